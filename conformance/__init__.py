@@ -1,0 +1,1 @@
+"""Generators, checks, adapters and reports that grade any GAM implementation."""

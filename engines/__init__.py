@@ -1,0 +1,1 @@
+"""Float64 fits. Independent of `exactgam.reference` by design."""

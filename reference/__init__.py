@@ -1,0 +1,1 @@
+"""Exact and certified mathematics. Independent of `exactgam.engines` by design."""

@@ -1,0 +1,20 @@
+"""Is this GAM fit right, and to how many digits?"""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use, so that importing the package costs nothing.
+_HOMES = {
+    "InputError": "errors",
+    "Options": "problem",
+    "Problem": "problem",
+    "Result": "result",
+    "load": "files",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'exactgam' has no attribute {name!r}")
+    return getattr(import_module(f"exactgam.{_HOMES[name]}"), name)

@@ -1,0 +1,5 @@
+"""`python -m exactgam`."""
+
+from exactgam.cli import main
+
+main()

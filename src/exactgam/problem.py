@@ -1,0 +1,230 @@
+"""The problem: minimise deviance + Σ λⱼ θⱼᵀΩⱼθⱼ, with every convention explicit."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from itertools import islice
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, WithJsonSchema, model_validator
+
+from exactgam.columns import (
+    Column,
+    holds_text,
+    is_array,
+    level_column,
+    number_column,
+    rationals,
+    sorted_levels,
+)
+from exactgam.errors import InputError
+from exactgam.schema import NUMBER_SCHEMA, Number, Record, suggestion
+from exactgam.terms import BaseTerm, Indicators, Lambda, Natural, Tensor, Term
+
+Family = Literal["gaussian", "binomial", "poisson", "gamma"]
+Link = Literal["identity", "logit", "probit", "log", "inverse"]
+Criterion = Literal["gcv", "gcv_per_term", "ubre", "reml"]
+
+LINKS: dict[Family, tuple[Link, ...]] = {
+    "gaussian": ("identity",),
+    "binomial": ("logit", "probit"),
+    "poisson": ("log",),
+    "gamma": ("inverse", "log"),
+}
+"""The links of each family, the canonical one first."""
+
+Table = dict[str, Annotated[Column, WithJsonSchema({"type": "array", "items": NUMBER_SCHEMA})]]
+
+
+def check_response(family: Family, low: Fraction | float, high: Fraction | float) -> None:
+    """Refuse a response whose least or greatest value is outside the family's range."""
+    inside, rule = {
+        "gaussian": (True, ""),
+        "binomial": (low >= 0 and high <= 1, "between 0 and 1, with the trials as weights"),
+        "poisson": (low >= 0, "0 or more"),
+        "gamma": (low > 0, "positive"),
+    }[family]
+    if not inside:
+        raise InputError(f"a {family} response must be {rule}; it runs from {low} to {high}")
+
+
+def check_weights(low: Fraction | float, high: Fraction | float) -> None:
+    """Refuse weights that are negative or all zero."""
+    if low < 0:
+        raise InputError(f"weights must not be negative; the least is {low}")
+    if high == 0:
+        raise InputError("every weight is zero")
+
+
+class Options(Record):
+    """How to solve a problem.
+
+    Backfitting starts from `start` (coefficients for each term, zero by default), visits the terms
+    in `order` (counted from 0), and is `ok` once ‖Hθ − b‖₂ ≤ `tolerance` in the declared bases.
+    `select` replaces the problem's λ: `gcv` shares one λ between all penalties, and the other
+    criteria choose one for each.
+    """
+
+    method: Literal["direct", "backfit"] = "direct"
+    start: tuple[tuple[Number, ...], ...] | None = None
+    order: tuple[int, ...] | None = None
+    tolerance: Annotated[Number, Field(ge=0)] | None = None
+    max_sweeps: Annotated[int, Field(ge=0)] | None = None
+    select: Criterion | None = None
+
+    def check_fits(self, terms: tuple[Term, ...]) -> None:
+        """Refuse a start or an order that does not match the terms."""
+        if self.order is not None and sorted(self.order) != list(range(len(terms))):
+            raise InputError(f"order must name each term once, from 0 to {len(terms) - 1}")
+        if self.start is not None:
+            sizes = [term.size for term in terms]
+            if [len(block) for block in self.start] != sizes:
+                raise InputError(f"start needs one list for each term, of lengths {sizes}")
+
+
+class Model(Record):
+    """A problem without its data. `link` is filled in with the canonical one."""
+
+    response: str
+    weights: str | None = None
+    offset: str | None = None
+    family: Family = "gaussian"
+    link: Link = "identity"
+    intercept: bool = True
+    terms: tuple[Term, ...]
+
+    @model_validator(mode="after")
+    def _valid_link(self) -> Self:
+        links = LINKS[self.family]
+        if "link" not in self.model_fields_set:
+            self.__dict__["link"] = links[0]
+        if self.link not in links:
+            raise InputError(f"the {self.family} family takes the link {' or '.join(links)}")
+        if not (self.terms or self.intercept):
+            raise InputError("a model needs an intercept or a term")
+        return self
+
+    @property
+    def lambdas(self) -> tuple[Lambda, ...]:
+        """One λ for each penalty, term by term."""
+        return tuple(lam for term in self.terms for lam in term.lambdas)
+
+    def with_lambdas(self, lambdas: Iterable[Lambda]) -> Self:
+        """The same model with other λ, in the order of `lambdas`."""
+        values = tuple(lambdas)
+        if len(values) != len(self.lambdas):
+            raise InputError(f"the model has {len(self.lambdas)} λ, not {len(values)}")
+        rest = iter(values)
+        terms = tuple(t.with_lambdas(tuple(islice(rest, len(t.lambdas)))) for t in self.terms)
+        return self.model_copy(update={"terms": terms})
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        """The columns that a prediction reads, the offset included."""
+        names = [name for term in self.terms for name in term.inputs]
+        return tuple(dict.fromkeys([*names, *filter(None, [self.offset])]))
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that a fit reads."""
+        names = (*self.predictors, self.response, *filter(None, [self.weights]))
+        return tuple(dict.fromkeys(names))
+
+
+class Problem(Model):
+    """A model with its data.
+
+    Validation converts the columns that the model reads (see `columns.Column`), drops the others,
+    and fills in `levels` and `by_levels`. Build one with `Problem.parse(mapping)`.
+    """
+
+    data: Table
+    predict: Table | None = None
+    options: Options | None = None
+    claims: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def _valid_data(self) -> Self:
+        _require(self.data, self.inputs, "data")
+        self.__dict__["terms"] = tuple(_with_levels(term, self.data) for term in self.terms)
+        self.__dict__["data"] = self._read(self.data, self.inputs, "data")
+        if self.predict is not None:
+            _require(self.predict, self.predictors, "predict")
+            names = self.predictors or tuple(self.predict)[:1]
+            self.__dict__["predict"] = self._read(self.predict, names, "predict")
+        check_response(self.family, *_range(self.data[self.response]))
+        if self.weights:
+            check_weights(*_range(self.data[self.weights]))
+        for term in self.terms:
+            for part in term.penalised:
+                if isinstance(part.lam, tuple) and len(part.lam) != term.copies:
+                    raise InputError(f"{term.label} needs one λ, or one for each `by` level")
+                if isinstance(part, Natural) and part.knots is None:
+                    low, high = _range(self.data[part.x])
+                    if low == high:
+                        raise InputError(f"column {part.x!r} is constant, so it gives no knots")
+        if self.options:
+            self.options.check_fits(self.explicit().terms if self.options.start else self.terms)
+        return self
+
+    def _read(self, table: Table, names: tuple[str, ...], where: str) -> Table:
+        factors = [(t.x, t.levels) for t in self.terms if isinstance(t, Indicators)]
+        factors += [(t.by or "", t.by_levels) for t in self.terms if t.by_levels]
+        numeric = {self.response, self.weights, self.offset}
+        numeric.update(name for t in self.terms for name in t.numeric_inputs)
+        numeric.update(t.by for t in self.terms if not t.by_levels)
+        read = {n: number_column(n, table[n]) for n in names if n in numeric}
+        read |= {
+            n: level_column(n, table[n]) for n in names if n not in numeric or n in dict(factors)
+        }
+        for name, levels in factors:
+            if unseen := sorted_levels(set(read[name]) - set(levels or ())):
+                raise InputError(f"{where}: column {name!r} has the unseen level '{unseen[0]}'")
+        lengths = {name: len(column) for name, column in read.items()}
+        if len(set(lengths.values())) > 1:
+            raise InputError(f"{where}: the columns differ in length: {lengths}")
+        if not any(lengths.values()):
+            raise InputError(f"{where}: there are no rows")
+        return {name: read[name] for name in names}
+
+    @property
+    def rows(self) -> int:
+        """The number of training rows, those of zero weight included."""
+        return len(self.data[self.response])
+
+    @property
+    def model(self) -> Model:
+        """The problem without its data."""
+        return Model.model_construct(**{name: getattr(self, name) for name in Model.model_fields})
+
+    def explicit(self) -> Self:
+        """The same problem with default knots written out."""
+        return self.model_copy(update={"terms": tuple(map(self._with_knots, self.terms))})
+
+    def _with_knots(self, term: BaseTerm) -> BaseTerm:
+        if isinstance(term, Tensor):
+            return term.model_copy(update={"margins": tuple(map(self._with_knots, term.margins))})
+        if isinstance(term, Natural) and term.knots is None:
+            knots = tuple(sorted(set(rationals(self.data[term.x]))))
+            return term.model_copy(update={"knots": knots})
+        return term
+
+
+def _require(table: Mapping[str, Any], names: tuple[str, ...], where: str) -> None:
+    for name in names:
+        if name not in table:
+            raise InputError(f"{where} has no column {name!r}: {suggestion(name, list(table))}")
+
+
+def _range(column: Column) -> tuple[Fraction | float, Fraction | float]:
+    return (column.min(), column.max()) if is_array(column) else (min(column), max(column))
+
+
+def _with_levels(term: BaseTerm, data: Table) -> BaseTerm:
+    update = {}
+    if isinstance(term, Indicators) and term.levels is None:
+        update["levels"] = sorted_levels(level_column(term.x, data[term.x]))
+    if term.by_levels and not term.by:
+        raise InputError("`by_levels` needs a `by` column")
+    if term.by and term.by_levels is None and holds_text(term.by, data[term.by]):
+        update["by_levels"] = sorted_levels(level_column(term.by, data[term.by]))
+    return term.model_copy(update=update) if update else term
