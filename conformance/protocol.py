@@ -124,6 +124,10 @@ class Capabilities(Record):
     min_size: Count = Field(1, description="The fewest functions in a smooth's basis.")
     wide: bool = Field(True, description="Whether coefficients may outnumber rows.")
     max_terms: Annotated[int, Field(ge=1)] | None = None
+    same_terms: bool = Field(False, description="Whether all smooths share a basis and a size.")
+    coefficients: bool = Field(
+        False, description="Whether `coefficients` are in the declared basis and centring."
+    )
     options: tuple[Literal["method", "start", "order", "tolerance", "max_sweeps"], ...] = Field(
         (), description="The options that are honoured. `method` means that it can backfit."
     )
@@ -139,6 +143,7 @@ class Description(Message):
     digits: Annotated[int, Field(ge=1, le=15)] | None = Field(
         None, description="The digits to grade at, where the subject claims more than the default."
     )
+    strict: bool = Field(False, description="Whether refusing a well-posed case is a failure.")
     capabilities: Capabilities = Capabilities()
     conventions: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field(
         (), description="The named other problems that the library documents that it solves."
