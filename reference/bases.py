@@ -1,0 +1,227 @@
+"""Bases of functions of one variable, as exact piecewise polynomials.
+
+Natural and cyclic splines are declared by their values at the knots. Those functions reach over
+the whole domain and have long rational coefficients, so the work is done in B-splines that span
+the same space, and `to_declared` converts coefficients at the end.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Any
+
+from flint import fmpq, fmpq_mat, fmpq_poly
+
+from exactgam.expression import Piecewise, parse
+from exactgam.numbers import to_fmpq
+from exactgam.reference.linalg import column, identity, null_space, sparse
+from exactgam.terms import Curve
+
+Piece = dict[int, fmpq_poly]
+"""The functions that are not zero on one interval, by their index, as polynomials in t."""
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """`size` functions that equal `spans[i]` on [breaks[i], breaks[i+1]).
+
+    Outside the domain, from the first break to the last, they follow their tangents or, if
+    `periodic`, wrap. With `nodes`, the declared coefficients are the values at those points.
+    """
+
+    size: int
+    breaks: tuple[fmpq, ...]
+    spans: tuple[Piece, ...]
+    periodic: bool = False
+    nodes: tuple[fmpq, ...] | None = None
+    sums_to_one: bool = True
+    _integrals: dict[int, fmpq_mat] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def pieces(self) -> tuple[Piece, ...]:
+        """The spans between the two tangents: x lies in `pieces[bisect_right(breaks, x)]`."""
+        low, high = self.breaks[0], self.breaks[-1]
+        return (_tangent(self.spans[0], low), *self.spans, _tangent(self.spans[-1], high))
+
+    def wrap(self, x: fmpq) -> fmpq:
+        """The point of the first period that x stands for; x itself without a period."""
+        if not self.periodic:
+            return x
+        period = self.breaks[-1] - self.breaks[0]
+        return x - ((x - self.breaks[0]) / period).floor() * period
+
+    def at(self, x: fmpq) -> list[tuple[int, fmpq]]:
+        """The index and value of each function that may be non-zero at x."""
+        x = self.wrap(x)
+        return [(i, f(x)) for i, f in self.pieces[bisect_right(self.breaks, x)].items()]
+
+    def design(self, xs: Sequence[fmpq]) -> fmpq_mat:
+        """The functions' values, one row for each point."""
+        entries = ((row, i, value) for row, x in enumerate(xs) for i, value in self.at(x))
+        return sparse(len(xs), self.size, entries)
+
+    def integrals(self, order: int) -> fmpq_mat:
+        """Ω with θᵀΩθ = ∫(f⁽ᵒʳᵈᵉʳ⁾)², the integral taken span by span over the domain."""
+        if order not in self._integrals:
+            entries = []
+            for (a, b), span in zip(pairwise(self.breaks), self.spans, strict=True):
+                slopes = [(i, _derivative(f, order)) for i, f in span.items()]
+                for k, (i, f) in enumerate(slopes):
+                    for j, g in slopes[: k + 1]:
+                        primitive = (f * g).integral()
+                        area = primitive(b) - primitive(a)
+                        entries += [(i, j, area)] if i == j else [(i, j, area), (j, i, area)]
+            self._integrals[order] = sparse(self.size, self.size, entries)
+        return self._integrals[order]
+
+    @cached_property
+    def to_declared(self) -> fmpq_mat | None:
+        """C, which turns these functions' coefficients into declared ones; None for C = I."""
+        return None if self.nodes is None else self.design(self.nodes)
+
+    def combined(self, weights: fmpq_mat) -> "Basis":
+        """The basis whose function j is Σᵢ weights[i, j]·(function i)."""
+        rows = [[(j, w) for j, w in enumerate(row) if w] for row in weights.tolist()]
+        spans = _mixed(self.spans, rows)
+        return Basis(weights.ncols(), self.breaks, spans, self.periodic, sums_to_one=False)
+
+    @cached_property
+    def declared(self) -> "Basis":
+        """The functions as the problem declares them."""
+        return self if self.to_declared is None else self.combined(self.to_declared.inv())
+
+    @cached_property
+    def functions(self) -> tuple[Piecewise, ...]:
+        """Each function on the whole line, tangents included (or on one period)."""
+        zero = fmpq_poly()
+        return tuple(
+            Piecewise(self.breaks, tuple(piece.get(i, zero) for piece in self.pieces))
+            for i in range(self.size)
+        )
+
+    @cached_property
+    def degree(self) -> int:
+        """The highest degree of any piece."""
+        return max((int(f.degree()) for span in self.spans for f in span.values()), default=0)
+
+    @cached_property
+    def relations(self) -> tuple[fmpq_mat, fmpq_mat | None]:
+        """A basis of the combinations that are the zero function, and one that is 1, if any."""
+        if self.sums_to_one:
+            idle = sorted(set(range(self.size)).difference(*self.spans))
+            zero = sparse(self.size, len(idle), ((i, k, 1) for k, i in enumerate(idle)))
+            return zero, column([1] * self.size)
+        powers = max(self.degree, 0) + 1
+        entries = [(s * powers, self.size, -1) for s in range(len(self.spans))]
+        for s, span in enumerate(self.spans):
+            for i, f in span.items():
+                entries += [(s * powers + k, i, c) for k, c in enumerate(f.coeffs())]
+        # The last unknown is the constant value. If it is free, only the last vector holds it.
+        null = null_space(sparse(len(self.spans) * powers, self.size + 1, entries)).transpose()
+        zero = [row[:-1] for row in null.tolist() if not row[-1]]
+        one = next((column(row[:-1]) for row in null.tolist() if row[-1]), None)
+        return fmpq_mat(len(zero), self.size, [c for row in zero for c in row]).transpose(), one
+
+
+def _derivative(f: fmpq_poly, order: int) -> fmpq_poly:
+    for _ in range(order):
+        f = f.derivative()
+    return f
+
+
+def _tangent(span: Piece, t: fmpq) -> Piece:
+    return {i: f.derivative()(t) * fmpq_poly([-t, 1]) + f(t) for i, f in span.items()}
+
+
+def _mixed(spans: Sequence[Piece], shares: Sequence[list[tuple[int, Any]]]) -> tuple[Piece, ...]:
+    """The spans after function i is added to each new function j with (j, weight) in shares[i]."""
+    mixed = []
+    for span in spans:
+        piece: Piece = {}
+        for i, f in span.items():
+            for j, weight in shares[i]:
+                piece[j] = piece.get(j, 0) + weight * f
+        mixed.append(piece)
+    return tuple(mixed)
+
+
+def _cox_de_boor(degree: int, knots: Sequence[fmpq]) -> Basis:
+    size = len(knots) - degree - 1
+    starts = [s for s in range(degree, size) if knots[s] < knots[s + 1]]
+    spans = []
+    for s in starts:
+        polys = [fmpq_poly(1)]
+        for d in range(1, degree + 1):
+            raised = [fmpq_poly()]
+            for i, f in enumerate(polys, s - d + 1):
+                rising = f * fmpq_poly([-knots[i], 1]) / (knots[i + d] - knots[i])
+                raised[-1] += f - rising
+                raised.append(rising)
+            polys = raised
+        spans.append(dict(enumerate(polys, s - degree)))
+    return Basis(size, (*(knots[s] for s in starts), knots[size]), tuple(spans))
+
+
+@lru_cache(maxsize=256)
+def bspline(degree: int, knots: tuple[Fraction, ...]) -> Basis:
+    """B-splines on a full knot vector."""
+    return _cox_de_boor(degree, [to_fmpq(knot) for knot in knots])
+
+
+@lru_cache(maxsize=256)
+def natural(knots: tuple[Fraction, ...]) -> Basis:
+    """Cubic B-splines, the outermost shared out among their neighbours so that f″ = 0 at the ends."""
+    t = tuple(map(to_fmpq, knots))
+    cubic = _cox_de_boor(3, [t[0]] * 3 + list(t) + [t[-1]] * 3)
+    shares: list[list[tuple[int, Any]]] = [[(i - 1, 1)] for i in range(cubic.size)]
+    for outer, span, end in (0, cubic.spans[0], t[0]), (len(t) + 1, cubic.spans[-1], t[-1]):
+        bend = {i: _derivative(f, 2)(end) for i, f in span.items()}
+        shares[outer] = [(i - 1, -b / bend[outer]) for i, b in bend.items() if b and i != outer]
+    return Basis(len(t), t, _mixed(cubic.spans, shares), nodes=t)
+
+
+@lru_cache(maxsize=256)
+def cyclic(knots: tuple[Fraction, ...]) -> Basis:
+    """Cubic B-splines on the knots continued periodically, those a period apart added up."""
+    t, size = tuple(map(to_fmpq, knots)), len(knots) - 1
+    cubic = _cox_de_boor(3, [t[i % size] + i // size * (t[-1] - t[0]) for i in range(-3, size + 4)])
+    spans = _mixed(cubic.spans, [[(i % size, 1)] for i in range(cubic.size)])
+    return replace(cubic, size=size, spans=spans, periodic=True, nodes=t[:-1])
+
+
+def piecewise(functions: Sequence[Piecewise], domain: tuple[Fraction, Fraction]) -> Basis:
+    """The given piecewise polynomials on a domain."""
+    low, high = map(to_fmpq, domain)
+    breaks = (low, *sorted({t for f in functions for t in f.breaks if low < t < high}), high)
+    spans = tuple({i: f.right_of(t) for i, f in enumerate(functions)} for t in breaks[:-1])
+    return Basis(len(functions), breaks, spans, sums_to_one=False)
+
+
+@lru_cache(maxsize=256)
+def _written(functions: tuple[str, ...], domain: tuple[Fraction, Fraction]) -> Basis:
+    return piecewise([parse(text) for text in functions], domain)
+
+
+_BASES: dict[str, Callable[[Any], Basis]] = {
+    "bspline": lambda term: bspline(term.degree, term.knots),
+    "natural": lambda term: natural(term.knots),
+    "cyclic": lambda term: cyclic(term.knots),
+    "functions": lambda term: _written(term.functions, term.domain),
+}
+
+
+def basis_of(term: Curve) -> Basis:
+    """The working basis of a term with explicit knots; its `declared` is the one in the file."""
+    return _BASES[dict(term)["basis"]](term)
+
+
+def differences(size: int, order: int) -> fmpq_mat:
+    """D, whose rows are the differences of that order of `size` coefficients."""
+    if order == 0:
+        return identity(size)
+    stencil = (fmpq_poly([-1, 1]) ** order).coeffs()
+    entries = ((i, i + k, c) for i in range(size - order) for k, c in enumerate(stencil))
+    return sparse(size - order, size, entries)

@@ -1,0 +1,148 @@
+"""The system as a problem's author writes it: declared bases, centred, the intercept eliminated."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+from flint import fmpq, fmpq_mat
+
+from exactgam.problem import Problem
+from exactgam.reference.design import Design
+from exactgam.reference.linalg import (
+    block_diagonal,
+    column,
+    hstack,
+    identity,
+    inner,
+    nonzeros,
+    projector,
+    sparse,
+    take,
+)
+from exactgam.reference.system import System
+
+
+class Declared:
+    """Exact matrices on θ, the terms' declared coefficients end to end.
+
+    The intercept is eliminated by weighted centring, so that J(θ) = `square` − 2bᵀθ + θᵀHθ. An
+    infinite λ is not in P: it confines θ to the range of `admissible`. H keeps every declared
+    coordinate, so it is singular on `idle` even where the minimiser is unique.
+    """
+
+    def __init__(self, system: System | Problem) -> None:
+        self.system = system if isinstance(system, System) else System(system)
+        self.data = self.system.data
+        edges = list(accumulate((space.size for space in self.data.spaces), initial=0))
+        self.blocks = [range(a, b) for a, b in pairwise(edges)]
+        self.size = edges[-1]
+        self._terms = range(self.data.design.size - self.size, self.data.design.size)
+
+    @cached_property
+    def _to_declared(self) -> list[fmpq_mat]:
+        spaces = self.data.spaces
+        return [identity(s.size) if s.to_declared is None else s.to_declared for s in spaces]
+
+    @cached_property
+    def _from_declared(self) -> list[fmpq_mat]:
+        return [matrix.inv() for matrix in self._to_declared]
+
+    @cached_property
+    def _convert(self) -> fmpq_mat:
+        return block_diagonal(self._from_declared)
+
+    def uncentred(self, term: int, at: Design | None = None) -> fmpq_mat:
+        """A term's declared functions at the training rows, or at those of `data.new`."""
+        return (at or self.data.design).parts[term] * self._from_declared[term]
+
+    def centring(self, term: int) -> fmpq_mat:
+        """The row that centring takes from each of a term's rows: its means, or zeros."""
+        means = take(self.data.design.means, None, self.data.design.blocks[term])
+        return means * self._from_declared[term] * int(self.data.centred[term])
+
+    def centred(self, term: int, at: Design | None = None) -> fmpq_mat:
+        """Bⱼ: `uncentred` less `centring`."""
+        rows = self.uncentred(term, at)
+        return rows - column([1] * rows.nrows()) * self.centring(term)
+
+    @cached_property
+    def B(self) -> fmpq_mat:
+        """[B₁ … B_d] at the training rows."""
+        parts = map(self.centred, range(len(self.blocks)))
+        return hstack([fmpq_mat(self.data.design.rows, 0), *parts])
+
+    def omegas(self, term: int) -> list[fmpq_mat]:
+        """A term's Ω on all its coefficients, one for each of its λ."""
+        space, convert = self.data.spaces[term], self._from_declared[term]
+        entries = (nonzeros(omega.matrix, omega.start, omega.start) for omega in space.omegas)
+        return [convert.transpose() * sparse(space.size, space.size, e) * convert for e in entries]
+
+    @cached_property
+    def _moments(self) -> fmpq_mat:
+        moments = self.data.moments
+        if self.data.problem.intercept:
+            sums = take(moments, [0])
+            moments = moments - sums.transpose() * sums / moments[0, 0]
+        kept = [*self._terms, self._terms.stop]
+        convert = block_diagonal([self._convert, identity(1)])
+        return convert.transpose() * take(moments, kept, kept) * convert
+
+    @cached_property
+    def G(self) -> fmpq_mat:
+        """BᵀWB, after weighted centring."""
+        return take(self._moments, range(self.size), range(self.size))
+
+    @cached_property
+    def b(self) -> fmpq_mat:
+        """BᵀW(y − offset), after weighted centring."""
+        return take(self._moments, range(self.size), [self.size])
+
+    @property
+    def square(self) -> fmpq:
+        """J(0): the weighted sum of squares of y − offset, about its mean with an intercept."""
+        return self._moments[self.size, self.size]
+
+    @cached_property
+    def P(self) -> fmpq_mat:
+        """Σ λΩ over the finite λ."""
+        penalty = take(self.system.penalty, self._terms, self._terms)
+        return self._convert.transpose() * penalty * self._convert
+
+    @cached_property
+    def H(self) -> fmpq_mat:
+        """G + P."""
+        return self.G + self.P
+
+    def _declare(self, spans: Sequence[fmpq_mat]) -> fmpq_mat:
+        return block_diagonal([c * span for c, span in zip(self._to_declared, spans, strict=True)])
+
+    @cached_property
+    def idle(self) -> fmpq_mat:
+        """A basis of the directions that change neither a term's function nor its penalty."""
+        return self._declare(self.system.idle)
+
+    @cached_property
+    def admissible(self) -> fmpq_mat:
+        """The orthogonal projection onto the θ that no infinite λ forbids, less `idle`."""
+        return projector(self._declare(self.system.allowed)) - projector(self.idle)
+
+    def objective(self, theta: fmpq_mat) -> fmpq:
+        """J(θ), at the best intercept."""
+        return self.square + inner(theta, self.H * theta - 2 * self.b)
+
+    def residual(self, theta: fmpq_mat) -> fmpq_mat:
+        """q = Hθ − b, without the part that an infinite λ holds back."""
+        return self.admissible * (self.H * theta - self.b)
+
+    def split(self, theta: fmpq_mat) -> list[list[fmpq]]:
+        """θ as one list for each term."""
+        return [take(theta, block).entries() for block in self.blocks]
+
+    def working(self, theta: fmpq_mat) -> fmpq_mat:
+        """θ in the coordinates of `System`, with its best intercept."""
+        terms = (self._convert * theta).entries()
+        if not self.data.problem.intercept:
+            return column(terms)
+        moments = self.data.moments
+        rest = moments[0, self._terms.stop] - inner(take(moments, [0], self._terms), column(terms))
+        return column([rest / moments[0, 0], *terms])
