@@ -39,12 +39,12 @@ class Subject(ABC):
     @cached_property
     def _description(self) -> Description:
         try:
-            said = decode(self._description_line())
-            if "name" not in said and "message" in said:
-                raise SetupError(str(said["message"]))
-            return Description.parse(said)
-        except (Broken, InputError) as error:
-            raise SetupError(f"the adapter gave no valid description: {error}") from None
+            return Description.parse(decode(self._description_line()))
+        except Broken as error:
+            raise SetupError(f"the subject did not start: {error}") from None
+        except InputError as error:
+            self.close()
+            raise SetupError(f"the answer to `describe` is invalid: {error}") from None
 
     def describe(self) -> Description:
         """What the subject says of itself. Raises `SetupError` if it cannot be started."""
