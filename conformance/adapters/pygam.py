@@ -6,9 +6,9 @@ from .script import Json, Script, adapter, require, size, uniform_knots
 
 MODELS = {
     "gaussian": "LinearGAM({})",
-    "binomial": "LogisticGAM({}, tol=1e-10)",
-    "poisson": "PoissonGAM({}, tol=1e-10)",
-    "gamma": "GammaGAM({}, tol=1e-10)",
+    "binomial": "LogisticGAM({}, tol=1e-6)",
+    "poisson": "PoissonGAM({}, tol=1e-6)",
+    "gamma": "GammaGAM({}, tol=1e-6)",
 }
 PENALTIES = {0: ", penalties='l2'", 2: ""}
 

@@ -1,0 +1,44 @@
+# gam::gam: smoothing splines, fitted by backfitting.
+
+suppressPackageStartupMessages(library(gam))
+source("smoothing_spline.R")
+
+description <- list(
+  name = "gam",
+  version = packageDescription("gam")$Version,
+  capabilities = list(
+    bases = c("natural", "linear", "factor"), families = list(gaussian = I("identity")),
+    knots = "data", intercept = I(TRUE), zero_lambda = FALSE, min_rows = 4L, min_distinct = 4L,
+    options = c("method", "max_sweeps")
+  )
+)
+
+# s() takes no lambda, but it shares smooth.spline's documented lambda = ratio * 256^(3 spar - 1).
+formula_part <- function(j, problem) {
+  term <- problem$terms[[j]]
+  name <- paste0("x", j)
+  if (term$basis != "natural") return(name)
+  require_that(length(term$knots) < 50, "50 knots or more, which it thins")
+  require_that(term$lambda > 0, "a lambda of 0")
+  ratio <- peek(sprintf("smooth.spline(%s, spar = 0.5)$ratio", spline_arguments(term, problem, name)))
+  spar <- (log(term$lambda / lambda_unit(term, problem) / ratio, 256) + 1) / 3
+  require_that(is.finite(spar) && spar != 0, "a lambda that no spar gives")
+  sprintf("s(%s, spar = %s)", name, literal(spar))
+}
+
+fit <- function(problem, options) {
+  run("library(gam)")
+  load_data(problem)
+  parts <- c(sapply(seq_along(problem$terms), formula_part, problem),
+             if (length(problem$offset)) "offset(o)")
+  budget <- if (length(options$max_sweeps)) c(1, options$max_sweeps) else c(200, 5000)
+  require_that(budget[2] > 0, "a budget of no sweeps")
+  run("control <- gam.control(epsilon = 1e-14, bf.epsilon = 1e-14, maxit = %d, bf.maxit = %d)",
+      budget[1], budget[2])
+  run("model <- gam(y ~ %s, data = d%s, control = control)", paste(parts, collapse = " + "),
+      if (length(problem$weights)) ", weights = w" else "")
+  report(fitted = "fitted(model)", rss = "deviance(model)")
+  if (length(problem$predict)) report(predicted = "predict(model, new, type = \"response\")")
+  # It adds up the traces of the separate smoothers, which is the joint trace only for one term.
+  if (length(problem$terms) == 1) report(edf = "model$df.null + 1 - model$df.residual")
+}
