@@ -173,7 +173,7 @@ def bspline(degree: int, knots: tuple[Fraction, ...]) -> Basis:
 
 @lru_cache(maxsize=256)
 def natural(knots: tuple[Fraction, ...]) -> Basis:
-    """Cubic B-splines, the outermost shared out among their neighbours so that f″ = 0 at the ends."""
+    """Cubic B-splines, the outermost shared among their neighbours so that f″ = 0 at the ends."""
     t = tuple(map(to_fmpq, knots))
     cubic = _cox_de_boor(3, [t[0]] * 3 + list(t) + [t[-1]] * 3)
     shares: list[list[tuple[int, Any]]] = [[(i - 1, 1)] for i in range(cubic.size)]

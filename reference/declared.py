@@ -1,14 +1,19 @@
 """The system as a problem's author writes it: declared bases, centred, the intercept eliminated."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
 
 from flint import fmpq, fmpq_mat
 
+from exactgam.numbers import to_fmpq
 from exactgam.problem import Problem
 from exactgam.reference.design import Design
 from exactgam.reference.linalg import (
+    Matrix,
+    Scalar,
     block_diagonal,
     column,
     hstack,
@@ -57,8 +62,8 @@ class Declared:
 
     def centring(self, term: int) -> fmpq_mat:
         """The row that centring takes from each of a term's rows: its means, or zeros."""
-        means = take(self.data.design.means, None, self.data.design.blocks[term])
-        return means * self._from_declared[term] * int(self.data.centred[term])
+        means = take(self.data.centring(term), None, self.data.design.blocks[term])
+        return means * self._from_declared[term]
 
     def centred(self, term: int, at: Design | None = None) -> fmpq_mat:
         """Bⱼ: `uncentred` less `centring`."""
@@ -126,23 +131,36 @@ class Declared:
         """The orthogonal projection onto the θ that no infinite λ forbids, less `idle`."""
         return projector(self._declare(self.system.allowed)) - projector(self.idle)
 
-    def objective(self, theta: fmpq_mat) -> fmpq:
+    @cached_property
+    def confined(self) -> tuple[fmpq_mat, fmpq_mat]:
+        """ΠHΠ and Πb for Π = `admissible`. They are H and b unless some λ is infinite."""
+        if math.inf not in self.system.lambdas:
+            return self.H, self.b
+        return self.admissible * self.H * self.admissible, self.admissible * self.b
+
+    def admit(self, coefficients: Iterable[Iterable[Fraction]]) -> fmpq_mat:
+        """The admissible θ nearest to coefficients that are given term by term."""
+        return self.admissible * column([to_fmpq(c) for block in coefficients for c in block])
+
+    def objective(self, theta: Matrix) -> Scalar:
         """J(θ), at the best intercept."""
-        return self.square + inner(theta, self.H * theta - 2 * self.b)
+        kind = type(theta)
+        return self.square + inner(theta, kind(self.H) * theta - 2 * kind(self.b))
 
-    def residual(self, theta: fmpq_mat) -> fmpq_mat:
-        """q = Hθ − b, without the part that an infinite λ holds back."""
-        return self.admissible * (self.H * theta - self.b)
+    def residual(self, theta: Matrix) -> Matrix:
+        """q = Hθ − b for an admissible θ, without the part that an infinite λ holds back."""
+        hessian, b = map(type(theta), self.confined)
+        return hessian * theta - b
 
-    def split(self, theta: fmpq_mat) -> list[list[fmpq]]:
+    def split(self, theta: Matrix) -> list[list[Scalar]]:
         """θ as one list for each term."""
         return [take(theta, block).entries() for block in self.blocks]
 
-    def working(self, theta: fmpq_mat) -> fmpq_mat:
+    def working(self, theta: Matrix) -> Matrix:
         """θ in the coordinates of `System`, with its best intercept."""
-        terms = (self._convert * theta).entries()
+        kind, moments = type(theta), self.data.moments
+        terms = kind(self._convert) * theta
         if not self.data.problem.intercept:
-            return column(terms)
-        moments = self.data.moments
-        rest = moments[0, self._terms.stop] - inner(take(moments, [0], self._terms), column(terms))
-        return column([rest / moments[0, 0], *terms])
+            return terms
+        rest = moments[0, self._terms.stop] - inner(kind(take(moments, [0], self._terms)), terms)
+        return column([rest / moments[0, 0], *terms.entries()], kind)

@@ -9,6 +9,7 @@ from typing import Any
 
 from flint import fmpq_mat
 
+from exactgam.reference.balls import sqrt
 from exactgam.reference.design import Design
 from exactgam.reference.linalg import Matrix, Scalar, inner, is_zero, take, trace
 from exactgam.reference.system import System
@@ -17,7 +18,9 @@ from exactgam.reference.system import System
 class Fit:
     """A minimiser of a `System`, in the numbers of `kind`: `fmpq_mat` or `arb_mat`.
 
-    A family supplies `theta`, `gram`, `rss`, `scale` and, if it is not the identity, `mean`.
+    A family supplies `theta`, `gram`, `rss`, `scale`, `log_likelihood` and `aic`, and replaces
+    `mean`, `weights` and `pearson` where they are not the Gaussian ones.
+
     Where H is singular, `theta` is one minimiser, and a value that differs between minimisers is
     None. A fit in balls belongs to the precision at which it was made.
     """
@@ -49,6 +52,18 @@ class Fit:
     def mean(self, eta: Scalar) -> Scalar:
         """The inverse link."""
         return eta
+
+    @cached_property
+    def weights(self) -> list[Scalar]:
+        """The Fisher weight of each row."""
+        return self.data.design.column(self.data.problem.weights, 1)
+
+    @cached_property
+    def pearson(self) -> list[Scalar]:
+        """Each row's squared Pearson residual, w(y − μ)²/V(μ); zero where w is."""
+        response = self.data.design.column(self.data.problem.response, 0)
+        rows = zip(self.weights, response, self.fitted, strict=True)
+        return [w * (y - mu) * (y - mu) if w else w for w, y, mu in rows]
 
     @cached_property
     def roughness(self) -> Matrix:
@@ -127,9 +142,13 @@ class Fit:
     def predicted(self) -> list[Scalar | None] | None:
         return self._means(self.data.new) if self.data.new else None
 
+    def penalty_at(self, theta: Matrix) -> Scalar:
+        """θᵀPθ."""
+        return inner(theta, self.kind(self.system.penalty) * theta)
+
     @cached_property
     def penalty(self) -> Scalar:
-        return inner(self.theta, self.kind(self.system.penalty) * self.theta)
+        return self.penalty_at(self.theta)
 
     @cached_property
     def objective(self) -> Scalar:
@@ -165,3 +184,18 @@ class Fit:
     @cached_property
     def ubre(self) -> Scalar:
         return (self.rss + 2 * self.edf) / self.data.n - 1
+
+    def errors(
+        self, estimates: list[Scalar | None], variances: list[Scalar]
+    ) -> list[Scalar | None]:
+        """√(scale·variance) for each estimate that is determined."""
+        pairs = zip(estimates, variances, strict=True)
+        return [None if e is None or self.scale is None else sqrt(self.scale * v) for e, v in pairs]
+
+    @cached_property
+    def _variances(self) -> list[Scalar]:
+        return self.data.design.variances(self.system.solvable.expand(self.inverse))
+
+    @property
+    def standard_errors(self) -> list[Scalar | None] | None:
+        return None if self.scale is None else self.errors(self.fitted, self._variances)

@@ -180,6 +180,10 @@ class Subspace:
             return take(form, self.kept, self.kept)
         return self.reduce(self.reduce(form).transpose())
 
+    def expand(self, form: Matrix) -> Matrix:
+        """TMTᵀ for a symmetric M."""
+        return self.lift(self.lift(form).transpose())
+
     def lift(self, matrix: Matrix) -> Matrix:
         """TM."""
         if self.frame is not None:

@@ -1,16 +1,90 @@
-"""The reference's entry points."""
+"""Solving a problem with the reference."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
-from typing import Literal
+from typing import Any
 
+from flint import arb_mat, fmpq, fmpq_mat
+
+from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
-from exactgam.reference.gaussian import GaussianFit
+from exactgam.reference.backfitting import Backfitting
+from exactgam.reference.balls import Undecided, certified
+from exactgam.reference.cost import Arithmetic, stays_rational
+from exactgam.reference.fit import Fit
+from exactgam.reference.gaussian import GaussianFit, GaussianIterate
+from exactgam.reference.linalg import column
 from exactgam.reference.system import System
 from exactgam.reference.values import to_sympy
-from exactgam.result import Result
+from exactgam.result import Certificate, Result
+from exactgam.schema import suggestion
 
-Arithmetic = Literal["auto", "rational", "balls"]
+_KEYS = [field.name for field in fields(Result)]
+
+_MOST_ROWS_WITH_ERRORS = 10_000
+"""Past this the standard errors cost more than all the rest, and must be asked for by key."""
+
+
+def fitter(system: System, arithmetic: Arithmetic = "auto") -> Callable[[], Fit]:
+    """A function that gives the system's fit at the current precision."""
+    if stays_rational(system, arithmetic):
+        fit = GaussianFit(system)
+        return lambda: fit
+    return lambda: GaussianFit(system, arb_mat)
+
+
+def read(fit: Fit, keys: Iterable[str]) -> dict[str, Any]:
+    """The values of those `Result` keys that a fit defines."""
+    return {key: getattr(fit, key) for key in keys if hasattr(type(fit), key)}
+
+
+def _direct(
+    system: System, options: Options, keys: list[str], arithmetic: Arithmetic
+) -> Callable[[], Result]:
+    make = fitter(system, arithmetic)
+
+    def result() -> Result:
+        fit = make()
+        # An enclosure states its own error, so only an exact answer has a certificate.
+        exact = Certificate(fmpq(0), fmpq(0)) if fit.kind is fmpq_mat else None
+        return Result("ok", certificate=exact, **read(fit, keys))
+
+    return result
+
+
+def _backfit(
+    system: System, options: Options, keys: list[str], arithmetic: Arithmetic
+) -> Callable[[], Result]:
+    backfitting = Backfitting(system, options)
+    kind, runner = backfitting.runner(arithmetic)
+
+    def result() -> Result:
+        run = runner()
+        theta = column([value for block in run.coefficients for value in block], kind)
+        spent = f"the tolerance was not met in {len(run.sweeps)} sweeps"
+        return Result(
+            run.status,
+            message=None if run.status == "ok" else spent,
+            certificate=Certificate(run.certificate.fitted_error, run.certificate.objective_gap),
+            objectives=[sweep.objective for sweep in run.sweeps],
+            **read(GaussianIterate(system, backfitting.declared.working(theta)), keys),
+        )
+
+    return result
+
+
+_METHODS = {"direct": _direct, "backfit": _backfit}
+
+
+def _wanted(problem: Problem, keys: Iterable[str] | None) -> list[str]:
+    if keys is None:
+        few = problem.rows <= _MOST_ROWS_WITH_ERRORS
+        return [key for key in _KEYS if few or key != "standard_errors"]
+    wanted = list(keys)
+    for key in wanted:
+        if key not in _KEYS:
+            raise InputError(f"a result has no key {key!r:.40}: {suggestion(key, _KEYS)}")
+    return wanted
 
 
 def evaluate(
@@ -21,13 +95,30 @@ def evaluate(
     keys: Iterable[str] | None = None,
     arithmetic: Arithmetic = "auto",
 ) -> Result:
-    """`solve` without SymPy: a rational is FLINT's `fmpq`. Only the named `keys` are worked out."""
-    fit = GaussianFit(System(problem))
-    names = [f.name for f in fields(Result)] if keys is None else keys
-    return Result("ok", **{name: getattr(fit, name) for name in names if hasattr(type(fit), name)})
-
-
-def solve(problem: Problem, options: Options | None = None, *, digits: int = 30) -> Result:
-    """The exact answer, as SymPy numbers, or as enclosures that are certain to `digits` digits."""
-    result: Result = to_sympy(evaluate(problem, options, digits=digits))
+    """`solve` without SymPy: a rational is FLINT's `fmpq`."""
+    options = options or problem.options or Options()
+    wanted, system = _wanted(problem, keys), System(problem)
+    compute = _METHODS[options.method](system, options, wanted, arithmetic)
+    try:
+        result: Result = certified(compute, digits, system.design.size)
+    except Undecided as cap:
+        return Result("undecided", message=str(cap), unique=system.unique)
     return result
+
+
+def solve(
+    problem: Problem,
+    options: Options | None = None,
+    *,
+    digits: int = 30,
+    keys: Iterable[str] | None = None,
+    arithmetic: Arithmetic = "auto",
+) -> Result:
+    """The answer in SymPy's rationals, or in enclosures that are certain to `digits` digits.
+
+    Given `keys`, only those values are worked out. With `arithmetic="auto"` a Gaussian problem
+    stays rational while that is quick. Roots and logarithms are enclosed in either arithmetic.
+    """
+    result = evaluate(problem, options, digits=digits, keys=keys, arithmetic=arithmetic)
+    converted: Result = to_sympy(result)
+    return converted

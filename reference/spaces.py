@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpq_mat
 
@@ -18,6 +18,9 @@ from exactgam.penalties import Penalty
 from exactgam.reference.bases import Basis, basis_of, differences
 from exactgam.reference.linalg import column, hstack, identity, kron
 from exactgam.terms import BaseTerm
+
+if TYPE_CHECKING:
+    from exactgam.reference.moments import Cells
 
 Table = Mapping[str, Column]
 Row = list[tuple[int, fmpq]]
@@ -39,6 +42,10 @@ class Factor:
 
     def rows(self, table: Table) -> list[Row]:
         """The functions' values at each row of a table."""
+        raise NotImplementedError
+
+    def cells(self, table: Table) -> "Cells":
+        """The same values in the form that suits many rows. It needs NumPy, so it loads late."""
         raise NotImplementedError
 
     @property
@@ -70,6 +77,11 @@ class Polynomials(Factor):
     def rows(self, table: Table) -> list[Row]:
         return list(map(self.basis.at, exact_column(table[self.x])))
 
+    def cells(self, table: Table) -> "Cells":
+        from exactgam.reference.moments import Cells
+
+        return Cells.polynomials(self.basis, table[self.x])
+
     @property
     def to_declared(self) -> fmpq_mat | None:
         return self.basis.to_declared
@@ -95,6 +107,11 @@ class Levels(Factor):
         one = fmpq(1)
         return [[(self.index[level], one)] for level in table[self.x]]
 
+    def cells(self, table: Table) -> "Cells":
+        from exactgam.reference.moments import Cells
+
+        return Cells.levels(self.size, [self.index[level] for level in table[self.x]])
+
     @property
     def relations(self) -> tuple[fmpq_mat, fmpq_mat | None]:
         return fmpq_mat(self.size, 0), column([1] * self.size)
@@ -109,6 +126,11 @@ class Given(Factor):
     def rows(self, table: Table) -> list[Row]:
         columns = [exact_column(table[name]) for name in self.names]
         return [list(enumerate(row)) for row in zip(*columns, strict=True)]
+
+    def cells(self, table: Table) -> "Cells":
+        from exactgam.reference.moments import Cells
+
+        return Cells.given([table[name] for name in self.names])
 
 
 _FACTORS: dict[str, Callable[[Any], Factor]] = {

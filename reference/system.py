@@ -14,10 +14,10 @@ from flint import fmpq, fmpq_mat
 
 from exactgam.columns import is_array
 from exactgam.errors import LimitError
-from exactgam.limits import MAX_COEFFICIENTS
+from exactgam.limits import MAX_REFERENCE_COEFFICIENTS
 from exactgam.numbers import exact, to_fmpq
 from exactgam.problem import Problem
-from exactgam.reference.design import Design
+from exactgam.reference.design import Design, design_at
 from exactgam.reference.linalg import (
     Matrix,
     Scalar,
@@ -40,12 +40,16 @@ class Data:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem = problem.explicit()
-        if (size := sum(term.size for term in problem.terms)) > MAX_COEFFICIENTS:
-            raise LimitError(f"{size} coefficients are past the limit of {MAX_COEFFICIENTS}")
+        if (size := sum(term.size for term in problem.terms)) > MAX_REFERENCE_COEFFICIENTS:
+            raise LimitError(
+                f"{size} coefficients are past the reference's limit of "
+                f"{MAX_REFERENCE_COEFFICIENTS}; the CPU engine takes more"
+            )
         self.spaces = [Space(term) for term in problem.terms]
         self.centred = [problem.intercept and term.centred for term in problem.terms]
-        self.design = Design(self.spaces, problem.intercept, problem.data)
-        self.new = problem.predict and Design(self.spaces, problem.intercept, problem.predict)
+        self.design = design_at(self.spaces, problem.intercept, problem.data)
+        new = problem.predict
+        self.new = design_at(self.spaces, problem.intercept, new) if new else None
 
     @cached_property
     def n(self) -> int:
@@ -95,13 +99,14 @@ class Data:
         )
         return sparse(self.design.size, self.design.size, entries)
 
+    def centring(self, term: int) -> fmpq_mat:
+        """The row m on all the coefficients: mθ moves from the term into the intercept."""
+        block = self.design.blocks[term] if self.centred[term] else ()
+        return sparse(1, self.design.size, ((0, j, self.design.means[0, j]) for j in block))
+
     def centre(self, term: int, coefficients: Matrix) -> Scalar:
-        """The constant that centring takes from a term and gives to the intercept."""
-        if not self.centred[term]:
-            return 0
-        block = self.design.blocks[term]
-        means = type(coefficients)(take(self.design.means, None, block))
-        return (means * take(coefficients, block))[0, 0]
+        """The constant that centring takes from a term."""
+        return (type(coefficients)(self.centring(term)) * coefficients)[0, 0]
 
     def intercept(self, coefficients: Matrix) -> Scalar:
         """The intercept that goes with the centred terms."""
@@ -134,7 +139,7 @@ class System:
         return self.data.weighted(finite)
 
     def _spared(self, term: int, within: fmpq_mat | None, infinite: bool = False) -> fmpq_mat:
-        """The part of a term's subspace (all of it for None) that no positive λ, or no ∞, acts on."""
+        """The part of `within` (None is the whole term) that no positive λ, or no ∞, acts on."""
         space, first = self.data.spaces[term], sum(len(s.omegas) for s in self.data.spaces[:term])
         entries = [
             entry
@@ -225,7 +230,7 @@ class System:
     @property
     def saturated(self) -> bool:
         """Whether EDF = n: the unpenalised functions alone can fit any response."""
-        return self._spared_rank() == self.data.n
+        return self.data.n <= len(self.solvable.kept) and self._spared_rank() == self.data.n
 
     @cached_property
     def interpolates(self) -> bool:

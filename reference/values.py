@@ -6,6 +6,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
+from exactgam.reference.algebraic import Algebraic
 from exactgam.result import Enclosure
 
 
@@ -22,7 +23,7 @@ def map_values(convert: Callable[[Any], Any], value: Any) -> Any:
 
 
 def to_sympy(value: Any) -> Any:
-    """The same structure with SymPy's rationals and matrices in place of FLINT's."""
+    """The same structure with SymPy's rationals, matrices and algebraic numbers."""
     import sympy
 
     def convert(leaf: Any) -> Any:
@@ -30,6 +31,9 @@ def to_sympy(value: Any) -> Any:
             return sympy.Matrix(leaf.nrows(), leaf.ncols(), list(map(convert, leaf.entries())))
         if isinstance(leaf, fmpq):
             return sympy.Rational.from_coprime_ints(int(leaf.p), int(leaf.q))
+        if isinstance(leaf, Algebraic):
+            polynomial = sympy.Poly(leaf.coefficients[::-1], sympy.Symbol("x"))
+            return sympy.rootof(polynomial, leaf.index, radicals=True)
         return leaf
 
     return map_values(convert, value)

@@ -10,10 +10,34 @@ MAX_DEGREE = 40
 """Degree of a spline or of a function's polynomial."""
 
 MAX_NESTING = 50
-"""Depth of brackets in a function."""
+"""Depth of brackets in a function, and of lists and tables in a file."""
 
 MAX_FUNCTION_LENGTH = 2_000
 """Characters in one function."""
 
+MAX_ROWS = 1_000_000_000
+"""Rows in a problem."""
+
+MAX_FILE_BYTES = 2**30
+"""Size of a problem file. Larger data belongs in a table."""
+
 MAX_COEFFICIENTS = 10_000
 """Coefficients in a dense solve."""
+
+MAX_REFERENCE_COEFFICIENTS = 1_200
+"""Coefficients in a problem for the reference."""
+
+MAX_CERTIFIED_DIGITS = 10_000
+"""Digits asked of an enclosure."""
+
+MAX_RATIONAL_WORK = 300
+"""Estimated work of a solve that must stay in rationals, in units of roughly one CPU second."""
+
+MAX_BALL_WORK = 1.5e13
+"""coefficients³ × bits^1.5 of one attempt in ball arithmetic: minutes, and under 4 GB."""
+
+MAX_EXACT_BITS = 2**33
+"""Bits in the exact powers of one term's columns, over all rows."""
+
+MAX_DENSE_ENTRIES = 20_000_000
+"""Entries of a design that the reference builds whole. A direct Gaussian solve builds none."""

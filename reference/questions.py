@@ -1,0 +1,126 @@
+"""What the reference says of a problem beyond its `Result`, in SymPy's numbers and enclosures."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from exactgam.columns import rationals
+from exactgam.errors import InputError
+from exactgam.numbers import exact, to_fmpq
+from exactgam.problem import Options, Problem
+from exactgam.reference.backfitting import Backfitting, Run
+from exactgam.reference.balls import certified
+from exactgam.reference.certificates import Bounds, Certifier
+from exactgam.reference.cost import Arithmetic, affords_spectrum, require_rational
+from exactgam.reference.declared import Declared
+from exactgam.reference.solver import fitter
+from exactgam.reference.statistics import (
+    FTest,
+    Inference,
+    Risk,
+    View,
+    assess,
+    compare,
+    infer,
+    shrinkage,
+)
+from exactgam.reference.system import System
+from exactgam.reference.values import to_sympy
+from exactgam.result import Value
+
+
+def _answer(compute: Callable[[], Any], digits: int, system: System) -> Any:
+    return to_sympy(certified(compute, digits, system.design.size))
+
+
+def _system(problem: Problem) -> System:
+    if problem.options and problem.options.select:
+        raise InputError("this needs fixed λ: solve first, then use `with_lambdas` and no `select`")
+    return System(problem)
+
+
+def _gaussian(problem: Problem, job: str) -> System:
+    if problem.family != "gaussian":
+        raise InputError(f"{job} needs the gaussian family, not {problem.family}")
+    return _system(problem)
+
+
+def backfit(
+    problem: Problem,
+    options: Options | None = None,
+    *,
+    digits: int = 30,
+    arithmetic: Arithmetic = "auto",
+) -> Run:
+    """Backfit from the start, in the order, to the tolerance and within the budget of `options`."""
+    system = _gaussian(problem, "backfitting")
+    runner = Backfitting(system, options or problem.options).runner(arithmetic)[1]
+    run: Run = _answer(runner, digits, system)
+    return run
+
+
+def convergence_rate(problem: Problem, options: Options | None = None) -> Value:
+    """The factor by which a sweep of backfitting shrinks the error in the long run, exactly."""
+    system = _gaussian(problem, "the rate of backfitting")
+    return to_sympy(Backfitting(system, options or problem.options).rate)
+
+
+def certify(problem: Problem, coefficients: Sequence[Sequence[Any]], *, digits: int = 30) -> Bounds:
+    """Bound the error of any declared coefficients, given as one list for each term."""
+    system = _gaussian(problem, "a certificate")
+    require_rational(system, "a certificate")
+    given = Options.parse({"start": coefficients})
+    given.check_fits(system.data.problem.terms)
+    certifier = Certifier(Declared(system))
+    theta = certifier.declared.admit(given.start or ())
+    bounds: Bounds = _answer(lambda: certifier.bounds(theta), digits, system)
+    return bounds
+
+
+def smoother_eigenvalues(problem: Problem, *, digits: int = 30) -> list[Value]:
+    """The smoother's n eigenvalues, the greatest first: algebraic numbers on a small problem."""
+    system = _system(problem)
+    make = fitter(system, "auto" if affords_spectrum(system) else "balls")
+    values: list[Value] = _answer(lambda: shrinkage(make()), digits, system)
+    return values
+
+
+def inference(
+    problem: Problem,
+    *,
+    view: View = "bayesian",
+    level: Any = "0.95",
+    digits: int = 30,
+    arithmetic: Arithmetic = "auto",
+) -> Inference:
+    """Covariances, pointwise bands at `level`, leverages and leave-one-out cross-validation."""
+    system = _system(problem)
+    make = fitter(system, arithmetic)
+    answer: Inference = _answer(lambda: infer(make(), view, exact(level)), digits, system)
+    return answer
+
+
+def f_test(smaller: Problem, larger: Problem, *, digits: int = 30) -> FTest:
+    """The approximate test of one model against a larger one. That it is nested is not checked."""
+    if _observed(smaller) != _observed(larger):
+        raise InputError("the two models must share their family, link, response and weights")
+    small, large = _system(smaller), _system(larger)
+    null, full = fitter(small), fitter(large)
+    test: FTest = _answer(lambda: compare(null(), full()), digits, large)
+    return test
+
+
+def _observed(problem: Problem) -> tuple[Any, ...]:
+    weights = rationals(problem.data[problem.weights]) if problem.weights else (1,) * problem.rows
+    return problem.family, problem.link, rationals(problem.data[problem.response]), weights
+
+
+def risk(problem: Problem, mean: Sequence[Any], variance: Any, *, digits: int = 30) -> Risk:
+    """Bias, variance and prediction risk when y has this mean at each row, and variance σ²/w."""
+    if (sigma2 := exact(variance)) < 0:
+        raise InputError("the variance must not be negative")
+    # The mean gets a column of its own, since the response's may be read as a predictor too.
+    name = max(problem.data, key=len) + " (mean)"
+    system = _gaussian(problem.replace(data=problem.data | {name: mean}, response=name), "risk")
+    make = fitter(system)
+    answer: Risk = _answer(lambda: assess(make(), to_fmpq(sigma2)), digits, system)
+    return answer
