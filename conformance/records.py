@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import ConfigDict
 
+from exactgam.conformance.protocol import Snippet
 from exactgam.schema import Record
 
 Verdict = Literal[
@@ -100,12 +101,13 @@ class Diagnosis(_Saved):
 class Finding(_Saved):
     """Every outcome with one cause, shown on the smallest problem found that has it.
 
-    - `id`: names the cause, such as `solve.fitted:wrong:fewer_rows_than_coefficients`
+    - `id`: names the cause, such as `fitted:wrong:wide` or `fitted:wrong:ridge`
     - `check`, `stage`: the first that fail on `problem`
     - `problem`: the content of a problem file, options included, that `exactgam solve` replays
     - `regimes`: the hard features that the problem kept when it was shrunk
     - `comparisons`: the failing quantity first, then the fitted values if they are another
-    - `failed`: false only for a declared convention
+    - `terms`: the terms that the subject reported, at which it was graded
+    - `failed`: false for a declared convention, and for a third party's refusal
     """
 
     id: str
@@ -121,6 +123,9 @@ class Finding(_Saved):
     comparisons: tuple[Comparison, ...] = ()
     diagnosis: Diagnosis | None = None
     message: str | None = None
+    terms: tuple[dict[str, Any], ...] | None = None
+    warnings: tuple[str, ...] = ()
+    snippet: Snippet | None = None
 
 
 class Run(_Saved):
