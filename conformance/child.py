@@ -13,7 +13,7 @@ from typing import IO
 import psutil
 
 MAX_OUTPUT = 32 * 2**20
-"""Bytes that the child may write to standard output after one request."""
+"""Bytes that the child may write to standard output in one case."""
 
 _LINE_COST = 4096
 """The least that a line counts for, so that a flood of short lines ends as soon as a long one."""
@@ -72,11 +72,11 @@ class Child:
 
     def send(self, line: str) -> None:
         """Queue a line for the child's standard input."""
-        self._written = 0
         self._requests.put(line)
 
-    def forget_errors(self) -> None:
-        """Drop what has come on standard error, so that a failure shows only its own."""
+    def begin_case(self) -> None:
+        """Count output from zero, and forget old errors so that a failure shows only its own."""
+        self._written = 0
         self._errors = b""
 
     @property

@@ -120,7 +120,7 @@ def _collect(child: Child, request: str, deadline: float, lines: list[bytes]) ->
     Once it has begun to answer it is asked to describe itself. The description marks the end of
     this case's output, so that no line, however late, is taken as the answer to the next case.
     """
-    child.forget_errors()
+    child.begin_case()
     child.send(request)
     lines.append(child.receive(deadline))
     child.send(DESCRIBE)

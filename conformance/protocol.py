@@ -65,7 +65,11 @@ def _hex_decoded(value: Any) -> Any:
 
 
 Double = Annotated[float, PlainValidator(_double), WithJsonSchema({"type": ["number", "string"]})]
-Doubles = Annotated[list[Double | None], BeforeValidator(_listed)]
+Doubles = Annotated[
+    list[Double | None],
+    BeforeValidator(_listed, json_schema_input_type=list[Double | None] | Double),
+]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
 
 
 class Message(Record):
@@ -145,7 +149,7 @@ class Description(Message):
     )
     strict: bool = Field(False, description="Whether refusing a well-posed case is a failure.")
     capabilities: Capabilities = Capabilities()
-    conventions: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field(
+    conventions: Texts = Field(
         (), description="The named other problems that the library documents that it solves."
     )
 
@@ -174,7 +178,7 @@ class Reply(Message):
 
     status: Status | Literal["unsupported", "refused", "crashed", "timeout"]
     message: str | None = None
-    warnings: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    warnings: Texts = ()
     terms: Annotated[tuple[Term, ...], BeforeValidator(_hex_decoded)] | None = Field(
         None, description="The terms really used, where the library chose its knots or λ."
     )
@@ -213,10 +217,8 @@ class Reply(Message):
     def fitting(self, problem: Problem) -> Self:
         """This reply, once its terms and the lengths of its lists are seen to fit the problem."""
         asked = problem.explicit().terms
-        if self.terms and [t.inputs for t in self.terms] != [t.inputs for t in asked]:
+        if self.terms is not None and [t.inputs for t in self.terms] != [t.inputs for t in asked]:
             raise InputError("`terms` must read the problem's columns, term by term")
-        if self.terms == () and asked:
-            raise InputError("`terms` is empty")
         solved = self.solved(problem).explicit()
         sizes = [term.size for term in solved.terms]
         if sum(sizes) > sum(term.size for term in asked) + MAX_REPORTED_COEFFICIENTS:
