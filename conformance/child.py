@@ -35,7 +35,7 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={**environment, **os.environ},
+            env=environment,
             start_new_session=True,
         )
         self._guard = _guard(self._process.pid) if os.name == "posix" else None

@@ -1,5 +1,6 @@
 """A subject in a process of its own. A crash, a hang or bad output costs one case and a restart."""
 
+import os
 import time
 from collections.abc import Sequence
 from typing import Literal
@@ -16,8 +17,11 @@ START_TIMEOUT = 120.0
 FIRST_FIT_FACTOR = 3
 """How many times the usual limit the first fit may take, since it may import and compile."""
 
-# The problems are tiny and the workers many, so threads in BLAS would only compete.
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+def environment() -> dict[str, str]:
+    """Ours, with one BLAS thread by default: the problems are tiny and the workers are many."""
+    threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+    return {**dict.fromkeys(threads, "1"), **os.environ}
 
 
 def _kind(line: bytes) -> Literal["reply", "description", "stray"]:
@@ -55,7 +59,7 @@ class ProcessSubject(Subject):
         if self._child:
             return self._child
         try:
-            self._child = child = Child(self._command, _ONE_THREAD)
+            self._child = child = Child(self._command, environment())
         except OSError as error:
             message = f"cannot run {self._command[0]!r}: {error.strerror}"
             raise self._broken("crashed", message, self._remedy) from None

@@ -117,5 +117,6 @@ fit <- function(problem, options) {
   if (known_scale || path$call == "gam" || (mode == "bam" && gaussian)) {
     report(scale = "model$sig2", standard_errors = "predict(model, d, se.fit = TRUE)$se.fit")
   }
+  if (family != "Gamma") report(log_likelihood = "logLik(model)", aic = "model$aic")
   if (mode == "gcv") report(setNames("model$gcv.ubre", if (known_scale) "ubre" else "gcv"))
 }

@@ -62,8 +62,21 @@ def fit(script: Script) -> None:
     if "did not converge" in script.printed.getvalue():
         script.not_converged()
     script.predictions("model.predict_mu(X{})")
-    script.report(edf="model.statistics_['edof']")
+    _statistics(script)
+
+
+def _statistics(script: Script) -> None:
+    family, n = script.problem["family"], script.peek("len(y)")
+    w = script.peek("w") if "weights" in script.problem else [1]
+    script.run("stats = model.statistics_")
+    script.report(edf="stats['edof']")
     if family in ("binomial", "poisson"):
-        script.report(ubre="model.statistics_['UBRE']")
-    else:
-        script.report(gcv="model.statistics_['GCV']")
+        script.report(ubre="stats['UBRE']")
+        if set(w) == {1}:  # its likelihoods take other weights as exposure or ignore them
+            script.report(log_likelihood="stats['loglikelihood']", aic="stats['AIC']")
+        return
+    script.report(gcv="stats['GCV']")
+    if family == "gaussian" and min(w) > 0 and script.reply["edf"] < n:
+        # Its likelihood is at the variance RSS/(n − EDF). This moves it to RSS/n, exactly.
+        move = f"- {n}/2 * np.log(1 - stats['edof']/{n}) - stats['edof']/2"
+        script.report(log_likelihood=f"stats['loglikelihood'] {move}")

@@ -70,7 +70,6 @@ def _exog(script: Script, suffix: str) -> str:
             "poisson": ["log"],
             "gamma": ["inverse", "log"],
         },
-        "knots": "own",
         "intercept": [True],
         "extrapolate": False,
         "min_distinct": 2,
@@ -115,7 +114,9 @@ def fit(script: Script) -> None:
             ".sum(axis=1))",
         )
     if problem["family"] == "gaussian":
-        script.report(gcv="model.gcv")
+        script.report(gcv="model.gcv", log_likelihood="model.llf")
+    elif family in ("Binomial()", "Poisson()"):
+        script.report(log_likelihood="model.llf", aic="model.aic")
 
 
 def _within_knots(script: Script, smooths: dict[int, Json]) -> bool:
