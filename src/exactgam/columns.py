@@ -1,16 +1,20 @@
 """Data columns. How a column is used decides whether it holds numbers or factor levels."""
 
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
-from exactgam.errors import InputError
-from exactgam.numbers import exact, is_number
+from exactgam.errors import InputError, LimitError
+from exactgam.limits import MAX_ROWS
+from exactgam.numbers import exact, is_number, shown
 from exactgam.schema import NUMBER_SCHEMA, unchanged
 
 Level = str | Fraction
+
+MISSING = "the value is missing"
 
 Column = Any
 """A tuple of `Fraction`, a tuple of `Level`, or a float64 NumPy array (each entry its exact binary
@@ -28,56 +32,110 @@ def rationals(column: Column) -> tuple[Fraction, ...]:
     return tuple(map(Fraction, column.tolist())) if is_array(column) else column
 
 
-def _cells(name: str, column: Any) -> list[Any]:
-    cells = column.tolist() if hasattr(column, "tolist") else column
-    if not isinstance(cells, list | tuple | range):
-        raise InputError(f"column {name!r} must be a list")
-    return list(cells)
+def fault(name: str, index: int, error: InputError) -> InputError:
+    """The error with the place of its cell. Rows count from 1."""
+    return type(error)(f"column {name!r}, row {index + 1}: {error}")
 
 
-def _convert(name: str, cells: list[Any], convert: Any) -> tuple[Any, ...]:
-    values = []
-    for row, cell in enumerate(cells, start=1):
-        try:
-            if cell is None or cell != cell or (isinstance(cell, str) and not cell.strip()):
-                raise InputError("the value is missing")
+def _sequence(name: str, column: Any) -> Any:
+    """The column as a list, tuple, range or one-dimensional NumPy array."""
+    if hasattr(column, "__array__"):
+        import numpy as np
+
+        column = np.asanyarray(column)
+        if column.ndim != 1:
+            raise InputError(f"column {name!r} must have one dimension, not shape {column.shape}")
+        if column.dtype.kind in "mM":
+            raise InputError(f"column {name!r} holds dates or times: turn them into numbers")
+        if hasattr(column, "mask"):
+            column = column.tolist()
+    elif not isinstance(column, list | tuple | range):
+        raise InputError(f"column {name!r} must be a list, not {shown(column)}")
+    if len(column[: MAX_ROWS + 1]) > MAX_ROWS:
+        raise LimitError(f"column {name!r} has more than the limit of {MAX_ROWS:,} rows")
+    return column
+
+
+def _cells(column: Any) -> Sequence[Any]:
+    cells: Sequence[Any] = column.tolist() if hasattr(column, "tolist") else column
+    return cells
+
+
+def _is_missing(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return not cell.strip()
+    # pandas' NA is known by its name, as it cannot be compared and pandas may not be loaded.
+    return cell is None or type(cell).__name__ == "NAType" or shown(cell).lower() == "nan"
+
+
+def _convert(name: str, cells: Sequence[Any], convert: Callable[[Any], Any]) -> tuple[Any, ...]:
+    values: list[Any] = []
+    try:
+        for cell in cells:
             values.append(convert(cell))
-        except InputError as error:
-            raise type(error)(f"column {name!r}, row {row}: {error}") from None
+    except InputError as error:
+        raise fault(
+            name, len(values), InputError(MISSING) if _is_missing(cell) else error
+        ) from None
     return tuple(values)
+
+
+def _number(cell: Any) -> Fraction:
+    """In a column, and nowhere else, true and false are 1 and 0."""
+    return Fraction(bool(cell)) if type(cell).__name__ in ("bool", "bool_") else exact(cell)
 
 
 def number_column(name: str, column: Any) -> Column:
     """The column as finite numbers, or an error that names the first row that is not one."""
-    if is_array(column):
+    column = _sequence(name, column)
+    kind = column.dtype.kind if hasattr(column, "dtype") and len(column) else "O"
+    if is_array(column) or (kind in "biu" and max(int(column.max()), -int(column.min())) <= 2**53):
         import numpy as np
 
         array = np.asarray(column, dtype=np.float64)
-        if array.ndim == 1 and np.isfinite(array).all():
+        if (finite := np.isfinite(array)).all():
             return array
-    return _convert(name, _cells(name, column), exact)
+        column = array[: finite.argmin() + 1]
+    return _convert(name, _cells(column), _number)
+
+
+def tidy(text: str) -> str:
+    """A name or level without padding, and with its accents in one encoding."""
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def level(cell: Any) -> Level:
     """A factor level: a number by its value, so that 1 and 1.0 agree, and text as it is."""
-    if is_number(cell) or not isinstance(cell, str):
-        return exact(cell)
-    return cell.strip()
+    if isinstance(cell, str) and cell.strip() and not is_number(cell):
+        return tidy(cell)
+    return _number(cell)
 
 
 def level_column(name: str, column: Any) -> tuple[Level, ...]:
-    """The column as factor levels."""
-    return _convert(name, _cells(name, column), level)
+    """The column as factor levels. Equal cells share one object, so long columns stay cheap."""
+    known: dict[Any, Level] = {}
+
+    def once(cell: Any) -> Level:
+        if type(cell) not in (str, int, float, bool):
+            return level(cell)
+        return known[cell] if cell in known else known.setdefault(cell, level(cell))
+
+    return _convert(name, _cells(_sequence(name, column)), once)
 
 
 def holds_text(name: str, column: Any) -> bool:
     """Whether a column that may be either kind is a factor: no entry of it is a number."""
-    return not is_array(column) and not any(map(is_number, _cells(name, column)))
+    column = _sequence(name, column)
+    if hasattr(column, "dtype") and column.dtype.kind in "biuf":
+        return False
+    return not any(is_number(cell) and not _is_missing(cell) for cell in _cells(column))
 
 
 def sorted_levels(cells: Iterable[Level]) -> tuple[Level, ...]:
     """The distinct levels: numbers by value, then text by code point."""
-    return tuple(sorted(set(cells), key=lambda cell: (isinstance(cell, str), cell)))
+    # Hashing a Fraction is slow, so repeats of one object are dropped first.
+    distinct = set({id(cell): cell for cell in cells}.values())
+    return tuple(sorted(distinct, key=lambda cell: (isinstance(cell, str), cell)))
 
 
 def _levels(given: Any) -> tuple[Level, ...]:

@@ -4,7 +4,7 @@
     product = signed {["*" | "/"] signed}          3t is 3*t; only a constant may divide
     signed  = {"+" | "-"} power
     power   = atom [("^" | "**") integer]
-    atom    = number | "t" | "(" chain ")" ["_+"]  (t-1)_+ is max(t-1, 0)
+    atom    = number | ("t" | "(" chain ")") ["_+"]    (t-1)_+ is max(t-1, 0)
     chain   = sum {("<" | "<=" | ">" | ">=") sum}  (1 <= t < 2) is an indicator
 
 Pieces are closed on the left, as B-splines are, so an indicator reads `a <= t` or `t < b`.
@@ -21,11 +21,11 @@ from flint import fmpq, fmpq_poly
 
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_DEGREE, MAX_DIGITS, MAX_FUNCTION_LENGTH, MAX_NESTING
-from exactgam.numbers import exact, to_fmpq
+from exactgam.numbers import UNSIGNED, exact, shown, to_fmpq
 
-_TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|\*\*|<=|>=|_\+|\w+|\S")
+_TOKEN = re.compile(rf"{UNSIGNED}|\*\*|<=|>=|t(?=_\+)|_\+|\w+|\S")
 _SPELLINGS = str.maketrans(
-    {"−": "-", "·": "*", "×": "*", "²": "^2", "³": "^3", "₊": "_+", "≤": "<=", "≥": ">="}
+    {"−": "-", "·": "*", "×": "*", "²": "^2 ", "³": "^3 ", "₊": "_+", "≤": "<=", "≥": ">="}
 )
 
 
@@ -138,7 +138,7 @@ class _Parser:
 
     def atom(self) -> Piecewise:
         if self.take("t"):
-            return _polynomial(0, 1)
+            return self.positive_part(_polynomial(0, 1))
         if re.match(r"\.?[0-9]", self.peek()):
             return _polynomial(to_fmpq(exact(self.tokens.pop())))
         if not self.take("("):
@@ -150,6 +150,9 @@ class _Parser:
         self.depth -= 1
         if not self.take(")"):
             raise self.unexpected("')'")
+        return self.positive_part(inner)
+
+    def positive_part(self, inner: Piecewise) -> Piecewise:
         return inner.combine(_step(inner), operator.mul) if self.take("_+") else inner
 
 
@@ -164,5 +167,5 @@ def parse(text: str) -> Piecewise:
         if parser.tokens:
             raise parser.unexpected("an operator")
     except InputError as error:
-        raise type(error)(f"function {text!r:.80}: {error}") from None
+        raise type(error)(f"function {shown(text)}: {error}") from None
     return function

@@ -3,7 +3,8 @@
 import math
 import numbers
 import re
-from decimal import Decimal
+import reprlib
+from decimal import Context, Decimal
 from fractions import Fraction
 
 from flint import fmpq, fmpz
@@ -11,8 +12,13 @@ from flint import fmpq, fmpz
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_DIGITS, MAX_EXPONENT
 
-_DECIMAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_NUMBER = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?")
+UNSIGNED = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+"""A decimal without its sign."""
+
+NUMBER = re.compile(rf"([+−-]?{UNSIGNED})(?:\s*/\s*([+−-]?{UNSIGNED}))?")
+"""A decimal, or a fraction of two."""
+
+_MAX_BITS = math.ceil(MAX_DIGITS * math.log2(10))
 
 
 def _tidy(text: str) -> str:
@@ -22,28 +28,35 @@ def _tidy(text: str) -> str:
 def is_number(value: object) -> bool:
     """Whether `value` is a number, or text that spells a decimal or a fraction."""
     if isinstance(value, str):
-        return _NUMBER.fullmatch(_tidy(value)) is not None
+        return NUMBER.fullmatch(_tidy(value)) is not None
     return isinstance(value, numbers.Real | Decimal)
 
 
 def exact(value: object) -> Fraction:
     """The rational that `value` stands for: text as written, a float as its binary value."""
-    if isinstance(value, Fraction):
+    if type(value) is Fraction:
         return value
-    if isinstance(value, numbers.Rational):
+    if isinstance(value, str | Decimal):
+        return _from_text(_tidy(str(value)))
+    if isinstance(value, bool) or not isinstance(value, float | numbers.Real):
+        raise InputError(f"{shown(value)} is not a number")
+    if not isinstance(value, float) and isinstance(value, int | numbers.Rational):
+        if int(value.numerator).bit_length() > _MAX_BITS:
+            raise LimitError(f"a number has more than {MAX_DIGITS} digits")
         return Fraction(int(value.numerator), int(value.denominator))
-    if isinstance(value, numbers.Real):
-        if not math.isfinite(value):
-            raise InputError(f"{value} is not a finite number")
-        return Fraction(float(value))
-    if not isinstance(value, str | Decimal):
-        raise InputError(f"{value!r:.40} is not a number")
-    text = _tidy(str(value))
+    if not math.isfinite(value):
+        raise InputError(f"{value} is not a finite number")
+    if not hasattr(value, "as_integer_ratio"):
+        raise InputError(f"{shown(value)} is neither a rational nor a float: give it as text")
+    return Fraction(*value.as_integer_ratio())
+
+
+def _from_text(text: str) -> Fraction:
     if len(text) > MAX_DIGITS:
         raise LimitError(f"a number has more than {MAX_DIGITS} characters")
-    match = _NUMBER.fullmatch(text)
+    match = NUMBER.fullmatch(text)
     if match is None:
-        raise InputError(f"{text!r:.40} is not a finite number")
+        raise InputError(f"{shown(text)} is not a finite number, such as 12.5, -3e4 or 1/12")
     if match[2] is None:
         return _decimal(match[1])
     if (denominator := _decimal(match[2])) == 0:
@@ -56,6 +69,29 @@ def _decimal(text: str) -> Fraction:
     if exponent and abs(Decimal(exponent)) > MAX_EXPONENT:
         raise LimitError(f"the exponent of {text:.40} is past the limit of ±{MAX_EXPONENT}")
     return Fraction(Decimal(text))
+
+
+def decimal_text(value: Fraction, digits: int) -> str | None:
+    """The decimal that equals `value`, if one does with at most `digits` significant digits."""
+    context = Context(prec=digits)
+    decimal = context.divide(value.numerator, value.denominator)
+    if Fraction(decimal) != value:
+        return None
+    if decimal.adjusted() >= 16:
+        decimal = min(decimal, context.normalize(decimal), key=lambda d: len(str(d)))
+    return str(decimal).lower()
+
+
+def shown(value: object) -> str:
+    """A short, printable form of any value, for a message."""
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        number = Fraction(int(value.numerator), int(value.denominator))
+        text = decimal_text(number, 17) or rational_text(number)
+        rounded = Context(prec=17).divide(number.numerator, number.denominator)
+        return text if len(text) <= 30 else f"about {rounded:g}"
+    if isinstance(value, str):
+        return repr(value[:60] + "…" * (len(value) > 60))
+    return f"{value!s:.40}" if isinstance(value, Decimal | numbers.Real) else reprlib.repr(value)
 
 
 def rational_text(value: numbers.Rational) -> str:

@@ -3,14 +3,22 @@
 from typing import Annotated, Self
 
 from flint import fmpq_mat
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, model_validator
 
-from exactgam.errors import InputError
+from exactgam.definite import is_semidefinite
+from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_DEGREE
 from exactgam.numbers import to_fmpq
-from exactgam.schema import Number, Record
+from exactgam.schema import Count, Number, Record
 
-Order = Annotated[int, Field(ge=0, le=MAX_DEGREE)]
+
+def _within_limit(order: int) -> int:
+    if order > MAX_DEGREE:
+        raise LimitError(f"a degree or order is past the limit of {MAX_DEGREE}")
+    return order
+
+
+Order = Annotated[Count, AfterValidator(_within_limit)]
 Matrix = tuple[tuple[Number, ...], ...]
 
 
@@ -45,8 +53,7 @@ class Penalty(Record):
         omega = fmpq_mat([[to_fmpq(entry) for entry in row] for row in self.matrix])
         if omega != omega.transpose():
             raise InputError("the penalty matrix is not symmetric")
-        # det(xI + Ω) has only real roots, so none is positive iff no coefficient is negative.
-        if any(c < 0 for c in (-omega).charpoly().coeffs()):
+        if not is_semidefinite(omega):
             raise InputError(
                 "the penalty matrix is not positive semi-definite. A rounded Ω is often slightly "
                 'indefinite: give {"root": E} with Ω = EᵀE instead'
@@ -54,3 +61,4 @@ class Penalty(Record):
 
 
 CURVATURE = Penalty(derivative=2)
+RIDGE = Penalty(difference=0)

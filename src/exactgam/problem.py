@@ -5,19 +5,21 @@ from fractions import Fraction
 from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from exactgam.columns import (
     Column,
+    fault,
     holds_text,
     is_array,
     level_column,
     number_column,
-    rationals,
     sorted_levels,
 )
-from exactgam.errors import InputError
-from exactgam.schema import NUMBER_SCHEMA, Number, Record, suggestion
+from exactgam.errors import InputError, LimitError
+from exactgam.limits import MAX_COEFFICIENTS
+from exactgam.numbers import shown
+from exactgam.schema import NUMBER_SCHEMA, Count, Name, Number, Record, suggestion
 from exactgam.terms import BaseTerm, Indicators, Lambda, Natural, Tensor, Term
 
 Family = Literal["gaussian", "binomial", "poisson", "gamma"]
@@ -32,7 +34,21 @@ LINKS: dict[Family, tuple[Link, ...]] = {
 }
 """The links of each family, the canonical one first."""
 
-Table = dict[str, Annotated[Column, WithJsonSchema({"type": "array", "items": NUMBER_SCHEMA})]]
+FORMAT = "exactgam-problem/1"
+"""The value of a problem file's optional `format` key."""
+
+
+def _frame_columns(given: Any) -> Any:
+    """A data frame as a mapping of its columns."""
+    if hasattr(given, "columns"):
+        return {name: given[name] for name in given.columns if isinstance(name, str)}
+    return given
+
+
+Table = Annotated[
+    dict[str, Annotated[Column, WithJsonSchema({"type": "array", "items": NUMBER_SCHEMA})]],
+    BeforeValidator(_frame_columns),
+]
 
 
 def check_response(family: Family, low: Fraction | float, high: Fraction | float) -> None:
@@ -44,13 +60,14 @@ def check_response(family: Family, low: Fraction | float, high: Fraction | float
         "gamma": (low > 0, "positive"),
     }[family]
     if not inside:
-        raise InputError(f"a {family} response must be {rule}; it runs from {low} to {high}")
+        found = f"it runs from {shown(low)} to {shown(high)}"
+        raise InputError(f"a {family} response must be {rule}; {found}")
 
 
 def check_weights(low: Fraction | float, high: Fraction | float) -> None:
     """Refuse weights that are negative or all zero."""
     if low < 0:
-        raise InputError(f"weights must not be negative; the least is {low}")
+        raise InputError(f"weights must not be negative; the least is {shown(low)}")
     if high == 0:
         raise InputError("every weight is zero")
 
@@ -66,9 +83,9 @@ class Options(Record):
 
     method: Literal["direct", "backfit"] = "direct"
     start: tuple[tuple[Number, ...], ...] | None = None
-    order: tuple[int, ...] | None = None
+    order: tuple[Count, ...] | None = None
     tolerance: Annotated[Number, Field(ge=0)] | None = None
-    max_sweeps: Annotated[int, Field(ge=0)] | None = None
+    max_sweeps: Count | None = None
     select: Criterion | None = None
 
     def check_fits(self, terms: tuple[Term, ...]) -> None:
@@ -85,8 +102,8 @@ class Model(Record):
     """A problem without its data. `link` is filled in with the canonical one."""
 
     response: str
-    weights: str | None = None
-    offset: str | None = None
+    weights: Name | None = None
+    offset: Name | None = None
     family: Family = "gaussian"
     link: Link = "identity"
     intercept: bool = True
@@ -124,6 +141,12 @@ class Model(Record):
         return tuple(dict.fromkeys([*names, *filter(None, [self.offset])]))
 
     @property
+    def numeric_inputs(self) -> tuple[str, ...]:
+        """The columns that are read as numbers, `by` columns aside."""
+        names = [name for term in self.terms for name in term.numeric_inputs]
+        return (*names, self.response, *filter(None, [self.weights, self.offset]))
+
+    @property
     def inputs(self) -> tuple[str, ...]:
         """The columns that a fit reads."""
         names = (*self.predictors, self.response, *filter(None, [self.weights]))
@@ -142,6 +165,16 @@ class Problem(Model):
     options: Options | None = None
     claims: dict[str, Any] | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _known_format(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or "format" not in given:
+            return given
+        if not isinstance(given["format"], str) or given["format"] != FORMAT:
+            found = shown(given["format"])
+            raise InputError(f"the format is {found}, and this exactgam reads {FORMAT!r}")
+        return {key: value for key, value in given.items() if key != "format"}
+
     @model_validator(mode="after")
     def _valid_data(self) -> Self:
         _require(self.data, self.inputs, "data")
@@ -151,7 +184,8 @@ class Problem(Model):
             _require(self.predict, self.predictors, "predict")
             names = self.predictors or tuple(self.predict)[:1]
             self.__dict__["predict"] = self._read(self.predict, names, "predict")
-        check_response(self.family, *_range(self.data[self.response]))
+        if self.family != "gaussian":
+            check_response(self.family, *_range(self.data[self.response]))
         if self.weights:
             check_weights(*_range(self.data[self.weights]))
         for term in self.terms:
@@ -162,23 +196,33 @@ class Problem(Model):
                     low, high = _range(self.data[part.x])
                     if low == high:
                         raise InputError(f"column {part.x!r} is constant, so it gives no knots")
+            size = self._with_knots(term).size if isinstance(term, Tensor) else 0
+            if size > MAX_COEFFICIENTS:
+                raise LimitError(
+                    f"{term.label} has {size:,} coefficients, past the limit of "
+                    f"{MAX_COEFFICIENTS:,}: give its margins fewer `knots`"
+                )
         if self.options:
-            self.options.check_fits(self.explicit().terms if self.options.start else self.terms)
+            self.options.check_fits((self if self.options.start is None else self.explicit()).terms)
         return self
 
     def _read(self, table: Table, names: tuple[str, ...], where: str) -> Table:
         factors = [(t.x, t.levels) for t in self.terms if isinstance(t, Indicators)]
         factors += [(t.by or "", t.by_levels) for t in self.terms if t.by_levels]
-        numeric = {self.response, self.weights, self.offset}
-        numeric.update(name for t in self.terms for name in t.numeric_inputs)
-        numeric.update(t.by for t in self.terms if not t.by_levels)
-        read = {n: number_column(n, table[n]) for n in names if n in numeric}
-        read |= {
-            n: level_column(n, table[n]) for n in names if n not in numeric or n in dict(factors)
-        }
-        for name, levels in factors:
-            if unseen := sorted_levels(set(read[name]) - set(levels or ())):
-                raise InputError(f"{where}: column {name!r} has the unseen level '{unseen[0]}'")
+        numeric = {*self.numeric_inputs, *(t.by for t in self.terms if not t.by_levels)}
+        try:
+            read = {n: number_column(n, table[n]) for n in names if n in numeric}
+            levelled = (n for n in names if n not in numeric or n in dict(factors))
+            read |= {n: level_column(n, table[n]) for n in levelled}
+            for name, levels in factors:
+                if unseen := set(sorted_levels(read[name])) - set(levels or ()):
+                    row, cell = next(pair for pair in enumerate(read[name]) if pair[1] in unseen)
+                    known = suggestion(
+                        cell, (n if isinstance(n, str) else shown(n) for n in levels or ())
+                    )
+                    raise fault(name, row, InputError(f"unseen level {shown(cell)}: {known}"))
+        except InputError as error:
+            raise type(error)(f"{where}: {error}") from None
         lengths = {name: len(column) for name, column in read.items()}
         if len(set(lengths.values())) > 1:
             raise InputError(f"{where}: the columns differ in length: {lengths}")
@@ -204,7 +248,9 @@ class Problem(Model):
         if isinstance(term, Tensor):
             return term.model_copy(update={"margins": tuple(map(self._with_knots, term.margins))})
         if isinstance(term, Natural) and term.knots is None:
-            knots = tuple(sorted(set(rationals(self.data[term.x]))))
+            column = self.data[term.x]
+            distinct = sorted(set(column.tolist() if is_array(column) else column))
+            knots = tuple(map(Fraction, distinct))
             return term.model_copy(update={"knots": knots})
         return term
 
@@ -212,7 +258,7 @@ class Problem(Model):
 def _require(table: Mapping[str, Any], names: tuple[str, ...], where: str) -> None:
     for name in names:
         if name not in table:
-            raise InputError(f"{where} has no column {name!r}: {suggestion(name, list(table))}")
+            raise InputError(f"{where} has no column {name!r}: {suggestion(name, table)}")
 
 
 def _range(column: Column) -> tuple[Fraction | float, Fraction | float]:

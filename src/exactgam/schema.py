@@ -1,13 +1,16 @@
 """The base of every record that is read from a file, and its one-line error messages."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from fractions import Fraction
 from typing import Annotated, Any, Self
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
+    Field,
     PlainSerializer,
     PlainValidator,
     ValidationError,
@@ -16,7 +19,7 @@ from pydantic import (
 )
 
 from exactgam.errors import InputError, LimitError
-from exactgam.numbers import exact
+from exactgam.numbers import exact, shown
 
 NUMBER_SCHEMA = {"type": ["number", "string"]}
 
@@ -31,11 +34,69 @@ Number = Annotated[
 ]
 
 
-def suggestion(word: object, known: list[str]) -> str:
+def _whole(value: Any) -> int:
+    if (number := exact(value)).denominator != 1:
+        raise InputError(f"{shown(number)} is not a whole number")
+    return number.numerator
+
+
+Count = Annotated[int, Field(ge=0), BeforeValidator(_whole)]
+Name = Annotated[str, Field(min_length=1)]
+
+
+def suggestion(word: object, known: Iterable[object]) -> str:
     """The end of a message about an unknown name: the nearest known one, or all of them."""
-    if close := get_close_matches(str(word), known, n=1):
-        return f"did you mean {close[0]!r}?"
-    return "expected one of " + ", ".join(known[:20])
+    names = list(map(str, known))
+    folded = {name.casefold(): name for name in names}
+    if isinstance(word, str) and (close := get_close_matches(word[:99].casefold(), folded, n=1)):
+        return f"did you mean {folded[close[0]]!r}?"
+    listed = ", ".join(name[:40] for name in names[:20]) + ", …" * (len(names) > 20)
+    return f"expected one of {listed}" if names else "there are none"
+
+
+_EXPECTED = {
+    "tuple_type": "a list",
+    "list_type": "a list",
+    "string_type": "text",
+    "string_too_short": "a name",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+    "dict_type": "keys with their values",
+    "model_type": "keys with their values",
+    "model_attributes_type": "keys with their values",
+}
+
+
+def _reason(error: Mapping[str, Any]) -> str:
+    """One of pydantic's errors in the words of a file's author."""
+    kind, context, given = error["type"], error.get("ctx", {}), error["input"]
+    if kind in _EXPECTED:
+        return f"expected {_EXPECTED[kind]} but found {shown(given)}"
+    if kind == "missing":
+        return "this is required, and missing"
+    if kind == "union_tag_not_found":
+        return f"the key {context['discriminator']} is required, and missing"
+    if kind in ("literal_error", "union_tag_invalid"):
+        word = context.get("tag", given)
+        known = re.findall("'(.*?)'", context.get("expected_tags") or context["expected"])
+        what = context.get("discriminator", "value").strip("'")
+        if known:
+            return f"unknown {what} {shown(word)}: {suggestion(word, known)}"
+    return str(context.get("error") or error["msg"].replace("Tuple", "the list"))
+
+
+def _place(path: tuple[int | str, ...], given: Any) -> str:
+    """`terms[0].knots`: pydantic's path to a fault, without the tags that it adds for unions."""
+    place = ""
+    for step in path:
+        if isinstance(given, Mapping):
+            if step not in given and any(isinstance(v, str) and v == step for v in given.values()):
+                continue
+            given = given.get(step)
+        elif isinstance(given, list | tuple) and isinstance(step, int) and step < len(given):
+            given = given[step]
+        place += f"[{step}]" if isinstance(step, int) else f".{step}"
+    return place.lstrip(".")
 
 
 class Record(BaseModel):
@@ -47,11 +108,17 @@ class Record(BaseModel):
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
         if isinstance(given, Mapping):
-            known = [field.alias or name for name, field in cls.model_fields.items()]
-            for key in given:
-                if key not in known and key not in cls.model_fields:
-                    raise InputError(f"unknown key {key!r:.40}: {suggestion(key, known)}")
+            cls.check_keys(given)
         return given
+
+    @classmethod
+    def check_keys(cls, keys: Iterable[object]) -> None:
+        """Refuse a key that is not a field, and suggest one that is."""
+        fields = cls.__pydantic_fields__
+        known = [field.alias or name for name, field in fields.items()]
+        for key in keys:
+            if key not in fields and key not in known:
+                raise InputError(f"unknown key {shown(key)}: {suggestion(key, known)}")
 
     @classmethod
     def parse(cls, given: Any) -> Self:
@@ -61,8 +128,7 @@ class Record(BaseModel):
         except ValidationError as failure:
             error = failure.errors()[0]
             cause = error.get("ctx", {}).get("error")
-            place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in error["loc"])
-            message = f"{place.lstrip('.')}: {cause or error['msg']}".removeprefix(": ")
+            message = f"{_place(error['loc'], given)}: {_reason(error)}".removeprefix(": ")
             raise (LimitError if isinstance(cause, LimitError) else InputError)(message) from None
 
     def replace(self, **changes: Any) -> Self:

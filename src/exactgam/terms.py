@@ -2,7 +2,10 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -11,16 +14,16 @@ from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, mod
 from exactgam.columns import Levels
 from exactgam.errors import InputError
 from exactgam.expression import Piecewise, parse
-from exactgam.numbers import exact, to_fmpq
-from exactgam.penalties import CURVATURE, Order, Penalty
-from exactgam.schema import Number, Record, unchanged
+from exactgam.numbers import exact, shown, to_fmpq, to_fraction
+from exactgam.penalties import CURVATURE, RIDGE, Order, Penalty
+from exactgam.schema import Name, Number, Record, unchanged
 
 Lambda = Fraction | float
 """A smoothing parameter: a rational, or `math.inf` for the limit."""
 
 
 def _lambda(value: Any) -> Lambda:
-    if value in (math.inf, "inf", "∞"):
+    if isinstance(value, str | float | Decimal) and str(value) in ("inf", "Infinity", "∞"):
         return math.inf
     if (lam := exact(value)) < 0:
         raise InputError("λ must not be negative")
@@ -28,6 +31,7 @@ def _lambda(value: Any) -> Lambda:
 
 
 def _lambdas(value: Any) -> Lambda | tuple[Lambda, ...]:
+    value = value.tolist() if hasattr(value, "tolist") else value
     return tuple(map(_lambda, value)) if isinstance(value, list | tuple) else _lambda(value)
 
 
@@ -46,7 +50,7 @@ class BaseTerm(Record):
     own copy of the basis, level after level, and its own λ where `lambda` is a list.
     """
 
-    by: str | None = None
+    by: Name | None = None
     by_levels: Levels | None = None
 
     @property
@@ -116,6 +120,11 @@ class Penalised(BaseTerm):
         return CURVATURE
 
     @property
+    def switched_off(self) -> bool:
+        """Whether every λ is 0."""
+        return not any(self.lam if isinstance(self.lam, tuple) else [self.lam])
+
+    @property
     def penalised(self) -> tuple["Penalised", ...]:
         return (self,) if self.roughness else ()
 
@@ -147,7 +156,7 @@ class _OptionalPenalty(Penalised):
         return self.penalty
 
     def _check_penalty(self) -> None:
-        if self.penalty is None and self.lam != 0:
+        if self.penalty is None and not self.switched_off:
             raise InputError("`lambda` needs a `penalty` to weight")
         if self.penalty is not None:
             if "lam" not in self.model_fields_set:
@@ -155,11 +164,11 @@ class _OptionalPenalty(Penalised):
             self.penalty.check_fits(self.basis_size)
 
 
-def _rough(order: int, derivative: int, at: object) -> InputError:
+def _rough(order: int, derivative: int, at: Fraction) -> InputError:
     jump = {0: "value", 1: "slope"}.get(derivative, f"derivative of order {derivative}")
     return InputError(
-        f"a penalty on derivative {order} needs a smoother basis: its {jump} jumps at {at}, "
-        "where the integral would be infinite"
+        f"a penalty on derivative {order} needs a smoother basis: its {jump} jumps at "
+        f"{shown(at)}, where the integral would be infinite"
     )
 
 
@@ -248,6 +257,20 @@ class Cyclic(Curve):
         return self
 
 
+@lru_cache(maxsize=256)
+def _first_jump(
+    texts: tuple[str, ...], domain: tuple[Fraction, ...]
+) -> tuple[int, Fraction] | None:
+    """The order and place of the first jump in a value or slope inside the domain."""
+    low, high = map(to_fmpq, domain)
+    for function in map(parse, texts):
+        for t, (left, right) in zip(function.breaks, pairwise(function.pieces), strict=True):
+            for derivative, jump in enumerate((right - left, (right - left).derivative())):
+                if low < t < high and jump(t) != 0:
+                    return derivative, to_fraction(t)
+    return None
+
+
 class Functions(Curve):
     """Piecewise polynomials in t, written as text, under ∫f″² over `domain`.
 
@@ -270,27 +293,33 @@ class Functions(Curve):
 
     @property
     def roughness(self) -> Penalty | None:
-        return None if self._first_jump() else CURVATURE
-
-    def _first_jump(self) -> tuple[int, object] | None:
-        low, high = map(to_fmpq, self.domain)
-        for function in self.parsed:
-            for t, (left, right) in zip(function.breaks, pairwise(function.pieces), strict=True):
-                for derivative, jump in enumerate((right - left, (right - left).derivative())):
-                    if low < t < high and jump(t) != 0:
-                        return derivative, t
-        return None
+        return None if _first_jump(self.functions, self.domain) else CURVATURE
 
     @model_validator(mode="after")
     def _valid(self) -> Self:
         if self.domain[0] >= self.domain[1]:
             raise InputError("the domain must be [low, high] with low < high")
-        if (jump := self._first_jump()) and self.lam != 0:
+        # Every function is parsed now, so that one after a jump cannot fail later.
+        jump = self.parsed and _first_jump(self.functions, self.domain)
+        if jump and not self.switched_off:
             raise _rough(2, *jump)
         return self
 
 
-class Linear(BaseTerm):
+class _Unpenalised(BaseTerm):
+    """A term with no penalty. It takes `lambda` only as 0."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_lambda(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or "lambda" not in given:
+            return given
+        if _lambda(given["lambda"]) != 0:
+            raise InputError("this basis is unpenalised, so it takes no `lambda`")
+        return {key: value for key, value in given.items() if key != "lambda"}
+
+
+class Linear(_Unpenalised):
     """The column `x` itself, unpenalised."""
 
     basis: Literal["linear"] = "linear"
@@ -320,7 +349,7 @@ class Indicators(BaseTerm):
         return len(self.levels or ())
 
 
-class Factor(Indicators):
+class Factor(Indicators, _Unpenalised):
     """Unpenalised indicators."""
 
     basis: Literal["factor"] = "factor"
@@ -337,7 +366,7 @@ class Random(Indicators, Penalised):
 
     @property
     def roughness(self) -> Penalty | None:
-        return Penalty(difference=0)
+        return RIDGE
 
 
 class Columns(_OptionalPenalty):
@@ -401,7 +430,7 @@ class Tensor(BaseTerm):
         if len(set(self.numeric_inputs)) < len(self.margins):
             raise InputError("each margin needs a column of its own")
         for margin in self.margins:
-            if margin.by:
+            if margin.by or margin.by_levels:
                 raise InputError("`by` belongs on the tensor term, not on a margin")
             if isinstance(margin, BSpline):
                 low, high = margin.domain
