@@ -1,1 +1,17 @@
 """Float64 fits. Independent of `exactgam.reference` by design."""
+
+from exactgam.engines import devices
+from exactgam.problem import Options, Problem
+from exactgam.result import Result
+
+
+def solve(problem: Problem, options: Options | None = None, *, device: str = "cpu") -> Result:
+    """Solve a problem in floating point. `options` defaults to the problem's own."""
+    from exactgam.engines import answer  # Numba loads only when there is something to solve.
+
+    return answer.solve(problem, options, device=device)
+
+
+def require(device: str) -> str:
+    """The hardware behind a device's name; a `SetupError` says what is missing if there is none."""
+    return devices.get(device).description

@@ -1,0 +1,100 @@
+"""Solve a problem, and write the fit out as a `Result`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines.arrays import Floats
+from exactgam.engines.certificate import certify
+from exactgam.engines.fitting import Fit, fit
+from exactgam.engines.inputs import encode
+from exactgam.engines.rows import TableRows
+from exactgam.engines.systems import Failure
+from exactgam.engines.wide import narrow
+from exactgam.problem import Options, Problem
+from exactgam.result import Result
+
+_UNMOVED = 1e-13
+"""A null direction has size 1 on the rows. What it moves by less than this is determined."""
+
+
+def _listed(values: Floats, moves: Any = 0.0) -> list[Any]:
+    """The values, with None for those that a null direction moves."""
+    if not np.isfinite(values).all():
+        raise Failure("non_finite", "a value overflows")
+    moved = np.abs(moves) > _UNMOVED
+    return list((np.where(moved, np.array(None), values) if moved.any() else values).tolist())
+
+
+def _moves(fitted: Fit, rows: TableRows) -> Any:
+    direction, reader = fitted.null_direction, fitted.objective.layout.reader
+    return 0.0 if direction is None else rows.collect(lambda chunk: chunk.dot(reader, direction))
+
+
+def _result(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Result:
+    predictor, direction, terms = fitted.predictor, fitted.null_direction, range(len(problem.terms))
+    witness, shift = [np.zeros(1) for _ in terms], 0.0
+    involved = [False for _ in terms]
+    if direction is not None:
+        witness = [predictor.component(j, rows, direction) for j in terms]
+        shift = float(narrow(direction[0] + predictor.centres @ direction)) * problem.intercept
+        sizes = abs(direction.hi) / abs(direction.hi).max()
+        involved = [bool(sizes[own].max() > 1e-24) for own in predictor.layout.columns]
+    predicted = errors = None
+    if problem.predict is not None:
+        new = predictor.rows(problem.predict, device)
+        predicted = _listed(new.collect(predictor.mean), _moves(fitted, new))
+    moves = _moves(fitted, rows)
+    if fitted.scale is not None:
+        errors = _listed(np.sqrt(fitted.scale * predictor.variance(fitted.raw_root(), rows)), moves)
+    return Result(
+        "ok" if fitted.converged else "budget_exhausted",
+        message=None if fitted.converged else "backfitting ran out of sweeps",
+        unique=fitted.unique,
+        witness=[_listed(values) for values in witness] if fitted.unique is False else None,
+        intercept=_listed(np.array([predictor.intercept]), shift)[0] if problem.intercept else None,
+        coefficients=[
+            _listed(c, c * 0 + moved)
+            for c, moved in zip(fitted.coefficients, involved, strict=True)
+        ],
+        components=[_listed(predictor.component(j, rows), witness[j]) for j in terms],
+        fitted=_listed(rows.collect(predictor.mean), moves),
+        predicted=predicted,
+        rss=fitted.deviance,
+        penalty=fitted.solution.penalty,
+        objective=fitted.deviance + fitted.solution.penalty,
+        edf=fitted.edf,
+        variance_trace=fitted.variance_trace,
+        gcv=fitted.gcv,
+        term_edf=[
+            None if moved else edf for edf, moved in zip(fitted.term_edf, involved, strict=True)
+        ],
+        ubre=fitted.ubre,
+        scale=fitted.scale,
+        standard_errors=errors,
+        log_likelihood=fitted.log_likelihood,
+        aic=fitted.aic,
+        objectives=fitted.objectives,
+    )
+
+
+def solve(problem: Problem, options: Options | None = None, *, device: str = "cpu") -> Result:
+    """Solve a problem in floating point. A Gaussian fit comes with a certificate or a reason."""
+    problem, options = problem.explicit(), options or problem.options
+    if options:
+        options.check_fits(problem.terms)
+    rows = TableRows(encode(problem, problem.data, problem.inputs), device)
+    try:
+        fitted = fit(problem.model, rows, options)
+        with np.errstate(all="ignore"):
+            result = _result(problem, fitted, rows, device)
+    except Failure as failure:
+        return Result(failure.status, message=str(failure))
+    if options and options.select:
+        result = replace(result, lambdas=[float(lam) for lam in fitted.model.lambdas])
+    if problem.family != "gaussian":
+        return result
+    if isinstance(proof := certify(fitted), str):
+        return replace(result, message=result.message or f"no certificate: {proof}")
+    return replace(result, certificate=proof)

@@ -1,0 +1,168 @@
+"""Working coordinates: every penalty is diagonal, and no function is represented twice.
+
+A huge λ then sits on its own diagonal entries and cannot leak into the penalty's null space.
+"""
+
+import math
+from fractions import Fraction
+from functools import cached_property, reduce
+from itertools import accumulate
+
+import numpy as np
+
+from exactgam.engines.arrays import Floats, Numbers
+from exactgam.engines.bases import Margin
+from exactgam.engines.layout import Layout
+from exactgam.engines.spectrum import spectrum
+from exactgam.engines.wide import Wide, concatenate, kron, narrow, rounded, widen
+from exactgam.errors import LimitError
+from exactgam.problem import Model
+from exactgam.terms import BaseTerm
+
+_RANGE = 10**200
+"""λ in the units of its column, and its inverse, must stay below this for doubles to hold them."""
+
+
+def _outer(vectors: list[Floats]) -> Floats:
+    return reduce(lambda a, b: np.outer(a, b).ravel(), vectors)
+
+
+class Block:
+    """One term's working coordinates: the products of its margins' spectra that are `kept`.
+
+    `penalties` has a row for each λ of the term, with the diagonal that it weights.
+    """
+
+    def __init__(self, term: BaseTerm, margins: list[Margin], centred: bool) -> None:
+        self.margins, self.centred = margins, centred
+        self.spectra = [spectrum(margin.basis) for margin in margins]
+        owners = [m for m, margin in enumerate(margins) if margin.basis.roughness or margin.ridge]
+        size = math.prod(margin.basis.size for margin in margins)
+        penalties = np.zeros((len(term.lambdas), size))
+        self.kept = np.ones(size, dtype=bool)
+        self.holds_constant = centred and all(m.basis.constant is not None for m in margins)
+        for k, lam in enumerate(term.lambdas if owners else ()):
+            copy, m = k // len(owners), owners[k % len(owners)]
+            parts = [np.ones(margin.basis.size) for margin in margins]
+            parts[m] = parts[m] if margins[m].ridge else self.spectra[m].values
+            if term.by_levels:
+                parts[0] = np.eye(term.copies)[copy]
+            stretch = margins[m].stretch
+            for value in (stretch, stretch * lam if 0 < lam < math.inf else Fraction(1)):
+                if (
+                    max(value.numerator // value.denominator, value.denominator // value.numerator)
+                    > _RANGE
+                ):
+                    raise LimitError(
+                        f"{term.label}: λ or the scale of x is beyond double precision"
+                    )
+            penalties[k] = _outer(parts) * float(stretch)
+            self.holds_constant &= lam == 0 or margins[m].basis.spares_constant
+            if lam == math.inf:
+                self.kept &= penalties[k] == 0
+        if self.holds_constant:  # The intercept stands for it.
+            free = ~penalties[[lam != 0 for lam in term.lambdas]].any(axis=0)
+            self.kept[np.argmax(abs(self.constant) * free)] = False
+        self.penalties = penalties[:, self.kept]
+        self.to_raw: Wide = reduce(kron, [s.to_raw for s in self.spectra])[:, self.kept]
+
+    @cached_property
+    def constant(self) -> Floats:
+        """The function 1 over all the products, kept or not."""
+        return _outer(
+            [_constant(m) @ s.vectors.hi for m, s in zip(self.margins, self.spectra, strict=True)]
+        )
+
+    @property
+    def reach(self) -> Floats:
+        """See `Spectrum.reach`."""
+        reach: Floats = reduce(np.kron, [s.reach for s in self.spectra])
+        return reach[:, self.kept]
+
+    @property
+    def error(self) -> float:
+        """The true penalty is within a factor 1 ± error of its diagonal, as a quadratic form."""
+        return math.expm1(2 * sum(s.error for s in self.spectra))
+
+    @cached_property
+    def to_declared(self) -> Wide:
+        """The declared coefficients of each working coordinate, of least norm."""
+        maps = [
+            s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
+            for m, s in zip(self.margins, self.spectra, strict=True)
+        ]
+        full: Wide = reduce(kron, maps)
+        if not self.holds_constant:
+            return full[:, self.kept]
+        unit = (full @ self.constant).hi
+        unit /= np.linalg.norm(unit)
+        return full[:, self.kept] - widen(unit[:, None]) * (unit @ full[:, self.kept])
+
+    @cached_property
+    def from_declared(self) -> Floats:
+        """The working coordinates of each declared coefficient's function, up to a constant."""
+        maps = []
+        for margin, s in zip(self.margins, self.spectra, strict=True):
+            basis, inverse = margin.basis, s.vectors.hi.T
+            if basis.from_declared is not None:
+                inverse = inverse @ rounded(basis.from_declared).hi
+            elif basis.to_declared is not None:
+                inverse = inverse @ np.linalg.inv(rounded(basis.to_declared).hi)
+            maps.append(inverse)
+        full: Floats = reduce(np.kron, maps)
+        if self.holds_constant:
+            dropped = np.argmax(abs(self.constant) * ~self.kept)
+            full = full - np.outer(self.constant / self.constant[dropped], full[dropped])
+        return full[self.kept]
+
+
+def _constant(margin: Margin) -> Floats:
+    return np.asarray(margin.basis.constant).astype(bool).astype(np.float64)
+
+
+class Coordinates:
+    """The block diagonal map T from working coordinates θ to raw coefficients c = Tθ."""
+
+    def __init__(self, model: Model, layout: Layout) -> None:
+        self.layout = layout
+        self.blocks = [
+            Block(term, margins, model.intercept and term.centred)
+            for term, margins in zip(model.terms, layout.terms, strict=True)
+        ]
+        first = int(model.intercept)
+        ends = list(accumulate((b.to_raw.shape[1] for b in self.blocks), initial=first))
+        self.columns = [slice(a, b) for a, b in zip(ends, ends[1:], strict=False)]
+        self.size = ends[-1]
+        self.parts = [(slice(0, 1), slice(0, 1), widen(np.ones((1, 1))))][:first]
+        self.parts += zip(
+            layout.columns, self.columns, (b.to_raw for b in self.blocks), strict=True
+        )
+        self.penalties = np.zeros((len(model.lambdas), self.size))
+        row = 0
+        for block, columns in zip(self.blocks, self.columns, strict=True):
+            self.penalties[row : row + len(block.penalties), columns] = block.penalties
+            row += len(block.penalties)
+
+    def to_raw(self, theta: Numbers) -> Numbers:
+        """Tθ, in the precision of θ."""
+        wide = isinstance(theta, Wide)
+        return concatenate([(t if wide else t.hi) @ theta[own] for _, own, t in self.parts])
+
+    def pull_back(self, raw: Numbers) -> Numbers:
+        """Tᵀa, in the precision of a."""
+        wide = isinstance(raw, Wide)
+        return concatenate([(t if wide else t.hi).T @ raw[own] for own, _, t in self.parts])
+
+    def magnitudes(self, gram: Numbers) -> Floats:
+        """For each working column, the squared size on which its rounding errors scale.
+
+        A spline's value errs by a rounding of its polynomial's coefficients, however small the
+        value is. In doubles every raw column of a term therefore counts as its largest.
+        """
+        diagonal = narrow(gram).diagonal().copy()
+        for block, own in zip(self.blocks, self.layout.columns, strict=True):
+            growth = math.prod(m.basis.pieces.growth for m in block.margins if m.basis.pieces)
+            if growth > 1:
+                floor = diagonal[own].max() * growth
+                diagonal[own] += floor * (1e-28 * growth if isinstance(gram, Wide) else 0.5)
+        return np.concatenate([diagonal[own] @ t.hi**2 for own, _, t in self.parts])

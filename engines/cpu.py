@@ -1,0 +1,74 @@
+"""The CPU device: Numba kernels, one chunk to a thread."""
+
+import platform
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines import row_kernels
+from exactgam.engines.arrays import Floats, Numbers
+from exactgam.engines.devices import cores
+from exactgam.engines.layout import Plan
+from exactgam.engines.row_kernels import BLOCK
+from exactgam.engines.wide import Wide
+
+_NOTHING = np.zeros(0)
+
+
+def _scratch(plan: Plan, wide: bool) -> tuple[Any, ...]:
+    slots = len(plan.slots)
+    hi = np.empty(4 * BLOCK * (slots + 1))
+    lo = np.empty(len(hi)) if wide else hi
+    return np.zeros((slots + 3, BLOCK), np.int64), hi, lo, np.zeros((6, 8 * BLOCK))
+
+
+def _padded(array: Floats) -> Floats:
+    padded = np.zeros([length + 3 for length in array.shape])
+    padded[(slice(-3),) * array.ndim] = array
+    return padded
+
+
+class Cpu:
+    """See `devices.Device`."""
+
+    xp = np
+    description = f"{platform.machine()} CPU"
+
+    @cached_property
+    def special(self) -> Any:
+        return import_module("scipy.special")
+
+    @cached_property
+    def threads(self) -> int:
+        return cores()
+
+    def chunk_rows(self, plan: Plan | None) -> int:
+        # A chunk's work must outweigh adding up the p × p matrix that it returns.
+        return max(1 << 14, (plan.size // len(plan.slots)) ** 2 * 4 if plan else 0)
+
+    def host(self, array: Floats) -> Floats:
+        return array
+
+    def dot(self, plan: Plan, x: Floats, x_lo: Floats, c: Numbers) -> Floats:
+        wide = isinstance(c, Wide)
+        hi, lo = (_padded(c.hi), _padded(c.lo)) if wide else (_padded(c), _NOTHING)
+        eta = np.empty(x.shape[1])
+        row_kernels.dot(plan, x, x_lo, wide, hi, lo, eta, *_scratch(plan, wide))
+        return eta
+
+    def products(
+        self, plan: Plan, x: Floats, x_lo: Floats, u: Floats, w: Floats | None, wide: bool
+    ) -> Numbers:
+        shape = (1 if w is None else 1 + plan.size, plan.size + 3)
+        hi = np.zeros(shape[0] * shape[1])
+        lo = np.zeros(len(hi)) if wide else _NOTHING
+        weights = _NOTHING if w is None else w
+        row_kernels.products(plan, x, x_lo, wide, u, weights, hi, lo, *_scratch(plan, wide))
+        return (Wide(hi.reshape(shape), lo.reshape(shape)) if wide else hi.reshape(shape))[:, :-3]
+
+    def quadratic(self, plan: Plan, x: Floats, x_lo: Floats, m: Floats) -> Floats:
+        h = np.zeros(x.shape[1])
+        row_kernels.quadratic(plan, x, x_lo, False, _padded(m), h, *_scratch(plan, False))
+        return h

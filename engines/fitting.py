@@ -1,0 +1,217 @@
+"""Fit a model to rows: the one path that every device, scheduler and interface takes."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines import passes
+from exactgam.engines.arrays import Floats, Numbers
+from exactgam.engines.backfit import Backfitting
+from exactgam.engines.objective import ACCURATE, Objective, Progress, Solution
+from exactgam.engines.predictor import Predictor
+from exactgam.engines.rows import Rows
+from exactgam.engines.selection import Choice, choose
+from exactgam.engines.systems import Failure, System
+from exactgam.engines.wide import Wide, narrow
+from exactgam.problem import Model, Options
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A fitted model. Its statistics are defined in `exactgam.result.Result`.
+
+    `model` carries the λ that were used, and `system` is H at the Fisher weights. A backfit that
+    ran out of sweeps is not `converged`.
+    """
+
+    model: Model
+    objective: Objective
+    solution: Solution
+    system: System
+    converged: bool = True
+    objectives: list[float] | None = None
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        objective, layout = self.objective, self.objective.layout
+        task = partial(passes.column_sums, layout.reader, objective.wide)
+        (sums,) = objective.rows.fold(task, passes.add, layout.reader.plan)
+        centred = np.zeros(layout.size)
+        for block, own in zip(objective.coordinates.blocks, layout.columns, strict=True):
+            centred[own] = block.centred / objective.all_rows
+        c = objective.coordinates.to_raw(self.solution.theta)
+        return Predictor(self.model, layout, objective.response, c, sums * centred)
+
+    @property
+    def coefficients(self) -> list[Floats]:
+        """For each term, in its declared basis."""
+        coordinates, theta = self.objective.coordinates, self.solution.theta
+        blocks = zip(coordinates.blocks, coordinates.columns, strict=True)
+        return [narrow(block.to_declared @ theta[own]) for block, own in blocks]
+
+    @property
+    def deviance(self) -> float:
+        return self.solution.deviance
+
+    @property
+    def edf(self) -> float:
+        return self.system.edf
+
+    @property
+    def residual_df(self) -> float:
+        return self.system.residual_df(self.objective.n)
+
+    @property
+    def term_edf(self) -> list[float]:
+        """Where H is singular, a direction that terms share counts for one of them only."""
+        system = self.system
+        each = (system.sensitivity > 0) - system.shrunk.diagonal()
+        return [float(each[own].sum()) for own in self.objective.coordinates.columns]
+
+    @property
+    def variance_trace(self) -> float:
+        rest = np.diag(self.system.sensitivity > 0) - self.system.shrunk
+        return float((rest**2).sum())
+
+    @property
+    def gcv(self) -> float | None:
+        df = self.residual_df
+        return self.objective.n * (self.deviance / df) / df if df > 0 else None
+
+    @property
+    def ubre(self) -> float:
+        return (self.deviance + 2 * self.edf) / self.objective.n - 1
+
+    @cached_property
+    def scale(self) -> float | None:
+        if self.objective.response.kind.known_scale:
+            return 1.0
+        if self.residual_df <= 0:
+            return None
+        if self.objective.gaussian:
+            return self.deviance / self.residual_df
+        return (
+            float(self.objective.sum(passes.pearson, self.predictor.coefficients)[0])
+            / self.residual_df
+        )
+
+    @cached_property
+    def log_likelihood(self) -> float | None:
+        """At the scale deviance/n, where the family has one to estimate."""
+        objective = self.objective
+        scale = 1.0 if objective.response.kind.known_scale else self.deviance / objective.n
+        if scale == 0:
+            return None
+        task = partial(passes.saturated, objective.response, scale)
+        return float(objective.rows.fold(task, passes.add)[0]) - self.deviance / (2 * scale)
+
+    @property
+    def aic(self) -> float | None:
+        if self.log_likelihood is None:
+            return None
+        parameters = self.edf + (not self.objective.response.kind.known_scale)
+        return 2 * (parameters - self.log_likelihood)
+
+    def raw_root(self, digits: int = 12) -> Numbers:
+        """K with KKᵀ = H⁻¹ over the raw coefficients, `Wide` if variances would lose `digits`."""
+        system, objective = self.system, self.objective
+        loss = (objective.quadratic.magnitudes * system.sensitivity).max(initial=0.0)
+        root = system.root if loss > 10.0 ** (15 - digits) else narrow(system.root)
+        return objective.coordinates.to_raw(root)
+
+    @cached_property
+    def null_direction(self) -> Wide | None:
+        """Where H is singular, raw coefficients in its null space, in general position there."""
+        if (null := self.system.null) is None:
+            return None
+        sizes = np.sqrt(self.objective.quadratic.magnitudes @ null.hi**2 / self.objective.weight)
+        mix = np.random.default_rng(0).uniform(0.5, 1.0, len(sizes)) / np.where(
+            sizes > 0, sizes, 1.0
+        )
+        direction: Wide = self.objective.coordinates.to_raw(null @ mix)
+        return direction
+
+    @cached_property
+    def unique(self) -> bool | None:
+        """None within rounding of a singular problem."""
+        if self.null_direction is None:
+            return True
+        objective = self.objective
+        task = partial(
+            passes.recession, objective.response, objective.layout.reader, self.null_direction
+        )
+        return False if objective.rows.fold(task, np.maximum)[0] <= 1e-26 else None
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def _quiet(size: int) -> Iterator[None]:
+    """On small matrices BLAS's own threads only spin, and take the cores from the passes."""
+    with (
+        _thread_pools().limit(limits=1 if size < 600 else None, user_api="blas"),
+        np.errstate(all="ignore"),
+    ):
+        yield
+
+
+def fit(
+    model: Model,
+    rows: Rows,
+    options: Options | None = None,
+    choice: Choice | None = None,
+    progress: Progress | None = None,
+) -> Fit:
+    """Fit a model whose knots and levels are explicit, or raise a `Failure` with its status.
+
+    `choice` is a finer way to give `options.select`.
+    """
+    if choice is None and options and options.select:
+        choice = Choice(options.select)
+    if choice:
+        given = enumerate(model.lambdas)
+        model = model.with_lambdas(lam if k in choice.fixed else 1 for k, lam in given)
+    with _quiet(sum(term.size for term in model.terms)):
+        objective = Objective(model, rows, progress)
+        # The coordinates that an infinite λ weights are gone already.
+        lambdas = np.array([0.0 if lam == math.inf else float(lam) for lam in model.lambdas])
+        if choice:
+            lambdas = choose(objective, choice, lambdas)
+            given = enumerate(model.lambdas)
+            model = model.with_lambdas(lam if k in choice.fixed else lambdas[k] for k, lam in given)
+        penalty = lambdas @ objective.coordinates.penalties
+        if options and options.method == "backfit":
+            return _backfit(model, objective, penalty, options)
+        return _finish(model, objective, objective.minimise(penalty))
+
+
+def _finish(model: Model, objective: Objective, solution: Solution, **more: Any) -> Fit:
+    system = solution.system
+    if not objective.response.kind.canonical:
+        system = objective.factorise(system.penalty, ACCURATE, fisher=True)
+    if not math.isfinite(solution.deviance + solution.penalty + system.edf):
+        raise Failure("non_finite", "the solution overflows")
+    return Fit(model, objective, solution, system, **more)
+
+
+def _backfit(model: Model, objective: Objective, penalty: Floats, options: Options) -> Fit:
+    sweeps = Backfitting(model, objective, options)
+    if not objective.gaussian:
+        solution = objective.minimise(penalty, inner=sweeps)
+        return _finish(model, objective, solution, converged=sweeps.converged)
+    solution = sweeps(objective.newton(penalty))
+    objective.refine(solution)
+    solution = Solution(solution.theta, objective.quadratic.deviance, solution.system)
+    return _finish(
+        model, objective, solution, converged=sweeps.converged, objectives=sweeps.objectives
+    )

@@ -1,0 +1,81 @@
+"""A table's columns as the float arrays that the passes read."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactgam.columns import Level, level
+from exactgam.engines.arrays import Floats, OnDevice
+from exactgam.engines.wide import rounded
+from exactgam.errors import InputError, LimitError
+from exactgam.problem import Model
+from exactgam.terms import Indicators
+
+
+class Key(NamedTuple):
+    """A column as numbers, or as positions among the levels of term number `term`.
+
+    A rational that is no double comes as two columns, the second with `low` set.
+    """
+
+    name: str
+    term: int | None = None
+    low: bool = False
+
+
+Encoded = dict[Key, OnDevice]
+
+
+def encode(model: Model, table: Mapping[str, Any], names: Iterable[str]) -> Encoded:
+    """The columns `names` of a table. Numeric arrays, on the host or a device, are not copied."""
+    wanted = set(names)
+    numeric = {model.response, model.weights, model.offset}
+    encoded: Encoded = {}
+    for index, term in enumerate(model.terms):
+        numeric.update(term.numeric_inputs, [] if term.by_levels else [term.by])
+        factors = [(term.by, term.by_levels)]
+        if isinstance(term, Indicators):
+            factors.append((term.x, term.levels))
+        for name, levels in factors:
+            if name in wanted and name and levels:
+                encoded[Key(name, index)] = _positions(name, table[name], levels)
+    for name in sorted(wanted & numeric):
+        encoded |= _numbers(name, table[name])
+    return encoded
+
+
+def _numbers(name: str, column: Any) -> Encoded:
+    if not (isinstance(column, tuple) and column and isinstance(column[0], Fraction)):
+        on_device = hasattr(column, "__cuda_array_interface__")
+        return {Key(name): column if on_device else np.asarray(column)}
+    try:
+        wide = rounded(column)
+    except OverflowError:
+        raise LimitError(f"column {name!r} has a number too large for a double") from None
+    return {Key(name): wide.hi} | ({Key(name, low=True): wide.lo} if wide.lo.any() else {})
+
+
+def _positions(name: str, column: Any, levels: tuple[Level, ...]) -> Floats:
+    """Each cell's position among the levels. Only distinct cells are looked up."""
+    places = {value: place for place, value in enumerate(levels)}
+
+    def place(cell: Any) -> int:
+        if cell not in places and (cell := level(cell)) not in places:
+            raise InputError(f"column {name!r} has the unseen level '{cell}'")
+        return places[cell]
+
+    if isinstance(column, tuple | list):
+        return np.array([place(cell) for cell in column], dtype=np.float64)
+    if hasattr(column, "__cuda_array_interface__"):
+        from cupy import asarray, unique
+
+        cells, codes = unique(column, return_inverse=True)
+        return asarray([float(place(cell)) for cell in cells.tolist()])[codes]  # type: ignore[no-any-return]
+    from pandas import factorize
+
+    codes, cells = factorize(column if hasattr(column, "factorize") else np.asarray(column))
+    if (codes < 0).any():
+        raise InputError(f"column {name!r}, row {codes.argmin() + 1}: the value is missing")
+    return np.array([place(cell) for cell in cells.tolist()], dtype=np.float64)[codes]  # type: ignore[no-any-return]

@@ -1,0 +1,176 @@
+"""What one chunk of rows contributes to a fit. Every device and scheduler runs these same tasks."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.families import LIKELIHOODS, Likelihood
+from exactgam.engines.inputs import Key
+from exactgam.engines.layout import Reader
+from exactgam.engines.rows import Chunk, Rows
+from exactgam.problem import Family, Link
+
+
+def add(a: tuple[Any, ...], b: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Merge two summaries that are sums."""
+    return tuple(x + y for x, y in zip(a, b, strict=True))
+
+
+def _ranges(keys: tuple[Key, ...], chunk: Chunk) -> Floats:
+    x, _ = chunk.stack(keys)
+    ends = chunk.xp.stack([x.min(axis=1), -x.max(axis=1)])
+    return chunk.device.host(ends)[:, : len(keys)]
+
+
+def ranges(rows: Rows, keys: tuple[Key, ...]) -> dict[Key, tuple[float, float]]:
+    """The least and greatest value of each column; NaN where it holds one."""
+    low, negated_high = rows.fold(partial(_ranges, keys), np.minimum).tolist()
+    return {key: (a, -b) for key, a, b in zip(keys, low, negated_high, strict=True)}
+
+
+@dataclass(frozen=True)
+class Response:
+    """The columns and the likelihood of a model.
+
+    A Gaussian model with an intercept fits (y − `y_origin`) − (offset − `offset_origin`), so that
+    adding 10⁹ to either costs no digits.
+    """
+
+    family: Family
+    link: Link
+    y: str
+    weights: str | None
+    offset: str | None
+    y_origin: float = 0.0
+    offset_origin: float = 0.0
+
+    @property
+    def kind(self) -> type[Likelihood]:
+        return LIKELIHOODS[self.family, self.link]
+
+    def offsets(self, chunk: Chunk) -> OnDevice:
+        """The offset, less its origin."""
+        return _shifted(chunk, self.offset, self.offset_origin) if self.offset else 0.0
+
+    def read(self, chunk: Chunk) -> tuple[Likelihood, OnDevice, OnDevice]:
+        """The likelihood, the response less its origin, and the prior weights."""
+        w = chunk.get(Key(self.weights)) if self.weights else chunk.xp.ones(chunk.size)
+        return self.kind(chunk.device), _shifted(chunk, self.y, self.y_origin), w
+
+    def linear(self, reader: Reader, c: Numbers, chunk: Chunk) -> OnDevice:
+        """The linear predictor, less the response's origin."""
+        eta = chunk.dot(reader, c)
+        return eta + self.offsets(chunk) if self.offset else eta
+
+    def weighted(self, chunk: Chunk, w: OnDevice, values: OnDevice) -> OnDevice:
+        """w·values, where a row of zero weight gives zero even if its value is not finite."""
+        return chunk.xp.where(w > 0, w * values, 0.0) if self.weights else values
+
+
+def _shifted(chunk: Chunk, name: str, origin: float) -> OnDevice:
+    column: OnDevice = chunk.get(Key(name))
+    low = chunk.get(Key(name, low=True))
+    return column - origin if low is None else (column - origin) + low
+
+
+def totals(response: Response, names: tuple[str, ...], chunk: Chunk) -> tuple[Floats]:
+    """The rows, those of positive weight, Σw, and Σwx for each named column."""
+    _, _, w = response.read(chunk)
+    sums = [(w > 0).sum(), w.sum(), *((w * chunk.get(Key(name))).sum() for name in names)]
+    return (np.array([chunk.size, *map(float, sums)]),)
+
+
+def first_expansion(
+    response: Response, reader: Reader, wide: bool, mean: float | None, chunk: Chunk
+) -> tuple[Numbers, float]:
+    """The weighted least squares problem whose solution starts a fit, expanded at θ = 0.
+
+    It aims η at the link of the response, or with `mean` at the link of that constant.
+    """
+    likelihood, y, w = response.read(chunk)
+    if response.family == "gaussian":
+        target = y - response.offsets(chunk)
+    else:
+        eta = likelihood.start(y if mean is None else y * 0 + mean)
+        _, score, weight = likelihood.point(y, eta)
+        target = eta - response.offsets(chunk) + (score / weight if mean is None else 0.0)
+        w = w * weight
+    u = w * target
+    return chunk.products(reader, u, w, wide), float((u * target).sum())
+
+
+def expansion(
+    response: Response, reader: Reader, wide: bool, c: Numbers, fisher: bool, chunk: Chunk
+) -> tuple[Numbers, float]:
+    """The score's products with B, the Gram matrix unless it is constant, and the deviance at c."""
+    likelihood, y, w = response.read(chunk)
+    eta = response.linear(reader, c, chunk)
+    if response.family == "gaussian":
+        residual = y - eta
+        u = w * residual
+        return chunk.products(reader, u, None, wide), float((u * residual).sum())
+    deviance, score, weight = likelihood.point(y, eta)
+    weight = likelihood.fisher(y, eta)[0] if fisher else weight
+    deviance, score, weight = (response.weighted(chunk, w, v) for v in (deviance, score, weight))
+    return chunk.products(reader, score, weight, wide), float(deviance.sum())
+
+
+def variance(reader: Reader, spread: Numbers, chunk: Chunk) -> OnDevice:
+    """diag(B M Bᵀ), given M in doubles or, where that would cancel, its root in double-double."""
+    if isinstance(spread, np.ndarray):
+        return chunk.quadratic(reader, spread)
+    return sum(chunk.dot(reader, spread[:, j]) ** 2 for j in range(spread.shape[1]))
+
+
+def trace_gradient(
+    response: Response, reader: Reader, c: Numbers, spread: Numbers, fisher: bool, chunk: Chunk
+) -> tuple[Numbers]:
+    """The gradient in c of tr(M·BᵀW(c)B), with M as for `variance`."""
+    likelihood, y, w = response.read(chunk)
+    eta = response.linear(reader, c, chunk)
+    slope = likelihood.fisher(y, eta)[1] if fisher else likelihood.slope(y, eta)
+    u = response.weighted(chunk, w, slope * variance(reader, spread, chunk))
+    return (chunk.products(reader, u, None, not isinstance(spread, np.ndarray))[0],)
+
+
+def recession(response: Response, reader: Reader, c: Numbers, chunk: Chunk) -> Floats:
+    """Along c: the largest move of η, and the largest in a way that must raise the deviance."""
+    likelihood, y, w = response.read(chunk)
+    move = chunk.dot(reader, c) * (w > 0)
+    low, high = likelihood.bounds
+    harm = chunk.xp.maximum(move * (y != high), -move * (y != low))
+    return np.array([float(abs(move).max()), float(harm.max())])
+
+
+def pearson(response: Response, reader: Reader, c: Numbers, chunk: Chunk) -> tuple[float]:
+    """Σw(y/μ − 1)², Pearson's statistic for the Gamma family."""
+    likelihood, y, w = response.read(chunk)
+    relative = y / likelihood.mean(response.linear(reader, c, chunk)) - 1
+    return (float(response.weighted(chunk, w, relative**2).sum()),)
+
+
+def saturated(response: Response, scale: float, chunk: Chunk) -> tuple[float]:
+    """The log-likelihood of the model that fits every row."""
+    likelihood, y, w = response.read(chunk)
+    return (float(chunk.xp.where(w > 0, likelihood.saturated(y, w, scale), 0.0).sum()),)
+
+
+def shape_derivatives(response: Response, precision: float, chunk: Chunk) -> tuple[float, float]:
+    """The first two derivatives of the Gamma family's `saturated` in log(1/scale)."""
+    w = response.read(chunk)[2] if response.weights else chunk.xp.ones(1)
+    shape, special = w[w > 0] * precision, chunk.device.special
+    first = shape * (chunk.xp.log(shape) - special.digamma(shape))
+    second = first + shape * (1 - shape * special.polygamma(1, shape))
+    large = shape > 1e4  # There the differences cancel, and the series is exact to rounding.
+    first = chunk.xp.where(large, 1 / 2 + 1 / (12 * shape), first)
+    second = chunk.xp.where(large, -1 / (12 * shape), second)
+    count = 1 if response.weights else chunk.size
+    return count * float(first.sum()), count * float(second.sum())
+
+
+def column_sums(reader: Reader, wide: bool, chunk: Chunk) -> tuple[Numbers]:
+    """1ᵀB."""
+    return (chunk.products(reader, chunk.xp.ones(chunk.size), None, wide)[0],)

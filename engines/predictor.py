@@ -1,0 +1,85 @@
+"""A fitted function, ready to be evaluated on any rows and any device."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines import passes
+from exactgam.engines.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.inputs import encode
+from exactgam.engines.layout import Layout
+from exactgam.engines.passes import Response
+from exactgam.engines.rows import Chunk, TableRows
+from exactgam.engines.wide import narrow
+from exactgam.problem import Model
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """Raw `coefficients` on a layout, `Wide` where the fit needed that precision.
+
+    `centres` holds, for a centred term's raw columns, their means over the training rows, and zero
+    for all others. `linear` and `mean` are tasks for `TableRows.collect`.
+    """
+
+    model: Model
+    layout: Layout
+    response: Response
+    coefficients: Numbers
+    centres: Numbers
+
+    def rows(
+        self, table: Mapping[str, Any], device: str = "cpu", term: int | None = None
+    ) -> TableRows:
+        """The columns that a prediction reads, or those of one term."""
+        names = self.model.predictors if term is None else self.model.terms[term].inputs
+        columns = encode(self.model, table, names)
+        return TableRows(columns, device, size=len(table[next(iter(names or table))]))
+
+    def linear(self, chunk: Chunk) -> OnDevice:
+        """The linear predictor, offset included."""
+        response = self.response
+        return response.linear(self.layout.reader, self.coefficients, chunk) + response.y_origin
+
+    def mean(self, chunk: Chunk) -> OnDevice:
+        """The mean of the response."""
+        return self.response.kind(chunk.device).mean(self.linear(chunk))
+
+    def component(self, term: int, rows: TableRows, coefficients: Numbers = None) -> Floats:
+        """One term's values. Other raw `coefficients` may stand in for the fit's."""
+        own = self.layout.columns[term]
+        c = (self.coefficients if coefficients is None else coefficients)[own]
+        reader = self.layout.term_reader(term)
+        values: Floats = rows.collect(lambda chunk: chunk.dot(reader, c))
+        return values - narrow(self.centres[own] @ c)
+
+    @property
+    def intercept(self) -> float:
+        """The constant that is left when every centred term has mean zero."""
+        if not self.model.intercept:
+            return 0.0
+        level = self.coefficients[0] + self.centres @ self.coefficients
+        return float(narrow(level + self.response.y_origin - self.response.offset_origin))
+
+    def variance(self, root: Numbers, rows: TableRows, term: int | None = None) -> Floats:
+        """The variance of the linear predictor, or of one term, if the raw covariance is KKᵀ.
+
+        A `Wide` root K is used as it is, at p times the cost of a prediction.
+        """
+        reader = self.layout.reader
+        if term is not None:
+            own = self.layout.columns[term]
+            reader, root = self.layout.term_reader(term), root[own]
+            shifts = narrow(self.centres[own] @ root)
+            columns = (
+                rows.collect(partial(Chunk.dot, reader=reader, c=root[:, j]))
+                for j in range(len(shifts))
+            )
+            return np.asarray(
+                sum((column - shift) ** 2 for column, shift in zip(columns, shifts, strict=True))
+            )
+        spread = root @ root.T if isinstance(root, np.ndarray) else root
+        return np.maximum(rows.collect(partial(passes.variance, reader, spread)), 0.0)  # type: ignore[no-any-return]
