@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol
 
 from exactgam.engines.arrays import Floats, Numbers, OnDevice
-from exactgam.errors import InputError
+from exactgam.errors import InputError, SetupError
 from exactgam.schema import suggestion
 
 if TYPE_CHECKING:
@@ -61,6 +62,26 @@ def get(name: str) -> Device:
     module, kind = _DEVICES[name]
     device: Device = getattr(import_module(f"exactgam.engines.{module}"), kind)()
     return device
+
+
+_WORTH_A_GPU = 10**9
+"""Rows times coefficients from which the GPU gains even with its start-up and the transfers."""
+
+
+def choose(name: str, rows: int, size: int, resident: bool = False) -> str:
+    """The device for a fit of `size` coefficients, whose data may be `resident` on a GPU already.
+
+    Only `auto` ever settles for the CPU.
+    """
+    if name != "auto":
+        get(name)
+        return name
+    if resident:
+        return choose("cuda", rows, size)
+    if rows * size >= _WORTH_A_GPU:
+        with suppress(SetupError):
+            return choose("cuda", rows, size)
+    return "cpu"
 
 
 def cores() -> int:

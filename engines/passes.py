@@ -163,7 +163,7 @@ def shape_derivatives(response: Response, precision: float, chunk: Chunk) -> tup
     w = response.read(chunk)[2] if response.weights else chunk.xp.ones(1)
     shape, special = w[w > 0] * precision, chunk.device.special
     first = shape * (chunk.xp.log(shape) - special.digamma(shape))
-    second = first + shape * (1 - shape * special.polygamma(1, shape))
+    second = first + shape * (1 - shape * special.zeta(2.0, shape))
     large = shape > 1e4  # There the differences cancel, and the series is exact to rounding.
     first = chunk.xp.where(large, 1 / 2 + 1 / (12 * shape), first)
     second = chunk.xp.where(large, -1 / (12 * shape), second)

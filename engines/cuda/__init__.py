@@ -1,0 +1,1 @@
+"""The CUDA device, and its emulation on the host."""

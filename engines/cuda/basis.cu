@@ -1,0 +1,148 @@
+// The device's only kernels. No thread talks to another and none adds atomically, so a run repeats
+// bit for bit, and a loop over the threads on the host computes the same thing.
+// Compile without contraction (--fmad=false): the double-double steps rely on each rounding.
+
+typedef long long integer;
+
+// The records of layout.py.
+struct Slot { integer factor, factors, base, extent, count; };
+struct Factor {
+    integer column, count, span, spans, degree, table, lane, size, skip;
+    double period, period_lo;
+};
+struct Span { integer first; double origin, origin_lo, rate, rate_lo; };
+
+struct Wide { double hi, lo; };
+
+__device__ inline Wide operator+(Wide a, Wide b) {
+    double total = a.hi + b.hi, shifted = total - a.hi;
+    double error = ((a.hi - (total - shifted)) + (b.hi - shifted)) + (a.lo + b.lo);
+    double hi = total + error;
+    return {hi, error - (hi - total)};
+}
+
+__device__ inline Wide operator*(Wide a, Wide b) {
+    double product = a.hi * b.hi;
+    return {product, fma(a.lo, b.hi, fma(a.hi, b.lo, fma(a.hi, b.hi, -product)))};
+}
+
+// a*b + c, in double-double or in the high parts alone.
+template <bool wide> __device__ inline Wide madd(Wide a, Wide b, Wide c) {
+    return wide ? c + a * b : Wide{fma(a.hi, b.hi, c.hi), 0.0};
+}
+
+// A chunk's columns, and the plan that turns them into rows of the raw design.
+#define DESIGN_PARAMETERS                                                                     \
+    const Slot *slots, const Factor *factors, const Span *spans, const double *table,         \
+        const double *table_lo, const double *x, const double *x_lo, integer has_lo,          \
+        integer rows, integer slot_count
+#define DESIGN slots, factors, spans, table, table_lo, x, x_lo, has_lo, rows, slot_count
+
+// Write a slot's four values at one row, and return the raw column of the first.
+template <bool wide>
+__device__ inline integer evaluate(DESIGN_PARAMETERS, integer s, integer row, Wide values[4]) {
+    const Slot slot = slots[s];
+    integer start = 0;
+    for (integer f = slot.factor; f < slot.factor + slot.factors; ++f) {
+        const Factor &factor = factors[f];
+        Wide before = values[0];
+        for (int a = 1; a < 4; ++a)
+            if (a == factor.lane) before = values[a];
+        integer first = factor.skip, at = factor.column * rows + row;
+        if (factor.spans == 0) {
+            for (int a = 0; a < 4; ++a, at += rows)
+                values[a] = a < factor.count ? Wide{x[at], has_lo ? x_lo[at] : 0.0} : Wide{0.0, 0.0};
+        } else {
+            const Span *own = spans + factor.span;
+            Wide t = {x[at], has_lo ? x_lo[at] : 0.0};
+            if (factor.period != 0.0) {
+                double offset = (t.hi - own->origin) + (t.lo - own->origin_lo);
+                Wide turns = {-floor(offset / factor.period), 0.0};
+                t = t + turns * Wide{factor.period, factor.period_lo};
+            }
+            int i = 0;
+            for (int remaining = factor.spans; remaining > 1; remaining -= remaining >> 1)
+                if (t.hi >= own[i + (remaining >> 1)].origin) i += remaining >> 1;
+            while (i > 0 && t.hi == own[i].origin && t.lo < own[i].origin_lo) --i;
+            const Span span = own[i];
+            first += span.first;
+            Wide u = {((t.hi - span.origin) + (t.lo - span.origin_lo)) * span.rate, 0.0};
+            if (wide) {
+                Wide offset = Wide{t.hi, 0.0} + Wide{-span.origin, 0.0};
+                offset = (offset + Wide{t.lo, 0.0}) + Wide{-span.origin_lo, 0.0};
+                u = offset * Wide{span.rate, span.rate_lo};
+            }
+            for (int a = 0; a < 4; ++a) values[a] = {0.0, 0.0};
+            for (integer k = factor.degree; k >= 0; --k) {
+                const integer j = factor.table + 4 * (i * (factor.degree + 1) + k);
+                for (int a = 0; a < 4; ++a)
+                    values[a] = madd<wide>(values[a], u, {table[j + a], wide ? table_lo[j + a] : 0.0});
+            }
+        }
+        if (factor.lane < 0) {
+            start = first;
+        } else {
+            start = (start + factor.lane) * factor.size + first;
+            for (int a = 0; a < 4; ++a) values[a] = madd<wide>(before, values[a], {0.0, 0.0});
+        }
+    }
+    return slot.base + start;
+}
+
+__device__ inline integer thread() { return (integer)blockIdx.x * blockDim.x + threadIdx.x; }
+
+// One thread for each slot of each row: write scale*B into zeroed rows of `width` doubles.
+extern "C" __global__ void basis_rows(DESIGN_PARAMETERS, integer wide, const double *scale,
+                                      integer width, double *hi, double *lo) {
+    const integer row = thread() / slot_count, s = thread() % slot_count;
+    if (row >= rows) return;
+    Wide values[4] = {};
+    const integer at = row * width + (wide ? evaluate<true>(DESIGN, s, row, values)
+                                           : evaluate<false>(DESIGN, s, row, values));
+    for (int a = 0; a < 4; ++a) {
+        if (a >= slots[s].count) continue;
+        hi[at + a] = wide ? values[a].hi : values[a].hi * scale[row];
+        if (wide) lo[at + a] = values[a].lo;
+    }
+}
+
+template <bool wide>
+__device__ inline double row_dot(DESIGN_PARAMETERS, integer row, const double *c, const double *c_lo) {
+    Wide total = {0.0, 0.0}, values[4] = {};
+    for (integer s = 0; s < slot_count; ++s) {
+        const integer at = evaluate<wide>(DESIGN, s, row, values);
+        for (int a = 0; a < 4; ++a)
+            if (a < slots[s].count)
+                total = madd<wide>(values[a], {c[at + a], wide ? c_lo[at + a] : 0.0}, total);
+    }
+    return total.hi;
+}
+
+// One thread for each row: eta = Bc.
+extern "C" __global__ void basis_dot(DESIGN_PARAMETERS, integer wide, const double *c,
+                                     const double *c_lo, double *eta) {
+    const integer row = thread();
+    if (row >= rows) return;
+    eta[row] = wide ? row_dot<true>(DESIGN, row, c, c_lo) : row_dot<false>(DESIGN, row, c, c_lo);
+}
+
+// One thread for each entry of a `height` x `width` result and each run of `run` rows, in
+// double-double. Row 0 of the result is u'B; the rest is the upper triangle of B'WB with its
+// diagonal halved.
+extern "C" __global__ void wide_products(const double *hi, const double *lo, const double *u,
+                                         const double *w, integer rows, integer run, integer height,
+                                         integer width, double *out, double *out_lo) {
+    const integer j = thread() % width, i = thread() / width % height - 1;
+    const integer begin = thread() / width / height * run;
+    if (begin >= rows) return;
+    Wide total = {0.0, 0.0};
+    for (integer r = begin; j >= i && r < begin + run && r < rows; ++r) {
+        if (i >= 0 && hi[r * width + i] == 0.0) continue;
+        const Wide left = i < 0 ? Wide{u[r], 0.0}
+                                : Wide{i == j ? w[r] / 2 : w[r], 0.0} *
+                                      Wide{hi[r * width + i], lo[r * width + i]};
+        total = total + left * Wide{hi[r * width + j], lo[r * width + j]};
+    }
+    out[thread()] = total.hi;
+    out_lo[thread()] = total.lo;
+}
