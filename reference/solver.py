@@ -11,8 +11,10 @@ from exactgam.problem import Options, Problem
 from exactgam.reference.backfitting import Backfitting
 from exactgam.reference.balls import Undecided, certified
 from exactgam.reference.cost import Arithmetic, stays_rational
+from exactgam.reference.deviance import NoMinimiser
 from exactgam.reference.fit import Fit
 from exactgam.reference.gaussian import GaussianFit, GaussianIterate
+from exactgam.reference.generalised import generalised_fitter
 from exactgam.reference.linalg import column
 from exactgam.reference.system import System
 from exactgam.reference.values import to_sympy
@@ -27,6 +29,8 @@ _MOST_ROWS_WITH_ERRORS = 10_000
 
 def fitter(system: System, arithmetic: Arithmetic = "auto") -> Callable[[], Fit]:
     """A function that gives the system's fit at the current precision."""
+    if system.data.problem.family != "gaussian":
+        return generalised_fitter(system, arithmetic)
     if stays_rational(system, arithmetic):
         fit = GaussianFit(system)
         return lambda: fit
@@ -98,9 +102,11 @@ def evaluate(
     """`solve` without SymPy: a rational is FLINT's `fmpq`."""
     options = options or problem.options or Options()
     wanted, system = _wanted(problem, keys), System(problem)
-    compute = _METHODS[options.method](system, options, wanted, arithmetic)
     try:
+        compute = _METHODS[options.method](system, options, wanted, arithmetic)
         result: Result = certified(compute, digits, system.design.size)
+    except NoMinimiser as reason:
+        return Result("no_minimiser", message=str(reason))
     except Undecided as cap:
         return Result("undecided", message=str(cap), unique=system.unique)
     return result

@@ -1,0 +1,104 @@
+"""The minimiser of deviance + θᵀPθ: Newton's method finds it, and interval Newton proves it.
+
+With q half the objective's descent direction and H half its Hessian, let a box Θ hold the point θ.
+If every matrix in H(Θ) is regular and θ + H(Θ)⁻¹q(θ) lies in Θ, then that set holds a zero of q.
+The objective is strictly convex, so the zero is its one minimiser.
+"""
+
+from flint import arb, arb_mat, ctx
+
+from exactgam.reference.balls import Imprecise
+from exactgam.reference.deviance import Deviance
+from exactgam.reference.linalg import column, inner
+
+_MOST_STEPS = 400
+_INFLATIONS = 4
+_SAFE_REACH = 0.25
+"""A step that moves no η by more than this changes the weights too little to overshoot."""
+
+
+def first_guess(deviance: Deviance, penalty: arb_mat) -> arb_mat:
+    """The penalised least squares fit to the linked response, or else any θ in the domain."""
+    family = deviance.family
+    eta = list(map(family.start, deviance.y))
+    weights = list(map(family.fisher, eta))
+    targets = [w * (e - o) for w, e, o in zip(weights, eta, deviance.offset, strict=True)]
+    theta = (deviance.gram(weights) + penalty).solve(deviance.pull(targets))
+    if family.positive and not all(e > 0 for e in deviance.predictor(theta)):
+        return arb_mat(deviance.inside)
+    return theta
+
+
+def objective(deviance: Deviance, penalty: arb_mat, theta: arb_mat) -> arb:
+    """The objective, less a constant. It is not finite outside the link's domain."""
+    return 2 * deviance.loss(deviance.predictor(theta)) + inner(theta, penalty * theta)
+
+
+def _length(
+    deviance: Deviance, penalty: arb_mat, theta: arb_mat, step: arb_mat, longest: arb
+) -> arb:
+    """A multiple of the step that lowers the objective.
+
+    Far from the minimiser the loss is all but linear or exponential. Newton's step is then far too
+    long or far too short, so it is halved or doubled for as long as that helps.
+    """
+
+    def at(length: arb) -> arb:
+        return objective(deviance, penalty, theta + step * length)
+
+    length, before = longest.min(arb(1)).mid(), objective(deviance, penalty, theta)
+    if not before.is_finite():
+        raise Imprecise
+    if (value := at(length)) < before:
+        while 2 * length < longest and (further := at(2 * length)) < value:
+            length, value = 2 * length, further
+    while not value.is_finite() or value > before:
+        value = at(length := length / 2)
+    return length
+
+
+def approach(deviance: Deviance, penalty: arb_mat, bits: int) -> tuple[arb_mat, arb_mat, arb_mat]:
+    """θ, q(θ) and Newton's step, once that moves η by under 2^−bits or is lost in rounding."""
+    family, small = deviance.family, arb(2) ** -bits
+    theta = (first_guess(deviance, penalty) if deviance.near is None else deviance.near).mid()
+    for _ in range(_MOST_STEPS):
+        eta = deviance.predictor(theta)
+        scores, weights = zip(*map(family.newton, deviance.y, eta), strict=True)
+        descent = deviance.pull(scores) - penalty * theta
+        step = (deviance.gram(weights) + penalty).solve(descent)
+        changes = deviance.times(step).entries()
+        if family.positive:
+            changes = [change / e for change, e in zip(changes, eta, strict=True)]
+        reach, noise = max(abs(c.mid()) for c in changes), max(c.rad() for c in changes)
+        if not all(c.is_finite() for c in changes) or noise > _SAFE_REACH + reach / 4:
+            raise Imprecise
+        if reach < small or reach <= noise:
+            deviance.near = theta + step
+            return theta, descent, step
+        step = step.mid()
+        if reach > _SAFE_REACH:
+            room = max(arb(8), *(abs(e.mid()) for e in eta))
+            step *= _length(deviance, penalty, theta, step, room / reach)
+        theta = (theta + step).mid()
+    deviance.near = theta
+    raise Imprecise
+
+
+def enclose(deviance: Deviance, penalty: arb_mat) -> arb_mat:
+    """Balls that are proven to hold the minimiser, for every P in `penalty`."""
+    family = deviance.family
+    theta, descent, step = approach(deviance, penalty, ctx.prec // 2)
+    for _ in range(_INFLATIONS):
+        sizes = [entry.abs_upper() for entry in step.entries()]
+        spill = max(sizes, default=0) * arb(2) ** -(ctx.prec // 4)
+        offsets = column([arb(0, (4 * size + spill).upper()) for size in sizes], arb_mat)
+        eta = deviance.predictor(theta + offsets)
+        if family.positive and not all(e > 0 for e in eta):
+            break
+        weights = [weight for _, weight in map(family.newton, deviance.y, eta)]
+        step = (deviance.gram(weights) + penalty).solve(descent)
+        if not all(entry.is_finite() for entry in step.entries()):
+            break
+        if offsets.contains(step):
+            return theta + step
+    raise Imprecise
