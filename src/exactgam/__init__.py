@@ -5,11 +5,17 @@ from typing import Any
 
 # Names load on first use, so that importing the package costs nothing.
 _HOMES = {
+    "GAM": "engines.estimator.gam",
+    "ExactgamError": "errors",
     "InputError": "errors",
+    "LimitError": "errors",
+    "SetupError": "errors",
     "Options": "problem",
     "Problem": "problem",
     "Result": "result",
     "load": "files",
+    "save": "files",
+    "solve": "solving",
 }
 __all__ = sorted(_HOMES)
 

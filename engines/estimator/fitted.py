@@ -1,0 +1,154 @@
+"""A fitted model without its training rows: the function, its statistics and its uncertainty."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines import passes
+from exactgam.engines.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.estimator import identify, survey
+from exactgam.engines.estimator.significance import wald
+from exactgam.engines.estimator.table import Table
+from exactgam.engines.fitting import Fit, fit
+from exactgam.engines.layout import Reader
+from exactgam.engines.predictor import Predictor
+from exactgam.engines.rows import Chunk
+from exactgam.engines.wide import Wide, narrow
+from exactgam.problem import Model
+from exactgam.result import Certificate
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What a fit reports of itself. `exactgam.result.Result` defines the shared names.
+
+    `n` counts the rows of positive weight. `shared` lists the terms whose split is not unique.
+    `ranges` are those of the numeric predictors. `certificate` may be the reason why there is none.
+    """
+
+    n: int
+    mean: float
+    deviance: float
+    null_deviance: float
+    edf: float
+    residual_df: float
+    gcv: float | None
+    ubre: float
+    scale: float | None
+    log_likelihood: float | None
+    aic: float | None
+    selection: str
+    converged: bool
+    unique: bool | None
+    shared: tuple[int, ...]
+    ranges: dict[str, tuple[float, float]]
+    certificate: Certificate | str | None
+
+
+@dataclass(frozen=True)
+class Details:
+    """The results that need no pass over the rows, and so can wait until they are asked for.
+
+    For each term: its declared `coefficients`, its `edf`, and a Wald statistic at scale 1 with its
+    rank. `root` is K with KKᵀ = H⁻¹ over the raw coefficients.
+    """
+
+    coefficients: list[Floats]
+    edf: list[float]
+    tests: list[tuple[float, int]]
+    root: Numbers
+
+
+class _NotFinite(Exception):
+    """A chunk of new rows holds NaN or infinity."""
+
+
+def _checked(
+    reader: Reader, response: passes.Response, task: Callable[[Chunk], OnDevice], chunk: Chunk
+) -> OnDevice:
+    columns = [chunk.stack(reader.keys)[0], response.offsets(chunk)]
+    if not all(chunk.xp.isfinite(column).all() for column in columns):
+        raise _NotFinite
+    return task(chunk)
+
+
+def _moved(reader: Reader, direction: Wide, chunk: Chunk) -> OnDevice:
+    return abs(chunk.dot(reader, direction)) > identify.UNMOVED
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`loose` is a null direction, in raw coefficients, if one changes predictions at some rows."""
+
+    predictor: Predictor
+    labels: tuple[str, ...]
+    statistics: Statistics
+    loose: Wide | None
+    source: Callable[[], Details]
+
+    @property
+    def model(self) -> Model:
+        return self.predictor.model
+
+    @cached_property
+    def details(self) -> Details:
+        return self.source()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from exactgam.engines.estimator import storage
+
+        return storage.restore, (storage.record(self),)
+
+    def evaluate(self, table: Table, task: Callable[[Chunk], OnDevice]) -> Any:
+        """A task's value at each new row. Finiteness is checked while a chunk is at hand."""
+        predictor, names = self.predictor, self.model.predictors
+        checked = partial(_checked, predictor.layout.reader, predictor.response, task)
+        try:
+            return table.collect(self.model, names, checked)
+        except _NotFinite:
+            numeric = [name for name in names if not table.is_factor(name)]
+            survey.extents(table.numbers(numeric), numeric)  # Names the cell.
+            raise
+
+    def undetermined(self, table: Table) -> Any:
+        """For each row, whether equally good fits predict differently there."""
+        assert self.loose is not None
+        return self.evaluate(table, partial(_moved, self.predictor.layout.reader, self.loose)) > 0
+
+
+def _deviance_at(response: passes.Response, mean: float, chunk: Chunk) -> tuple[float]:
+    """The deviance of a constant mean, as the excess of the rows' over the mean's own."""
+    likelihood, y, w = response.read(chunk)
+    centre = chunk.xp.full(1, mean)
+    eta = likelihood.start(centre)
+    excess = likelihood.point(y, eta)[0] - likelihood.point(centre, eta)[0]
+    return (float(response.weighted(chunk, w, excess).sum()),)
+
+
+def null_deviance(fitted: Fit) -> float:
+    """The deviance of the same model with no terms. With no intercept either, it is NaN."""
+    objective, model = fitted.objective, fitted.model
+    if objective.gaussian:
+        return objective.first.deviance
+    if not model.intercept:
+        return np.nan
+    if model.offset:
+        return fit(model.model_copy(update={"terms": ()}), objective.rows).deviance
+    task = partial(_deviance_at, objective.response, objective.mean)
+    return float(objective.rows.fold(task, passes.add)[0])
+
+
+def details(fitted: Fit, rule: identify.Rule | None) -> Details:
+    """The details of a fit, under the rule that picked it if it is not unique."""
+    coordinates, system = fitted.objective.coordinates, fitted.system
+    if rule is None:
+        root, raw_root, edf = system.root, fitted.raw_root(), fitted.term_edf
+    else:
+        root = rule(system.root)
+        raw_root, each = coordinates.to_raw(root), 1 - rule.lost - system.shrunk.diagonal()
+        edf = [float(each[own].sum()) for own in coordinates.columns]
+    tests = [wald(fitted, j, narrow(root), own) for j, own in enumerate(edf)]
+    return Details(fitted.coefficients, edf, tests, raw_root)

@@ -1,0 +1,107 @@
+"""What a model needs to know of its columns. No answer depends on how the rows are divided."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactgam.columns import fault
+from exactgam.engines.arrays import Floats
+from exactgam.engines.inputs import Key
+from exactgam.engines.rows import Chunk, Rows
+from exactgam.errors import InputError, LimitError
+from exactgam.limits import MAX_COEFFICIENTS
+
+SAMPLE = 1 << 14
+"""The most distinct values that are kept of a column."""
+
+_MIX = 0x9E3779B97F4A7C15
+_UNMIX = pow(_MIX, -1, 1 << 64)
+
+
+class Extent(NamedTuple):
+    """A column's least and greatest value, and whether any lies strictly `between` them."""
+
+    low: float
+    high: float
+    between: bool
+
+
+def _extents(keys: tuple[Key, ...], chunk: Chunk) -> Floats:
+    x, _ = chunk.stack(keys)
+    low, high = x.min(axis=1, keepdims=True), x.max(axis=1, keepdims=True)
+    for part in (x[:, :16], x):  # The first few rows nearly always settle it.
+        between = ((part > low) & (part < high)).any(axis=1, keepdims=True)
+        if between.all():
+            break
+    return chunk.device.host(chunk.xp.concatenate([low, high, between], axis=1)).T
+
+
+def _wider(a: Floats, b: Floats) -> Floats:
+    ends = np.concatenate([a[:2], b[:2]])
+    low, high = ends.min(axis=0), ends.max(axis=0)
+    return np.array([low, high, ((ends > low) & (ends < high)).any(axis=0) | (a[2] + b[2] > 0)])
+
+
+def extents(rows: Rows, names: Iterable[str]) -> dict[str, Extent]:
+    """The extent of each column, in one pass that also refuses NaN and infinity."""
+    keys = tuple(map(Key, dict.fromkeys(names)))
+    found = rows.fold(partial(_extents, keys), _wider)
+    for key in () if np.isfinite(found).all() else keys:
+        _, row = rows.fold(partial(_first_non_finite, key), _earlier)
+        if row is not None:
+            raise fault(key.name, row, InputError("the value is missing (NaN) or infinite"))
+    return {
+        key.name: Extent(low, high, bool(between))
+        for key, (low, high, between) in zip(keys, found.T.tolist(), strict=False)
+    }
+
+
+_Place = tuple[int, int | None]
+
+
+def _first_non_finite(key: Key, chunk: Chunk) -> _Place:
+    finite = chunk.xp.isfinite(chunk.get(key))
+    return chunk.size, None if finite.all() else int(finite.argmin())
+
+
+def _earlier(a: _Place, b: _Place) -> _Place:
+    return a[0] + b[0], a[1] if a[1] is not None or b[1] is None else a[0] + b[1]
+
+
+def _scramble(bits: Any, factor: int) -> Any:
+    """A permutation of 64-bit integers, undone by the inverse factor."""
+    for _ in range(2):
+        bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(factor)
+    return bits ^ (bits >> np.uint64(32))
+
+
+def _least(hashes: Any) -> Any:
+    hashes.sort()
+    fresh = hashes[1:] != hashes[:-1]
+    hashes[1 : 1 + int(fresh.sum())] = hashes[1:][fresh]
+    return hashes[: min(1 + int(fresh.sum()), SAMPLE)]
+
+
+def _hashes(key: Key, chunk: Chunk) -> Any:
+    column: Any = chunk.get(key)
+    return chunk.device.host(_least(_scramble((column + 0.0).view(np.uint64), _MIX)))
+
+
+def _union(a: Any, b: Any) -> Any:
+    return _least(np.concatenate([a, b]))
+
+
+def distinct(rows: Rows, name: str) -> Floats:
+    """A column's distinct values, sorted. Of more than `SAMPLE`, those of least hash."""
+    hashes = rows.fold(partial(_hashes, Key(name)), _union)
+    return np.sort(_scramble(hashes, _UNMIX).view(np.float64))
+
+
+def levels(rows: Rows, name: str) -> list[float]:
+    """Every distinct value of a numeric column that is used as a factor."""
+    extents(rows, [name])
+    if len(values := distinct(rows, name)) > MAX_COEFFICIENTS:
+        raise LimitError(f"column {name!r} has more than the limit of {MAX_COEFFICIENTS:,} levels")
+    return list(values.tolist())
