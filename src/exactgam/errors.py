@@ -15,3 +15,8 @@ class LimitError(InputError):
 
 class SetupError(ExactgamError, RuntimeError):
     """Something the job needs is missing from this machine: a library, R or a GPU."""
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelt out, so that it cannot steer a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

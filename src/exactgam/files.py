@@ -89,7 +89,7 @@ def load(source: str | Path | Mapping[str, Any], *, doubles: bool = False) -> Pr
     """The problem in a file or a mapping.
 
     The path of a table is relative to the file. With `doubles`, a table too large to hold as
-    rationals (see `tables.EXACT_ROWS`) is rounded to doubles.
+    rationals (see `MAX_EXACT_TABLE_ROWS`) is rounded to doubles.
     """
     if isinstance(source, Mapping):
         return _problem(source, Path(), doubles)

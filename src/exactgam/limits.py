@@ -18,6 +18,9 @@ MAX_FUNCTION_LENGTH = 2_000
 MAX_ROWS = 1_000_000_000
 """Rows in a problem."""
 
+MAX_EXACT_TABLE_ROWS = 100_000
+"""Rows up to which a float engine, too, is given a table's decimals exactly and not as doubles."""
+
 MAX_FILE_BYTES = 2**30
 """Size of a problem file. Larger data belongs in a table."""
 
@@ -41,3 +44,6 @@ MAX_EXACT_BITS = 2**33
 
 MAX_DENSE_ENTRIES = 20_000_000
 """Entries of a design that the reference builds whole. A direct Gaussian solve builds none."""
+
+MAX_MODULUS_WORK = 2e8
+"""degree⁵ × bits of a polynomial whose complex root is to have an exact modulus: seconds."""

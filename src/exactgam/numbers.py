@@ -4,8 +4,9 @@ import math
 import numbers
 import re
 import reprlib
-from decimal import Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 from flint import fmpq, fmpz
 
@@ -18,6 +19,9 @@ UNSIGNED = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 NUMBER = re.compile(rf"([+−-]?{UNSIGNED})(?:\s*/\s*([+−-]?{UNSIGNED}))?")
 """A decimal, or a fraction of two."""
 
+RATIONALS = (int, fmpq, fmpz, numbers.Rational)
+"""The types of exact numbers: Python's, NumPy's, SymPy's and FLINT's."""
+
 _MAX_BITS = math.ceil(MAX_DIGITS * math.log2(10))
 
 
@@ -29,7 +33,7 @@ def is_number(value: object) -> bool:
     """Whether `value` is a number, or text that spells a decimal or a fraction."""
     if isinstance(value, str):
         return NUMBER.fullmatch(_tidy(value)) is not None
-    return isinstance(value, numbers.Real | Decimal)
+    return isinstance(value, (Decimal, numbers.Real, *RATIONALS))
 
 
 def exact(value: object) -> Fraction:
@@ -38,12 +42,12 @@ def exact(value: object) -> Fraction:
         return value
     if isinstance(value, str | Decimal):
         return _from_text(_tidy(str(value)))
-    if isinstance(value, bool) or not isinstance(value, float | numbers.Real):
-        raise InputError(f"{shown(value)} is not a number")
-    if not isinstance(value, float) and isinstance(value, int | numbers.Rational):
+    if isinstance(value, RATIONALS) and not isinstance(value, bool):
         if int(value.numerator).bit_length() > _MAX_BITS:
             raise LimitError(f"a number has more than {MAX_DIGITS} digits")
         return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, bool) or not isinstance(value, float | numbers.Real):
+        raise InputError(f"{shown(value)} is not a number")
     if not math.isfinite(value):
         raise InputError(f"{value} is not a finite number")
     if not hasattr(value, "as_integer_ratio"):
@@ -71,24 +75,27 @@ def _decimal(text: str) -> Fraction:
     return Fraction(Decimal(text))
 
 
+def rounded(value: Any, digits: int, rounding: str = ROUND_HALF_EVEN) -> Decimal:
+    """A rational to `digits` significant digits. FLINT writes a long one faster than Python."""
+    parts = (Decimal(str(fmpz(int(part)))) for part in (value.numerator, value.denominator))
+    return Context(digits, rounding, MIN_EMIN, MAX_EMAX).divide(*parts)
+
+
 def decimal_text(value: Fraction, digits: int) -> str | None:
     """The decimal that equals `value`, if one does with at most `digits` significant digits."""
-    context = Context(prec=digits)
-    decimal = context.divide(value.numerator, value.denominator)
-    if Fraction(decimal) != value:
+    if Fraction(decimal := rounded(value, digits)) != value:
         return None
     if decimal.adjusted() >= 16:
-        decimal = min(decimal, context.normalize(decimal), key=lambda d: len(str(d)))
+        decimal = min(decimal, Context(digits).normalize(decimal), key=lambda d: len(str(d)))
     return str(decimal).lower()
 
 
 def shown(value: object) -> str:
     """A short, printable form of any value, for a message."""
-    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+    if isinstance(value, RATIONALS) and not isinstance(value, bool):
         number = Fraction(int(value.numerator), int(value.denominator))
         text = decimal_text(number, 17) or rational_text(number)
-        rounded = Context(prec=17).divide(number.numerator, number.denominator)
-        return text if len(text) <= 30 else f"about {rounded:g}"
+        return text if len(text) <= 30 else f"about {rounded(number, 17):g}"
     if isinstance(value, str):
         return repr(value[:60] + "…" * (len(value) > 60))
     return f"{value!s:.40}" if isinstance(value, Decimal | numbers.Real) else reprlib.repr(value)

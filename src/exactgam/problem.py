@@ -203,8 +203,13 @@ class Problem(Model):
                     f"{MAX_COEFFICIENTS:,}: give its margins fewer `knots`"
                 )
         if self.options:
-            self.options.check_fits((self if self.options.start is None else self.explicit()).terms)
+            self.with_options(self.options)
         return self
+
+    def with_options(self, options: Options) -> Self:
+        """The same problem with other options, which must fit its terms."""
+        options.check_fits((self if options.start is None else self.explicit()).terms)
+        return self.model_copy(update={"options": options})
 
     def _read(self, table: Table, names: tuple[str, ...], where: str) -> Table:
         factors = [(t.x, t.levels) for t in self.terms if isinstance(t, Indicators)]

@@ -18,11 +18,9 @@ from numpy.typing import NDArray
 
 from exactgam.columns import MISSING, Column, Level, fault, level, sorted_levels
 from exactgam.errors import InputError
+from exactgam.limits import MAX_EXACT_TABLE_ROWS
 from exactgam.numbers import NUMBER, UNSIGNED, exact, shown
 from exactgam.table_formats import READERS, locate, read_text
-
-EXACT_ROWS = 100_000
-"""Rows up to which a float engine, too, is given a table's decimals exactly."""
 
 MISSING_MARKS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "#DIV/0!")
 
@@ -168,7 +166,7 @@ class Table:
         with _named(self.path):
             for name in self.names:
                 cells = self._cells(name)
-                if not _is_text(cells) or (name in rounded and self.rows > EXACT_ROWS):
+                if not _is_text(cells) or (name in rounded and self.rows > MAX_EXACT_TABLE_ROWS):
                     columns[name] = self._floats(name, cells)
                 else:
                     columns[name] = cells.to_pylist()

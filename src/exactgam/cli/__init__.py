@@ -1,10 +1,13 @@
 """The command line. Each command is one module, which imports heavy libraries only when it runs."""
 
+import io
 import sys
+from typing import Annotated
 
 import typer
 
-from exactgam.errors import ExactgamError
+from exactgam.cli.solve import solve
+from exactgam.errors import ExactgamError, printable
 
 app = typer.Typer(
     help="Is this GAM fit right, and to how many digits?",
@@ -13,12 +16,34 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(solve)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"exactgam {version('exactgam')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Options that come before the command."""
 
 
 def main() -> None:
     """Run a command. Bad input or set-up gives one message and exit status 2."""
+    # λ and ≈ must not stop a run whose output is ASCII or a Windows code page.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except ExactgamError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)

@@ -1,0 +1,45 @@
+"""`exactgam solve`: one problem, one engine."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+
+def solve(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem file, in JSON or TOML.")],
+    engine: Annotated[str, Option(help="reference (exact), cpu or cuda.")] = "reference",
+    as_json: Annotated[bool, Option("--json", help="Print every value in full, as JSON.")] = False,
+    digits: Annotated[
+        int | None, Option(min=1, help="Digits to certify and print. [default: 30 and 12]")
+    ] = None,
+    select: Annotated[
+        str | None, Option(help="Choose λ by gcv, gcv_per_term, ubre or reml.")
+    ] = None,
+    method: Annotated[str | None, Option(help="direct or backfit.")] = None,
+    order: Annotated[
+        str | None, Option(help="Backfitting: the order of the terms, from 0, as in 1,0.")
+    ] = None,
+    tolerance: Annotated[
+        str | None, Option(help="Backfitting: stop once ‖Hθ − b‖ is at most this.")
+    ] = None,
+    max_sweeps: Annotated[int | None, Option(help="Backfitting: the most sweeps.")] = None,
+) -> None:
+    """Solve one problem, exactly by default. Exits with 1 if the status is not ok."""
+    from exactgam import solving
+    from exactgam.result_text import result_text
+
+    sweeping = {
+        "order": None if order is None else order.split(","),
+        "tolerance": tolerance,
+        "max_sweeps": max_sweeps,
+    }
+    if method is None and any(value is not None for value in sweeping.values()):
+        method = "backfit"
+    given = {"select": select, "method": method, **sweeping}
+    problem = solving.pose(file, engine, {k: v for k, v in given.items() if v is not None})
+    result = solving.solve(problem, engine, digits=digits or 30, symbolic=False)
+    print(json.dumps(result.to_json()) if as_json else result_text(result, problem, digits or 12))
+    raise typer.Exit(result.status != "ok")
