@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from exactgam.conformance import samples, shapes
 from exactgam.conformance.protocol import Capabilities
+from exactgam.conformance.rearrange import REARRANGEMENTS
 from exactgam.conformance.regimes import dimension
 from exactgam.conformance.sketch import Recipe, Shape, Sketch, axes
 from exactgam.conformance.wire import fit_request
@@ -26,6 +27,7 @@ _PLACES = {
     "inside": (0.375, 0.0, 1.0, 0.8125, 0.125),
     "outside": (1.25, -0.125, 0.5, 1 + 2.0**-30),
     "far": (4.0, -3.0),
+    "remote": (2048.0, -2048.0),
 }
 """Where to predict, with each column's range taken as [0, 1]."""
 
@@ -59,6 +61,15 @@ def draw(menu: Recipe, key: str, first: int = 0) -> Iterator[Sketch]:
     for number in count(first):
         feed(hashlib.shake_128(f"{key} {number}".encode()).digest(_BYTES))
         yield drawn.pop()
+
+
+def plainest(can: Capabilities) -> Sketch:
+    """The sketch with the plainest value that the subject can take on every axis."""
+
+    def first(of: type[Shape | Sketch]) -> dict[str, Any]:
+        return {name: axis.plainest(can) for name, axis in axes(of).items()}
+
+    return Sketch(shapes=(Shape(**first(Shape)),), **first(Sketch))
 
 
 def case_id(problem: Problem) -> str:
@@ -116,6 +127,8 @@ def _problem(sketch: Sketch, can: Capabilities, rows: int) -> Problem:
         data["w"], file["weights"] = weights, "w"
     data["y"] = samples.response(sketch, samples.covariate(sketch, 0, rows), weights)
     problem = Problem.parse(file | {"terms": terms, "data": data, "predict": predict}).explicit()
+    if sketch.rearranged:
+        problem = REARRANGEMENTS[sketch.rearranged](problem)
     options = _options(sketch, problem)
     return problem.replace(options=options) if options else problem
 

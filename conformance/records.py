@@ -101,7 +101,7 @@ class Diagnosis(_Saved):
 class Finding(_Saved):
     """Every outcome with one cause, shown on the smallest problem found that has it.
 
-    - `id`: names the cause, such as `fitted:wrong:wide` or `fitted:wrong:ridge`
+    - `id`: names the cause, such as `wrong:fitted:wide` or `wrong:ridge`
     - `check`, `stage`: the first that fail on `problem`
     - `problem`: the content of a problem file, options included, that `exactgam solve` replays
     - `regimes`: the hard features that the problem kept when it was shrunk
@@ -131,6 +131,7 @@ class Finding(_Saved):
 class Run(_Saved):
     """One subject's run.
 
+    - `subject`: how it was named to us; `name`, `hardware` and `conventions` are its own words
     - `checks`: every check that was asked for, in stage order, graded or not
     - `regimes`: for every regime, how many graded cases reached it
     - `broken`: why the smoke test found the adapter, not the library, at fault
@@ -139,7 +140,10 @@ class Run(_Saved):
 
     format: Literal[1] = 1
     subject: str
+    name: str | None = None
     version: str | None = None
+    hardware: str | None = None
+    conventions: tuple[str, ...] = ()
     seed: int
     digits: int
     profile: str

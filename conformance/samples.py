@@ -78,7 +78,7 @@ def in_units(sketch: Sketch, x: list[float]) -> list[float]:
 
 def weights(sketch: Sketch, rows: int) -> list[float] | None:
     """The weights, if there are any. The first row's is positive unless an `end` is asked for."""
-    if not (sketch.weights or sketch.zeros):
+    if not (sketch.weights or sketch.zeros or sketch.w_scale != 1):
         return None
     kind = "whole" if sketch.weights and sketch.family[0] == "binomial" else sketch.weights
     zeros = {
@@ -89,7 +89,9 @@ def weights(sketch: Sketch, rows: int) -> list[float] | None:
         "most": [row for row in range(rows) if row % 3],
     }[sketch.zeros]
     drawn = uniforms(sketch, "weights", rows)
-    return [0.0 if row in zeros else _WEIGHTS[kind](u) for row, u in enumerate(drawn)]
+    return [
+        0.0 if row in zeros else _WEIGHTS[kind](u) * sketch.w_scale for row, u in enumerate(drawn)
+    ]
 
 
 def response(sketch: Sketch, x: list[float], w: list[float] | None) -> list[float]:

@@ -50,9 +50,10 @@ class Site:
         return name
 
     def lam(self, lam: float, derivative: int | None = 2) -> float | str:
-        """λ in the units of x, so that scaling x leaves the amount of smoothing as it was."""
+        """λ in the units of x and the weights, so that scaling them leaves the fit as it was."""
         if lam == math.inf:
             return "inf"
+        lam *= self.sketch.w_scale
         return lam if derivative is None else lam * self.sketch.x_scale ** (2 * derivative - 1)
 
 
@@ -100,6 +101,8 @@ def _bspline(shape: Shape, site: Site, x: str) -> TermFile:
     derivative = order if kind == "derivative" else None
     if shape.knots == "repeated" and len(breaks) > 3 and degree > (derivative or 0):
         breaks[2] = breaks[1]
+    if shape.knots == "at_end" and len(breaks) > 2:
+        breaks[-2] = breaks[-1]
     step = (breaks[-1] - breaks[0]) / (size - degree) if shape.knots in ("uniform", "wider") else 0
     before = [breaks[0] - step * k for k in range(degree, 0, -1)]
     after = [breaks[-1] + step * k for k in range(1, degree + 1)]
@@ -163,7 +166,7 @@ def _tensor(shape: Shape, site: Site, x: str) -> TermFile:
     margins = [name for name in ("natural", "cyclic", "bspline") if name in site.can.bases]
     margins = margins or ["natural"]
     size = max(3, site.can.min_size)
-    first = replace(shape, size=size, knots="clamped" if shape.knots == "repeated" else shape.knots)
+    first = replace(shape, size=size)
     second = replace(first, lam=shape.second_lam)
     return {
         "basis": "tensor",

@@ -23,13 +23,13 @@ BASES = (*SMOOTHS, "linear", "factor", "random", "functions", "matrix", "tensor"
 FAMILIES = tuple((family, link) for family, links in LINKS.items() for link in links)
 
 _LAMBDAS = (*ORDINARY, *LARGE, *TINY, 0.0, math.inf)
-_LAYOUTS = ("clamped", "uniform", "uneven", "on_data", "wider", "narrower", "repeated")
+_LAYOUTS = ("clamped", "uniform", "uneven", "on_data", "wider", "narrower", "repeated", "at_end")
 _LAYOUTS_OF = {
     "any": _LAYOUTS,
     "clamped": ("clamped", "uneven", "on_data"),
     "uniform": ("uniform",),
     "data": ("clamped",),
-    "own": ("clamped",),
+    "own": ("clamped", "uniform"),
 }
 
 _Able = Callable[[Capabilities, Any], object]
@@ -42,6 +42,10 @@ class Axis:
     values: tuple[Any, ...]
     usual: tuple[Any, ...]
     able: _Able
+
+    def plainest(self, can: Capabilities) -> Any:
+        """The first value that the subject can take, or the very first if it can take none."""
+        return next((value for value in self.values if self.able(can, value)), self.values[0])
 
 
 def _axis(values: Sequence[Any], usual: Sequence[Any] = (), able: _Able = lambda *_: True) -> Any:
@@ -62,6 +66,14 @@ def _has_basis(can: Capabilities, basis: str) -> bool:
     if basis == "smoothing":
         return "natural" in can.bases and can.knots in ("any", "data")
     return basis in can.bases and not (basis == "natural" and can.knots == "data")
+
+
+def _has_layout(can: Capabilities, layout: str) -> bool:
+    return layout in _LAYOUTS_OF[can.knots] and (layout != "narrower" or can.extrapolate)
+
+
+def _has_rearrangement(can: Capabilities, how: str | None) -> bool:
+    return {"repeats": can.ties, "padding": can.weights and can.zero_weights}.get(how or "", True)
 
 
 def _has_lambda(can: Capabilities, lam: float) -> bool:
@@ -95,7 +107,7 @@ class Shape:
         (3, 2, 1, 4, 5, 7, 0), (3,), lambda can, degree: degree in (can.degrees or (degree,))
     )
     penalty: tuple[str, int] = _axis(PENALTIES, PENALTIES[:2] * 3 + PENALTIES[2:4], _has_penalty)
-    knots: str = _axis(_LAYOUTS, _LAYOUTS[:3], lambda can, way: way in _LAYOUTS_OF[can.knots])
+    knots: str = _axis(_LAYOUTS, _LAYOUTS[:3], _has_layout)
     lam: float = _axis(_LAMBDAS, ORDINARY, _has_lambda)
     second_lam: float = _axis(_LAMBDAS, ORDINARY, _has_lambda)
     by: str | None = _axis((None, "numeric", "factor"), (), _needs("by"))
@@ -112,6 +124,10 @@ class Sketch:
     y_scale: float = _axis((1.0, 2.0**30, 2.0**-30))
     weights: str | None = _axis(
         (None, "whole", "decimal", "uneven"), (None, None, "whole", "decimal"), _needs("weights")
+    )
+    w_scale: float = _axis((1.0, 2.0**-30, 2.0**30), (), lambda can, c: c == 1 or can.weights)
+    rearranged: str | None = _axis(
+        (None, "rows", "terms", "repeats", "padding"), (), _has_rearrangement
     )
     zeros: str | None = _axis(
         (None, "one", "end", "some", "most"),
@@ -130,7 +146,7 @@ class Sketch:
     )
     response: str = _axis(("curve", "noise", "near_line", "line", "constant", "separated"))
     predict: str | None = _axis(
-        (None, "one", "inside", "outside", "far"),
+        (None, "one", "inside", "outside", "far", "remote"),
         (None, "inside"),
         lambda can, where: (
             not where or (can.predict and (can.extrapolate or where in ("one", "inside")))
@@ -171,7 +187,5 @@ def menu(recipe: Recipe, can: Capabilities) -> Recipe | None:
         values = [value for value in recipe.get(name, axis.usual) if axis.able(can, value)]
         if not values and name in recipe:
             return None
-        chosen[name] = values or [
-            next((v for v in axis.values if axis.able(can, v)), axis.usual[0])
-        ]
+        chosen[name] = values or [axis.plainest(can)]
     return chosen

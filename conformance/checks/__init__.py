@@ -1,0 +1,37 @@
+"""Every check, in stage order. Each module lists its own in `CHECKS`."""
+
+from collections.abc import Iterable
+
+from exactgam.conformance.checks import (
+    certificates,
+    convergence,
+    fits,
+    invariance,
+    outputs,
+    selection,
+    uniqueness,
+)
+from exactgam.conformance.checks.check import Check
+from exactgam.conformance.records import STAGES
+from exactgam.errors import InputError
+from exactgam.schema import suggestion
+
+_MODULES = (fits, invariance, outputs, uniqueness, selection, certificates, convergence)
+_LISTED = [check for module in _MODULES for check in module.CHECKS]
+
+CHECKS: dict[str, Check] = {
+    check.name: check for check in sorted(_LISTED, key=lambda check: STAGES.index(check.stage))
+}
+
+
+def _labels(check: Check) -> tuple[str, ...]:
+    return check.name, check.name.partition(".")[0], check.stage, check.group
+
+
+def chosen(names: Iterable[str] | None) -> list[Check]:
+    """The checks with these names, topics, stages or groups; all of them for None."""
+    wanted = set([names] if isinstance(names, str) else names or ())
+    known = sorted({label for check in CHECKS.values() for label in _labels(check)})
+    if unknown := sorted(wanted - set(known)):
+        raise InputError(f"there is no check {unknown[0]!r:.60}: {suggestion(unknown[0], known)}")
+    return [check for check in CHECKS.values() if not wanted or wanted & set(_labels(check))]

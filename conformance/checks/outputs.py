@@ -1,0 +1,165 @@
+"""Checks of what is reported beside the fitted values. They judge every case that has it."""
+
+from exactgam.conformance.checks.check import FIT, Check, agrees
+from exactgam.conformance.checks.fits import ONE_SMOOTH, OTHER_FAMILY, TWO_SMOOTHS, ZEROS
+from exactgam.conformance.regimes import regimes
+from exactgam.conformance.sketch import FAMILIES, Recipe
+from exactgam.conformance.trial import Grade, Trial
+
+_WEIGHTED: Recipe = {"weights": ("whole", "decimal")}
+_STATISTICS = ({}, _WEIGHTED, {"zeros": ZEROS[:3]}, OTHER_FAMILY)
+_BEYOND = ("outside", "outside", "far")
+
+
+def _predicted(outside: bool) -> object:
+    def judge(trial: Trial) -> Grade | None:
+        if trial.reply.predicted is None:
+            return None
+        beyond = "extrapolation" in regimes(trial.truth.problem)
+        return trial.grade("predicted") if beyond == outside else None
+
+    return judge
+
+
+def _coefficients(trial: Trial) -> Grade | None:
+    declared = trial.description.capabilities.coefficients
+    return agrees("coefficients", "intercept")(trial) if declared else None
+
+
+def _concurvity(trial: Trial) -> Grade | None:
+    # The index depends on the rank of a design, which doubles cannot tell in these regimes.
+    unclear = {"wide", "near_ties", "near_concurvity", "shifted_x"}
+    if trial.reply.concurvity is None or unclear & set(regimes(trial.truth.problem)):
+        return None
+    return trial.grade("concurvity")
+
+
+CHECKS = (
+    Check(
+        "solve.components",
+        "solve",
+        "agreement",
+        "Each term's values are right, centred by their unweighted mean.",
+        ({"terms": (2, 3)}, _WEIGHTED),
+        cases=12,
+        judge=agrees("components"),
+    ),
+    Check(
+        "solve.coefficients",
+        "solve",
+        "agreement",
+        "The intercept and the coefficients are right, if they are in the declared bases.",
+        cases=8,
+        judge=_coefficients,
+        needs=(FIT, "solve.components"),
+    ),
+    Check(
+        "solve.objective",
+        "solve",
+        "agreement",
+        "The deviance, the penalty and their sum are right.",
+        _STATISTICS,
+        cases=12,
+        judge=agrees("rss", "penalty", "objective"),
+    ),
+    Check(
+        "prediction.inside",
+        "prediction",
+        "agreement",
+        "Predictions are right for one row alone and for a batch, end points included.",
+        ({"predict": ("one", "inside")}, {"predict": ("one", "inside"), "offset": (True,)}),
+        judge=_predicted(outside=False),
+    ),
+    Check(
+        "prediction.outside",
+        "prediction",
+        "agreement",
+        "Outside its domain a term follows its tangent, a cyclic one wraps, and means stay finite.",
+        (
+            {**ONE_SMOOTH, "predict": _BEYOND},
+            {"predict": _BEYOND},
+            {"predict": _BEYOND, "basis": ("cyclic", "tensor"), "terms": (1,)},
+            {"predict": _BEYOND, "basis": ("bspline",), "degree": (1, 2, 0), "terms": (1, 2)},
+            {**OTHER_FAMILY, "predict": ("remote",), "family": FAMILIES[1:3]},
+        ),
+        cases=50,
+        judge=_predicted(outside=True),
+    ),
+    Check(
+        "edf.total",
+        "edf",
+        "agreement",
+        "The effective degrees of freedom are tr(H⁻¹G).",
+        _STATISTICS,
+        cases=12,
+        judge=agrees("edf"),
+    ),
+    Check(
+        "edf.terms",
+        "edf",
+        "agreement",
+        "Each term has its share of the EDF, with fewer rows than coefficients too.",
+        ({"terms": (2, 3)}, {"wide": (True,), "spare": range(6, 13), "size": range(8, 11)}),
+        cases=12,
+        judge=agrees("term_edf"),
+        needs=(FIT, "edf.total"),
+    ),
+    Check(
+        "edf.variance",
+        "edf",
+        "agreement",
+        "The variance trace is tr((H⁻¹G)²).",
+        cases=8,
+        judge=agrees("variance_trace"),
+        needs=(FIT, "edf.total"),
+    ),
+    Check(
+        "covariance.scale",
+        "covariance",
+        "agreement",
+        "The scale is Pearson's statistic over n − EDF, where it is not known.",
+        _STATISTICS,
+        cases=12,
+        judge=agrees("scale"),
+        needs=(FIT, "edf.total", "solve.objective"),
+    ),
+    Check(
+        "covariance.standard_errors",
+        "covariance",
+        "agreement",
+        "Standard errors of the linear predictor come from scale·H⁻¹.",
+        _STATISTICS,
+        cases=12,
+        judge=agrees("standard_errors"),
+        needs=(FIT, "edf.total", "solve.objective", "covariance.scale"),
+    ),
+    Check(
+        "concurvity.index",
+        "covariance",
+        "concurvity",
+        "A term's worst concurvity is its greatest R² on the other terms.",
+        ({**TWO_SMOOTHS, "relation": (None, "correlated", "duplicate")},),
+        cases=12,
+        judge=_concurvity,
+    ),
+    Check(
+        "criteria.gcv",
+        "criteria",
+        "agreement",
+        "GCV and UBRE have their stated values.",
+        _STATISTICS,
+        cases=12,
+        judge=agrees("gcv", "ubre"),
+        needs=(FIT, "edf.total", "solve.objective", "covariance.scale"),
+    ),
+    Check(
+        "criteria.likelihood",
+        "criteria",
+        "agreement",
+        "The log-likelihood, AIC and REML score have their stated values.",
+        _STATISTICS,
+        cases=12,
+        judge=agrees("log_likelihood", "aic", "reml"),
+        needs=(FIT, "edf.total", "solve.objective", "covariance.scale"),
+    ),
+)

@@ -1,0 +1,225 @@
+"""A chosen λ is judged by its criterion, never by its value.
+
+The exact criterion is followed along lines through the choice: each λ alone, and all together.
+A lower value anywhere on them proves that the choice is not the optimum.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from exactgam.conformance import diagnosis
+from exactgam.conformance.checks.check import Check
+from exactgam.conformance.checks.fits import OTHER_FAMILY
+from exactgam.conformance.records import Comparison, Diagnosis, Verdict
+from exactgam.conformance.scales import LEAST_RESIDUAL_DF
+from exactgam.conformance.sketch import FAMILIES, Recipe
+from exactgam.conformance.trial import Grade, Trial
+from exactgam.conformance.truth import Truth, digits_of
+from exactgam.conformance.variants import VARIANTS
+from exactgam.reference.balls import Undecided
+
+LOCAL_OPTIMUM = "local_optimum"
+"""The convention of a subject that documents that it may stop at a local minimum."""
+
+_KEYS = {"gcv": "gcv", "gcv_per_term": "gcv", "ubre": "ubre", "reml": "reml"}
+_RUNGS = [power / 2 for power in range(-14, 13)] + [7.0, 8.0, 10.0, 13.0]
+"""log₁₀ λ, in units of the λ that balances the data and the penalty."""
+_HALVINGS = 10
+_LEVEL = 1e-9
+
+
+@dataclass(frozen=True)
+class _Search:
+    """The criterion at the choice, the least found, and the least reached without climbing."""
+
+    chosen: float
+    least: float
+    downhill: float
+    lambdas: Sequence[float]
+
+
+def _criterion(truth: Truth, key: str) -> float:
+    with suppress(Undecided):
+        if truth.exists and len(value := truth.values(key)):
+            return float(value[0])
+    return math.nan
+
+
+def _along(value_at: Callable[[float], float], start: float, level: float) -> tuple[float, float]:
+    """The best place on a line, and the best that is reached from `start` without climbing."""
+
+    def refined(place: float) -> float:
+        for step in (2.0**-k for k in range(2, 2 + _HALVINGS)):
+            place = min((place, place - step, place + step), key=value_at)
+        return place
+
+    reached = [start]
+    for side in ([r for r in _RUNGS if r > start], [r for r in _RUNGS[::-1] if r < start]):
+        best = start
+        for rung in side:
+            if value_at(rung) > value_at(best) + level and value_at(rung) < math.inf:
+                break
+            best = min(best, rung, key=value_at)
+        reached.append(best)
+    return refined(min([start, *_RUNGS], key=value_at)), refined(min(reached, key=value_at))
+
+
+def _search(truth: Truth, key: str, shared: bool) -> _Search:
+    units, lambdas = truth.unit_lambdas, [float(lam) for lam in truth.stated.lambdas]
+    chosen, count = _criterion(truth, key), len(lambdas)
+    places = [
+        min(max(math.log10(lam / unit) if lam else -math.inf, -40), 40)
+        for lam, unit in zip(lambdas, units, strict=True)
+    ]
+    lines = [] if shared else [[k] for k in range(count)]
+    lines += [list(range(count))] if shared or count > 1 else []
+    least, downhill = (chosen, lambdas), chosen
+    for line in lines:
+
+        def point(place: float, line: list[int] = line) -> list[float]:
+            moved = {k: units[k] * 10 ** (places[k] + place - places[line[0]]) for k in line}
+            if shared:
+                moved = dict.fromkeys(line, moved[0])
+            return [moved.get(k, lam) for k, lam in enumerate(lambdas)]
+
+        @cache
+        def value_at(place: float, point: Callable[[float], list[float]] = point) -> float:
+            other = truth.at(point(place))
+            value = _criterion(other, key)
+            # As the fit comes to interpolate, GCV tends to 0/0, where no one is asked to look.
+            if math.isnan(value) or other.data.n - _criterion(other, "edf") < LEAST_RESIDUAL_DF:
+                return math.inf
+            return value
+
+        best, local = _along(value_at, places[line[0]], _LEVEL * _scale(truth, key))
+        least = min(least, (value_at(best), point(best)), key=lambda pair: pair[0])
+        downhill = min(downhill, value_at(local))
+    return _Search(chosen, least[0], downhill, least[1])
+
+
+def _scale(truth: Truth, key: str) -> float:
+    """GCV has the units of y². REML is a log-likelihood, and UBRE is in units of its scale."""
+    value = abs(_criterion(truth, key))
+    return max(value, 1e-6 * truth.scales.rss / truth.data.n) if key == "gcv" else 1.0
+
+
+def _optimal(trial: Trial) -> Grade | None:
+    criterion, reply = trial.options.select, trial.reply
+    if not criterion or not (reply.lambdas or reply.terms or reply.fitted):
+        return None
+    truth, key, shared = trial.assumed, _KEYS[criterion], criterion == "gcv"
+    if math.isnan(_criterion(truth, key)):
+        return None
+    # A criterion is flat at its minimum, so a search that stops on its slope gets half the digits.
+    scale = _scale(truth, key)
+    allowed = 10.0 ** (-trial.digits / 2) * scale
+    found = _search(truth, key, shared)
+    gap = found.chosen - found.least
+    if gap > allowed:
+        allowed += 16 * truth.sensitivity(key)
+    shown = Comparison(
+        quantity=f"least_{key}",
+        exact=(found.least,),
+        got=(found.chosen,),
+        allowed=(allowed,),
+        digits=digits_of(gap / scale),
+    )
+    if gap <= allowed:
+        return Grade("pass", "choice", shown)
+    chosen, better = (
+        ", ".join(f"{float(lam):.4g}" for lam in lambdas)
+        for lambdas in (truth.stated.lambdas, found.lambdas)
+    )
+    message = f"{key} is {found.chosen:.7g} at λ = {chosen}, but {found.least:.7g} at λ = {better}"
+    named = _local(trial, found, allowed, scale) or _other_criterion(trial, key, shared)
+    verdict: Verdict = "convention" if named and named.declared else "wrong"
+    return Grade(verdict, "choice", shown, named, message)
+
+
+def _local(trial: Trial, found: _Search, allowed: float, scale: float) -> Diagnosis | None:
+    if found.chosen - found.downhill > allowed:
+        return None
+    return Diagnosis(
+        name=LOCAL_OPTIMUM,
+        summary="λ is at a local minimum of the criterion, not at the lowest",
+        digits=digits_of((found.chosen - found.downhill) / scale),
+        declared=LOCAL_OPTIMUM in trial.description.conventions,
+    )
+
+
+def _other_criterion(trial: Trial, key: str, shared: bool) -> Diagnosis | None:
+    """The variant of the criterion that the choice does minimise, to far more digits than asked."""
+    for variant in VARIANTS.values():
+        if key in variant.formulas and variant.name in (trial.suspects or VARIANTS):
+            other = diagnosis.under(trial.assumed, {*trial.assumed.variants, variant})
+            found = _search(other, key, shared)
+            digits = digits_of((found.chosen - found.least) / _scale(other, key))
+            at_limit = not all(
+                -6 < math.log10(lam / unit or 1e-9) < 4
+                for lam, unit in zip(found.lambdas, other.unit_lambdas, strict=True)
+            )
+            if digits >= trial.digits / 2 + 3 and not at_limit:
+                return Diagnosis(name=variant.name, summary=variant.summary, digits=digits)
+    return None
+
+
+_ONE: Recipe = {
+    "terms": (1,),
+    "basis": ("bspline", "natural", "smoothing", "cyclic"),
+    "size": range(5, 9),
+    "spare": range(6, 16),
+    "offset": (False,),
+    "predict": (None,),
+    "select": ("gcv", "reml", "gcv_per_term"),
+}
+_TWO: Recipe = {**_ONE, "terms": (2,), "basis": ("bspline", "natural", "random"), "size": (4, 5)}
+_COUNTS: Recipe = {**OTHER_FAMILY, **_ONE, "basis": ("bspline", "natural"), "size": (4, 5)}
+
+
+def _selection(name: str, summary: str, cases: int, *recipes: Recipe) -> Check:
+    return Check(
+        f"selection.{name}",
+        "selection",
+        "agreement",
+        summary,
+        recipes,
+        cases,
+        _optimal,
+        costly=True,
+    )
+
+
+CHECKS = (
+    _selection(
+        "optimum",
+        "The criterion at the chosen λ is its least value, to half the digits.",
+        18,
+        _ONE,
+        {**_ONE, "weights": ("whole", "decimal")},
+        _TWO,
+    ),
+    _selection(
+        "flat",
+        "On nearly straight or pure-noise data the choice is no worse than λ = ∞.",
+        8,
+        {**_ONE, "response": ("near_line", "noise")},
+    ),
+    _selection(
+        "units",
+        "The search for λ finds the optimum whatever the units and the origin of x and y.",
+        12,
+        {**_ONE, "x_scale": (2.0**10, 2.0**-10, 2.0**30, 2.0**-30)},
+        {**_ONE, "y_shift": (1e3, 1e6, 1e9)},
+        {**_ONE, "y_scale": (2.0**30, 2.0**-30)},
+    ),
+    _selection(
+        "families",
+        "For other families the chosen λ minimises REML or UBRE.",
+        4,
+        {**_COUNTS, "family": FAMILIES[1:], "select": ("reml",)},
+        {**_COUNTS, "family": FAMILIES[1:4], "select": ("ubre",)},
+    ),
+)

@@ -1,0 +1,138 @@
+"""When an answer is off, find the named other problem to which it is the right answer."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from exactgam.conformance.exact import Variant
+from exactgam.conformance.records import Diagnosis
+from exactgam.conformance.truth import Truth, digits_of
+from exactgam.conformance.variants import SIZED, VARIANTS
+from exactgam.reference.balls import Undecided
+
+LEAST_GAIN = 100
+"""How many times closer a variant must come to count, so that chance explains nothing."""
+
+_MOST_COMBINED = 3
+_LEAST_ROWS_TO_SIZE = 4
+_SECANT_STEPS = 12
+_PLACE = {name: place for place, name in enumerate(VARIANTS)}
+
+Answer = Sequence[float | None]
+
+
+def under(truth: Truth, variants: Iterable[Variant]) -> Truth:
+    """The truth of the same stated problem under exactly these variants."""
+    ordered = sorted(variants, key=lambda variant: _PLACE.get(variant.name, len(_PLACE)))
+    return Truth(truth.stated, ordered, truth)
+
+
+def _error(truth: Truth, quantity: str, got: Answer) -> float:
+    with suppress(Undecided):
+        if truth.exists and not math.isnan(error := truth.relative_error(quantity, got)):
+            return error
+    return math.inf
+
+
+def fitted_size(
+    truth_at: Callable[[float], Truth], got: Answer, first: float, second: float
+) -> float | None:
+    """The size at which a family of problems comes closest to some fitted values.
+
+    The secant method runs on log size, along the direction in which the exact fit last moved.
+    """
+
+    def misfit(log_size: float) -> np.ndarray:
+        truth = truth_at(math.exp(log_size))
+        return np.nan_to_num(truth.errors("fitted", got) if truth.exists else [])
+
+    a, b = math.log(first), math.log(second)
+    with suppress(Undecided, ValueError):
+        at_a, at_b = misfit(a), misfit(b)
+        for _ in range(_SECANT_STEPS):
+            if not (move := at_a - at_b).any():
+                break
+            share = float(at_b @ move / (move @ move))
+            if np.abs(share * move).max() <= 1e-3 * np.abs(at_b - share * move).max():
+                break  # what is left lies in other directions
+            # The fit is nearly linear in a small size, and in the inverse of a large one.
+            linear = 1 + share * (1 - math.exp(a - b))
+            inverse = 1 + share * (1 - math.exp(b - a))
+            step = math.log(linear) if linear > 0.5 else -math.log(max(inverse, 2.0))
+            a, at_a, b = b, at_b, b + step
+            at_b = misfit(b)
+        return math.exp(b)
+    return None
+
+
+def _sized(truth: Truth, got: Answer, names: Collection[str] | None) -> Iterator[Variant]:
+    if len(set(got)) < _LEAST_ROWS_TO_SIZE:
+        return
+    for family in SIZED:
+        if names is None or family.of(1.0).name in names:
+
+            def truth_at(size: float, of: Callable[[float], Variant] = family.of) -> Truth:
+                return under(truth, [*truth.variants, of(size)])
+
+            if size := fitted_size(truth_at, got, family.start, 2 * family.start):
+                yield family.of(size)
+
+
+def _closer(
+    truth: Truth, quantity: str, got: Answer, variants: Iterable[Variant]
+) -> tuple[float, Truth] | None:
+    """The closest of the truths with one more variant, if it is closer by the least gain."""
+    others = (under(truth, [*truth.variants, variant]) for variant in variants)
+    errors = (
+        (_error(other, quantity, got), other) for other in others if other.active != truth.active
+    )
+    best = min(errors, key=lambda pair: max(pair[0], 1e-13), default=None)
+    return best if best and LEAST_GAIN * best[0] <= _error(truth, quantity, got) else None
+
+
+def explain(
+    truth: Truth, quantity: str, got: Answer, digits: float, names: Collection[str] | None = None
+) -> Truth | None:
+    """A truth with more variants, out of `names` if given, under which the answer passes."""
+    if _error(truth, quantity, got) == math.inf:
+        return None
+    for _ in range(_MOST_COMBINED):
+        named = (
+            variant
+            for name, variant in VARIANTS.items()
+            if (names is None or name in names)
+            and quantity in (variant.shows_in or (quantity,))
+            and variant not in truth.variants
+        )
+        closer = _closer(truth, quantity, got, named)
+        if quantity == "fitted" and not (closer and _passes(closer[1], quantity, got, digits)):
+            sized = _closer(truth, quantity, got, _sized(truth, got, names))
+            if sized and _passes(sized[1], quantity, got, digits):
+                return sized[1]
+        if not closer:
+            return None
+        if _passes(truth := closer[1], quantity, got, digits):
+            return truth
+    return None
+
+
+def _passes(truth: Truth, quantity: str, got: Answer, digits: float) -> bool:
+    return (compared := truth.compare(quantity, got, digits)) is not None and compared[0] == "pass"
+
+
+def diagnosis(truth: Truth, quantity: str, got: Answer, declared: Collection[str]) -> Diagnosis:
+    """Name the variants of a matching truth that the match depends on, the undeclared ones first."""
+    needed, error = list(truth.variants), _error(truth, quantity, got)
+    for variant in truth.variants[::-1]:
+        rest = [other for other in needed if other is not variant]
+        if rest and _error(under(truth, rest), quantity, got) <= 2 * error:
+            needed = rest
+    named = [variant for variant in needed if variant.name not in declared] or needed
+    return Diagnosis(
+        name="+".join(variant.name for variant in named),
+        summary=", and ".join(variant.summary for variant in named),
+        digits=digits_of(error),
+        declared=named[0].name in declared,
+    )

@@ -1,0 +1,237 @@
+"""From failing cases to findings: one for each cause, shown on a shrunk problem.
+
+Cases have one cause if they have one diagnosis or one error message. Otherwise a case is shrunk,
+the hard features that it could not lose are taken for its cause, and every other case that fails
+in the same way and has those features is counted with it.
+"""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from exactgam import files
+from exactgam.conformance import diagnosis
+from exactgam.conformance.checks import CHECKS
+from exactgam.conformance.examine import Evidence, Examiner
+from exactgam.conformance.generate import build, case_id, plainest
+from exactgam.conformance.protocol import Description, Reply
+from exactgam.conformance.records import STAGES, Finding
+from exactgam.conformance.regimes import REGIMES, regimes
+from exactgam.conformance.shrink import Spent, shrink
+from exactgam.conformance.sketch import Sketch
+from exactgam.conformance.trial import Trial
+from exactgam.result import jsonable
+
+MOST_SHRUNK = 8
+"""Causes that are told apart within one symptom. Any further cases make one more finding."""
+
+_CALLS = {"timeout": 3, "crashed": 30, "convention": 15}
+_USUAL_CALLS = 60
+_COSTLY_CALLS = 12
+_SAMPLED = 5
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The cases of one finding, the smallest problem found, and the hard features that it kept."""
+
+    symptom: str
+    cases: tuple[Evidence, ...]
+    smallest: Evidence
+    features: frozenset[str] = frozenset()
+
+
+def _error_line(message: str | None) -> str:
+    """The line of a message that names the error."""
+    lines = (message or "").strip().splitlines() or [""]
+    named = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)]
+    return (named[-1] if named else lines[0]).strip()
+
+
+def symptom(evidence: Evidence) -> str:
+    """What failures must share to have one cause. It begins the finding's id."""
+    grade = evidence.grade
+    if grade.diagnosis:
+        return f"{grade.verdict}:{grade.diagnosis.name}"
+    if grade.verdict in ("crashed", "refused"):
+        words = re.findall(r"\b[^\W\d]{2,}\b", _error_line(grade.message))
+        return f"{grade.verdict}:{'_'.join(words[:6]).lower()}"
+    return "timeout" if grade.verdict == "timeout" else f"wrong:{grade.topic}"
+
+
+def grouped(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
+    """The evidence by symptom."""
+    groups: dict[str, list[Evidence]] = defaultdict(list)
+    for item in evidence:
+        groups[symptom(item)].append(item)
+    return dict(groups)
+
+
+def by_symptom(
+    evidence: Iterable[Evidence], description: Description, digits: int
+) -> dict[str, list[Evidence]]:
+    """The evidence by symptom. A diagnosis is dropped if another explains its cases as well."""
+    groups = grouped(evidence)
+
+    def explains(names: list[str], item: Evidence) -> bool:
+        trial, topic = Trial(item.problem, item.reply, description, digits), item.grade.topic
+        got = trial.returned(topic) if topic in Reply.model_fields else None
+        return bool(got and diagnosis.explain(trial.assumed, topic, got, digits, names))
+
+    undeclared = [key for key, items in groups.items() if items[0].grade.diagnosis]
+    undeclared = [key for key in undeclared if key.startswith("wrong:")]
+    for key in sorted(undeclared, key=lambda key: len(groups[key])):
+        others = sorted(set(undeclared) & set(groups) - {key}, key=lambda k: (-len(groups[k]), k))
+        for other in others:
+            names = _names(other)
+            if set(names) < set(_names(key)) or all(
+                explains(names, item) for item in groups[key][:_SAMPLED]
+            ):
+                groups[other] += groups.pop(key)
+                break
+    return groups
+
+
+def _names(key: str) -> list[str]:
+    return key.partition(":")[2].split("+")
+
+
+def _features(names: Iterable[str], plain: frozenset[str] = frozenset()) -> frozenset[str]:
+    return frozenset(name for name in names if not REGIMES[name].incidental) - plain
+
+
+def _shrunk(examiner: Examiner, evidence: Evidence, plain: frozenset[str]) -> Evidence:
+    """The plainest case found with the same symptom and no hard feature that the first lacks."""
+    if evidence.sketch is None or evidence.owner is None:
+        return evidence
+    can, owner = examiner.subject.describe().capabilities, CHECKS[evidence.owner]
+    allowed, wanted = _features(evidence.outcome.regimes, plain), symptom(evidence)
+    budget = _CALLS.get(evidence.grade.verdict, _USUAL_CALLS)
+    budget = min(budget, _COSTLY_CALLS) if evidence.grade.topic == "choice" else budget
+    tried: dict[str, bool] = {}
+    found = [evidence]
+
+    def fails(sketch: Sketch) -> bool:
+        problem = build(sketch, can)
+        if not problem or not _features(regimes(problem), plain) <= allowed:
+            return False
+        if (case := case_id(problem)) not in tried:
+            if len(tried) >= budget:
+                raise Spent
+            examined = examiner.problem(problem, owner)
+            same = [item for item in examined.evidence if symptom(item) == wanted]
+            found.extend(same[:1])
+            tried[case] = bool(same)
+        return tried[case]
+
+    shrink(evidence.sketch, can, fails)
+    return min(found[::-1], key=lambda item: _size(item, plain))
+
+
+def _size(evidence: Evidence, plain: frozenset[str]) -> tuple[int, int]:
+    return len(_features(evidence.outcome.regimes, plain)), evidence.problem.rows
+
+
+def causes(examiner: Examiner | None, key: str, evidence: Sequence[Evidence]) -> list[Cause]:
+    """The causes behind one symptom. Without an examiner nothing is shrunk or told apart."""
+    plain: frozenset[str] = frozenset()
+    if examiner:
+        can = examiner.subject.describe().capabilities
+        plain = _features(regimes(problem)) if (problem := build(plainest(can), can)) else plain
+    left = sorted(evidence, key=lambda item: (symptom(item) != key, *_size(item, plain)))
+    if not examiner:
+        return [Cause(key, tuple(left), left[0])]
+    if left[0].grade.diagnosis or left[0].grade.verdict in ("crashed", "refused", "timeout"):
+        return [Cause(key, tuple(left), _shrunk(examiner, left[0], plain))]
+    found: list[Cause] = []
+    while left and len(found) < MOST_SHRUNK:
+        smallest = _shrunk(examiner, left[0], plain)
+        features = _features(smallest.outcome.regimes, plain)
+        mine = [item for item in left if features <= set(item.outcome.regimes)]
+        left = [item for item in left if not features <= set(item.outcome.regimes)]
+        found.append(Cause(key, tuple(mine), smallest, features))
+    if left:
+        found.append(Cause(key, tuple(left), left[0], _features(left[0].outcome.regimes, plain)))
+    return found
+
+
+def merged(found: Iterable[Cause]) -> list[Cause]:
+    """The causes in stage order. Wrong values that need the very same hard features have one."""
+    kept: dict[object, Cause] = {}
+    for cause in sorted(found, key=_place):
+        compared = cause.features and cause.smallest.grade.topic in Reply.model_fields
+        key = cause.features if compared else (cause.symptom, cause.features)
+        first = kept.get(key)
+        kept[key] = replace(first, cases=first.cases + cause.cases) if first else cause
+    return list(kept.values())
+
+
+def _place(cause: Cause) -> tuple[bool, int, int]:
+    stage = min(STAGES.index(item.outcome.stage) for item in cause.cases)
+    return not cause.smallest.outcome.failed, stage, cause.smallest.grade.topic != "fitted"
+
+
+_TITLES = {
+    "fitted": "The fitted values are wrong",
+    "predicted": "Predictions are wrong",
+    "choice": "The chosen λ is not the optimum",
+    "minimiser": "A fit with no minimiser is reported as converged",
+    "unique": "The verdict on uniqueness is wrong",
+    "nulls": "Nulls are not where the problem leaves values open",
+    "descent": "The objective does not descend to the minimum",
+    "status": "Convergence is claimed before the tolerance is met",
+    "budget": "The budget of sweeps is not kept",
+    "fitted_error": "The bound on the fitted values is false",
+    "objective_gap": "The bound on the objective is false",
+    "wide_fitted_error": "The bound on the fitted values is too wide",
+    "wide_objective_gap": "The bound on the objective is too wide",
+}
+
+
+def _title(cause: Cause) -> str:
+    grade = cause.smallest.grade
+    if grade.diagnosis:
+        return f"{'As declared' if grade.diagnosis.declared else 'Undeclared'}: {grade.diagnosis.summary}"
+    if grade.verdict != "wrong":
+        start = {"crashed": "Crashes", "timeout": "Hangs"}.get(
+            grade.verdict, "Refuses a well-posed problem"
+        )
+        return ": ".join(filter(None, [start, _error_line(grade.message)[:120]]))
+    title = _TITLES.get(grade.topic, f"`{grade.topic}` is wrong")
+    features = [regime.summary for name, regime in REGIMES.items() if name in cause.features]
+    return f"{title} with {' and '.join(features)}" if features else title
+
+
+def _kept_exact(decimal: str) -> float | str:
+    """A float if JSON writes it back as the same decimal, and otherwise the text."""
+    return float(decimal) if Decimal(repr(float(decimal))) == Decimal(decimal) else decimal
+
+
+def finding(cause: Cause) -> Finding:
+    """The record of a cause."""
+    smallest, grade, reply = cause.smallest, cause.smallest.grade, cause.smallest.reply
+    counts = Counter(item.outcome.check for item in cause.cases)
+    check = CHECKS[min(counts, key=lambda name: (STAGES.index(CHECKS[name].stage), -counts[name]))]
+    comparisons = dict.fromkeys(filter(None, [grade.comparison, smallest.fitted]))
+    terms = reply.terms and [t.model_dump(by_alias=True, exclude_none=True) for t in reply.terms]
+    return Finding(
+        id=":".join(filter(None, [cause.symptom, "+".join(sorted(cause.features))])),
+        title=_title(cause),
+        verdict=grade.verdict,
+        failed=any(item.outcome.failed for item in cause.cases),
+        check=check.name,
+        stage=check.stage,
+        group=check.group,
+        cases=tuple(dict.fromkeys(item.outcome.case for item in cause.cases)),
+        problem=json.loads(files.dumps(smallest.problem), parse_float=_kept_exact),
+        regimes=tuple(name for name in smallest.outcome.regimes if not REGIMES[name].incidental),
+        comparisons=tuple(comparisons),
+        diagnosis=grade.diagnosis,
+        message=grade.message,
+        terms=jsonable(terms) or None,
+        warnings=reply.warnings,
+        snippet=reply.snippet,
+    )

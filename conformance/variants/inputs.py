@@ -1,0 +1,81 @@
+"""Variants in which an input is rounded or left out."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+
+import numpy as np
+
+from exactgam.columns import rationals
+from exactgam.conformance.exact import Variant
+from exactgam.errors import InputError
+from exactgam.problem import Problem
+from exactgam.terms import Natural
+
+Change = Callable[[Problem], Problem]
+Rounding = Callable[[float], float]
+
+
+def _single(value: float) -> float:
+    return float(np.float32(value))
+
+
+def _covariates(problem: Problem) -> list[str | None]:
+    return [name for term in problem.terms for name in term.numeric_inputs]
+
+
+def _rounded(columns: Callable[[Problem], Iterable[str | None]], rounding: Rounding) -> Change:
+    def change(problem: Problem) -> Problem:
+        names = set(columns(problem))
+
+        def column(name: str, values: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
+            if name not in names:
+                return values
+            return tuple(Fraction(rounding(float(value))) for value in rationals(values))
+
+        data = {name: column(name, values) for name, values in problem.data.items()}
+        if all(tuple(data[name]) == tuple(problem.data[name]) for name in data):
+            return problem
+        # A smoothing spline's knots are the data, so they are rounded with it.
+        terms = [
+            term.model_copy(update={"knots": None})
+            if isinstance(term, Natural) and set(term.knots or ()) == set(problem.data[term.x])
+            else term
+            for term in problem.terms
+        ]
+        try:
+            return problem.replace(data=data, terms=terms, options=None)
+        except InputError:
+            return problem
+
+    return change
+
+
+def _without(key: str) -> Change:
+    return lambda problem: problem.replace(**{key: None}) if getattr(problem, key) else problem
+
+
+def _weights(problem: Problem) -> list[str | None]:
+    return [problem.weights]
+
+
+VARIANTS = (
+    Variant("weights_ignored", "the weights are ignored", _without("weights")),
+    Variant("offset_ignored", "the offset is ignored", _without("offset")),
+    Variant("weights_squared", "each weight is squared", _rounded(_weights, lambda w: w * w)),
+    Variant("weights_rooted", "the roots of the weights are used", _rounded(_weights, np.sqrt)),
+    Variant("float32_weights", "the weights are rounded to float32", _rounded(_weights, _single)),
+    Variant(
+        "float32_response", "y is rounded to float32", _rounded(lambda p: [p.response], _single)
+    ),
+    Variant("float32_x", "x is rounded to float32", _rounded(_covariates, _single)),
+    Variant(
+        "float32_inputs",
+        "the data are rounded to float32",
+        _rounded(lambda p: [*_covariates(p), p.response, p.weights, p.offset], _single),
+    ),
+    Variant(
+        "x_six_digits",
+        "x is rounded to 6 significant digits",
+        _rounded(_covariates, lambda x: float(f"{x:.6g}")),
+    ),
+)
