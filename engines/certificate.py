@@ -172,4 +172,4 @@ def certify(fit: Fit) -> Certificate | str:
         gap += (n + 4) * EPSILON * rss + (penalty_error + 2 * rounding) * penalty
     if not math.isfinite(error + gap):
         return "the bounds overflow"
-    return Certificate(_SLACK * error, _SLACK * gap)
+    return Certificate(float(_SLACK * error), float(_SLACK * gap))

@@ -1,6 +1,7 @@
 """The CPU device: Numba kernels, one chunk to a thread."""
 
 import platform
+import threading
 from functools import cached_property
 from importlib import import_module
 from typing import Any
@@ -17,11 +18,28 @@ from exactgam.engines.wide import Wide
 _NOTHING = np.zeros(0)
 
 
-def _scratch(plan: Plan, wide: bool) -> tuple[Any, ...]:
-    slots = len(plan.slots)
-    hi = np.empty(4 * BLOCK * (slots + 1))
-    lo = np.empty(len(hi)) if wide else hi
-    return np.zeros((slots + 3, BLOCK), np.int64), hi, lo, np.zeros((6, 8 * BLOCK))
+def _aligned(count: int) -> Floats:
+    """Zeros that start on a cache line, so that no quad straddles two."""
+    array = np.zeros(count + 8)
+    skip = -array.ctypes.data % 64 // 8
+    return array[skip : skip + count]
+
+
+class _Scratch(threading.local):
+    """A thread's work arrays. They are kept, as fresh pages would cost a small fit dearly."""
+
+    slots = -1
+
+    def of(self, plan: Plan) -> tuple[Any, ...]:
+        if (slots := len(plan.slots)) != self.slots:
+            values = _aligned(8 * BLOCK * (slots + 1)).reshape(2, -1)
+            work = _aligned(48 * BLOCK).reshape(6, -1)
+            self.arrays = (np.zeros((slots + 3, BLOCK), np.int64), values[0], values[1], work)
+            self.slots = slots
+        return self.arrays
+
+
+_SCRATCH = _Scratch()
 
 
 def _padded(array: Floats) -> Floats:
@@ -55,7 +73,7 @@ class Cpu:
         wide = isinstance(c, Wide)
         hi, lo = (_padded(c.hi), _padded(c.lo)) if wide else (_padded(c), _NOTHING)
         eta = np.empty(x.shape[1])
-        row_kernels.dot(plan, x, x_lo, wide, hi, lo, eta, *_scratch(plan, wide))
+        row_kernels.dot(plan, x, x_lo, wide, hi, lo, eta, *_SCRATCH.of(plan))
         return eta
 
     def products(
@@ -65,10 +83,10 @@ class Cpu:
         hi = np.zeros(shape[0] * shape[1])
         lo = np.zeros(len(hi)) if wide else _NOTHING
         weights = _NOTHING if w is None else w
-        row_kernels.products(plan, x, x_lo, wide, u, weights, hi, lo, *_scratch(plan, wide))
+        row_kernels.products(plan, x, x_lo, wide, u, weights, hi, lo, *_SCRATCH.of(plan))
         return (Wide(hi.reshape(shape), lo.reshape(shape)) if wide else hi.reshape(shape))[:, :-3]
 
     def quadratic(self, plan: Plan, x: Floats, x_lo: Floats, m: Floats) -> Floats:
         h = np.zeros(x.shape[1])
-        row_kernels.quadratic(plan, x, x_lo, False, _padded(m), h, *_scratch(plan, False))
+        row_kernels.quadratic(plan, x, x_lo, False, _padded(m), h, *_SCRATCH.of(plan))
         return h

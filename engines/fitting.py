@@ -39,13 +39,12 @@ class Fit:
     @cached_property
     def predictor(self) -> Predictor:
         objective, layout = self.objective, self.objective.layout
-        task = partial(passes.column_sums, layout.reader, objective.wide)
-        (sums,) = objective.rows.fold(task, passes.add, layout.reader.plan)
         centred = np.zeros(layout.size)
         for block, own in zip(objective.coordinates.blocks, layout.columns, strict=True):
-            centred[own] = block.centred / objective.all_rows
+            centred[own] = block.centred
+        centres = objective.column_means() * centred if centred.any() else centred
         c = objective.coordinates.to_raw(self.solution.theta)
-        return Predictor(self.model, layout, objective.response, c, sums * centred)
+        return Predictor(self.model, layout, objective.response, c, centres)
 
     @property
     def coefficients(self) -> list[Floats]:

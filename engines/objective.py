@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -15,15 +16,15 @@ from exactgam.engines.layout import Layout
 from exactgam.engines.passes import Response
 from exactgam.engines.rows import Chunk, Rows
 from exactgam.engines.systems import Cholesky, Failure, Quadratic, Revealing, System
-from exactgam.engines.wide import Wide, narrow, widen
+from exactgam.engines.wide import Wide, narrow, rounded, widen
 from exactgam.problem import Model
 from exactgam.terms import Linear
 
 ACCURATE = 2e3
-"""The largest `Cholesky.condition` at which doubles give a fit and its EDF to 12 digits."""
+"""The limit for `System.within` at which doubles give a fit and its EDF to 12 digits."""
 
 USABLE = 1e9
-"""The largest at which they still steer an iteration."""
+"""The limit at which they still steer an iteration."""
 
 MAX_STEPS = 400
 
@@ -93,11 +94,21 @@ class Objective:
         return Quadratic(origin, deviance, pull_back(products[0]), gram, magnitudes, self.n)
 
     def _first(self, mean: float | None) -> Quadratic:
-        sums = self.sum(passes.first_expansion, self.wide, mean)
-        quadratic = self._quadratic(np.zeros(self.coordinates.size), *sums)
+        products, deviance = self.sum(passes.first_expansion, self.wide, mean)
+        self._intercept_row = products[1] + products[1:, 0]
+        quadratic = self._quadratic(np.zeros(self.coordinates.size), products, deviance)
         if not _finite(quadratic):
             raise Failure("non_finite", "the sums over the rows overflow")
         return quadratic
+
+    def column_means(self) -> Numbers:
+        """The unweighted mean of each raw column, in a model with an intercept."""
+        if self.gaussian and not self.response.weights:
+            sums = self._intercept_row
+        else:
+            task = partial(passes.column_sums, self.layout.reader, self.wide)
+            (sums,) = self.rows.fold(task, passes.add, self.layout.reader.plan)
+        return sums * rounded([Fraction(1, self.all_rows)]) if self.wide else sums / self.all_rows
 
     def expand(self, theta: Numbers, fisher: bool = False) -> Quadratic:
         """The expansion at θ, with the residuals recomputed from the rows."""
@@ -118,7 +129,7 @@ class Objective:
         if self.wide or not len(penalty):
             return Revealing(replace(quadratic, gram=widen(quadratic.gram)), penalty)
         try:
-            if (system := Cholesky(quadratic, penalty)).condition <= limit:
+            if (system := Cholesky(quadratic, penalty)).within(limit):
                 return system
         except np.linalg.LinAlgError:
             pass
@@ -205,7 +216,7 @@ class Objective:
             # After a whole step this short, what remains is rounding.
             settled = last <= 1e-9 or (last <= 1e-6 and distance > last / 2)
             if distance <= tolerance or settled:
-                if not isinstance(solution.system, Cholesky) or solution.system.condition <= limit:
+                if solution.system.within(limit):
                     return solution
                 last, bound = math.inf, limit
                 continue

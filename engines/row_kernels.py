@@ -10,8 +10,8 @@ from exactgam.engines.arrays import Floats, Integers
 from exactgam.engines.layout import Plan
 from exactgam.engines.simd import add_product, fma, kernel, lane, load, plus, splat, store, times
 
-BLOCK = 512
-"""Rows expanded at a time, so that two slots' values stay in the first-level cache."""
+BLOCK = 1024
+"""Rows expanded at a time, so that their values stay in the second-level cache."""
 
 
 @kernel
@@ -21,7 +21,8 @@ def expand(
 ) -> None:  # fmt: skip
     """Write each slot's first column, counted from its base, and its values for a block of rows.
 
-    The last two rows of `start`, the last slot of `hi` and `lo`, and `work` are scratch.
+    `start` has three spare rows, the last all zero, and `hi` and `lo` one spare slot. `work` is
+    scratch too, but its last two rows must be left as zeros.
     """
     spans, table, table_lo, count = plan.spans, plan.table, plan.table_lo, len(plan.slots)
     found, n = start[count + 1], np.uint64(rows)

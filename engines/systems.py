@@ -65,6 +65,10 @@ class System:
         """The minimiser and its deviance."""
         raise NotImplementedError
 
+    def within(self, limit: float) -> bool:
+        """Whether this precision is enough; double-double is the most that there is."""
+        return True
+
     @property
     def edf(self) -> float:
         return self.data_rank - self.slack
@@ -97,7 +101,7 @@ def _inverse_factor(h: Floats) -> tuple[Floats, float]:
 
 
 class Cholesky(System):
-    """In doubles. `condition` times 2⁻⁵³ estimates the error of the EDF."""
+    """In doubles. `condition` is that of H, scaled by the sizes of its rounding errors."""
 
     def __init__(self, quadratic: Quadratic, penalty: Floats) -> None:
         h = quadratic.gram.copy()
@@ -106,8 +110,20 @@ class Cholesky(System):
         self.root, self.log_determinant = _inverse_factor(h)
         self.shrinkage = np.sqrt(penalty)[:, None] * self.root
         self.slack = float((penalty * self.sensitivity).sum())
-        scaled = (quadratic.magnitudes + penalty) * self.sensitivity
-        self.condition = float(np.sqrt(scaled @ scaled))
+        self._sizes, self._rows = quadratic.magnitudes + penalty, quadratic.rows
+        self.condition = float(np.linalg.norm(self._sizes * self.sensitivity))
+
+    def within(self, limit: float) -> bool:
+        """Whether the EDF and predictions err by less than about `limit` roundings.
+
+        The EDF feels only the part H⁻¹DH⁻¹ of H⁻¹, and the rounding of the score, which moves
+        predictions, averages out over the rows.
+        """
+        if 6 * self.condition <= limit:
+            return True
+        felt = ((self.root @ self.shrinkage.T) ** 2).sum(axis=1)
+        averaged = self.condition / max(1.0, self._rows / 100) ** 0.5
+        return bool(max(6 * np.linalg.norm(self._sizes * felt), averaged) <= limit)
 
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
         q, root = quadratic, self.root
