@@ -6,6 +6,9 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz_poly
 
+from exactgam.errors import LimitError
+from exactgam.limits import MAX_MODULUS_WORK
+
 
 class Algebraic:
     """The real root of an irreducible polynomial that has `index` real roots below it."""
@@ -70,6 +73,10 @@ def real_roots(polynomial: fmpq_poly) -> list[Real]:
 def _pair_products(factor: fmpz_poly) -> fmpq_poly:
     """The polynomial whose roots are zᵢzⱼ for i < j, from Newton's identities."""
     degree = factor.degree()
+    if degree**5 * factor.height_bits() > MAX_MODULUS_WORK:
+        raise LimitError(
+            f"the exact modulus of a complex root of degree {degree} is past the limit on work"
+        )
     pairs = degree * (degree - 1) // 2
     monic = [fmpq(factor[degree - k], factor[degree]) for k in range(degree + 1)]
     sums = [fmpq(degree)]
@@ -83,11 +90,10 @@ def _pair_products(factor: fmpz_poly) -> fmpq_poly:
     return fmpq_poly(result[::-1])
 
 
-def _moduli(factors: Iterable[fmpz_poly]) -> list[tuple[fmpz_poly, bool, arb]]:
-    """Each root that may be of greatest modulus: its factor, whether it is real, its modulus."""
-    roots = [(f, z.imag.is_zero(), abs(z)) for f in factors for z, _ in f.complex_roots()]
-    floor = max(modulus.lower() for _, _, modulus in roots)
-    return [root for root in roots if not root[2] < floor]
+def enclosed_modulus(polynomial: fmpq_poly) -> arb:
+    """The greatest |z| over the complex roots, at the current precision."""
+    moduli = [abs(z) for z, _ in polynomial.numer().complex_roots()]
+    return max(m.lower() for m in moduli).union(max(m.upper() for m in moduli))
 
 
 def greatest_modulus(polynomial: fmpq_poly) -> Real:
@@ -97,14 +103,15 @@ def greatest_modulus(polynomial: fmpq_poly) -> Real:
     # The answer is a root of one of these: ±z for a real z, and √(z·z̄) for any other.
     holders: dict[str, fmpz_poly] = {}
     with ctx.workprec(128):
-        leaders = {(str(f), real): f for f, real, _ in _moduli(factors)}
+        greatest = enclosed_modulus(polynomial)
+        roots = ((f, z) for f in factors for z, _ in f.complex_roots())
+        leaders = {(str(f), z.imag.is_zero()): f for f, z in roots if abs(z).overlaps(greatest)}
     for (_, real), f in leaders.items():
         holder = f * f(fmpz_poly([0, -1])) if real else _pair_products(f)(fmpq_poly([0, 0, 1]))
         holders |= {str(g): g for g, _ in _factors(fmpq_poly(holder))}
     for bits in _precisions():
         with ctx.workprec(bits):
-            moduli = [modulus for _, _, modulus in _moduli(factors)]
-            greatest = max(m.lower() for m in moduli).union(max(m.upper() for m in moduli))
+            greatest = enclosed_modulus(polynomial)
             found = [r for g in holders.values() for r, b in _roots_of(g) if b.overlaps(greatest)]
         if len(found) == 1:
             break
@@ -116,9 +123,6 @@ def eigenvalues(matrix: fmpq_mat) -> list[Real]:
     return real_roots(matrix.charpoly())
 
 
-def spectral_radius(matrix: fmpq_mat, *, without_one: bool = False) -> Real:
-    """The greatest modulus of an eigenvalue, or of one other than 1."""
-    polynomial = matrix.charpoly()
-    while without_one and polynomial(1) == 0:
-        polynomial //= fmpq_poly([-1, 1])
-    return greatest_modulus(polynomial)
+def spectral_radius(matrix: fmpq_mat) -> Real:
+    """The greatest modulus of an eigenvalue."""
+    return greatest_modulus(matrix.charpoly())

@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from flint import arb_mat, fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat, fmpq_poly
 
 from exactgam.errors import LimitError
 from exactgam.numbers import to_fmpq
 from exactgam.problem import Options
-from exactgam.reference.algebraic import Real, spectral_radius
+from exactgam.reference.algebraic import Real, greatest_modulus
 from exactgam.reference.balls import at_most
 from exactgam.reference.certificates import Bounds, Certifier
 from exactgam.reference.cost import Arithmetic, require_rational, require_spectrum, stays_rational
@@ -104,10 +104,18 @@ class Backfitting:
         return matrix
 
     @cached_property
-    def rate(self) -> Real:
-        """The spectral radius of M, leaving out the eigenvalue 1 that belongs to ker H."""
+    def contraction(self) -> fmpq_poly:
+        """M's characteristic polynomial, without the eigenvalue 1 that belongs to ker H."""
         require_spectrum(self.system, "the exact rate")
-        return spectral_radius(self.iteration, without_one=True)
+        polynomial = self.iteration.charpoly()
+        while polynomial(1) == 0:
+            polynomial //= fmpq_poly([-1, 1])
+        return polynomial
+
+    @cached_property
+    def rate(self) -> Real:
+        """The spectral radius of M outside ker H."""
+        return greatest_modulus(self.contraction)
 
     def run(self, kind: Any = fmpq_mat, most_bits: int | None = None) -> Run:
         """Sweep in the numbers of `kind` until ‖q‖ meets the tolerance or the budget is spent."""

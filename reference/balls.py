@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, Inexact
+from functools import lru_cache
 from typing import Any
 
 from flint import arb, arb_mat, ctx, fmpq
@@ -16,6 +17,7 @@ from exactgam.result import Enclosure
 _GUARD_BITS = 80
 _MOST_EXTRA_BITS = 2**14
 _LEAST_DOUBLE = -1074
+_UNROUNDED = Context(prec=MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[Inexact])
 
 
 class Undecided(ExactgamError):
@@ -74,7 +76,14 @@ class _Writer:
                 lacking = int(exponent) + mantissa.bit_length() + self.wanted - _LEAST_DOUBLE
             self.missing = max(self.missing, lacking)
         mid, rad, exponent = value.mid_rad_10exp(self.digits)
-        return Enclosure(Decimal(f"{mid}e{exponent}"), Decimal(f"{rad}e{exponent}"))
+        return Enclosure(_decimal(mid, exponent), _radius(int(rad), int(exponent)))
+
+
+def _decimal(whole: Any, exponent: Any) -> Decimal:
+    return Decimal(int(whole)).scaleb(int(exponent), _UNROUNDED)
+
+
+_radius = lru_cache(maxsize=1024)(_decimal)
 
 
 def at_most(a: Scalar, b: Scalar) -> bool:

@@ -8,16 +8,14 @@ from flint import arb_mat, fmpq, fmpq_mat
 from exactgam.numbers import to_fmpq
 from exactgam.reference.algebraic import eigenvalues
 from exactgam.reference.balls import certified, sqrt
-from exactgam.reference.cost import determinant_bits
 from exactgam.reference.declared import Declared
 from exactgam.reference.linalg import (
     Matrix,
     Scalar,
-    column,
+    determinant_bits,
     inner,
     null_space,
     projector,
-    row_products,
     trace,
 )
 from exactgam.result import Value
@@ -77,15 +75,6 @@ class Certifier:
             return fmpq(1)
         return eigenvalue_bound(hessian + top * projector(null_space(hessian)))
 
-    @cached_property
-    def _longest_row(self) -> fmpq:
-        """The greatest squared norm of a row of B, after weighted centring."""
-        data, rows = self.declared.data, self.declared.B
-        if data.problem.intercept:
-            weights = column(data.design.column(data.problem.weights, 1))
-            rows -= column([1] * rows.nrows()) * (weights.transpose() * rows) / data.moments[0, 0]
-        return max(row_products(rows, rows))
-
     def bounds(self, theta: Matrix) -> Bounds:
         """The certificate of an admissible θ. An irrational bound is a ball."""
         residual = self.declared.residual(theta)
@@ -96,5 +85,5 @@ class Certifier:
             residual_norm=sqrt(square),
             coefficient_error=sqrt(square) / gamma,
             objective_gap=square / gamma,
-            fitted_error=sqrt(square * self._longest_row) / gamma,
+            fitted_error=sqrt(square * self.declared.longest_row) / gamma,
         )

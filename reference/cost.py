@@ -2,20 +2,14 @@
 
 from typing import Literal
 
-from flint import fmpq_mat
-
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_RATIONAL_WORK
+from exactgam.reference.linalg import determinant_bits
 from exactgam.reference.system import System
 
 Arithmetic = Literal["auto", "rational", "balls"]
 
 _SMALL_WORK = 2
-
-
-def determinant_bits(matrix: fmpq_mat) -> int:
-    """About the bits in the determinant, and so in each entry of the inverse."""
-    return sum(max(entry.height_bits() for entry in row) for row in matrix.tolist())
 
 
 def rational_work(system: System) -> float:
@@ -29,7 +23,7 @@ def rational_work(system: System) -> float:
     bits += max(entry.height_bits() for entry in data.moment.entries())
     rows = data.design.rows + (data.new.rows if data.new else 0)
     fractions = size**2 * (4 + size / 4) + rows * (2 * len(data.spaces) + size)
-    return float(fractions * (1 + (bits / 1000) ** 1.5) * 1e-6)
+    return float(fractions * (1 + (bits / 1000) ** 1.5) * 4e-7)
 
 
 def _require(work: float, job: str) -> None:
@@ -58,7 +52,7 @@ def stays_rational(system: System, arithmetic: Arithmetic) -> bool:
 
 def _spectrum_work(system: System) -> float:
     """A characteristic polynomial is found modulo many primes, and then factored."""
-    return rational_work(system) * system.design.size**2 / 10
+    return rational_work(system) * system.design.size**2 / 20
 
 
 def affords_spectrum(system: System) -> bool:

@@ -23,6 +23,7 @@ from exactgam.reference.linalg import (
     projector,
     sparse,
     take,
+    vstack,
 )
 from exactgam.reference.system import System
 
@@ -117,6 +118,14 @@ class Declared:
     def H(self) -> fmpq_mat:
         """G + P."""
         return self.G + self.P
+
+    @cached_property
+    def longest_row(self) -> fmpq:
+        """The greatest squared norm of a row of B, after weighted centring."""
+        rows, moments = self._convert, self.data.moments
+        if self.data.problem.intercept:
+            rows = vstack([take(moments, [0], self._terms) * rows / -moments[0, 0], rows])
+        return max(self.data.design.variances(rows * rows.transpose()))
 
     def _declare(self, spans: Sequence[fmpq_mat]) -> fmpq_mat:
         return block_diagonal([c * span for c, span in zip(self._to_declared, spans, strict=True)])

@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_mat
 
 from exactgam.reference.fit import Fit
 from exactgam.reference.linalg import Matrix, Scalar, inner
@@ -20,7 +20,9 @@ class GaussianFit(Fit):
     @cached_property
     def theta(self) -> Matrix:
         solvable = self.system.solvable
-        return solvable.lift(self.hessian.solve(self.kind(solvable.reduce(self.data.moment))))
+        b = self.kind(solvable.reduce(self.data.moment))
+        # In balls a solve costs as much as the inverse, which the EDF needs anyway.
+        return solvable.lift(self.hessian.solve(b) if self.kind is fmpq_mat else self.inverse * b)
 
     @cached_property
     def objective(self) -> Scalar:
@@ -43,7 +45,7 @@ class GaussianFit(Fit):
     @property
     def log_likelihood(self) -> Scalar | None:
         """At the variance rss/n that maximises it; None where rss = 0 leaves it unbounded."""
-        if self.rss == 0:
+        if self.rss == 0 or (not self.rss > 0 and self.system.interpolates):
             return None
         n, weights = self.data.n, Counter(self.weights if self.data.problem.weights else ())
         logs = sum(times * arb(weight).log() for weight, times in weights.items() if weight)

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from flint import fmpq_mat
+from flint import fmpq_mat, nmod_mat
 
 Matrix = Any
 """An `fmpq_mat` or an `arb_mat`. A vector is a matrix of one column."""
 
 Scalar = Any
 """An `fmpq` or an `arb`."""
+
+_PRIME = 4052555153018976349
 
 
 def column(values: Sequence[Scalar], kind: Any = fmpq_mat) -> Matrix:
@@ -125,12 +127,29 @@ def pivots(matrix: fmpq_mat) -> list[int]:
 
 
 def null_space(matrix: fmpq_mat) -> fmpq_mat:
-    """A matrix whose columns are a basis of {v : Mv = 0}, found exactly."""
+    """A matrix whose columns are a basis of {v : Mv = 0}, found exactly.
+
+    It is a staircase: each column's last entry that is not zero lies below the previous one's.
+    """
     reduced, leading = _echelon(matrix)
     free = sorted(set(range(matrix.ncols())) - set(leading))
     entries = [(j, k, 1) for k, j in enumerate(free)]
     entries += [(p, k, -reduced[i, j]) for k, j in enumerate(free) for i, p in enumerate(leading)]
     return sparse(matrix.ncols(), len(free), entries)
+
+
+def nullity_bound(matrix: fmpq_mat) -> int:
+    """A quick upper bound on dim ker M, almost always equal to it: the nullity modulo a prime."""
+    try:
+        residues = nmod_mat(matrix.nrows(), matrix.ncols(), matrix.entries(), _PRIME)
+    except ZeroDivisionError:
+        return int(matrix.ncols())
+    return int(matrix.ncols() - residues.rank())
+
+
+def determinant_bits(matrix: fmpq_mat) -> int:
+    """About the bits in the determinant, and so in each entry of the inverse."""
+    return sum(max(entry.height_bits() for entry in row) for row in matrix.tolist())
 
 
 def projector(basis: fmpq_mat) -> fmpq_mat:
@@ -163,8 +182,9 @@ class Subspace:
         return sparse(self.ambient, len(self.kept), ((i, k, 1) for k, i in enumerate(self.kept)))
 
     def without(self, directions: fmpq_mat) -> "Subspace":
-        """A complement of independent `directions`, given in this subspace's coordinates."""
-        dropped = set(pivots(directions.transpose()))
+        """A complement of a staircase of `directions`, given in this subspace's coordinates."""
+        columns = directions.transpose().tolist()
+        dropped = {max(k for k, entry in enumerate(entries) if entry) for entries in columns}
         kept = tuple(i for k, i in enumerate(self.kept) if k not in dropped)
         return Subspace(self.ambient, kept, self.frame)
 

@@ -29,6 +29,8 @@ Array = Any
 _BATCH_ROWS = 2**14
 _BATCH_ENTRIES = 2**22
 
+_to_fmpz = np.frompyfunc(fmpz, 1, 1)
+
 
 def _afford(bits: int) -> None:
     if bits > MAX_EXACT_BITS:
@@ -56,7 +58,7 @@ def integers(values: Column) -> tuple[Array, int]:
 
 
 def _bits(values: Array) -> int:
-    return int(max(values.max(), -values.min())).bit_length() + 1
+    return int(max(value.bit_length() for value in values)) + 1
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,8 @@ class Cells:
             return list(piece), fmpq_mat(len(powers), len(piece), entries)
 
         where = np.array([bisect_right(edges, point) for point in x])
-        return cls(basis.size, where, np.vander(x, len(powers), increasing=True), cache(shape))
+        features = np.vander(_to_fmpz(x), len(powers), increasing=True)
+        return cls(basis.size, where, features, cache(shape))
 
     @classmethod
     def levels(cls, size: int, codes: Sequence[int]) -> "Cells":
@@ -108,7 +111,9 @@ class Cells:
             list(range(size)),
             sparse(size, size, ((i, i, fmpq(1, scales[i])) for i in range(size))),
         )
-        return cls(size, np.zeros(len(features[0]), int), np.stack(features, 1), lambda _: shape)
+        return cls(
+            size, np.zeros(len(features[0]), int), _to_fmpz(np.stack(features, 1)), lambda _: shape
+        )
 
     def __mul__(self, other: "Cells") -> "Cells":
         """Every product of a function here and one of the other's, which varies fastest."""
@@ -133,7 +138,9 @@ class Cells:
         parts = []
         for feature, width in zip(self.features.T, self._widths, strict=True):
             count = -(-width // 16)
-            data = b"".join([value.to_bytes(2 * count, "little", signed=True) for value in feature])
+            data = b"".join(
+                [int(value).to_bytes(2 * count, "little", signed=True) for value in feature]
+            )
             digits = np.frombuffer(data, "<u2").reshape(-1, count).astype(np.float32)
             digits[:, -1] = np.frombuffer(data, "<i2")[count - 1 :: count]
             parts.append(digits)

@@ -4,15 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from exactgam.columns import rationals
-from exactgam.errors import InputError
+from exactgam.errors import InputError, LimitError
 from exactgam.numbers import exact, to_fmpq
 from exactgam.problem import Options, Problem
+from exactgam.reference.algebraic import enclosed_modulus, greatest_modulus
 from exactgam.reference.backfitting import Backfitting, Run
 from exactgam.reference.balls import certified
 from exactgam.reference.certificates import Bounds, Certifier
 from exactgam.reference.cost import Arithmetic, affords_spectrum, require_rational
 from exactgam.reference.declared import Declared
 from exactgam.reference.solver import fitter
+from exactgam.reference.spectrum import shrinkage
 from exactgam.reference.statistics import (
     FTest,
     Inference,
@@ -21,7 +23,6 @@ from exactgam.reference.statistics import (
     assess,
     compare,
     infer,
-    shrinkage,
 )
 from exactgam.reference.system import System
 from exactgam.reference.values import to_sympy
@@ -32,16 +33,18 @@ def _answer(compute: Callable[[], Any], digits: int, system: System) -> Any:
     return to_sympy(certified(compute, digits, system.design.size))
 
 
-def _system(problem: Problem) -> System:
+def fixed_system(problem: Problem) -> System:
+    """The system of a problem whose λ are given, not left to `select`."""
     if problem.options and problem.options.select:
         raise InputError("this needs fixed λ: solve first, then use `with_lambdas` and no `select`")
     return System(problem)
 
 
-def _gaussian(problem: Problem, job: str) -> System:
+def gaussian_system(problem: Problem, job: str) -> System:
+    """The same for a job that only the Gaussian family has."""
     if problem.family != "gaussian":
         raise InputError(f"{job} needs the gaussian family, not {problem.family}")
-    return _system(problem)
+    return fixed_system(problem)
 
 
 def backfit(
@@ -52,21 +55,30 @@ def backfit(
     arithmetic: Arithmetic = "auto",
 ) -> Run:
     """Backfit from the start, in the order, to the tolerance and within the budget of `options`."""
-    system = _gaussian(problem, "backfitting")
+    system = gaussian_system(problem, "backfitting")
     runner = Backfitting(system, options or problem.options).runner(arithmetic)[1]
     run: Run = _answer(runner, digits, system)
     return run
 
 
-def convergence_rate(problem: Problem, options: Options | None = None) -> Value:
-    """The factor by which a sweep of backfitting shrinks the error in the long run, exactly."""
-    system = _gaussian(problem, "the rate of backfitting")
-    return to_sympy(Backfitting(system, options or problem.options).rate)
+def convergence_rate(
+    problem: Problem, options: Options | None = None, *, digits: int = 30
+) -> Value:
+    """The factor by which a sweep of backfitting shrinks the error in the long run.
+
+    It is exact, but for the modulus of a complex eigenvalue of high degree, which is enclosed.
+    """
+    system = gaussian_system(problem, "the rate of backfitting")
+    polynomial = Backfitting(system, options or problem.options).contraction
+    try:
+        return to_sympy(greatest_modulus(polynomial))
+    except LimitError:
+        return certified(lambda: enclosed_modulus(polynomial), digits)
 
 
 def certify(problem: Problem, coefficients: Sequence[Sequence[Any]], *, digits: int = 30) -> Bounds:
     """Bound the error of any declared coefficients, given as one list for each term."""
-    system = _gaussian(problem, "a certificate")
+    system = gaussian_system(problem, "a certificate")
     require_rational(system, "a certificate")
     given = Options.parse({"start": coefficients})
     given.check_fits(system.data.problem.terms)
@@ -78,7 +90,7 @@ def certify(problem: Problem, coefficients: Sequence[Sequence[Any]], *, digits: 
 
 def smoother_eigenvalues(problem: Problem, *, digits: int = 30) -> list[Value]:
     """The smoother's n eigenvalues, the greatest first: algebraic numbers on a small problem."""
-    system = _system(problem)
+    system = fixed_system(problem)
     make = fitter(system, "auto" if affords_spectrum(system) else "balls")
     values: list[Value] = _answer(lambda: shrinkage(make()), digits, system)
     return values
@@ -93,7 +105,7 @@ def inference(
     arithmetic: Arithmetic = "auto",
 ) -> Inference:
     """Covariances, pointwise bands at `level`, leverages and leave-one-out cross-validation."""
-    system = _system(problem)
+    system = fixed_system(problem)
     make = fitter(system, arithmetic)
     answer: Inference = _answer(lambda: infer(make(), view, exact(level)), digits, system)
     return answer
@@ -103,7 +115,7 @@ def f_test(smaller: Problem, larger: Problem, *, digits: int = 30) -> FTest:
     """The approximate test of one model against a larger one. That it is nested is not checked."""
     if _observed(smaller) != _observed(larger):
         raise InputError("the two models must share their family, link, response and weights")
-    small, large = _system(smaller), _system(larger)
+    small, large = fixed_system(smaller), fixed_system(larger)
     null, full = fitter(small), fitter(large)
     test: FTest = _answer(lambda: compare(null(), full()), digits, large)
     return test
@@ -120,7 +132,9 @@ def risk(problem: Problem, mean: Sequence[Any], variance: Any, *, digits: int = 
         raise InputError("the variance must not be negative")
     # The mean gets a column of its own, since the response's may be read as a predictor too.
     name = max(problem.data, key=len) + " (mean)"
-    system = _gaussian(problem.replace(data=problem.data | {name: mean}, response=name), "risk")
+    system = gaussian_system(
+        problem.replace(data=problem.data | {name: mean}, response=name), "risk"
+    )
     make = fitter(system)
     answer: Risk = _answer(lambda: assess(make(), to_fmpq(sigma2)), digits, system)
     return answer

@@ -9,12 +9,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal
 
-from flint import acb_mat, arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, fmpq
 
 from exactgam.errors import InputError
 from exactgam.numbers import to_fmpq
-from exactgam.reference.algebraic import eigenvalues
-from exactgam.reference.balls import Imprecise, at_most, sqrt
+from exactgam.reference.balls import at_most, sqrt
 from exactgam.reference.design import Design
 from exactgam.reference.fit import Fit
 from exactgam.reference.linalg import (
@@ -222,26 +221,3 @@ def assess(fit: Fit, variance: fmpq) -> Risk:
         prediction_risk=risk,
         training_error=risk - 2 * variance * fit.edf / data.n,
     )
-
-
-def shrinkage(fit: Fit) -> list[Scalar]:
-    """The n eigenvalues of the smoother on the rows of positive weight, the greatest first.
-
-    Those that are not zero are the eigenvalues of F = H⁻¹G.
-    """
-    if fit.kind is fmpq_mat:
-        values = eigenvalues(fit.influence)[::-1]
-    else:
-        rank = fit.system.solvable.restrict(fit.data.gram).rank()
-        values = _enclosed_eigenvalues(fit.influence)[:rank]
-    return (values + [fmpq(0)] * fit.data.n)[: fit.data.n]
-
-
-def _enclosed_eigenvalues(matrix: arb_mat) -> list[arb]:
-    try:
-        values = [value.real for value in acb_mat(matrix).eig(multiple=True)]
-    except ValueError:
-        raise Imprecise from None
-    # The k-th greatest lies between the k-th greatest lower end and the k-th greatest upper end.
-    lows, highs = (sorted(map(end, values), reverse=True) for end in (arb.lower, arb.upper))
-    return list(map(arb.union, lows, highs))

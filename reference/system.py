@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_mat
 
 from exactgam.columns import is_array
 from exactgam.errors import LimitError
-from exactgam.limits import MAX_REFERENCE_COEFFICIENTS
+from exactgam.limits import MAX_RATIONAL_WORK, MAX_REFERENCE_COEFFICIENTS
 from exactgam.numbers import exact, to_fmpq
 from exactgam.problem import Problem
 from exactgam.reference.design import Design, design_at
@@ -23,10 +23,12 @@ from exactgam.reference.linalg import (
     Scalar,
     Subspace,
     block_diagonal,
+    determinant_bits,
     hstack,
     identity,
     nonzeros,
     null_space,
+    nullity_bound,
     pivots,
     sparse,
     take,
@@ -193,9 +195,20 @@ class System:
 
     @cached_property
     def _kernel(self) -> fmpq_mat:
-        spared = self.unpenalised
         gram = self.free.restrict(self.data.gram)
-        return spared * null_space(spared.transpose() * gram * spared)
+        if not (nullity := nullity_bound(gram + self.free.restrict(self.penalty))):
+            return fmpq_mat(gram.nrows(), 0)
+        spared = self.unpenalised
+        if spared.ncols() < spared.nrows():
+            gram = spared.transpose() * gram * spared
+        work = nullity * gram.nrows() * (determinant_bits(gram) / 1000) ** 1.5 * 1e-6
+        if work > MAX_RATIONAL_WORK:
+            raise LimitError(
+                f"the problem appears to leave {nullity} directions undetermined, and finding them "
+                f"exactly is past the limit on work in rationals; a positive λ would fix most"
+            )
+        # A product of staircases is one, as `solvable` needs.
+        return spared * null_space(gram)
 
     @cached_property
     def kernel(self) -> fmpq_mat:
@@ -224,19 +237,23 @@ class System:
         """The columns of `kernel`."""
         return [take(self.kernel, None, [k]) for k in range(self.kernel.ncols())]
 
-    def _spared_rank(self) -> int:
+    @property
+    def spared_rank(self) -> int:
+        """The dimension of the responses that the unpenalised functions alone can fit."""
         return int(self.unpenalised.ncols() - self._kernel.ncols())
 
     @property
     def saturated(self) -> bool:
         """Whether EDF = n: the unpenalised functions alone can fit any response."""
-        return self.data.n <= len(self.solvable.kept) and self._spared_rank() == self.data.n
+        return self.data.n <= len(self.solvable.kept) and self.spared_rank == self.data.n
 
     @cached_property
     def interpolates(self) -> bool:
         """Whether the Gaussian minimum is zero: the unpenalised functions fit this response."""
+        if self.saturated:
+            return True
         span = block_diagonal([self.free.lift(self.unpenalised), identity(1)])
-        return bool((span.transpose() * self.data.moments * span).rank() == self._spared_rank())
+        return bool((span.transpose() * self.data.moments * span).rank() == self.spared_rank)
 
     def declared(self, term: int, coefficients: Matrix) -> Matrix:
         """A term's declared coefficients, of least norm over its idle directions."""

@@ -4,16 +4,19 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from exactgam.reference.algebraic import Algebraic
 from exactgam.result import Enclosure
+
+_NUMBERS = frozenset({fmpq, arb, Enclosure})
 
 
 def map_values(convert: Callable[[Any], Any], value: Any) -> Any:
     """The same lists, mappings and records, with `convert` applied to everything else in them."""
     if isinstance(value, list | tuple):
-        return [map_values(convert, entry) for entry in value]
+        # Long lists of numbers are the common case, so they skip the questions below.
+        return [convert(v) if type(v) in _NUMBERS else map_values(convert, v) for v in value]
     if isinstance(value, dict):
         return {key: map_values(convert, entry) for key, entry in value.items()}
     if is_dataclass(value) and not isinstance(value, type | Enclosure):

@@ -47,3 +47,21 @@ MAX_DENSE_ENTRIES = 20_000_000
 
 MAX_MODULUS_WORK = 2e8
 """degree⁵ × bits of a polynomial whose complex root is to have an exact modulus: seconds."""
+
+MAX_ALGEBRAIC_DEGREE = 64
+"""Degree of an algebraic number that is built from others, as in a claim with square roots."""
+
+MAX_SYMBOLIC_WORK = 1e9
+"""coefficients³ × monomials², weighted by the length of the numbers, of a fit with symbolic λ."""
+
+MAX_SMOOTHER_ROWS = 1_000
+"""Rows of a smoother matrix that is built whole."""
+
+MAX_SMOOTHER_UNKNOWNS = 150
+"""Rows × smoothers in backfitting with given smoother matrices."""
+
+MAX_SWEEPS_SHOWN = 1_000
+"""Sweeps whose iterates are listed or claimed."""
+
+MAX_PENCIL_WORK = 1e13
+"""coefficients⁴ × bits × (1 + bits/500) of a proof that a λ is the global optimum: minutes."""
