@@ -51,7 +51,7 @@ class Backfitting:
         return float(np.linalg.norm(np.concatenate([[], *declared])))
 
     def __call__(self, direct: Solution) -> Solution:
-        """Sweep on the latest expansion. `direct` is its minimiser, which only judges the result."""
+        """Sweep on the latest expansion. Its minimiser, `direct`, only judges the result."""
         q, penalty = self.objective.quadratic, direct.system.penalty
         every = np.arange(len(penalty))
         groups = [self.intercept]

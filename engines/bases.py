@@ -107,7 +107,7 @@ def _knots(shape: Shape) -> list[fmpq]:
 
 
 def _ones(size: int) -> Exact:
-    return rational.zeros(size) + 1
+    return np.full(size, fmpq(1), dtype=object)
 
 
 @lru_cache(maxsize=128)
@@ -292,8 +292,8 @@ def _(term: Indicators, setting: Setting) -> list[Margin]:
 @margins.register
 def _(term: Columns, setting: Setting) -> list[Margin]:
     size = len(term.columns)
-    penalty = term.penalty if setting.penalised else None
-    return [Margin(Basis(size, None, penalty and on_coefficients(penalty, size)), term.columns)]
+    roughness = on_coefficients(term.penalty, size) if term.penalty and setting.penalised else None
+    return [Margin(Basis(size, None, roughness), term.columns)]
 
 
 @margins.register

@@ -1,19 +1,20 @@
 """Proven bounds on a Gaussian fit's error, with every rounding accounted for.
 
-Let B, H and θ* be the exact design, Hessian and minimiser in working coordinates, and K the computed
-root of H⁻¹. One pass in double-double gives G and the residual q = Hθ − b with known error. If
-‖KᵀHK − I‖ ≤ 1 − γ, then H is positive definite, J(θ) − J(θ*) ≤ ‖Kᵀq‖²/γ, and the fit at a row b errs
-by at most ‖Kᵀb‖·‖Kᵀq‖/γ. docs/engines.md gives the argument in full.
+Let H and θ* be the exact Hessian and minimiser in working coordinates, and K the computed root of
+H⁻¹. One pass in double-double gives G and the residual q = Hθ − b with known error. If
+‖KᵀHK − I‖ ≤ 1 − γ, then H is positive definite, J(θ) − J(θ*) ≤ ‖Kᵀq‖²/γ, and the fit at a row b
+errs by at most ‖Kᵀb‖·‖Kᵀq‖/γ. docs/engines.md gives the argument in full.
 """
 
 import math
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 from numpy.linalg import norm
 
 from exactgam.engines.arrays import EPSILON, WIDE_EPSILON, Floats, Numbers
 from exactgam.engines.bases import Margin
+from exactgam.engines.coordinates import kronecker
 from exactgam.engines.fitting import Fit
 from exactgam.engines.inputs import Key
 from exactgam.engines.layout import Reader
@@ -59,7 +60,7 @@ def _amplitude(
 ) -> tuple[Floats, float]:
     """Bounds on a margin's raw functions and on the terms summed for them, over the rows.
 
-    Also the number of double-double roundings, relative to those bounds, by which a value can err.
+    Also the number of double-double roundings of those bounds by which a value can err.
     """
     pieces = margin.basis.pieces
     if pieces is None:
@@ -96,7 +97,7 @@ def _amplitudes(
             )
             for m in block.margins
         ]
-        raw = reduce(np.kron, [bound for bound, _ in parts])
+        raw = kronecker([bound for bound, _ in parts])
         working[coordinates.columns[j]] = raw @ block.reach
         roundings = max(roundings, sum(count + 2 for _, count in parts))
         pieces = [m.basis.pieces for m in block.margins]
@@ -151,7 +152,7 @@ def certify(fit: Fit) -> Certificate | str:
             norm(shrinkage) ** 2 + p
         )
         sizes = [*amplitude[amplitude > 0], top_weight, size or 1.0, leverage or 1.0]
-        if not (defect < 0.25 and 1e-40 < min(sizes) and max(sizes) < 1e40):
+        if not (defect < 0.25 and min(sizes) > 1e-40 and max(sizes) < 1e40):
             return "the problem is too ill-conditioned for a proof in double-double"
         gamma = 1 - _SLACK * defect
 

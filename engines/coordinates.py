@@ -6,7 +6,7 @@ A huge λ then sits on its own diagonal entries and cannot leak into the penalty
 import math
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -23,8 +23,14 @@ _RANGE = 10**200
 """λ in the units of its column, and its inverse, must stay below this for doubles to hold them."""
 
 
-def _outer(vectors: list[Floats]) -> Floats:
-    return reduce(lambda a, b: np.outer(a, b).ravel(), vectors)
+def kronecker(arrays: list[Floats]) -> Floats:
+    """The Kronecker product of vectors, or of matrices."""
+    return reduce(lambda a, b: np.asarray(np.kron(a, b), dtype=np.float64), arrays)
+
+
+def _check_range(term: BaseTerm, value: Fraction) -> None:
+    if max(value.numerator // value.denominator, value.denominator // value.numerator) > _RANGE:
+        raise LimitError(f"{term.label}: λ or the scale of x is beyond double precision")
 
 
 class Block:
@@ -48,15 +54,10 @@ class Block:
             if term.by_levels:
                 parts[0] = np.eye(term.copies)[copy]
             stretch = margins[m].stretch
-            for value in (stretch, stretch * lam if 0 < lam < math.inf else Fraction(1)):
-                if (
-                    max(value.numerator // value.denominator, value.denominator // value.numerator)
-                    > _RANGE
-                ):
-                    raise LimitError(
-                        f"{term.label}: λ or the scale of x is beyond double precision"
-                    )
-            penalties[k] = _outer(parts) * float(stretch)
+            _check_range(term, stretch)
+            if isinstance(lam, Fraction) and lam:
+                _check_range(term, stretch * lam)
+            penalties[k] = kronecker(parts) * float(stretch)
             self.holds_constant &= lam == 0 or margins[m].basis.spares_constant
             if lam == math.inf:
                 self.kept &= penalties[k] == 0
@@ -69,14 +70,14 @@ class Block:
     @cached_property
     def constant(self) -> Floats:
         """The function 1 over all the products, kept or not."""
-        return _outer(
+        return kronecker(
             [_constant(m) @ s.vectors.hi for m, s in zip(self.margins, self.spectra, strict=True)]
         )
 
     @property
     def reach(self) -> Floats:
         """See `Spectrum.reach`."""
-        reach: Floats = reduce(np.kron, [s.reach for s in self.spectra])
+        reach: Floats = kronecker([s.reach for s in self.spectra])
         return reach[:, self.kept]
 
     @property
@@ -109,7 +110,7 @@ class Block:
             elif basis.to_declared is not None:
                 inverse = inverse @ np.linalg.inv(rounded(basis.to_declared).hi)
             maps.append(inverse)
-        full: Floats = reduce(np.kron, maps)
+        full: Floats = kronecker(maps)
         if self.holds_constant:
             dropped = np.argmax(abs(self.constant) * ~self.kept)
             full = full - np.outer(self.constant / self.constant[dropped], full[dropped])
@@ -131,7 +132,7 @@ class Coordinates:
         ]
         first = int(model.intercept)
         ends = list(accumulate((b.to_raw.shape[1] for b in self.blocks), initial=first))
-        self.columns = [slice(a, b) for a, b in zip(ends, ends[1:], strict=False)]
+        self.columns = [slice(a, b) for a, b in pairwise(ends)]
         self.size = ends[-1]
         self.parts = [(slice(0, 1), slice(0, 1), widen(np.ones((1, 1))))][:first]
         self.parts += zip(

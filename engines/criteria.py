@@ -1,6 +1,6 @@
 """GCV, UBRE and REML with their derivatives in ρ = log λ, all on the scale of a log-likelihood.
 
-With D = Σ λₖSₖ diagonal, everything follows from A = √D·H⁻¹·√D, v = √D·θ and the shares Φₖ = λₖSₖ/D.
+With D = Σ λₖSₖ diagonal, all follows from A = √D·H⁻¹·√D, v = √D·θ and the shares Φₖ = λₖSₖ/D.
 These are bounded whatever λ is, so the derivatives stay accurate at both ends of its range.
 """
 

@@ -144,7 +144,7 @@ class Fit:
         task = partial(
             passes.recession, objective.response, objective.layout.reader, self.null_direction
         )
-        return False if objective.rows.fold(task, np.maximum)[0] <= 1e-26 else None
+        return False if objective.rows.fold(task, passes.larger)[0] <= 1e-26 else None
 
 
 @cache

@@ -36,9 +36,9 @@ class Plan(NamedTuple):
 
     slots: factors `factor` to `factor + factors` make `count` values, which lie among the
     `extent` columns from `base` on.
-    factors: with no `spans`, `count` data columns from `column` on. Otherwise, functions from `skip`
-    on of those that are non-zero on a span, as polynomials of `degree` from `table` on. The margin
-    has `size` functions, and multiplies `lane` of the factor before, or nothing if that is −1.
+    factors: with no `spans`, `count` data columns from `column` on. Otherwise, a span's non-zero
+    functions from number `skip` on, as polynomials of `degree` from `table` on. The margin has
+    `size` functions, and multiplies `lane` of the factor before, or nothing if that is −1.
     spans: function `first` is the span's first, u = (x − origin)·rate, and the span starts at its
     origin, except the first, which reaches to −∞.
     """

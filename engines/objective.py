@@ -192,7 +192,7 @@ class Objective:
         """Whether the step's unpenalised part lowers the deviance for ever."""
         reader, c = self.layout.reader, self.coordinates.to_raw(step * (penalty == 0))
         task = partial(passes.recession, self.response, reader, c)
-        move, harm = self.rows.fold(task, np.maximum, reader.plan)
+        move, harm = self.rows.fold(task, passes.larger, reader.plan)
         return bool(move > 1e-3 and harm <= 1e-13 * move)
 
     def minimise(
@@ -202,7 +202,7 @@ class Objective:
         tolerance: float = 1e-14,
         inner: Callable[[Solution], Solution] | None = None,
     ) -> Solution:
-        """The minimiser. `inner` replaces each Newton point, as local scoring's backfitting does."""
+        """The minimiser. `inner` replaces each Newton point, as in local scoring."""
         if self.gaussian:
             solution = self.newton(penalty, limit)
             self.refine(solution)

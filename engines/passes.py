@@ -19,16 +19,21 @@ def add(a: tuple[Any, ...], b: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(x + y for x, y in zip(a, b, strict=True))
 
 
+def larger(a: Floats, b: Floats) -> Floats:
+    """Merge two summaries that are maxima."""
+    return np.maximum(a, b)
+
+
 def _ranges(keys: tuple[Key, ...], chunk: Chunk) -> Floats:
     x, _ = chunk.stack(keys)
-    ends = chunk.xp.stack([x.min(axis=1), -x.max(axis=1)])
+    ends = chunk.xp.stack([-x.min(axis=1), x.max(axis=1)])
     return chunk.device.host(ends)[:, : len(keys)]
 
 
 def ranges(rows: Rows, keys: tuple[Key, ...]) -> dict[Key, tuple[float, float]]:
     """The least and greatest value of each column; NaN where it holds one."""
-    low, negated_high = rows.fold(partial(_ranges, keys), np.minimum).tolist()
-    return {key: (a, -b) for key, a, b in zip(keys, low, negated_high, strict=True)}
+    negated_low, high = rows.fold(partial(_ranges, keys), larger).tolist()
+    return {key: (-a, b) for key, a, b in zip(keys, negated_low, high, strict=True)}
 
 
 @dataclass(frozen=True)

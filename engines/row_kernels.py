@@ -70,7 +70,7 @@ def expand(
                         i -= 1
                     span = spans[np.uint64(i)]
                     first[r] = span.first + factor.skip
-                    k, out = factor.table + 4 * (i - left) * (degree + 1), at + 4 * np.int64(r)
+                    k, out = factor.table + 4 * (i - left) * (degree + 1), at + 4 * int(np.int64(r))
                     vh = load(table, k + 4 * degree)
                     if wide:
                         dh, dl = plus(t[r], 0.0, -span.origin, 0.0)
@@ -209,7 +209,8 @@ def products(
                 _accumulate(
                     wide, rows, lanes, left, left_lo, first,
                     hi[4 * BLOCK * b :], lo[4 * BLOCK * b :], start[b],
-                    local if small else out[corner:], local_lo if small else out_lo[corner * wide :],
+                    local if small else out[corner:],
+                    local_lo if small else out_lo[corner * wide :],
                     4 * extent if small else width, 4 if small else 1,
                 )  # fmt: skip
                 for j in range(extent if small else 0):

@@ -31,13 +31,13 @@ def _distance_from_orthonormal(columns: Floats) -> float:
     """A bound on ‖XᵀX − I‖₂ that holds for every X within three roundings of `columns`."""
     rows, count = columns.shape
     rounding = (rows + 8) * EPSILON * float((columns**2).sum())
-    return float(np.linalg.norm(columns.T @ columns - np.eye(count))) + rounding
+    return float(np.linalg.norm(columns.T @ columns - np.eye(count)) + rounding)
 
 
 def _diagonalise(basis: Basis) -> tuple[Wide, Floats, float]:
     assert basis.roughness is not None
     spanning = basis.roughness.null
-    if basis.spares_constant:
+    if basis.constant is not None and basis.spares_constant:
         spanning = np.vstack([basis.constant, spanning])  # So that one vector is the constant.
     null = rounded(rational.orthogonal(spanning).T)
     null = null * (1 / np.linalg.norm(null.hi, axis=0))

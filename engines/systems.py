@@ -182,7 +182,7 @@ class Revealing(System):
         return full
 
     @cached_property
-    def root(self) -> Wide:  # type: ignore[override]
+    def root(self) -> Wide:
         return self._scatter(solve_upper(self._upper, self._root))
 
     def _forward(self, b: Wide, squared_norm: Numbers) -> Wide:

@@ -45,10 +45,10 @@ class Wide:
         return Wide(*two_sum(total, error + (self.lo + other.lo)))
 
     def __sub__(self, other: Numbers) -> "Wide":
-        return self + -other
+        return self + -widen(other)
 
     def __rsub__(self, other: Numbers) -> "Wide":
-        return -self + other
+        return -self + widen(other)
 
     def __mul__(self, other: Numbers) -> "Wide":
         other = widen(other)

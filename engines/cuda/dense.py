@@ -83,9 +83,9 @@ class Dense:
             return self.host((xp.ones(runs.shape[1]) @ runs).sum(axis=0))[None, :size]
         # With u/√w beside √w·B, one product gives both sums. The floor keeps the u of a row whose
         # weight has underflowed.
-        root = xp.sqrt(xp.maximum(w, 1e-300))
+        root = xp.sqrt(xp.maximum(w, 1e-300 * (u != 0)))
         runs = self._rows(plan, x, x_lo, root)
-        runs.reshape(-1, runs.shape[2])[: len(u), size] = u / root
+        runs.reshape(-1, runs.shape[2])[: len(u), size] = u / (root + (root == 0))
         gram = self.host(self.gram(runs).sum(axis=0))
         return np.vstack([gram[size, :size], gram[:size, :size] / 2])
 

@@ -60,7 +60,13 @@ GAUSSIAN = {
     "shifted-y": problem(natural(), data={"y": np.round(Y * 64) / 64 + 1e9}),
     "shifted-x": problem(
         natural(knots=[1e9, 1e9 + 3, 1e9 + 8]),
-        {"basis": "functions", "x": "z", "functions": ["t", "t^2"], "domain": [1e9, 1e9 + 8], "lambda": 1},
+        {
+            "basis": "functions",
+            "x": "z",
+            "functions": ["t", "t^2"],
+            "domain": [1e9, 1e9 + 8],
+            "lambda": 1,
+        },
         LINE,
         data={"x": X + 1e9, "z": Z + 1e9, "v": V + 1e9},
         predict=None,
@@ -77,22 +83,35 @@ GAUSSIAN = {
     "near-concurvity": problem(pspline(), natural("z"), data={"z": X + (Z > 4) * 2.0**-30}),
     "unseen-level": problem(FACTOR, data={"w": np.tile([1.0, 1.0, 0.0], 8)}, weights="w"),
     "redundant-functions": problem(
-        {"basis": "functions", "x": "x", "functions": ["1", "t", "2t+1", "(t-3)_+^2"], "domain": [0, 7], "lambda": 2}
+        {
+            "basis": "functions",
+            "x": "x",
+            "functions": ["1", "t", "2t+1", "(t-3)_+^2"],
+            "domain": [0, 7],
+            "lambda": 2,
+        }
     ),
     "bspline-off-its-domain": problem(pspline(knots=[0, 0, 0, 0, 0, 4, 8, 8, 8, 8])),
     "penalised-constant": problem(pspline(size=5, penalty=RIDGE)),
     "steps": problem(pspline(degree=0, knots=[0, 2, X[0], 8], penalty={"difference": 1})),
     "quintic": problem(pspline(degree=5, knots=[0] * 6 + [3] + [8] * 6, penalty={"derivative": 3})),
     "matrix": problem(
-        {"basis": "matrix", "columns": ["x", "z", "v", "w", "count"], "penalty": RIDGE, "lambda": 3},
+        {
+            "basis": "matrix",
+            "columns": ["x", "z", "v", "w", "count"],
+            "penalty": RIDGE,
+            "lambda": 3,
+        },
         predict=None,
     ),
     "random-effect": problem(natural(), {"basis": "random", "x": "g", "lambda": 2}),
     "numeric-by": problem(natural(by="v"), CYCLIC),
     "factor-by": problem(natural(lam=[1, 1e20, 1e-3], knots=[0, 4, 8], by="g")),
     "tensor": problem({"basis": "tensor", "margins": [natural(lam=1e12, knots=[0, 3, 8]), CYCLIC]}),
-    "tensor-by": problem({"basis": "tensor", "by": "v", "margins": [pspline(size=4), natural("z", 1e-3, [0, 5, 8])]}),
-}  # fmt: skip
+    "tensor-by": problem(
+        {"basis": "tensor", "by": "v", "margins": [pspline(size=4), natural("z", 1e-3, [0, 5, 8])]}
+    ),
+}
 
 FAMILIES = {
     f"{family}-{link}": problem(
@@ -107,10 +126,23 @@ FAMILIES = {
     ]
 }
 
-KEYS = (
-    "fitted predicted components coefficients intercept rss penalty objective edf variance_trace "
-    "gcv scale standard_errors log_likelihood aic"
-).split()
+KEYS = [
+    "fitted",
+    "predicted",
+    "components",
+    "coefficients",
+    "intercept",
+    "rss",
+    "penalty",
+    "objective",
+    "edf",
+    "variance_trace",
+    "gcv",
+    "scale",
+    "standard_errors",
+    "log_likelihood",
+    "aic",
+]
 
 
 def flat(value):
