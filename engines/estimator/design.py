@@ -12,7 +12,7 @@ from exactgam.engines.estimator.knots import even_bspline
 from exactgam.engines.estimator.survey import Extent
 from exactgam.engines.estimator.table import Table
 from exactgam.errors import InputError
-from exactgam.numbers import exact, shown
+from exactgam.numbers import exact, is_number, shown
 from exactgam.terms import BaseTerm, Factor, Lambda, Linear
 
 
@@ -35,18 +35,20 @@ def smoothing(name: str, value: Any) -> Lambda:
     """A λ as given, or 1 in the place of one that is to be chosen."""
     if value is None:
         return Fraction(1)
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not value >= 0:
-        raise InputError(f"{name} must be 0 or more, or None to have it chosen, not {shown(value)}")
-    return np.inf if value == np.inf else exact(value)
+    if str(value) == "inf":
+        return np.inf
+    if isinstance(value, bool) or not is_number(value) or value != value or exact(value) < 0:
+        raise InputError(f"{name} must be a number of 0 or more, not {shown(value)}")
+    return exact(value)
 
 
-def each(name: str, value: Any, count: int) -> Sequence[Any]:
-    """A setting for each of `count` features, given as one for all or as a list."""
+def each(name: str, value: Any, count: int, things: str = "features") -> Sequence[Any]:
+    """A setting for each of `count` things, given as one for all or as a list."""
     values = value.tolist() if isinstance(value, np.ndarray) else value
     if not isinstance(values, list | tuple):
         return [values] * count
     if len(values) != count:
-        raise InputError(f"{name} has {len(values)} entries, and X has {count} features")
+        raise InputError(f"{name} has {len(values)} entries, and there are {count} {things}")
     return values
 
 

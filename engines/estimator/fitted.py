@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
 
 from exactgam.engines import passes
 from exactgam.engines.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.coordinates import Block
 from exactgam.engines.estimator import identify, survey
 from exactgam.engines.estimator.significance import wald
 from exactgam.engines.estimator.table import Table
@@ -16,7 +17,7 @@ from exactgam.engines.fitting import Fit, fit
 from exactgam.engines.layout import Reader
 from exactgam.engines.predictor import Predictor
 from exactgam.engines.rows import Chunk
-from exactgam.engines.wide import Wide, narrow
+from exactgam.engines.wide import Wide, narrow, rounded
 from exactgam.problem import Model
 from exactgam.result import Certificate
 
@@ -25,14 +26,15 @@ from exactgam.result import Certificate
 class Statistics:
     """What a fit reports of itself. `exactgam.result.Result` defines the shared names.
 
-    `n` counts the rows of positive weight. `shared` lists the terms whose split is not unique.
+    `n` counts the rows of positive weight. `one_lambda` is False if each penalty had its own λ
+    chosen. `shared` lists the terms whose split is not unique.
     `ranges` are those of the numeric predictors. `certificate` may be the reason why there is none.
     """
 
     n: int
     mean: float
     deviance: float
-    null_deviance: float
+    null_deviance: float | None
     edf: float
     residual_df: float
     gcv: float | None
@@ -41,6 +43,7 @@ class Statistics:
     log_likelihood: float | None
     aic: float | None
     selection: str
+    one_lambda: bool
     converged: bool
     unique: bool | None
     shared: tuple[int, ...]
@@ -97,6 +100,11 @@ class Fitted:
     def details(self) -> Details:
         return self.source()
 
+    @property
+    def test_df(self) -> float | None:
+        """The residual degrees of freedom of an F-test; None where the family fixes the scale."""
+        return None if self.predictor.response.kind.known_scale else self.statistics.residual_df
+
     def __reduce__(self) -> tuple[Any, ...]:
         from exactgam.engines.estimator import storage
 
@@ -128,17 +136,33 @@ def _deviance_at(response: passes.Response, mean: float, chunk: Chunk) -> tuple[
     return (float(response.weighted(chunk, w, excess).sum()),)
 
 
-def null_deviance(fitted: Fit) -> float:
-    """The deviance of the same model with no terms. With no intercept either, it is NaN."""
+def null_deviance(fitted: Fit) -> float | None:
+    """The deviance of the same model with no terms, if it has an intercept."""
     objective, model = fitted.objective, fitted.model
+    if not model.intercept:
+        return None
     if objective.gaussian:
         return objective.first.deviance
-    if not model.intercept:
-        return np.nan
     if model.offset:
         return fit(model.model_copy(update={"terms": ()}), objective.rows).deviance
     task = partial(_deviance_at, objective.response, objective.mean)
     return float(objective.rows.fold(task, passes.add)[0])
+
+
+def declared_columns(block: Block, means: Floats) -> Floats:
+    """The declared coefficients of a term's working columns, whose `means` are given.
+
+    Where the basis holds the constants, the mean is taken out: the coefficients then give the same
+    centred term whether or not the basis itself is centred.
+    """
+    if not block.holds_constant:
+        return narrow(block.to_declared)
+    maps = [
+        s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
+        for m, s in zip(block.margins, block.spectra, strict=True)
+    ]
+    full: Floats = reduce(np.kron, map(narrow, maps))
+    return full[:, block.kept] - np.outer(full @ block.constant, means)
 
 
 def details(fitted: Fit, rule: identify.Rule | None) -> Details:
@@ -151,4 +175,9 @@ def details(fitted: Fit, rule: identify.Rule | None) -> Details:
         raw_root, each = coordinates.to_raw(root), 1 - rule.lost - system.shrunk.diagonal()
         edf = [float(each[own].sum()) for own in coordinates.columns]
     tests = [wald(fitted, j, narrow(root), own) for j, own in enumerate(edf)]
-    return Details(fitted.coefficients, edf, tests, raw_root)
+    means, theta = narrow(coordinates.pull_back(fitted.predictor.centres)), fitted.solution.theta
+    coefficients = [
+        declared_columns(block, means[own]) @ narrow(theta)[own]
+        for block, own in zip(coordinates.blocks, coordinates.columns, strict=True)
+    ]
+    return Details(coefficients, edf, tests, raw_root)

@@ -1,26 +1,68 @@
-"""The estimator."""
+"""The estimator, in scikit-learn's form."""
 
 import warnings
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 
+from exactgam.engines.estimator import reading, storage
 from exactgam.engines.estimator.design import Features
-from exactgam.engines.estimator.table import table_of
-from exactgam.engines.estimator.training import Settings, outline, train
-from exactgam.problem import Options
+from exactgam.engines.estimator.formula import Formula, FormulaDesign
+from exactgam.engines.estimator.outcomes import NotUniqueWarning
+from exactgam.engines.estimator.results import Results
+from exactgam.engines.estimator.summary import non_uniqueness
+from exactgam.engines.estimator.table import column_names, on_host
+from exactgam.engines.estimator.training import Design, Settings, ticker, train
+from exactgam.errors import InputError
+from exactgam.problem import Options, Problem
 
 
-@lru_cache(maxsize=64)
-def _options(method: str, select: str) -> Options:
-    return Options.parse({"method": method, "select": select})
+@lru_cache(maxsize=64, typed=True)
+def _options(method: str, select: str, max_sweeps: int | None) -> Options:
+    return Options.parse({"method": method, "select": select, "max_sweeps": max_sweeps})
 
 
-class GAM(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """A generalized additive model."""
+class GAM(Results, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """A generalized additive model: it minimises deviance + Σ λⱼ θⱼᵀΩⱼθⱼ.
+
+    Each numeric column of X gets a P-spline on even knots. A column of labels is a factor, one with
+    two values a straight line, and a constant one is left out. A `formula` sets the terms instead.
+
+    Parameters
+    ----------
+    n_splines, degree, penalty_order : int, or one for each feature
+        The number of B-splines, their degree, and the order of the differences that are penalised.
+    lam : float or None, or one for each feature (with a formula, for each penalty)
+        λ. None has it chosen.
+    device : "auto", "cpu" or "cuda"
+    formula : str, optional
+        As in mgcv: "wage ~ s(age, k=10) + education". X is then a frame that holds the response.
+    select : "gcv", "gcv_per_term", "ubre" or "reml"
+        "gcv" chooses one λ for all terms, and the others one for each penalty. The default is
+        "gcv", or "reml" with a formula.
+    df : float, optional
+        In place of `select`: the one λ that gives this total EDF, the intercept included.
+    family, link : str
+        "gaussian", "binomial" (logit or probit), "poisson" or "gamma" (inverse or log).
+    method : "direct" or "backfit"
+    max_sweeps : int, optional
+        Backfitting's budget. Running out of it warns, and `converged_` is then False.
+    certify : bool
+        Whether to prove bounds on a Gaussian fit's error, in `certificate_`.
+    progress : bool or callable
+        True reports on standard error during a long fit. A callable is given each message.
+
+    Attributes
+    ----------
+    coef_, intercept_, knots_, lam_, edf_, term_edf_, gcv_score_, deviance_, scale_, aic_,
+    n_features_, unique_, converged_, certificate_, model_ : see docs/fitting.md.
+    """
 
     def __init__(
         self,
@@ -30,37 +72,102 @@ class GAM(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         penalty_order: Any = 2,
         device: str = "auto",
         *,
+        formula: str | None = None,
         select: str | None = None,
         df: float | None = None,
         family: str = "gaussian",
         link: str | None = None,
         method: str = "direct",
+        max_sweeps: int | None = None,
         certify: bool = False,
+        progress: bool | Callable[[str], None] = False,
     ) -> None:
-        self.n_splines, self.degree, self.lam = n_splines, degree, lam
-        self.penalty_order, self.device, self.select, self.df = penalty_order, device, select, df
-        self.family, self.link, self.method, self.certify = family, link, method, certify
+        self.n_splines, self.degree, self.penalty_order = n_splines, degree, penalty_order
+        self.lam, self.select, self.df, self.formula = lam, select, df, formula
+        self.family, self.link, self.method, self.max_sweeps = family, link, method, max_sweeps
+        self.device, self.certify, self.progress = device, certify, progress
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        table = table_of(X)
-        design = Features(
-            list(table.columns), self.n_splines, self.degree, self.penalty_order, self.lam
+    def _settings(self) -> Settings:
+        select = self.select or ("gcv" if self.formula is None else "reml")
+        if self.df is not None and self.select is not None:
+            raise InputError("give select or df, not both")
+        options = _options(str(self.method), str(select), self.max_sweeps)
+        progress = self.progress if callable(self.progress) else self.progress and ticker()
+        return Settings(options, self.df, str(self.device), self.certify, progress or None)
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, offset: Any = None) -> Self:
+        """Fit the model. `offset` is added to the linear predictor.
+
+        With a formula, `y` may be left out and `sample_weight` may name a column of X.
+        """
+        settings = self._settings()
+        formula = None if self.formula is None else Formula(self.formula)
+        table, features, outline = reading.training_table(
+            X, y, sample_weight, offset, formula, self.family, self.link
         )
-        self.feature_list_ = list(table.columns)
-        table = table.with_column("y", y)
-        if sample_weight is not None:
-            table = table.with_column("w", sample_weight)
-        base = outline(self.family, self.link, "y", None if sample_weight is None else "w", None)
-        options = _options(self.method, self.select or "gcv")
-        settings = Settings(options, self.df, self.device, self.certify, None)
-        self.fitted_ = train(table, base, design, settings)
-        if not self.fitted_.statistics.converged:
-            warnings.warn("backfitting ran out of sweeps", ConvergenceWarning, stacklevel=2)
-        self.edf_, self.gcv_score_ = self.fitted_.statistics.edf, self.fitted_.statistics.gcv
-        self.lam_ = np.array(self.fitted_.model.lambdas, dtype=float)
-        self.certificate_ = self.fitted_.statistics.certificate
+        design: Design = (
+            FormulaDesign(formula, self.lam)
+            if formula
+            else Features(features, self.n_splines, self.degree, self.penalty_order, self.lam)
+        )
+        fitted = train(table, outline, design, settings)
+        self._adopt(fitted, formula, features, not formula and bool(column_names(X)))
+        if not self.converged_:
+            message = "backfitting ran out of sweeps: raise max_sweeps, or use method='direct'"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        if fitted.loose is not None:
+            warnings.warn(non_uniqueness(fitted) or "", NotUniqueWarning, stacklevel=2)
         return self
 
-    def predict(self, X: Any) -> Any:
-        table = table_of(X).on(self.device, len(self.fitted_.labels))
-        return self.fitted_.evaluate(table, self.fitted_.predictor.mean)
+    def problem(
+        self, X: Any, y: Any = None, sample_weight: Any = None, offset: Any = None
+    ) -> Problem:
+        """The fitted terms and λ with the data given to `fit`, for `exactgam.solve` to check."""
+        model = self.model_
+        table, features, outline = reading.training_table(
+            X, y, sample_weight, offset, self._formula, model.family, model.link
+        )
+        roles = [(own.response, own.weights, own.offset) for own in (model, outline)]
+        if features != self._features or roles[0] != roles[1]:
+            raise InputError("problem() needs the same arguments that fit() was given")
+        data = {name: np.asarray(on_host(table.columns[name])) for name in model.inputs}
+        return Problem.parse(dict(model) | {"data": data})
+
+    def save(self, path: str | Path) -> None:
+        """Write the fitted model as versioned JSON. It replaces only another saved model."""
+        fitted, text = self._result, self._formula and self._formula.text
+        parameters = self.get_params() | {"formula": text, "device": "auto", "progress": False}
+        storage.save(path, fitted, parameters, self._features, hasattr(self, "feature_names_in_"))
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read a model that `save` wrote."""
+        saved, fitted = storage.load(path)
+        if unknown := set(saved.parameters) - set(cls().get_params()):
+            raise InputError(f"{path}: this exactgam has no parameter {min(unknown)!r}")
+        model = cls(**saved.parameters)
+        formula = None if model.formula is None else Formula(model.formula)
+        model._adopt(fitted, formula, saved.features, saved.named)
+        return model
+
+
+def fit(table: Any, formula: str, *, weights: Any = None, **parameters: Any) -> GAM:
+    """Fit a formula to a frame or a table file. `parameters` are those of `GAM`."""
+    if isinstance(table, str | PathLike):
+        table = read_table(table, formula, weights if isinstance(weights, str) else None)
+    return GAM(formula=formula, **parameters).fit(table, sample_weight=weights)
+
+
+def read_table(
+    path: Any,
+    formula: str,
+    weights: str | None = None,
+    response: bool = True,
+    factors: Iterable[str] = (),
+) -> Any:
+    """The columns of a CSV, TSV, Excel or Parquet file that a formula reads, as a frame."""
+    from exactgam import tables
+
+    parsed = Formula(formula)
+    names = [*parsed.columns(response), *filter(None, [weights])]
+    return tables.read(path, names).frame(parsed.factors.union(factors))

@@ -17,7 +17,7 @@ from exactgam.engines.estimator import survey
 from exactgam.engines.inputs import Key, encode
 from exactgam.engines.rows import Chunk, Rows, TableRows
 from exactgam.errors import InputError
-from exactgam.numbers import is_number
+from exactgam.numbers import is_number, shown
 from exactgam.problem import Model
 from exactgam.schema import suggestion
 
@@ -66,6 +66,13 @@ class Table:
         if self.is_factor(name):
             return sorted_levels(map(level, self.columns[name].unique().tolist()))
         return tuple(map(Fraction, survey.levels(self.numbers([name]), name)))
+
+    def matches(self, name: str, label: Any) -> Any:
+        """Whether each cell of a column of labels is this one."""
+        if not self.is_factor(name):
+            raise InputError(f"column {name!r} holds numbers, so it has no label {shown(label)}")
+        column, wanted = self.columns[name], level(label)
+        return column.isin([cell for cell in column.categories if level(cell) == wanted])
 
     def numeric(self, name: str) -> Any:
         """A column that must hold numbers."""
@@ -146,7 +153,9 @@ def _labels_or_numbers(name: str, array: Any, factor: bool) -> Any:
 
 def is_frame(source: Any) -> bool:
     """Whether data has named columns: a pandas or Polars frame, an Arrow table or a mapping."""
-    return hasattr(source, "columns") or isinstance(source, Mapping)
+    return hasattr(source, "columns") or (
+        isinstance(source, Mapping) and not hasattr(source, "nnz")
+    )
 
 
 def _matrix(source: Any) -> Any:

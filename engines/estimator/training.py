@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -44,15 +44,6 @@ class Design(Protocol):
 
     def parts(self, table: Table, extents: Mapping[str, survey.Extent]) -> list[Part]:
         """The terms."""
-
-
-@lru_cache(maxsize=64)
-def outline(
-    family: str, link: str | None, y: str, weights: str | None, offset: str | None
-) -> Model:
-    """A model with no terms yet."""
-    given = {"family": family, "response": y, "weights": weights, "offset": offset, "terms": ()}
-    return Model.parse(given | ({"link": link} if link else {}))
 
 
 @dataclass(frozen=True)
@@ -148,6 +139,7 @@ def _detach(
         log_likelihood=solved.log_likelihood,
         aic=solved.aic,
         selection=_selection(choice),
+        one_lambda=choice is None or choice.df is not None or choice.criterion == "gcv",
         converged=solved.converged,
         unique=solved.unique,
         shared=rule.terms if rule else (),

@@ -15,6 +15,9 @@ MAX_NESTING = 50
 MAX_FUNCTION_LENGTH = 2_000
 """Characters in one function."""
 
+MAX_FORMULA_LENGTH = 20_000
+"""Characters in a model formula."""
+
 MAX_ROWS = 1_000_000_000
 """Rows in a problem."""
 
@@ -65,3 +68,9 @@ MAX_SWEEPS_SHOWN = 1_000
 
 MAX_PENCIL_WORK = 1e13
 """coefficients⁴ × bits × (1 + bits/500) of a proof that a λ is the global optimum: minutes."""
+
+MAX_FORMULA_SIZE = 5_000
+"""Characters in a claim's formula, with its powers written out as products."""
+
+MAX_STEPS_ENTRIES = 20_000
+"""Entries of the design, or of H, in a derivation that is printed."""

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from exactgam.cli.check import check, report
+from exactgam.cli.fit import fit
 from exactgam.cli.solve import solve
 from exactgam.errors import ExactgamError, printable
 
@@ -16,7 +18,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(check)
+app.command()(report)
 app.command()(solve)
+app.command()(fit)
 
 
 def _print_version(asked: bool) -> None:

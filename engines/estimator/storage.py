@@ -1,0 +1,141 @@
+"""Saved models: JSON with a version, whose arrays are doubles in Base64. Reading runs no code.
+
+Coefficients are kept on the raw columns of `Layout`, so that predictions are the same to the bit.
+"""
+
+import json
+from base64 import b64decode, b64encode
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from exactgam import output
+from exactgam.engines.arrays import Numbers
+from exactgam.engines.estimator.fitted import Details, Fitted, Statistics
+from exactgam.engines.layout import Layout
+from exactgam.engines.passes import Response
+from exactgam.engines.predictor import Predictor
+from exactgam.engines.wide import Wide, narrow
+from exactgam.errors import InputError
+from exactgam.numbers import shown
+from exactgam.problem import Model
+from exactgam.result import jsonable
+from exactgam.schema import Record
+
+FORMAT = "exactgam-model/1"
+MARKER = '"format": "exactgam-model/'
+
+Packed = tuple[str] | tuple[str, str]
+"""An array's little-endian doubles, row by row, and their low parts if it is double-double."""
+
+
+class _Fit(Record):
+    model: Model
+    labels: tuple[str, ...]
+    statistics: Statistics
+    origins: dict[str, float]
+    y_origin: float
+    offset_origin: float
+    term_edf: list[float]
+    tests: list[tuple[float, int]]
+    coefficients: list[list[float]]
+    raw: Packed
+    centres: Packed
+    loose: Packed | None
+    root: Packed
+
+
+class Saved(Record):
+    """A file's content: the estimator's `parameters`, the columns that it read, and the fit."""
+
+    format: str
+    parameters: dict[str, Any]
+    features: list[str]
+    named: bool
+    fit: dict[str, Any]
+
+
+def _pack(numbers: Numbers) -> list[str]:
+    parts = (numbers.hi, numbers.lo) if isinstance(numbers, Wide) else (numbers,)
+    return [b64encode(part.astype("<f8").tobytes()).decode() for part in parts]
+
+
+def _unpack(packed: Packed, *shape: int) -> Numbers:
+    parts = [np.frombuffer(b64decode(p), "<f8").astype(np.float64).reshape(shape) for p in packed]
+    if not all(np.isfinite(part).all() for part in parts):
+        raise InputError("an array is not finite")
+    return Wide(*parts) if len(parts) == 2 else parts[0]
+
+
+def record(fitted: Fitted) -> dict[str, Any]:
+    """A fit as JSON data."""
+    predictor, details = fitted.predictor, fitted.details
+    return {
+        "model": jsonable(fitted.model.model_dump(by_alias=True, exclude_none=True)),
+        "labels": fitted.labels,
+        "statistics": jsonable(fitted.statistics),
+        "origins": predictor.layout.origins,
+        "y_origin": predictor.response.y_origin,
+        "offset_origin": predictor.response.offset_origin,
+        "term_edf": details.edf,
+        "tests": details.tests,
+        "coefficients": [narrow(own).tolist() for own in details.coefficients],
+        "raw": _pack(predictor.coefficients),
+        "centres": _pack(predictor.centres),
+        "loose": None if fitted.loose is None else _pack(fitted.loose),
+        "root": _pack(details.root),
+    }
+
+
+def restore(content: dict[str, Any]) -> Fitted:
+    """The fit in a `record`. Every array's size is checked, as the kernels check none."""
+    own = _Fit.parse(content)
+    model, statistics = own.model, own.statistics
+    counts = {len(listed) for listed in (own.labels, own.term_edf, own.tests, model.terms)}
+    numeric = {name for term in model.terms for name in term.numeric_inputs}
+    if (
+        len(counts) > 1
+        or [len(c) for c in own.coefficients] != [term.size for term in model.terms]
+        or not set(statistics.shared) <= set(range(len(model.terms)))
+        or not numeric <= set(statistics.ranges)
+    ):
+        raise InputError("its results do not match its terms")
+    layout = Layout(model, own.origins)
+    columns = (model.response, model.weights, model.offset)
+    response = Response(model.family, model.link, *columns, own.y_origin, own.offset_origin)
+    raw, centres = _unpack(own.raw, layout.size), _unpack(own.centres, layout.size)
+    loose = None if own.loose is None else _unpack(own.loose, layout.size)
+    coefficients = [np.array(c) for c in own.coefficients]
+    details = Details(coefficients, own.term_edf, own.tests, _unpack(own.root, layout.size, -1))
+    predictor = Predictor(model, layout, response, raw, centres)
+    return Fitted(predictor, own.labels, statistics, loose, lambda: details)
+
+
+def _plain(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return [_plain(v) for v in value] if isinstance(value, list | tuple) else jsonable(value)
+
+
+def save(
+    path: str | Path, fitted: Fitted, parameters: dict[str, Any], features: list[str], named: bool
+) -> None:
+    """Write a model. It replaces only another saved model."""
+    head = {"format": FORMAT, "parameters": {key: _plain(v) for key, v in parameters.items()}}
+    content = head | {"features": features, "named": named, "fit": record(fitted)}
+    output.write(path, json.dumps(content, indent=1) + "\n", MARKER)
+
+
+def load(path: str | Path) -> tuple[Saved, Fitted]:
+    """Read a model."""
+    try:
+        content = json.loads(Path(path).read_bytes())
+        found = content.get("format") if isinstance(content, dict) else None
+        if found != FORMAT:
+            raise InputError(f"its format is {shown(found)}, and this exactgam reads {FORMAT!r}")
+        saved = Saved.parse(content)
+        return saved, restore(saved.fit)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except (ValueError, LookupError, ArithmeticError, AssertionError, RecursionError) as error:
+        raise InputError(f"{path} cannot be read as a saved model: {error}") from None

@@ -1,0 +1,113 @@
+"""`exactgam fit`: a formula fitted to a table."""
+
+import io
+import os
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from exactgam import output
+from exactgam.errors import InputError, printable
+
+_HEADER = "predicted,link_standard_error,band_low,band_high\n"
+
+
+def _check_outputs(paths: dict[str, Path | None]) -> None:
+    """Refuse a bad path before the fit, which may be long."""
+    from exactgam import files
+    from exactgam.engines.estimator import plots, storage
+
+    given = {option: path for option, path in paths.items() if path is not None}
+    if len({os.path.realpath(path) for path in given.values()}) < len(given):
+        raise InputError("each output needs a path of its own")
+    markers = {"save": storage.MARKER, "problem": files.MARKER, "predictions": _HEADER}
+    for option, path in given.items():
+        if option == "plot":
+            plots.check_path(path)
+        else:
+            output.check_writable(path, markers[option])
+
+
+def _write_predictions(path: Path, band: Any) -> None:
+    import pyarrow as pa
+    from pyarrow import csv
+
+    buffer = io.BytesIO(_HEADER.encode())
+    buffer.seek(0, io.SEEK_END)
+    csv.write_csv(pa.table(band._asdict()), buffer, csv.WriteOptions(include_header=False))
+    output.write(path, buffer.getvalue(), _HEADER)
+
+
+def fit(
+    table: Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV, Excel or Parquet file.")],
+    formula: Annotated[
+        str, Argument(metavar="FORMULA", help="As in mgcv: 'wage ~ s(age, k=10) + education'.")
+    ],
+    family: Annotated[str, Option(help="gaussian, binomial, poisson or gamma.")] = "gaussian",
+    link: Annotated[str | None, Option(help="probit for binomial, or log for gamma.")] = None,
+    weights: Annotated[str | None, Option(metavar="COLUMN", help="Prior weights.")] = None,
+    select: Annotated[
+        str | None, Option(help="Choose λ by reml (the default), gcv, gcv_per_term or ubre.")
+    ] = None,
+    df: Annotated[float | None, Option(help="Choose one λ that gives this total EDF.")] = None,
+    method: Annotated[str, Option(help="direct or backfit.")] = "direct",
+    max_sweeps: Annotated[int | None, Option(help="Backfitting: the most sweeps.")] = None,
+    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    certify: Annotated[
+        bool, Option("--certify", help="Prove bounds on a Gaussian fit's error.")
+    ] = False,
+    concurvity: Annotated[bool, Option("--concurvity", help="Print concurvity indices.")] = False,
+    plot: Annotated[Path | None, Option(help="Write the partial effects as PNG or SVG.")] = None,
+    save: Annotated[Path | None, Option(help="Write the model, for GAM.load.")] = None,
+    problem: Annotated[Path | None, Option(help="Write the problem, for exactgam solve.")] = None,
+    predictions: Annotated[
+        Path | None, Option(help="Write a CSV of each row's prediction and band.")
+    ] = None,
+    new: Annotated[
+        Path | None, Option(help="A table of rows to predict, in place of TABLE's own.")
+    ] = None,
+    level: Annotated[float, Option(help="The coverage of bands.")] = 0.95,
+    quiet: Annotated[bool, Option("--quiet", help="Report no progress.")] = False,
+) -> None:
+    """Fit a formula to a table and print a summary. Exits with 1 if the fit falls short."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    from exactgam import files
+    from exactgam.engines.estimator.effects import check_level
+    from exactgam.engines.estimator.gam import GAM, read_table
+    from exactgam.engines.estimator.outcomes import FitError, NotUniqueWarning
+    from exactgam.engines.estimator.summary import concurvity_text
+
+    check_level(level)
+    if new and not predictions:
+        raise InputError("--new needs --predictions FILE, to say where the results go")
+    _check_outputs({"plot": plot, "save": save, "problem": problem, "predictions": predictions})
+    frame = read_table(table, formula, weights)
+    labels = [name for name in frame if frame[name].dtype == "category"]
+    targets = read_table(new, formula, response=False, factors=labels) if new else frame
+    model = GAM(formula=formula, family=family, link=link, select=select, df=df, device=device)
+    model.set_params(method=method, max_sweeps=max_sweeps, certify=certify, progress=not quiet)
+    try:
+        with warnings.catch_warnings():  # The summary says both.
+            warnings.simplefilter("ignore", NotUniqueWarning)
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            model.fit(frame, sample_weight=weights)
+    except FitError as error:
+        print(f"no fit: {printable(str(error))}", file=sys.stderr)
+        raise typer.Exit(1) from None
+    print(model.summary())
+    if save:
+        model.save(save)
+    if concurvity:
+        print(concurvity_text(model.concurvity(frame)))
+    if plot:
+        model.plot(plot, level=level)
+    if problem:
+        files.save(model.problem(frame, sample_weight=weights), problem)
+    if predictions:
+        _write_predictions(predictions, model.band(targets, level=level))
+    raise typer.Exit(not model.converged_)
