@@ -84,12 +84,12 @@ def _amplitude(
 def _amplitudes(
     fit: Fit, ranges: dict[Key, tuple[float, float]], inexact: bool
 ) -> tuple[Floats, float, float]:
-    """Bounds on the raw and working columns: (working, roundings, error of a double evaluation)."""
+    """Bounds on the working columns, on their roundings, and on an evaluation in doubles."""
     coordinates, layout = fit.objective.coordinates, fit.objective.layout
     working, roundings = np.ones(coordinates.size), 0.0
     c = abs(narrow(fit.predictor.coefficients))
     evaluation = float(c[0]) if fit.model.intercept else 0.0
-    steps = len(layout.reader.plan.slots) + 4
+    steps = 4 * len(layout.reader.plan.slots) + 4
     for j, block in enumerate(coordinates.blocks):
         parts = [
             _amplitude(
