@@ -1,6 +1,7 @@
 """Problem files, in JSON or TOML. Every number in one is read and written exactly."""
 
 import json
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping
@@ -40,7 +41,7 @@ def _integer(text: str) -> int | Decimal:
 
 
 def _check_nesting(content: Any) -> None:
-    layer = [[content]]
+    layer: list[Any] = [[content]]
     for _ in range(MAX_NESTING + 1):
         entries = (e for node in layer for e in (node.values() if type(node) is dict else node))
         layer = [entry for entry in entries if type(entry) in (dict, list)]
@@ -61,7 +62,9 @@ def _decode(data: bytes, toml: bool) -> Any:
     except UnicodeError as error:
         raise InputError(f"save the file as UTF-8: {error}") from None
     except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"not valid {'TOML' if toml else 'JSON'}: {error}") from None
+        line = re.search(r"line (\d+),? column \d+[^:]*$", str(error))
+        near = ", in " + shown(text.split("\n")[int(line[1]) - 1].strip(" ")) if line else ""
+        raise InputError(f"not valid {'TOML' if toml else 'JSON'}: {error}{near}") from None
     except RecursionError:
         raise LimitError(_TOO_DEEP) from None
     except ArithmeticError:
@@ -91,7 +94,7 @@ def load(source: str | Path | Mapping[str, Any], *, doubles: bool = False) -> Pr
     The path of a table is relative to the file. With `doubles`, a table too large to hold as
     rationals (see `MAX_EXACT_TABLE_ROWS`) is rounded to doubles.
     """
-    if isinstance(source, Mapping):
+    if not isinstance(source, str | Path):
         return _problem(source, Path(), doubles)
     content = read(source)
     try:

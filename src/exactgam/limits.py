@@ -27,6 +27,9 @@ MAX_EXACT_TABLE_ROWS = 100_000
 MAX_FILE_BYTES = 2**30
 """Size of a problem file. Larger data belongs in a table."""
 
+MAX_SWEEPS = 1_000_000
+"""Sweeps of backfitting."""
+
 MAX_COEFFICIENTS = 10_000
 """Coefficients in a dense solve."""
 

@@ -50,9 +50,9 @@ def exact(value: object) -> Fraction:
         raise InputError(f"{shown(value)} is not a number")
     if not math.isfinite(value):
         raise InputError(f"{value} is not a finite number")
-    if not hasattr(value, "as_integer_ratio"):
+    if (ratio := getattr(value, "as_integer_ratio", None)) is None:
         raise InputError(f"{shown(value)} is neither a rational nor a float: give it as text")
-    return Fraction(*value.as_integer_ratio())
+    return Fraction(*ratio())
 
 
 def _from_text(text: str) -> Fraction:
@@ -101,7 +101,7 @@ def shown(value: object) -> str:
     return f"{value!s:.40}" if isinstance(value, Decimal | numbers.Real) else reprlib.repr(value)
 
 
-def rational_text(value: numbers.Rational) -> str:
+def rational_text(value: Any) -> str:
     """`29/15`, or `3` for an integer. FLINT writes it, as Python caps the digits of an int."""
     return str(fmpq(fmpz(int(value.numerator)), fmpz(int(value.denominator))))
 

@@ -3,22 +3,15 @@
 from typing import Annotated, Self
 
 from flint import fmpq_mat
-from pydantic import AfterValidator, model_validator
+from pydantic import model_validator
 
 from exactgam.definite import is_semidefinite
-from exactgam.errors import InputError, LimitError
+from exactgam.errors import InputError
 from exactgam.limits import MAX_DEGREE
 from exactgam.numbers import to_fmpq
-from exactgam.schema import Count, Number, Record
+from exactgam.schema import Count, Number, Record, at_most
 
-
-def _within_limit(order: int) -> int:
-    if order > MAX_DEGREE:
-        raise LimitError(f"a degree or order is past the limit of {MAX_DEGREE}")
-    return order
-
-
-Order = Annotated[Count, AfterValidator(_within_limit)]
+Order = Annotated[Count, at_most(MAX_DEGREE)]
 Matrix = tuple[tuple[Number, ...], ...]
 
 

@@ -17,9 +17,9 @@ from exactgam.columns import (
     sorted_levels,
 )
 from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_COEFFICIENTS
+from exactgam.limits import MAX_COEFFICIENTS, MAX_SWEEPS
 from exactgam.numbers import shown
-from exactgam.schema import NUMBER_SCHEMA, Count, Name, Number, Record, suggestion
+from exactgam.schema import NUMBER_SCHEMA, Count, Name, Number, Record, at_most, suggestion
 from exactgam.terms import BaseTerm, Indicators, Lambda, Natural, Tensor, Term
 
 Family = Literal["gaussian", "binomial", "poisson", "gamma"]
@@ -85,7 +85,7 @@ class Options(Record):
     start: tuple[tuple[Number, ...], ...] | None = None
     order: tuple[Count, ...] | None = None
     tolerance: Annotated[Number, Field(ge=0)] | None = None
-    max_sweeps: Count | None = None
+    max_sweeps: Annotated[Count, at_most(MAX_SWEEPS)] | None = None
     select: Criterion | None = None
 
     def check_fits(self, terms: tuple[Term, ...]) -> None:

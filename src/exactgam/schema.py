@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Annotated, Any, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -42,6 +43,17 @@ def _whole(value: Any) -> int:
 
 Count = Annotated[int, Field(ge=0), BeforeValidator(_whole)]
 Name = Annotated[str, Field(min_length=1)]
+
+
+def at_most(limit: int) -> AfterValidator:
+    """A limit on a `Count`."""
+
+    def check(count: int) -> int:
+        if count > limit:
+            raise LimitError(f"{shown(count)} is past the limit of {limit:,}")
+        return count
+
+    return AfterValidator(check)
 
 
 def suggestion(word: object, known: Iterable[object]) -> str:

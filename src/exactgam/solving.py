@@ -1,11 +1,14 @@
 """Solving one problem with any engine: the function behind `exactgam solve`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from exactgam import files
+from exactgam.columns import is_array
 from exactgam.errors import InputError
+from exactgam.limits import MAX_EXACT_TABLE_ROWS
 from exactgam.numbers import shown
 from exactgam.problem import Options, Problem
 from exactgam.result import Result
@@ -15,40 +18,47 @@ ENGINES = ("reference", "cpu", "cuda")
 
 Source = Problem | str | Path | Mapping[str, Any]
 
-
-def pose(source: Source, engine: str, options: Mapping[str, Any]) -> Problem:
-    """The problem for an engine, with `options` laid over its own."""
-    if engine not in ENGINES:
-        raise InputError(f"unknown engine {shown(engine)}: {suggestion(engine, ENGINES)}")
-    if not isinstance(source, Problem | str | Path | Mapping):
-        raise InputError(f"expected a problem, a path or a mapping but found {shown(source)}")
-    problem = source
-    if not isinstance(problem, Problem):
-        problem = files.load(problem, doubles=engine != "reference")
-    if not options:
-        return problem
-    return problem.with_options((problem.options or Options()).replace(**options))
+_ROUNDED = "the table is large and was read as doubles: the answer and its bounds are for those"
 
 
 def solve(
-    problem: Source,
-    engine: str = "reference",
-    *,
-    digits: int = 30,
-    symbolic: bool = True,
-    **options: Any,
+    problem: Source, engine: str = "reference", *, digits: int = 30, **options: Any
 ) -> Result:
     """Solve a problem, a problem file, or a mapping with a file's keys.
 
-    The reference gives rationals, or enclosures that are certain to `digits` digits; `cpu` and
-    `cuda` give floats. Rationals are SymPy's, or FLINT's (which load faster) without `symbolic`.
-    `options` are fields of `Options`, such as `method="backfit"` or `select="reml"`.
+    The reference gives SymPy's rationals, or enclosures that are certain to `digits` digits; `cpu`
+    and `cuda` give floats. `options`, such as `method="backfit"` or `select="reml"`, are fields of
+    `Options` and are laid over the problem's own.
     """
-    posed = pose(problem, engine, options)
+    result = pose_and_solve(problem, engine, digits, options)[1]
+    if engine == "reference":
+        from exactgam.reference.values import to_sympy
+
+        result = to_sympy(result)
+    return result
+
+
+def pose_and_solve(
+    source: Source, engine: str, digits: int, options: Mapping[str, Any]
+) -> tuple[Problem, Result]:
+    """The problem and its answer, whose rationals stay FLINT's so that SymPy need not load."""
+    if engine not in ENGINES:
+        raise InputError(f"unknown engine {shown(engine)}: {suggestion(engine, ENGINES)}")
+    if isinstance(source, Problem):
+        problem = source
+    else:
+        problem = files.load(source, doubles=engine != "reference")
+    if options:
+        problem = problem.with_options((problem.options or Options()).replace(**options))
     if engine == "reference":
         from exactgam import reference
 
-        return (reference.solve if symbolic else reference.evaluate)(posed, digits=digits)
+        return problem, reference.evaluate(problem, digits=digits)
     from exactgam import engines
 
-    return engines.solve(posed, device=engine)
+    result = engines.solve(problem, device=engine)
+    origin = source.get("data") if isinstance(source, Mapping) else source
+    large = problem.rows > MAX_EXACT_TABLE_ROWS
+    if large and isinstance(origin, str | Path) and is_array(problem.data[problem.response]):
+        result = replace(result, message="; ".join(filter(None, [result.message, _ROUNDED])))
+    return problem, result

@@ -52,7 +52,8 @@ def read_text(path: Path, names: Sequence[str], sheet: str) -> pa.Table:
 
     # A byte-order mark decides. Without one it is UTF-8, or else what Excel on Windows writes.
     decoded = UnicodeDammit(path.read_bytes() or b"\n", user_encodings=["utf-8", "windows-1252"])
-    raw = (decoded.unicode_markup or "").encode()
+    utf8 = decoded.original_encoding == "utf-8"
+    raw = decoded.markup if utf8 else (decoded.unicode_markup or "").encode()
     if b"\0" in raw:
         raise InputError("this holds NUL bytes, so it is not a text table: save it as UTF-8 CSV")
     # Text mode gives every line the same ending, which the sniffer expects.
@@ -122,7 +123,10 @@ def read_workbook(path: Path, names: Sequence[str], sheet: str) -> pa.Table:
         if sheet and sheet not in book.sheet_names:
             raise InputError(f"there is no sheet {sheet!r}: {suggestion(sheet, book.sheet_names)}")
         titles = [sheet] if sheet else book.sheet_names
-        sheets = {title: book.get_sheet_by_name(title).to_python() for title in titles}
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python()
+            for title in titles
+        }
     except CalamineError as error:
         raise InputError(f"this is not a readable workbook: {error}") from None
     headers = {

@@ -16,6 +16,8 @@ from pathlib import Path
 
 import pytest
 
+from exactgam import limits
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
 FENCE = re.compile(
@@ -80,6 +82,14 @@ def test_every_link_leads_to_a_file(page):
     prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text(encoding="utf-8")))
     targets = re.findall(r"\]\(([^)#:\s]+)(?:#[^)]*)?\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_stated_limits_are_the_real_ones():
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    stated = re.findall(r"\| ([0-9,]+) \| `(MAX_\w+)` \|", page)
+    assert stated
+    for value, name in stated:
+        assert int(value.replace(",", "")) == getattr(limits, name), name
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def test_an_integer_past_pythons_own_limit_is_read(tmp_path):
         ("a.json", "", "not valid JSON"),
         ("a.toml", "a = " + "[" * 100_000, "nest deeper"),
         ("a.toml", "a = " + "9" * 5000, "put it in quotes"),
-        ("a.toml", "a = 1/2", "not valid TOML"),
+        ("a.toml", "a = 1/2", "(at line 1, column 6), in 'a = 1/2'"),
         ("a.toml", 'data = "b.csv"\nrespons = "y"', "did you mean 'response'"),
         ("a.toml", 'data = "b.csv"\nresponse = "y"\nterms = []', "b.csv: No such file"),
     ],

@@ -87,6 +87,7 @@ def test_bad_input_gets_one_message_that_names_it(given, message):
         pose(NATURAL | {"lambda": 10**30_000}),
         pose(BSPLINE | {"degree": Decimal("1e999999999")}),
         pose(BSPLINE | {"degree": 41}),
+        pose(options={"max_sweeps": 10**9}),
         pose(
             {"basis": "tensor", "margins": [NATURAL, NATURAL | {"x": "z"}]},
             data=dict.fromkeys("xzy", range(200)),

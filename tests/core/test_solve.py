@@ -81,6 +81,14 @@ def test_small_jobs_import_nothing_heavy(words):
     assert heavy.isdisjoint(done.stderr.split())
 
 
+def test_a_table_read_as_doubles_says_so(tmp_path):
+    (tmp_path / "t.csv").write_text("y\n" + "0.1\n0.3\n" * 50_001)
+    given = {"data": tmp_path / "t.csv", "response": "y", "terms": []}
+    result = exactgam.solve(given, "cpu")
+    assert "read as doubles" in result.message
+    assert result.intercept == pytest.approx(0.2, rel=1e-15)
+
+
 def number(value):
     return Fraction(value["mid"] if isinstance(value, dict) else value)
 

@@ -28,8 +28,8 @@ def solve(
     max_sweeps: Annotated[int | None, Option(help="Backfitting: the most sweeps.")] = None,
 ) -> None:
     """Solve one problem, exactly by default. Exits with 1 if the status is not ok."""
-    from exactgam import solving
     from exactgam.result_text import result_text
+    from exactgam.solving import pose_and_solve
 
     sweeping = {
         "order": None if order is None else order.split(","),
@@ -39,7 +39,7 @@ def solve(
     if method is None and any(value is not None for value in sweeping.values()):
         method = "backfit"
     given = {"select": select, "method": method, **sweeping}
-    problem = solving.pose(file, engine, {k: v for k, v in given.items() if v is not None})
-    result = solving.solve(problem, engine, digits=digits or 30, symbolic=False)
+    options = {key: value for key, value in given.items() if value is not None}
+    problem, result = pose_and_solve(file, engine, digits or 30, options)
     print(json.dumps(result.to_json()) if as_json else result_text(result, problem, digits or 12))
     raise typer.Exit(result.status != "ok")
