@@ -9,6 +9,7 @@ import typer
 from exactgam.cli.check import check, report
 from exactgam.cli.fit import fit
 from exactgam.cli.solve import solve
+from exactgam.cli.verify import verify
 from exactgam.errors import ExactgamError, printable
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app = typer.Typer(
 app.command()(check)
 app.command()(report)
 app.command()(solve)
+app.command()(verify)
 app.command()(fit)
 
 

@@ -1,0 +1,36 @@
+"""Vectors and matrices as users give them: lists, or NumPy's or SymPy's arrays."""
+
+from typing import Any
+
+from flint import fmpq, fmpq_mat
+
+from exactgam.columns import number_column
+from exactgam.errors import InputError
+from exactgam.numbers import shown
+from exactgam.reference.spaces import exact_column
+
+
+def listed(name: str, given: Any) -> list[Any]:
+    """The entries of a list or array that is not empty."""
+    entries = given.tolist() if hasattr(given, "tolist") else given
+    if not isinstance(entries, list | tuple | range) or not entries:
+        raise InputError(f"{name} must be a list with entries, not {shown(given)}")
+    return list(entries)
+
+
+def vector(name: str, given: Any, size: int | None = None) -> list[fmpq]:
+    """The numbers of a list, exactly."""
+    values = exact_column(number_column(name, listed(name, given)))
+    if size is not None and len(values) != size:
+        raise InputError(f"{name} needs {size} entries, not {len(values)}")
+    return values
+
+
+def matrix(name: str, given: Any, order: int | None = None) -> fmpq_mat:
+    """A list of rows, exactly. With `order` it must be square, and of that order."""
+    rows = [vector(name, listed(f"each row of {name}", row)) for row in listed(name, given)]
+    if len(set(map(len, rows))) > 1:
+        raise InputError(f"the rows of {name} differ in length")
+    if order is not None and (len(rows), len(rows[0])) != (order, order):
+        raise InputError(f"{name} must be {order} × {order}, not {len(rows)} × {len(rows[0])}")
+    return fmpq_mat(rows)

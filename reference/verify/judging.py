@@ -1,0 +1,170 @@
+"""What a claimed value says, and whether a true value bears it out.
+
+An integer, a fraction or a formula must equal the true value. A decimal must be the true value
+rounded to the digits shown, a tie going either way. An enclosure must hold the true value.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+from flint import fmpq, fmpq_mat
+
+from exactgam.errors import InputError
+from exactgam.numbers import RATIONALS, exact, is_number, shown, to_fmpq
+from exactgam.reference.algebraic import Algebraic
+from exactgam.reference.theory.reals import compare
+from exactgam.reference.theory.symbolic import Ratio
+from exactgam.reference.verify.formulas import formula
+from exactgam.result import Enclosure
+
+Verdict = Literal["holds", "wrong", "undecided"]
+
+_WORDS = {"true": True, "false": False, "undetermined": None, "null": None}
+_WORDS_OF_INFINITY = ("inf", "infinity", "∞", "oo")
+_LONG_INTEGER = 599
+"""A file's reader hands over an integer of this many digits as a `Decimal`."""
+
+
+@dataclass(frozen=True)
+class Range:
+    """The numbers from `low` to `high`, which are the same for an exact one."""
+
+    low: Any
+    high: Any
+
+
+def is_enclosure(value: Any) -> bool:
+    """Whether a claim is an enclosure as JSON writes one."""
+    return isinstance(value, Mapping) and set(value) == {"mid", "rad"}
+
+
+def _rational(value: Any) -> fmpq:
+    return to_fmpq(exact(value))
+
+
+def _decimal(claim: Any) -> Decimal | None:
+    """The claim with the digits that it shows, if it is a decimal. A float shows its `repr`."""
+    if isinstance(claim, float):
+        return Decimal(repr(float(claim)))
+    if isinstance(claim, Decimal):
+        whole = claim.as_tuple().exponent == 0 and len(claim.as_tuple().digits) >= _LONG_INTEGER
+        return None if whole else claim
+    if isinstance(claim, str) and "/" not in claim and set(claim) & set(".eE"):
+        return Decimal(claim.strip().replace("−", "-"))
+    return None
+
+
+def meaning(claim: Any) -> Any:
+    """A `Range`, a function of λ, infinity, a truth value, or None for "undetermined"."""
+    if claim is None or isinstance(claim, bool):
+        return claim
+    if isinstance(claim, Enclosure) or is_enclosure(claim):
+        ends = claim if isinstance(claim, Mapping) else vars(claim)
+        mid, rad = _rational(ends["mid"]), _rational(ends["rad"])
+        if rad < 0:
+            raise InputError("an enclosure's rad must not be negative")
+        return Range(mid - rad, mid + rad)
+    word = str(claim).strip().lower() if isinstance(claim, str | float | Decimal) else ""
+    if word in _WORDS or word in _WORDS_OF_INFINITY:
+        return _WORDS.get(word, math.inf)
+    if isinstance(claim, str) and not is_number(claim):
+        return truth_of(formula(claim))
+    value = _rational(claim)
+    if (decimal := _decimal(claim)) is None:
+        return Range(value, value)
+    half = fmpq(10) ** int(decimal.as_tuple().exponent) / 2
+    return Range(_rational(decimal) - half, _rational(decimal) + half)
+
+
+def truth_of(value: Any) -> Any:
+    """A computed value in the forms that `meaning` gives."""
+    if isinstance(value, Ratio) and value.top.is_constant() and value.bottom.is_constant():
+        value = value.top(0) / value.bottom(0)
+    if isinstance(value, Enclosure):
+        return Range(to_fmpq(value.low), to_fmpq(value.high))
+    if isinstance(value, RATIONALS) and not isinstance(value, bool):
+        value = fmpq(int(value.numerator), int(value.denominator))
+    return Range(value, value) if isinstance(value, fmpq | Algebraic) else value
+
+
+def judge_entry(claim: Any, value: Any) -> Verdict:
+    """The verdict on one number or word. Only an enclosure can leave it undecided."""
+    if isinstance(value, str):
+        return "holds" if claim == value else "wrong"
+    said, truth = meaning(claim), truth_of(value)
+    if not (isinstance(said, Range) and isinstance(truth, Range)):
+        return "holds" if type(said) is type(truth) and said == truth else "wrong"
+    if compare(truth.high, said.low) < 0 or compare(said.high, truth.low) < 0:
+        return "wrong"
+    inside = compare(said.low, truth.low) <= 0 and compare(truth.high, said.high) <= 0
+    return "holds" if inside else "undecided"
+
+
+def nested(value: Any) -> Any:
+    """The value with matrices, arrays and tuples as lists."""
+    if isinstance(value, fmpq_mat) or hasattr(value, "tolist"):
+        value = value.tolist()
+    return [nested(entry) for entry in value] if isinstance(value, list | tuple) else value
+
+
+Place = tuple[int, ...]
+
+
+def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+    """Each entry of nested lists, with its indices."""
+    if not isinstance(value, list):
+        yield place, value
+        return
+    for k, entry in enumerate(value):
+        yield from leaves(entry, (*place, k))
+
+
+def entries(value: Any) -> list[Any]:
+    """The entries of nested lists or of a matrix, end to end."""
+    return [entry for _, entry in leaves(nested(value))]
+
+
+def _shape(value: Any) -> Any:
+    """The nesting, with each list of one entry counted as that entry."""
+    if not isinstance(value, list):
+        return None
+    return _shape(value[0]) if len(value) == 1 else list(map(_shape, value))
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The verdict, with the claimed and the true entries that earned it, unless it is `holds`.
+
+    Where the shapes differ, the one fault is the whole value.
+    """
+
+    verdict: Verdict
+    faults: list[tuple[Place, Any, Any]]
+
+
+def judge(claim: Any, value: Any) -> Judgement:
+    """The verdict on a whole value. Brackets around one entry are free, and so is a flat list."""
+    claim, value = nested(claim), nested(value)
+    said, true = list(leaves(claim)), entries(value)
+    shapes = _shape(claim), _shape(value)
+    if len(said) != len(true) or (shapes[0] != shapes[1] and any(shapes[0] or ())):
+        return Judgement("wrong", [((), claim, value)])
+    marks = [(judge_entry(c, t), (place, c, t)) for (place, c), t in zip(said, true, strict=True)]
+    worse: tuple[Verdict, ...] = ("wrong", "undecided")
+    for verdict in worse:
+        if faults := [fault for mark, fault in marks if mark == verdict]:
+            return Judgement(verdict, faults)
+    return Judgement("holds", [])
+
+
+def digits_shown(claim: Any) -> int:
+    """About the most digits in any entry of a claim."""
+    return max((len(str(entry)) for entry in entries(claim) if not _long(entry)), default=0)
+
+
+def _long(entry: Any) -> bool:
+    """Python refuses to write a long integer, and no enclosure could confirm one."""
+    return isinstance(entry, RATIONALS) and "about" in shown(entry)

@@ -1,0 +1,90 @@
+"""The outcome of `verify`: a mark for each claim, file by file."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from exactgam.document import Block, Document, Heading, Paragraph, Table
+from exactgam.notebook import Displayed
+from exactgam.reference.verify.judging import Verdict
+
+FORMAT = "exactgam-verification/1"
+
+_LONGEST_CLAIM = 70
+_WORDS = {"holds": "ok", "wrong": "WRONG", "undecided": "UNDECIDED"}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One claim's verdict. Unless it holds, `right` is the true value.
+
+    `slips` are the mistakes that would give exactly the claimed value.
+    """
+
+    key: str
+    verdict: Verdict
+    claimed: str
+    right: str | None = None
+    note: str | None = None
+    slips: tuple[str, ...] = ()
+
+    def rows(self) -> Iterator[tuple[str, str, str]]:
+        claimed = self.claimed
+        if self.verdict == "holds" and len(claimed) > _LONGEST_CLAIM:
+            claimed = claimed[: _LONGEST_CLAIM - 1] + "…"
+        yield _WORDS[self.verdict], self.key, claimed
+        remarks = [self.right and f"right: {self.right}", self.note]
+        remarks += [f"{'or' if k else 'likely slip'}: {s}" for k, s in enumerate(self.slips)]
+        yield from (("", "", remark) for remark in remarks if remark)
+
+
+@dataclass(frozen=True)
+class Example:
+    """The marks of one file."""
+
+    name: str
+    marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(Displayed):
+    """The marks of every file. It is true, and `ok`, if each has claims and they all hold."""
+
+    examples: tuple[Example, ...]
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [mark for example in self.examples for mark in example.marks]
+
+    @property
+    def ok(self) -> bool:
+        claimed = all(example.marks for example in self.examples)
+        return claimed and all(mark.verdict == "holds" for mark in self.marks)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    @property
+    def summary(self) -> str:
+        counts = Counter(mark.verdict for mark in self.marks)
+        parts = [f"{counts['holds']} of {len(self.marks)} claims hold"]
+        parts += [f"{counts[kind]} {kind}" for kind in counts if kind != "holds"]
+        if empty := sum(not example.marks for example in self.examples):
+            parts.append(f"{empty} file{'s' * (empty > 1)} with no claims")
+        return ", ".join(parts)
+
+    def document(self) -> Document:
+        blocks: list[Block] = []
+        for example in self.examples:
+            rows = [row for mark in example.marks for row in mark.rows()]
+            table = Table(("mark", "claim", "value"), rows)
+            empty = Paragraph("There are no claims, so nothing was checked.")
+            blocks += [Heading(example.name), table if rows else empty]
+        return Document([*blocks, Paragraph(""), Paragraph(self.summary)])
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "ok": self.ok, **asdict(self)}
+
+    def __repr__(self) -> str:
+        return self.document().text()

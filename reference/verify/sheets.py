@@ -1,0 +1,243 @@
+"""What claims are made about: a problem, or just its matrices, or smoother matrices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any, Literal, Protocol
+
+from flint import fmpq, fmpq_mat
+from pydantic import Field
+
+from exactgam.definite import is_semidefinite
+from exactgam.errors import InputError
+from exactgam.numbers import shown
+from exactgam.problem import Options, Problem
+from exactgam.reference.linalg import block_diagonal, is_zero, take
+from exactgam.reference.theory import smoothers
+from exactgam.reference.theory.inputs import listed, matrix, vector
+from exactgam.reference.verify import equations, rules
+from exactgam.reference.verify.claims import Counted
+from exactgam.reference.verify.judging import entries
+from exactgam.reference.verify.working import Effort, Working, changed
+from exactgam.schema import Count, Record, suggestion
+
+
+class Sheet(Protocol):
+    def quantities(self, working: type[Working], effort: Effort, wanted: frozenset[str]) -> Any:
+        """The tree of true values, or of those that a slip gives."""
+
+    def changed(self, changes: dict[str, Any]) -> "Sheet":
+        """The same with some keys replaced."""
+
+    def check_known(self, keys: list[str]) -> None:
+        """Refuse a claim that the given matrices do not determine."""
+
+
+@dataclass(frozen=True)
+class ProblemSheet:
+    problem: Problem
+
+    def quantities(self, working: type[Working], effort: Effort, wanted: frozenset[str]) -> Any:
+        return working(self.problem, effort, wanted).quantities()
+
+    def changed(self, changes: dict[str, Any]) -> Sheet:
+        return ProblemSheet(changed(self.problem, changes))
+
+    def check_known(self, keys: list[str]) -> None:
+        """A problem determines everything."""
+
+
+class _Matrices(Record):
+    """A file's `matrices` table. `options` and the claims work as they do on a problem."""
+
+    options: Options | None = None
+
+    def posed(self) -> Problem:
+        raise NotImplementedError
+
+    def quantities(self, working: type[Working], effort: Effort, wanted: frozenset[str]) -> Any:
+        return working(self.posed(), effort, wanted).quantities()
+
+    def changed(self, changes: dict[str, Any]) -> Sheet:
+        options = {key: changes[key] for key in changes if key in Options.model_fields}
+        rest = {key.replace("lambda", "lam"): changes[key] for key in changes if key not in options}
+        return self.replace(**rest | {"options": (self.options or Options()).replace(**options)})
+
+    def check_known(self, keys: list[str]) -> None:
+        """These matrices determine everything."""
+
+    def _problem(
+        self, design: fmpq_mat, edges: list[range], terms: Any, data: Any, intercept: bool
+    ) -> Problem:
+        """`matrix` terms with these penalties, beside the columns y and w of `data`."""
+        names = [f"B{k}" for k in range(design.ncols())]
+        data = dict(zip(names, design.transpose().tolist(), strict=True)) | data
+        columns = [{"basis": "matrix", "columns": [names[k] for k in block]} for block in edges]
+        terms = [own | penalty for own, penalty in zip(columns, terms, strict=True)]
+        given = {"data": data, "response": "y", "weights": "w", "intercept": intercept}
+        return Problem.parse(given | {"terms": terms, "options": self.options})
+
+
+def _blocks(sizes: tuple[int, ...] | None, total: int) -> list[range]:
+    """The columns of each term: one each, unless `sizes` are given."""
+    sizes = sizes or (1,) * total
+    if sum(sizes) != total or 0 in sizes:
+        raise InputError(f"blocks must be positive sizes that add up to the {total} coefficients")
+    return [range(a, b) for a, b in pairwise(accumulate(sizes, initial=0))]
+
+
+def _penalties(penalty: fmpq_mat, blocks: list[range], lambdas: list[Any]) -> list[dict[str, Any]]:
+    parts = [take(penalty, block, block) for block in blocks]
+    if block_diagonal(parts) != penalty:
+        raise InputError("the penalty must be zero outside the `blocks`")
+    pairs = zip(parts, lambdas, strict=True)
+    return [{"penalty": {"matrix": part.tolist()}, "lambda": lam} for part, lam in pairs]
+
+
+class Design(_Matrices):
+    """y on the columns of B as they stand, under λ times each block of `Omega`."""
+
+    B: Any
+    y: Any
+    Omega: Any = None
+    lam: Any = Field(default=1, alias="lambda")
+    weights: Any = None
+    blocks: tuple[Count, ...] | None = None
+    intercept: bool = False
+
+    def posed(self) -> Problem:
+        design = matrix("B", self.B)
+        rows, size = design.nrows(), design.ncols()
+        blocks = _blocks(self.blocks, size)
+        omega = fmpq_mat(size, size) if self.Omega is None else matrix("Omega", self.Omega, size)
+        lambdas = self.lam if isinstance(self.lam, list) else [self.lam] * len(blocks)
+        if len(lambdas) != len(blocks):
+            raise InputError(f"lambda needs one value, or one for each of the {len(blocks)} blocks")
+        weights = [1] * rows if self.weights is None else vector("weights", self.weights, rows)
+        data = {"y": vector("y", self.y, rows), "w": weights}
+        terms = _penalties(omega, blocks, lambdas)
+        return self._problem(
+            design, blocks, terms, data=data, weights="w", intercept=self.intercept
+        )
+
+
+_ON_H = {
+    *set(equations.QUANTITIES) - {"G", "P", "G_eigenvalues", "square"},
+    *equations.CERTIFICATE,
+    *("coefficients", "unique", "status", "decreases", "at", "when"),
+}
+_ON_P = {"G", "P", "G_eigenvalues", "penalty", "edf", "term_edf", "variance_trace", "separate_edf"}
+_ON_SQUARE = {"square", "objective", "objectives"}
+
+
+class Normal(_Matrices):
+    """Hθ = b, or G and P with H = G + P. `square` is the objective at θ = 0."""
+
+    H: Any = None
+    G: Any = None
+    P: Any = None
+    b: Any
+    square: Any = None
+    blocks: tuple[Count, ...] | None = None
+
+    def check_known(self, keys: list[str]) -> None:
+        split, square = self.H is None, self.square is not None
+        known = _ON_H.union(_ON_P if split else (), _ON_SQUARE if square else ())
+        for key in keys:
+            if key not in known and not (key == "rss" and split and square):
+                needs = (
+                    "G and P" if key in _ON_P else "`square`" if key in _ON_SQUARE else "B and y"
+                )
+                raise InputError(
+                    f"these matrices give no {shown(key)}: it needs {needs}, if it is a key at "
+                    f"all; {suggestion(key, sorted(known))}"
+                )
+
+    def posed(self) -> Problem:
+        """A weighted least-squares problem with the same G, b and `square`."""
+        if (self.H is None, self.G is None, self.P is None) not in {(0, 1, 1), (1, 0, 0)}:
+            raise InputError("give H, or else both G and P")
+        size = len(b := vector("b", entries(self.b)))
+        name = "G" if self.H is None else "H"
+        gram = matrix(name, getattr(self, name), size)
+        if gram != gram.transpose() or not is_semidefinite(gram):
+            raise InputError(f"{name} must be symmetric and positive semi-definite")
+        # [G b] = Σ w·x·[xᵀ y] over the rows x that elimination finds.
+        rest = fmpq_mat([[*row, value] for row, value in zip(gram.tolist(), b, strict=True)])
+        rows, weights = [], []
+        for k in range(size):
+            if pivot := rest[k, k]:
+                rows.append((row := take(rest, [k]) / pivot).entries())
+                weights.append(pivot)
+                rest -= take(rest, None, [k]) * row
+        if not is_zero(rest):
+            raise InputError(f"b is not in the range of {name}, as it is in any least-squares fit")
+        least = sum((w * row[-1] ** 2 for w, row in zip(weights, rows, strict=True)), fmpq(0))
+        spare = 1 if self.square is None else vector("square", [self.square])[0] - least
+        if spare < 0:
+            raise InputError(f"square must be at least bᵀ{name}⁻¹b = {shown(least)}")
+        both = fmpq_mat([*rows, [0] * size + [1]])
+        blocks = _blocks(self.blocks, size)
+        penalty = fmpq_mat(size, size) if self.P is None else matrix("P", self.P, size)
+        return self._problem(
+            take(both, None, range(size)),
+            blocks,
+            _penalties(penalty, blocks, [1] * len(blocks)),
+            data={"y": take(both, None, [size]).entries(), "w": [*weights, spare]},
+            intercept=False,
+        )
+
+
+class _Local(Record):
+    x: Any
+    bandwidth: Any = None
+    neighbours: Any = None
+    degree: Any = 0
+    kernel: str = "epanechnikov"
+
+
+class Smoothers(_Matrices):
+    """Backfitting with given smoothers: each a matrix, or the arguments of `local_smoother`."""
+
+    smoothers: Any
+    y: Any
+    centre: bool = True
+
+    def quantities(self, working: type[Working], effort: Effort, wanted: frozenset[str]) -> Any:
+        if working is not Working:
+            raise InputError("slips are known only for a problem")
+        matrices = [
+            smoothers.local_smoother(**dict(_Local.parse(s))) if isinstance(s, Mapping) else s
+            for s in listed("smoothers", self.smoothers)
+        ]
+        options = self.options or Options()
+        run = smoothers.SmootherSweeps(matrices, self.y, self.centre, options.order, options.start)
+        return vars(run.verdict(0, effort.digits)) | {
+            "smoothers": matrices,
+            "iterates": rules.first_few(run.iterate, run.start.nrows()),
+            "sweep": Counted(lambda k: {"components": run.iterate(k)}, first=1),
+        }
+
+
+_FORMS: dict[str, type[_Matrices]] = {"smoothers": Smoothers, "B": Design, "b": Normal}
+"""Each form of a `matrices` table, by the key that marks it."""
+
+
+class MatrixFile(Record):
+    """A file that gives matrices in place of data and terms."""
+
+    format: Literal["exactgam-problem/1"] = "exactgam-problem/1"
+    matrices: dict[str, Any]
+    options: Options | None = None
+    claims: dict[str, Any] | None = None
+
+    def sheet(self) -> Sheet:
+        form = next((form for key, form in _FORMS.items() if key in self.matrices), None)
+        if form is None:
+            raise InputError("matrices: give B and y, or H and b, or smoothers and y")
+        try:
+            sheet = form.parse({"options": self.options} | self.matrices)
+            sheet.quantities(Working, Effort(1), frozenset())
+        except InputError as error:
+            raise type(error)(f"matrices: {error}") from None
+        return sheet

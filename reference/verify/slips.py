@@ -1,0 +1,256 @@
+"""Common slips, each the true working with one thing done wrongly.
+
+A slip is named only if it gives the claimed value, every entry of it. To add one, subclass `Slip`
+and list it in `SLIPS`.
+"""
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+from flint import fmpq_mat
+
+from exactgam.columns import rationals
+from exactgam.errors import InputError
+from exactgam.problem import Problem
+from exactgam.reference.linalg import identity
+from exactgam.reference.theory.iteration import Steps
+from exactgam.reference.verify import equations
+from exactgam.reference.verify.equations import Equations
+from exactgam.reference.verify.working import Effort, Working, changed
+
+_FIT = {"coefficients", "components", "fitted", "predicted", "rss", "penalty", "objective", "gcv"}
+_SWEEPS = {
+    *("iterates", "objectives", "iteration", "shift", "rate", "decreases", "residuals"),
+    *equations.CERTIFICATE,
+    *_FIT,
+}
+_SYSTEM = {"G", "H", "A", "b", "gamma", "lambda_min", "G_eigenvalues", "H_eigenvalues"}
+_SMOOTHER = {"edf", "term_edf", "variance_trace", "eigenvalues", "S"}
+
+
+class Slip(Working):
+    """`text` says what went wrong, and `keys` are the claims that it could explain.
+
+    A slip that the problem gives no chance for raises `InputError`.
+    """
+
+    text: ClassVar[str]
+    keys: ClassVar[set[str]]
+
+    def __init__(self, problem: Problem, effort: Effort, wanted: frozenset[str]) -> None:
+        super().__init__(self.pose(problem), effort, wanted)
+
+    def pose(self, problem: Problem) -> Problem:
+        """The problem that was solved in place of the given one."""
+        return problem
+
+
+def _with_intercept(problem: Problem) -> Problem:
+    if not problem.intercept:
+        raise InputError("there is no intercept")
+    return problem
+
+
+class Separate(Slip):
+    text = "the terms were fitted separately to the raw y, not to partial residuals"
+    keys = _FIT | {"residuals"}
+
+    def result(self, key: str) -> Any:
+        return getattr(self.fit(), key)
+
+    @cached_property
+    def fit(self) -> Any:
+        return lambda: self.equations.fit(self.equations.separate)
+
+
+class _Jacobi(Equations):
+    def iteration(self) -> fmpq_mat:
+        return identity(self.declared.size) - self.own_inverse * self.H
+
+    def iterate(self, k: int) -> fmpq_mat:
+        theta, matrix = super().iterate(0), self.iteration()
+        for _ in range(k):
+            theta = matrix * theta + self.separate
+        return theta
+
+    def rate(self) -> Any:
+        matrix = self.iteration()
+        return Steps(matrix, matrix - identity(matrix.nrows()), self.digits).rate
+
+
+class OldValues(Slip):
+    text = "old values were used within a sweep (Jacobi); each step must use the newest ones"
+    keys = _SWEEPS
+    equations_type = _Jacobi
+
+    def result(self, key: str) -> Any:
+        if self.options.method != "backfit" or (sweeps := self.options.max_sweeps) is None:
+            raise InputError("the result is not that of a stated sweep")
+        if key == "objectives":
+            return [self.equations.objective(self.equations.iterate(k + 1)) for k in range(sweeps)]
+        return getattr(self.equations.fit(self.equations.iterate(sweeps)), key)
+
+
+class Reversed(Slip):
+    text = "the terms were visited in the opposite order"
+    keys = _SWEEPS
+
+    def pose(self, problem: Problem) -> Problem:
+        order = (problem.options and problem.options.order) or range(len(problem.terms))
+        return changed(problem, {"order": list(order)[::-1]})
+
+
+class Uncentred(Slip):
+    """The functions as declared are fitted to y itself, with no intercept."""
+
+    text = "the basis was not centred"
+    keys = _SWEEPS | _SYSTEM | _SMOOTHER | {"B", "centred", "coupling"}
+
+    def pose(self, problem: Problem) -> Problem:
+        return _with_intercept(problem).replace(intercept=False)
+
+
+class UncentredOnCentredResponse(Uncentred):
+    """The functions as declared are fitted to y − ȳ, and ȳ stands as the intercept."""
+
+    def pose(self, problem: Problem) -> Problem:
+        if problem.family != "gaussian" or problem.offset:
+            raise InputError("the response is not centred by its mean")
+        y = rationals(problem.data[problem.response])
+        weights = rationals(problem.data[problem.weights]) if problem.weights else [1] * len(y)
+        mean = sum(w * value for w, value in zip(weights, y, strict=True)) / sum(weights)
+        name = max(problem.data, key=len) + " (mean)"
+        data, new = (
+            table and table | {name: [mean] * len(next(iter(table.values())))}
+            for table in (problem.data, problem.predict)
+        )
+        return super().pose(problem).replace(data=data, predict=new, offset=name)
+
+    def result(self, key: str) -> Any:
+        return self.fit().edf + 1 if key == "edf" else super().result(key)
+
+
+class UncentredComponents(Slip):
+    """The fit is right, but each term keeps the mean that belongs in the intercept."""
+
+    text = Uncentred.text
+    keys: ClassVar = {"intercept", "components"}
+
+    def result(self, key: str) -> Any:
+        fit = self.fit()
+        thetas = self.by_term(lambda j: self.system.declared(j, fit.theta))
+        if key == "components":
+            return self.by_term(
+                lambda j: (fit.kind(self.declared.uncentred(j)) * thetas[j]).entries()
+            )
+        means = self.by_term(lambda j: (fit.kind(self.declared.centring(j)) * thetas[j])[0, 0])
+        return None if fit.intercept is None else fit.intercept - sum(means)
+
+
+class _WrongEdf(Slip):
+    keys: ClassVar = {"edf", "gcv"}
+
+    def edf(self) -> Any:
+        raise NotImplementedError
+
+    def result(self, key: str) -> Any:
+        edf, n = self.edf(), self.system.data.n
+        if key == "edf":
+            return edf
+        return None if edf == n else n * self.fit().rss / ((n - edf) * (n - edf))
+
+
+class AddedEdf(_WrongEdf):
+    text = "the EDFs of separate univariate fits were added up, which ignores their correlation"
+    keys = _WrongEdf.keys | {"term_edf"}
+    intercepts: ClassVar[int | None] = 1
+    """How often the sum counts the intercept; None is once for each term."""
+
+    def _shares(self) -> list[Any]:
+        if len(self.problem.terms) < 2:
+            raise InputError("there is nothing to add")
+        return [edf - int(self.problem.intercept) for edf in self.separate_edf()]
+
+    def edf(self) -> Any:
+        count = len(self.problem.terms) if self.intercepts is None else self.intercepts
+        return sum(self._shares()) + count * self.problem.intercept
+
+    def result(self, key: str) -> Any:
+        return self._shares() if key == "term_edf" else super().result(key)
+
+
+class AddedEdfWithIntercepts(AddedEdf):
+    intercepts = None
+
+
+class AddedEdfWithoutIntercept(AddedEdf):
+    text = f"{AddedEdf.text}, and the intercept was left out"
+    keys, intercepts = _WrongEdf.keys, 0
+
+    def pose(self, problem: Problem) -> Problem:
+        return _with_intercept(problem)
+
+
+class NoIntercept(_WrongEdf):
+    text = "the intercept was left out of the EDF: it adds an eigenvalue of 1 to the smoother"
+    keys = _WrongEdf.keys | {"variance_trace", "eigenvalues"}
+
+    def pose(self, problem: Problem) -> Problem:
+        return _with_intercept(problem)
+
+    def edf(self) -> Any:
+        return self.fit().edf - 1
+
+    def result(self, key: str) -> Any:
+        return self.fit().variance_trace - 1 if key == "variance_trace" else super().result(key)
+
+    def eigenvalues(self) -> list[Any]:
+        return super().eigenvalues()[1:]
+
+
+class Unpenalised(Slip):
+    text = "the penalty was left out of the equations"
+    keys = _SWEEPS | _SYSTEM | _SMOOTHER
+
+    def pose(self, problem: Problem) -> Problem:
+        return changed(problem, {"lambda": 0})
+
+
+class Unweighted(Slip):
+    text = "the penalty was not multiplied by λ"
+    keys = Unpenalised.keys | {"P"}
+
+    def pose(self, problem: Problem) -> Problem:
+        return changed(problem, {"lambda": 1})
+
+
+class _OnlyRss(Equations):
+    def objective(self, theta: fmpq_mat) -> Any:
+        return self.fit(theta).rss
+
+
+class OnlyRss(Slip):
+    text = "the penalty was left out of the objective"
+    keys: ClassVar = {"objective", "objectives"}
+    equations_type = _OnlyRss
+
+    def result(self, key: str) -> Any:
+        return self.fit().rss
+
+
+class _Negated(Equations):
+    def residual(self, theta: fmpq_mat) -> fmpq_mat:
+        return -super().residual(theta)
+
+
+class NegatedResidual(Slip):
+    text = "this is b − Hθ, and q is Hθ − b"
+    keys: ClassVar = {"q"}
+    equations_type = _Negated
+
+
+SLIPS: tuple[type[Slip], ...] = (
+    *(Separate, OldValues, Reversed, Uncentred, UncentredOnCentredResponse, UncentredComponents),
+    *(AddedEdf, AddedEdfWithIntercepts, AddedEdfWithoutIntercept, NoIntercept),
+    *(Unpenalised, Unweighted, OnlyRss, NegatedResidual),
+)

@@ -1,0 +1,215 @@
+"""The true value of every claim on a problem, by key."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
+from typing import Any
+
+from flint import fmpq_mat
+
+from exactgam.errors import InputError
+from exactgam.problem import Options, Problem
+from exactgam.reference import questions
+from exactgam.reference.balls import Undecided, certified
+from exactgam.reference.cost import Arithmetic, affords_spectrum
+from exactgam.reference.declared import Declared
+from exactgam.reference.fit import Fit
+from exactgam.reference.linalg import column, hstack, inner
+from exactgam.reference.solver import evaluate, fitter
+from exactgam.reference.spectrum import shrinkage
+from exactgam.reference.system import Data, System
+from exactgam.reference.theory import overlap, smoothing, splines, symbolic
+from exactgam.reference.theory.inputs import vector
+from exactgam.reference.verify import equations, rules
+from exactgam.reference.verify.equations import Equations
+from exactgam.result import Result
+from exactgam.terms import BaseTerm, Natural
+
+RESULT_KEYS = tuple(field.name for field in fields(Result))
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard to work: the digits of an enclosure, and the arithmetic of a Gaussian solve."""
+
+    digits: int
+    arithmetic: Arithmetic = "auto"
+
+
+def changed(problem: Problem, changes: dict[str, Any]) -> Problem:
+    """The problem with other keys, options or λ. One `lambda` replaces every λ."""
+    options = {key: changes[key] for key in changes if key in Options.model_fields}
+    rest = {key: changes[key] for key in changes if key not in {*options, "lambda"}}
+    if options:
+        rest["options"] = (problem.options or Options()).replace(**options)
+    problem = problem.replace(**rest)
+    if "lambda" not in changes:
+        return problem
+    lam = changes["lambda"]
+    return problem.with_lambdas(lam if isinstance(lam, list) else [lam] * len(problem.lambdas))
+
+
+class Working:
+    """One problem worked out on demand. The `Result` keys in `wanted` are solved for together.
+
+    A slip is a subclass that does one thing wrongly.
+    """
+
+    equations_type = Equations
+
+    def __init__(self, problem: Problem, effort: Effort, wanted: frozenset[str]) -> None:
+        self.problem, self.wanted, self.digits = problem, wanted, effort.digits
+        self.arithmetic = effort.arithmetic if problem.family == "gaussian" else "auto"
+        self.options = problem.options or Options()
+
+    @cached_property
+    def system(self) -> System:
+        return questions.fixed_system(self.problem)
+
+    @cached_property
+    def declared(self) -> Declared:
+        """For what does not depend on λ or on the family."""
+        return Declared(System(Data(self.problem)))
+
+    @cached_property
+    def equations(self) -> Equations:
+        system = questions.gaussian_system(self.problem, "a claim on the normal equations")
+        return self.equations_type(system, self.options, self.digits)
+
+    @cached_property
+    def fit(self) -> Callable[[], Fit]:
+        return fitter(self.system, self.arithmetic)
+
+    @cached_property
+    def solved(self) -> Result:
+        keys = self.wanted.intersection(RESULT_KEYS)
+        return evaluate(self.problem, digits=self.digits, keys=keys, arithmetic=self.arithmetic)
+
+    def result(self, key: str) -> Any:
+        """A key of `Result`, as `solve` gives it."""
+        if self.solved.status == "undecided" and key != "status":
+            raise Undecided(self.solved.message)
+        return getattr(self.solved, key)
+
+    def witness(self) -> Any:
+        """Any null direction of H will do, at any scale."""
+        if (example := self.result("witness")) is None:
+            return None
+        system = self.declared.system
+        terms = range(len(self.problem.terms))
+        directions = (
+            column([value for j in terms for value in system.data.component(j, direction)])
+            for direction in system.null_directions
+        )
+        return rules.any_direction(example, hstack(list(directions)))
+
+    def objectives(self) -> Any:
+        """Those of the run that the options ask for, or else of as many sweeps as are claimed."""
+        if self.options.method == "backfit" or self.problem.family != "gaussian":
+            return self.result("objectives")
+        return rules.first_few(lambda k: self.equations.objective(self.equations.iterate(k)))
+
+    def eigenvalues(self) -> list[Any]:
+        """The smoother's, the greatest first."""
+        make = self.fit if affords_spectrum(self.system) else fitter(self.system, "balls")
+        values: list[Any] = certified(lambda: shrinkage(make()), self.digits)
+        return values
+
+    def separate_edf(self) -> list[Any]:
+        """The EDF of each term fitted alone, with the intercept if there is one."""
+        alone = (self.problem.replace(terms=[term], options=None) for term in self.problem.terms)
+        return [fitter(System(problem))().edf for problem in alone]
+
+    def by_term(self, read: Callable[[int], Any]) -> list[Any]:
+        return [read(j) for j in range(len(self.problem.terms))]
+
+    def _term(self, index: Any) -> BaseTerm:
+        terms = self.problem.explicit().terms
+        if type(index) is not int or not 0 <= index < len(terms):
+            raise InputError(f"term must be from 0 to {len(terms) - 1}")
+        return terms[index]
+
+    def _dimension(self, term: int) -> int:
+        space = self.declared.data.spaces[term]
+        return int(space.size - space.redundant(False).ncols())
+
+    def _contrast(self, weights: Any) -> dict[str, Any]:
+        """Σ cᵢyᵢ, and the same sum for the constant and each function: can the model show it?"""
+        design = self.declared.data.design
+        contrast = column(vector("weights", weights, design.rows))
+        parts = [column([1] * design.rows)] * design.intercept + self.by_term(self.declared.centred)
+        return {
+            "response": inner(contrast, column(design.column(self.problem.response, 0))),
+            "basis": (contrast.transpose() * hstack(parts)).entries(),
+        }
+
+    def _reinsch(self) -> smoothing.ReinschForm:
+        problem, terms = self.problem, self.problem.terms
+        questions.gaussian_system(problem, "the Reinsch form")
+        if len(terms) != 1 or not isinstance(terms[0], Natural) or terms[0].knots or terms[0].by:
+            raise InputError("the Reinsch form needs one `natural` term, with no `knots` or `by`")
+        weights = problem.data[problem.weights] if problem.weights else None
+        return smoothing.reinsch(
+            problem.data[terms[0].x], terms[0].lam, weights, digits=self.digits
+        )
+
+    def _conversion(self, to: Any, term: int = 0) -> dict[str, fmpq_mat]:
+        return {"matrix": splines.conversion(self._term(term), to)}
+
+    def _target(self, df: Any) -> dict[str, Any]:
+        return {"lambda": smoothing.lambda_for_df(self.problem, df, digits=self.digits)}
+
+    def _inference(self, view: Any = "bayesian", level: Any = "0.95") -> Any:
+        return questions.inference(
+            self.problem, view=view, level=level, digits=self.digits, arithmetic=self.arithmetic
+        )
+
+    def _risk(self, mean: Any, variance: Any) -> Any:
+        return questions.risk(self.problem, mean, variance, digits=self.digits)
+
+    def _f_test(self, terms: Any) -> Any:
+        smaller = self.problem.replace(terms=terms, options=None)
+        return questions.f_test(smaller, self.problem, digits=self.digits)
+
+    def _angles(self, first: int = 0, second: int = 1) -> overlap.Angles:
+        return overlap.angles(self.problem, first, second, digits=self.digits)
+
+    def _equation(self, key: str) -> Any:
+        return equations.QUANTITIES[key](self.equations)
+
+    def _final(self, key: str) -> Any:
+        value = self.equations.certificate(self.equations.final())[key]
+        return value() if callable(value) else value
+
+    def quantities(self) -> dict[str, Any]:
+        """Every key that may be claimed."""
+        problem, digits = self.problem, self.digits
+        return {
+            **{key: partial(self.result, key) for key in RESULT_KEYS},
+            **{key: partial(self._equation, key) for key in equations.QUANTITIES},
+            **{key: partial(self._final, key) for key in equations.CERTIFICATE},
+            "witness": self.witness,
+            "objectives": self.objectives,
+            "at": lambda theta: self.equations.at(theta),
+            "residuals": lambda: equations.residuals(self.fit()),
+            "dimension": lambda: self.by_term(self._dimension),
+            "uncentred": lambda: self.by_term(self.declared.uncentred),
+            "centring": lambda: self.by_term(lambda j: self.declared.centring(j).entries()),
+            "centred": lambda: self.by_term(self.declared.centred),
+            "B": lambda: self.declared.B,
+            "Omega": lambda: [m for omegas in self.by_term(self.declared.omegas) for m in omegas],
+            "greville": lambda: self.by_term(lambda j: splines.greville(self._term(j))),
+            "S": lambda: smoothing.smoother_matrix(problem, digits=digits),
+            "eigenvalues": lambda: rules.in_any_order(self.eigenvalues()),
+            "separate_edf": self.separate_edf,
+            "contrast": self._contrast,
+            "conversion": self._conversion,
+            "reinsch": self._reinsch,
+            "target": self._target,
+            "symbolic": lambda: symbolic.symbolic_fit(problem),
+            "concurvity": lambda: overlap.concurvity(problem, digits=digits),
+            "angles": self._angles,
+            "inference": self._inference,
+            "risk": self._risk,
+            "f_test": self._f_test,
+        }
