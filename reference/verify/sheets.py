@@ -116,9 +116,7 @@ class Design(_Matrices):
         weights = [1] * rows if self.weights is None else vector("weights", self.weights, rows)
         data = {"y": vector("y", self.y, rows), "w": weights}
         terms = _penalties(omega, blocks, lambdas)
-        return self._problem(
-            design, blocks, terms, data=data, weights="w", intercept=self.intercept
-        )
+        return self._problem(design, blocks, terms, data, self.intercept)
 
 
 _ON_H = {
@@ -145,12 +143,9 @@ class Normal(_Matrices):
         known = _ON_H.union(_ON_P if split else (), _ON_SQUARE if square else ())
         for key in keys:
             if key not in known and not (key == "rss" and split and square):
-                needs = (
-                    "G and P" if key in _ON_P else "`square`" if key in _ON_SQUARE else "B and y"
-                )
                 raise InputError(
-                    f"these matrices give no {shown(key)}: it needs {needs}, if it is a key at "
-                    f"all; {suggestion(key, sorted(known))}"
+                    f"these matrices give no {shown(key)} (an objective needs `square`, an EDF "
+                    f"needs G and P, and a fit needs B and y): {suggestion(key, sorted(known))}"
                 )
 
     def posed(self) -> Problem:
