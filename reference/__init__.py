@@ -9,15 +9,21 @@ from exactgam.reference.questions import (
     risk,
     smoother_eigenvalues,
 )
+from exactgam.reference.referee import criteria, gap, optimum
+from exactgam.reference.scoring import local_scoring
 from exactgam.reference.solver import evaluate, solve
 
 __all__ = [
     "backfit",
     "certify",
     "convergence_rate",
+    "criteria",
     "evaluate",
     "f_test",
+    "gap",
     "inference",
+    "local_scoring",
+    "optimum",
     "risk",
     "smoother_eigenvalues",
     "solve",

@@ -4,7 +4,7 @@ from flint import arb_mat, fmpq, fmpq_mat
 
 from exactgam.reference.linalg import column, hstack, is_zero, pivots, take
 
-_FEW_COLUMNS = 8
+_FEW_COLUMNS = 16
 
 
 def _least_squares(rows: fmpq_mat, chosen: list[int], target: fmpq_mat) -> list[fmpq]:

@@ -7,7 +7,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from exactgam.errors import ExactgamError
 from exactgam.reference.cones import positive, semipositive
-from exactgam.reference.families import FAMILIES, Gamma
+from exactgam.reference.families import FAMILIES
 from exactgam.reference.linalg import (
     Subspace,
     column,
@@ -100,8 +100,8 @@ class Deviance:
 
     @cached_property
     def interpolates(self) -> bool:
-        """Whether the unpenalised functions fit a Gamma response exactly."""
-        if not isinstance(self.family, Gamma):
+        """Whether the unpenalised functions fit the response exactly."""
+        if any(map(self.family.escape, self.y)):
             return False
         rows = self._whole * self._unpenalised
         targets = fmpq_mat(self.family.linked(self.y, self.offset)).transpose()

@@ -67,6 +67,10 @@ class Family:
         """1 or −1 if the loss keeps falling as η goes to that infinity, and otherwise 0."""
         return 0
 
+    def linked(self, y: Sequence[fmpq], offset: Sequence[fmpq]) -> list[list[fmpq]]:
+        """Rational vectors that a rational subspace holds just if it holds link(y) − offset."""
+        raise NotImplementedError
+
 
 class Binomial(Family):
     """y is the share of successes in w trials."""
@@ -107,6 +111,9 @@ class Logit(Binomial):
 
     def slope(self, y: fmpq, eta: arb) -> arb:
         return -self.variance(eta) * (eta / 2).tanh()
+
+    def linked(self, y: Sequence[fmpq], offset: Sequence[fmpq]) -> list[list[fmpq]]:
+        return [list(offset), *_exponents([value / (1 - value) for value in y])]
 
 
 def _mills(eta: arb) -> arb:
@@ -153,6 +160,11 @@ class Probit(Binomial):
         up, down = _mills(eta), _mills(-eta)
         return up * down * (down - up - 2 * eta)
 
+    def linked(self, y: Sequence[fmpq], offset: Sequence[fmpq]) -> list[list[fmpq]]:
+        """Enough, and also needed unless normal quantiles obey some unknown rational relation."""
+        levels = {max(value, 1 - value) for value in y}
+        return [list(offset), *([fmpq((v == p) - (v == 1 - p)) for v in y] for p in levels)]
+
 
 class Poisson(Family):
     def mean(self, eta: arb) -> arb:
@@ -182,6 +194,9 @@ class Poisson(Family):
     def escape(self, y: fmpq) -> int:
         return -int(y == 0)
 
+    def linked(self, y: Sequence[fmpq], offset: Sequence[fmpq]) -> list[list[fmpq]]:
+        return [list(offset), *_exponents(y)]
+
 
 class Gamma(Family):
     """A row of weight w has the shape w/scale."""
@@ -197,10 +212,6 @@ class Gamma(Family):
     def saturated(self, y: fmpq, w: fmpq, scale: arb) -> arb:
         shape = w / scale
         return shape * (shape.log() - 1) - shape.lgamma() - arb(y).log()
-
-    def linked(self, y: Sequence[fmpq], offset: Sequence[fmpq]) -> list[list[fmpq]]:
-        """Rational vectors that a rational subspace holds just if it holds link(y) − offset."""
-        raise NotImplementedError
 
 
 class GammaInverse(Gamma):
@@ -250,10 +261,16 @@ class GammaLog(Gamma):
         return arb(0)
 
     def linked(self, y: Sequence[fmpq], offset: Sequence[fmpq]) -> list[list[fmpq]]:
-        # 1 and the logarithms of coprime integers are independent over the rationals (Lindemann).
-        base = _coprime_base([int(part) for value in y for part in (value.p, value.q)])
-        powers = [[fmpq(_power(b, int(v.p)) - _power(b, int(v.q))) for v in y] for b in base]
-        return [list(offset), *powers]
+        return [list(offset), *_exponents(y)]
+
+
+def _exponents(values: Sequence[fmpq]) -> list[list[fmpq]]:
+    """The vectors e with log(values) = Σ e·log b, over coprime integers b.
+
+    These logarithms and 1 are independent over the rationals, by Lindemann's theorem.
+    """
+    base = _coprime_base([int(part) for value in values for part in (value.p, value.q)])
+    return [[fmpq(_power(b, int(v.p)) - _power(b, int(v.q))) for v in values] for b in base]
 
 
 def _coprime_base(numbers: list[int]) -> list[int]:

@@ -71,7 +71,7 @@ class GeneralisedFit(Fit):
     @cached_property
     def rss(self) -> Scalar:
         value = self.deviance.value(self.eta)
-        # No ball can show that a deviance is zero, and the Gamma likelihood needs to know.
+        # No ball can show that a deviance is zero, but a rank does.
         return fmpq(0) if not value > 0 and self.deviance.interpolates else value
 
     @cached_property

@@ -34,10 +34,8 @@ def objective(deviance: Deviance, penalty: arb_mat, theta: arb_mat) -> arb:
     return 2 * deviance.loss(deviance.predictor(theta)) + inner(theta, penalty * theta)
 
 
-def _length(
-    deviance: Deviance, penalty: arb_mat, theta: arb_mat, step: arb_mat, longest: arb
-) -> arb:
-    """A multiple of the step that lowers the objective.
+def _length(deviance: Deviance, penalty: arb_mat, theta: arb_mat, step: arb_mat, reach: arb) -> arb:
+    """A multiple of the step that lowers the objective. The whole step moves η by `reach`.
 
     Far from the minimiser the loss is all but linear or exponential. Newton's step is then far too
     long or far too short, so it is halved or doubled for as long as that helps.
@@ -46,6 +44,7 @@ def _length(
     def at(length: arb) -> arb:
         return objective(deviance, penalty, theta + step * length)
 
+    longest = max([arb(8), *(abs(e.mid()) for e in deviance.predictor(theta))]) / reach
     length, before = longest.min(arb(1)).mid(), objective(deviance, penalty, theta)
     if not before.is_finite():
         raise Imprecise
@@ -53,6 +52,8 @@ def _length(
         while 2 * length < longest and (further := at(2 * length)) < value:
             length, value = 2 * length, further
     while not value.is_finite() or value > before:
+        if length * reach < _SAFE_REACH / 16:
+            raise Imprecise  # Only rounding can have spoilt so short a step.
         value = at(length := length / 2)
     return length
 
@@ -77,8 +78,7 @@ def approach(deviance: Deviance, penalty: arb_mat, bits: int) -> tuple[arb_mat, 
             return theta, descent, step
         step = step.mid()
         if reach > _SAFE_REACH:
-            room = max(arb(8), *(abs(e.mid()) for e in eta))
-            step *= _length(deviance, penalty, theta, step, room / reach)
+            step *= _length(deviance, penalty, theta, step, reach)
         theta = (theta + step).mid()
     deviance.near = theta
     raise Imprecise

@@ -1,21 +1,25 @@
 """Solving a problem with the reference."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
+from fractions import Fraction
 from typing import Any
 
-from flint import arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from exactgam.errors import InputError
+from exactgam.numbers import to_fmpq
 from exactgam.problem import Options, Problem
 from exactgam.reference.backfitting import Backfitting
-from exactgam.reference.balls import Undecided, certified
+from exactgam.reference.balls import Imprecise, Undecided, certified
 from exactgam.reference.cost import Arithmetic, stays_rational
 from exactgam.reference.deviance import NoMinimiser
 from exactgam.reference.fit import Fit
 from exactgam.reference.gaussian import GaussianFit, GaussianIterate
-from exactgam.reference.generalised import generalised_fitter
+from exactgam.reference.generalised import generalised_fitter, require_balls
 from exactgam.reference.linalg import column
+from exactgam.reference.referee import Referee
+from exactgam.reference.scoring import LocalScoring
 from exactgam.reference.system import System
 from exactgam.reference.values import to_sympy
 from exactgam.result import Certificate, Result
@@ -59,6 +63,8 @@ def _direct(
 def _backfit(
     system: System, options: Options, keys: list[str], arithmetic: Arithmetic
 ) -> Callable[[], Result]:
+    if system.data.problem.family != "gaussian":
+        return _scoring(system, options, keys, arithmetic)
     backfitting = Backfitting(system, options)
     kind, runner = backfitting.runner(arithmetic)
 
@@ -77,7 +83,54 @@ def _backfit(
     return result
 
 
+def _scoring(
+    system: System, options: Options, keys: list[str], arithmetic: Arithmetic
+) -> Callable[[], Result]:
+    require_balls(system, arithmetic)
+    scoring = LocalScoring(system, options)
+
+    def result() -> Result:
+        run, fit = scoring.run()
+        spent = f"the tolerance was not met in {sum(i.sweeps for i in run.iterations)} sweeps"
+        return Result(
+            run.status,
+            message=None if run.status == "ok" else spent,
+            certificate=run.certificate,
+            objectives=[iteration.objective for iteration in run.iterations],
+            **read(fit, keys),
+        )
+
+    return result
+
+
 _METHODS = {"direct": _direct, "backfit": _backfit}
+
+
+def _selected(
+    system: System, options: Options, keys: list[str], arithmetic: Arithmetic
+) -> Callable[[], Result]:
+    """The method's result at the λ that `options.select` chooses."""
+    assert options.select
+    referee, method = Referee(system.data, options.select), _METHODS[options.method]
+
+    def result() -> Result:
+        best = referee.optimum()
+        lambdas, notes = best.lambdas, [best.message]
+        irrational = any(isinstance(lam, arb) for lam in lambdas)
+        if irrational and method is _direct and arithmetic != "rational":
+            found = method(referee.landscape.system(lambdas), options, keys, "balls")()
+        else:
+            if irrational:
+                if lambdas[0].rel_accuracy_bits() < 64:
+                    raise Imprecise
+                lambdas = [Fraction(lam.mid().str(17, radius=False)) for lam in lambdas]
+                notes.append("it is rounded to 17 digits")
+            found = method(System(system.data, lambdas), options, keys, arithmetic)()
+        lambdas = [to_fmpq(lam) if isinstance(lam, Fraction) else lam for lam in lambdas]
+        message = "; ".join(filter(None, [found.message, *notes]))
+        return replace(found, lambdas=lambdas, message=message)
+
+    return result
 
 
 def _wanted(problem: Problem, keys: Iterable[str] | None) -> list[str]:
@@ -103,7 +156,8 @@ def evaluate(
     options = options or problem.options or Options()
     wanted, system = _wanted(problem, keys), System(problem)
     try:
-        compute = _METHODS[options.method](system, options, wanted, arithmetic)
+        method = _selected if options.select else _METHODS[options.method]
+        compute = method(system, options, wanted, arithmetic)
         result: Result = certified(compute, digits, system.design.size)
     except NoMinimiser as reason:
         return Result("no_minimiser", message=str(reason))
