@@ -15,6 +15,9 @@ from exactgam.reference.balls import Undecided
 LEAST_GAIN = 100
 """How many times closer a variant must come to count, so that chance explains nothing."""
 
+_PRIMARY = ("fitted", "predicted", "components", "coefficients", "intercept", "penalty", "edf")
+"""Where another minimiser shows. If these are right, a statistic is off for its own reasons."""
+
 _MOST_COMBINED = 3
 _LEAST_ROWS_TO_SIZE = 4
 _SECANT_STEPS = 12
@@ -103,7 +106,7 @@ def explain(
             variant
             for name, variant in VARIANTS.items()
             if (names is None or name in names)
-            and quantity in (variant.shows_in or (quantity,))
+            and quantity in (variant.shows_in or _PRIMARY)
             and variant not in truth.variants
         )
         closer = _closer(truth, quantity, got, named)

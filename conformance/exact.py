@@ -19,6 +19,7 @@ from exactgam.reference.fit import Fit
 from exactgam.reference.gaussian import GaussianFit
 from exactgam.reference.generalised import GeneralisedFit
 from exactgam.reference.linalg import Matrix, Scalar, hstack, pivots, take, trace
+from exactgam.reference.scores import criteria_of
 from exactgam.reference.system import System
 
 PRECISIONS = (384, 1536, 6144)
@@ -36,7 +37,7 @@ class Variant:
     """A named other problem: a change to the problem, to its equations, or to a statistic.
 
     `problem` and `system` return their argument if the variant does not apply to it. `formulas`
-    replace those of some result keys. `shows_in` names the quantities that it can explain, if not all.
+    replace those of some result keys. `shows_in` names the quantities that it can explain, if it leaves the minimiser.
     """
 
     name: str
@@ -77,7 +78,11 @@ class Exact:
         """`near` is a similar problem, from whose answer the search for this one may start."""
         self.system, self.variants, self._near = system, tuple(variants), near
         self.problem = system.data.problem
+        self._minimisers: dict[int, Fit] = (
+            near._minimisers if near and near.system is system else {}
+        )
         self._fits: dict[int, Fit] = {}
+        self._values: dict[str, Any] = {}
         self._balls: dict[str, Balls | None] = {}
 
     @cached_property
@@ -92,10 +97,15 @@ class Exact:
         """Whether there is a minimiser at all."""
         return self.problem.family == "gaussian" or self._deviance.obstacle is None
 
+    def _minimiser(self) -> Fit:
+        if self.problem.family == "gaussian":
+            return GaussianFit(self.system, arb_mat)
+        return GeneralisedFit(self.system, self._deviance)
+
     def _fit(self) -> Fit:
-        fit: Fit = GaussianFit(self.system, arb_mat)
-        if self.problem.family != "gaussian":
-            fit = GeneralisedFit(self.system, self._deviance)
+        if ctx.prec not in self._minimisers:
+            self._minimisers[ctx.prec] = self._minimiser()
+        fit = self._minimisers[ctx.prec]
         for variant in self.variants:
             if variant.formulas:
                 fit = _reread(fit, variant.formulas)
@@ -125,7 +135,10 @@ class Exact:
 
     def values(self, quantity: str) -> Any:
         """The entries as doubles, with NaN for those that are not determined."""
-        return np.array([math.nan if b is None else float(b) for b in self.balls(quantity) or ()])
+        if quantity not in self._values:
+            balls = self.balls(quantity) or ()
+            self._values[quantity] = np.array([math.nan if b is None else float(b) for b in balls])
+        return self._values[quantity]
 
     def errors(self, quantity: str, others: Sequence[Scalar | float | None]) -> Any:
         """others − exact, rounded only after the subtraction; NaN where either is missing."""
@@ -152,9 +165,11 @@ class Exact:
 
 def _reread(fit: Fit, formulas: Mapping[str, Callable[[Fit], Any]]) -> Fit:
     """A copy of a fit with other formulas for some keys, which what is derived from them follows."""
-    _ = fit.theta, fit.inverse  # worked out now, so that the copy has them
+    _ = fit.theta  # worked out now, so that the copy has it
     properties = {key: property(lambda _, f=f: f(fit)) for key, f in formulas.items()}  # type: ignore[misc]
     other = copy.copy(fit)
+    for derived in ("residual_df", "gcv", "ubre") if "edf" in formulas else ():
+        vars(other).pop(derived, None)
     other.__class__ = type("Reread", (type(fit),), properties)
     return other
 
@@ -182,4 +197,7 @@ def _concurvity(fit: Fit) -> list[float | None]:
     return list(worst)
 
 
-_READERS: dict[str, Callable[[Fit], Any]] = {"concurvity": _concurvity}
+_READERS: dict[str, Callable[[Fit], Any]] = {
+    "concurvity": _concurvity,
+    "reml": lambda fit: criteria_of(fit).reml,
+}

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.conformance.exact import Exact, floats
+from exactgam.problem import Problem
 
 LEAST_RESIDUAL_DF = 0.25
 LEAST_DEVIANCE = 1e-3
@@ -29,9 +30,10 @@ class Scales:
 
     edf = term_edf = variance_trace = concurvity = 1.0
 
-    def __init__(self, exact: Exact) -> None:
+    def __init__(self, exact: Exact, stated: Problem) -> None:
+        """The response is that of the `stated` problem, even if a variant rounds it."""
         self.exact, self.problem = exact, exact.problem
-        self.y = np.array(self.problem.data[self.problem.response], dtype=float)
+        self.y = np.array(stated.data[stated.response], dtype=float)
         self.mean = float(self.y[0] + np.mean(self.y - self.y[0]))
         self.n = exact.system.data.n
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, nmod_mat
 
 from exactgam.columns import rationals
 from exactgam.conformance.exact import with_matrix
@@ -15,6 +15,7 @@ from exactgam.reference.linalg import hstack
 from exactgam.reference.system import Data, System
 
 _ROUNDING = Fraction(1, 2**53)
+_PRIME = 2**61 - 1
 
 
 def _factor(key: str) -> Fraction:
@@ -67,13 +68,13 @@ def perturbed(problem: Problem, seed: int, covariates: bool = True) -> Problem:
     return moved.with_lambdas(map(free, problem.lambdas))
 
 
-def same_rank(a: Data, b: Data) -> bool:
-    """Whether two problems' weighted designs have one rank."""
-    return bool(a.gram.rank() == b.gram.rank())
+def rank(data: Data) -> int:
+    """The rank of the weighted design, modulo a large prime, which is far quicker."""
+    return int(nmod_mat(data.gram.numer_denom()[0], _PRIME).rank())
 
 
 def blurred(system: System, seed: int) -> System:
-    """The system with every value of its bases moved by one rounding of the term's greatest.
+    """The system with every value of its bases moved by up to a rounding of the term's greatest.
 
     This is what any solver in doubles is handed in place of B. It breaks the rank of B, but the
     solve stays in the same complement of ker H, so the answer does not jump.
@@ -83,7 +84,7 @@ def blurred(system: System, seed: int) -> System:
     def noise(part: fmpq_mat) -> fmpq_mat:
         size = max(map(abs, part.entries()))
         step = fmpq(*(math.ldexp(1, math.frexp(float(size))[1] - 53)).as_integer_ratio())
-        entries = [step if signs.random() < 0.5 else -step for _ in part.entries()]
+        entries = [step * fmpq(int(255 * signs.random()) - 127, 128) for _ in part.entries()]
         return fmpq_mat(part.nrows(), part.ncols(), entries)
 
     shifts = hstack([fmpq_mat(design.rows, int(design.intercept)), *map(noise, design.parts)])

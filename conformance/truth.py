@@ -3,8 +3,10 @@
 allowed error = 10^-digits × scale + 16 × sensitivity + 4 ulp of the exact value
 """
 
+import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from exactgam.conformance.exact import Exact, Variant
 from exactgam.conformance.records import Comparison, Verdict
 from exactgam.conformance.scales import Scales
 from exactgam.problem import Problem
-from exactgam.reference.linalg import trace
+from exactgam.reference.scores import Landscape
 from exactgam.reference.system import Data, System
 from exactgam.terms import Lambda
 
@@ -26,7 +28,20 @@ TOO_WIDE = 0.01
 PROBES = 4
 """The perturbations behind a sensitivity. All but the first wait until an answer needs them."""
 
+_GROSS = 1000
+"""An error this many times what one perturbation allows needs no further ones."""
+
 MAX_DIGITS = 16.0
+
+
+@dataclass(frozen=True)
+class _Posed:
+    """A problem and its equations under some variants, and those of them that changed anything."""
+
+    problem: Problem
+    data: Data
+    system: System
+    active: frozenset[Variant]
 
 
 class Truth(Exact):
@@ -38,19 +53,33 @@ class Truth(Exact):
         """`near` is a truth of this problem at any λ, whose sums over the rows are reused."""
         self.stated = problem
         self.data: Data = near.data if near else Data(problem)
-        self.active = {variant for variant in variants if variant.formulas}
-        for variant in variants:
-            problem, before = variant.problem(problem), problem
-            self.active |= set() if problem is before else {variant}
-        system = System(self.data if problem is self.stated else problem, problem.lambdas)
-        self._plain = system
-        for variant in variants:
-            system, old = variant.system(system), system
-            self.active |= set() if system is old else {variant}
-        super().__init__(system, variants, near)
-        self.problem = problem.explicit()
+        structural = tuple(variant for variant in variants if not variant.formulas)
+        self._posed: dict[tuple[Variant, ...], _Posed] = (
+            near._posed if near and near.stated is problem else {}
+        )
+        posed = self._pose(structural)
+        super().__init__(posed.system, variants, near)
+        self.problem, self._rank = posed.problem.explicit(), partial(sensitivity.rank, posed.data)
+        self.active = posed.active | {variant for variant in variants if variant.formulas}
         self._probes: dict[int, Exact] = {}
         self._blurs: dict[int, Exact] = {}
+
+    def _pose(self, variants: tuple[Variant, ...]) -> "_Posed":
+        if variants not in self._posed:
+            problem, active = self.stated, set()
+            for variant in variants:
+                problem, before = variant.problem(problem), problem
+                active |= set() if problem is before else {variant}
+            if problem is not self.stated:
+                system = System(problem)
+            else:
+                system = self._pose(()).system if variants else System(self.data, problem.lambdas)
+            data = system.data
+            for variant in variants:
+                system, old = variant.system(system), system
+                active |= set() if system is old else {variant}
+            self._posed[variants] = _Posed(problem, data, system, frozenset(active))
+        return self._posed[variants]
 
     def at(self, lambdas: Iterable[Lambda]) -> "Truth":
         """The truth of the same problem at other λ."""
@@ -59,16 +88,12 @@ class Truth(Exact):
     @cached_property
     def unit_lambdas(self) -> list[float]:
         """For each penalty, the λ at which it has the same trace as G on its coefficients."""
-        gram, units = self.data.gram, []
-        for omega in self.data.omegas:
-            block = range(omega.start, omega.start + omega.matrix.nrows())
-            units.append(float((trace(gram, block) or 1) / (trace(omega.matrix) or 1)))
-        return units
+        return list(map(math.exp, Landscape(self.data).centres))
 
     @cached_property
     def scales(self) -> Scales:
         """What each quantity's error is measured against."""
-        return Scales(self)
+        return Scales(self, self.stated)
 
     def scale(self, quantity: str) -> Any:
         """The scale of each entry of a quantity; NaN for an entry that is not to be graded."""
@@ -78,7 +103,7 @@ class Truth(Exact):
     def _probe(self, seed: int) -> Exact:
         if seed not in self._probes:
             system = System(sensitivity.perturbed(self.problem, seed))
-            if not sensitivity.same_rank(system.data, self._plain.data):
+            if sensitivity.rank(system.data) != self._rank():
                 system = System(sensitivity.perturbed(self.problem, seed, covariates=False))
             for variant in self.variants:
                 system = variant.system(system)
@@ -89,6 +114,10 @@ class Truth(Exact):
         if seed not in self._blurs:
             self._blurs[seed] = _Blurred(self, seed)
         return self._blurs[seed]
+
+    def _blur_allowance(self, quantity: str, probes: int) -> float:
+        blurs = [self._blur(seed) for seed in range(probes)]
+        return SENSITIVITY_FACTOR * self._movement(quantity, blurs)
 
     def _movement(self, quantity: str, others: Sequence[Exact]) -> float:
         moved = [other.balls(quantity) for other in others if other.exists]
@@ -128,13 +157,18 @@ class Truth(Exact):
             return None
         scale = self.scale(quantity)
         errors = np.where(np.isnan(scale), np.nan, self.absolute_errors(quantity, got))
-        allowed = self.allowed(quantity, digits, probes=1)
-        if (errors > allowed).any():
-            allowed = self.allowed(quantity, digits)
+        # A variant is only tried once the stated problem's allowance was found narrow enough.
+        allowed = self.allowed(quantity, digits, probes=0 if self.variants else 1)
+        blur = 0.0
+        for probes in (1, PROBES):
+            if (errors > allowed).any():
+                allowed = self.allowed(quantity, digits, probes)
+            if (errors > allowed).any():
+                blur = self._blur_allowance(quantity, probes)
+                if (errors > _GROSS * (allowed + blur)).any():
+                    break
         verdict: Verdict = "undecided" if (allowed > TOO_WIDE * scale).any() else "pass"
         if (errors > allowed).any():
-            blur = self._movement(quantity, [self._blur(seed) for seed in range(PROBES)])
-            blur *= SENSITIVITY_FACTOR
             beyond = (errors > allowed + blur) & ((blur <= TOO_WIDE * scale) | np.isinf(errors))
             verdict = "wrong" if beyond.any() else "undecided"
         return verdict, Comparison(
@@ -163,8 +197,8 @@ class _Blurred(Exact):
     def exists(self) -> bool:
         return self._true.exists
 
-    def _fit(self) -> Any:
-        fit = super()._fit()
+    def _minimiser(self) -> Any:
+        fit = super()._minimiser()
         _ = fit.theta, fit.gram, fit.rss
         fit.data = self._true.system.data
         return fit

@@ -1,7 +1,7 @@
 """A chosen λ is judged by its criterion, never by its value.
 
 The exact criterion is followed along lines through the choice: each λ alone, and all together.
-A lower value anywhere on them proves that the choice is not the optimum.
+With several λ the reference also searches off these lines. A lower value anywhere proves that the choice is not the optimum.
 """
 
 import math
@@ -20,6 +20,8 @@ from exactgam.conformance.trial import Grade, Trial
 from exactgam.conformance.truth import Truth, digits_of
 from exactgam.conformance.variants import VARIANTS
 from exactgam.reference.balls import Undecided
+from exactgam.reference.scores import Landscape
+from exactgam.reference.search import Search
 
 LOCAL_OPTIMUM = "local_optimum"
 """The convention of a subject that documents that it may stop at a local minimum."""
@@ -46,6 +48,12 @@ def _criterion(truth: Truth, key: str) -> float:
         if truth.exists and len(value := truth.values(key)):
             return float(value[0])
     return math.nan
+
+
+def _rival(truth: Truth, key: str) -> float:
+    """The criterion at another λ. Near interpolation GCV is 0/0, and no one is asked to look."""
+    value, df = _criterion(truth, key), truth.data.n - _criterion(truth, "edf")
+    return value if df >= LEAST_RESIDUAL_DF and not math.isnan(value) else math.inf
 
 
 def _along(value_at: Callable[[float], float], start: float, level: float) -> tuple[float, float]:
@@ -87,16 +95,16 @@ def _search(truth: Truth, key: str, shared: bool) -> _Search:
 
         @cache
         def value_at(place: float, point: Callable[[float], list[float]] = point) -> float:
-            other = truth.at(point(place))
-            value = _criterion(other, key)
-            # As the fit comes to interpolate, GCV tends to 0/0, where no one is asked to look.
-            if math.isnan(value) or other.data.n - _criterion(other, "edf") < LEAST_RESIDUAL_DF:
-                return math.inf
-            return value
+            return _rival(truth.at(point(place)), key)
 
         best, local = _along(value_at, places[line[0]], _LEVEL * _scale(truth, key))
         least = min(least, (value_at(best), point(best)), key=lambda pair: pair[0])
         downhill = min(downhill, value_at(local))
+    if count > 1 and not shared and not truth.active:
+        with suppress(Undecided):
+            search = Search(Landscape(truth.data), key, shared=False)
+            rival = truth.at(search.lambdas(search.explore()))
+            least = min(least, (_rival(rival, key), rival.stated.lambdas), key=lambda pair: pair[0])
     return _Search(chosen, least[0], downhill, least[1])
 
 

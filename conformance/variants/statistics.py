@@ -150,9 +150,10 @@ VARIANTS = (
         "GCV compares y with the linear predictor",
         gcv=lambda f: _gcv_of(f, f.predictor(f.data.design)),
     ),
-    _variant("ubre_plus_1", "UBRE does not take away the scale", ubre=lambda f: f.ubre + 1),
-    _variant("ubre_plus_2", "UBRE is too large by 2", ubre=lambda f: f.ubre + 2),
-    _variant("ubre_plus_3", "UBRE is too large by 3", ubre=lambda f: f.ubre + 3),
+    _variant("ubre_keeps_scale", "UBRE does not take away the scale", ubre=lambda f: f.ubre + 1),
+    _variant(
+        "ubre_adds_scale", "UBRE adds twice the scale for taking it away", ubre=lambda f: f.ubre + 3
+    ),
     _variant(
         "frequency_weights",
         "the scale counts Σw rows",
