@@ -1,5 +1,6 @@
 """Data columns. How a column is used decides whether it holds numbers or factor levels."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
@@ -9,12 +10,15 @@ from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_ROWS
-from exactgam.numbers import exact, is_number, shown
+from exactgam.numbers import NUMBER, exact, is_number, shown
 from exactgam.schema import NUMBER_SCHEMA, unchanged
 
 Level = str | Fraction
 
 MISSING = "the value is missing"
+
+NUMERAL = re.compile(f"{NUMBER.pattern}|[+−-]?[0-9][0-9.,' \u00a0\u202f]*")
+"""Text that is meant as a number, even with marks that are not read, as in 1,500.5."""
 
 Column = Any
 """A tuple of `Fraction`, a tuple of `Level`, or a float64 NumPy array (each entry its exact binary
@@ -123,12 +127,18 @@ def level_column(name: str, column: Any) -> tuple[Level, ...]:
     return _convert(name, _cells(_sequence(name, column)), once)
 
 
+def _is_numeral(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return NUMERAL.fullmatch(cell.strip()) is not None
+    return is_number(cell) and not _is_missing(cell)
+
+
 def holds_text(name: str, column: Any) -> bool:
     """Whether a column that may be either kind is a factor: no entry of it is a number."""
     column = _sequence(name, column)
     if hasattr(column, "dtype") and column.dtype.kind in "biuf":
         return False
-    return not any(is_number(cell) and not _is_missing(cell) for cell in _cells(column))
+    return not any(map(_is_numeral, _cells(column)))
 
 
 def sorted_levels(cells: Iterable[Level]) -> tuple[Level, ...]:

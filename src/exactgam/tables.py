@@ -16,10 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from exactgam.columns import MISSING, Column, Level, fault, level, sorted_levels
+from exactgam.columns import MISSING, NUMERAL, Column, Level, fault, level, sorted_levels
 from exactgam.errors import InputError
 from exactgam.limits import MAX_EXACT_TABLE_ROWS
-from exactgam.numbers import NUMBER, UNSIGNED, exact, shown
+from exactgam.numbers import UNSIGNED, exact, shown
 from exactgam.table_formats import READERS, locate, read_text
 
 MISSING_MARKS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "#DIV/0!")
@@ -174,9 +174,10 @@ class Table:
 
 
 def _holds_a_number(cells: Any) -> bool:
-    if not _is_text(cells) or NUMBER.fullmatch(cells[0].as_py()):
+    if not _is_text(cells) or NUMERAL.fullmatch(cells[0].as_py()):
         return True
-    return bool(pc.any(pc.match_substring_regex(pc.unique(cells), f"^{NUMBER.pattern}$")).as_py())
+    numerals = pc.match_substring_regex(pc.unique(cells), f"^(?:{NUMERAL.pattern})$")
+    return bool(pc.any(numerals).as_py())
 
 
 @contextmanager

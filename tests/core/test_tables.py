@@ -77,6 +77,7 @@ def test_text_reads_the_same_however_it_was_saved(content, tmp_path):
         (PLAIN.replace("-3", '"1,234"'), "the comma in '1,234' may mark thousands or decimals"),
         (EUROPEAN.replace("-3", "1.234"), "the point in '1.234' may mark thousands or decimals"),
         ("dose;région;y\n1;a;1,234\n2;b;2,500\n", "the comma in '1,234' may mark thousands"),
+        ("dose;région;y\n1;a;1,234.5\n2;b;2,500.5\n", "'1,234.5' is not a finite number"),
         (PLAIN.replace("12.25", "12,25"), "does not fit the header"),
         (PLAIN.replace(",-3", ""), "'1.25,Évora' does not fit the header"),
         ('dose,y,région\n1,2,"a\n3,4,b\n', "is not closed"),
