@@ -21,6 +21,7 @@ _HOMES = {
     "load": "files",
     "save": "files",
     "solve": "solving",
+    "steps": "reference.verify",
     "verify": "reference.verify",
 }
 __all__ = sorted(_HOMES)

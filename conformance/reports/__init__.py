@@ -1,0 +1,1 @@
+"""Reports of conformance runs: the saved form, and what people and CI servers read."""

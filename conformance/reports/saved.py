@@ -1,0 +1,121 @@
+"""report.json: all that a report knows. The other files are made from it.
+
+A run has tens of thousands of outcomes, so they are stored case by case, as rows of
+[id, λ, condition, regimes, results]. A result is [check, verdict, digits], with an object after
+them for any other field. Checks and regimes are places in the run's `checks` and `regimes`.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from exactgam.conformance.records import Outcome
+from exactgam.conformance.reports.entries import Entry, Report
+from exactgam.conformance.reports.summary import Summary
+from exactgam.errors import InputError
+from exactgam.numbers import shown
+from exactgam.result import jsonable
+
+FORMAT = "exactgam-report/1"
+MARKER = '"format": "exactgam-report/'
+
+_DERIVED = ("passed", "first_failing_stage", "verdicts", "results")
+"""Keys that are written for other programs, and worked out afresh on loading."""
+
+
+def dumps(report: Report) -> str:
+    """The text of report.json, with a line for each check, finding and case."""
+    head = {"format": FORMAT, "passed": report.passed, "not_run": report.not_run}
+    runs = ",\n".join(_block(_packed(entry)) for entry in report.runs)
+    return f'{json.dumps(head)[:-1]}, "runs": [\n{runs}\n]}}\n'
+
+
+def _block(fields: dict[str, Any]) -> str:
+    def text(value: Any) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], list | dict):
+            return "[\n  " + ",\n  ".join(map(_line, value)) + "\n ]"
+        return _line(value)
+
+    return "{\n" + ",\n".join(f' "{key}": {text(value)}' for key, value in fields.items()) + "\n}"
+
+
+def _line(value: Any) -> str:
+    return json.dumps(jsonable(value), separators=(",", ":"))
+
+
+def _packed(entry: Entry) -> dict[str, Any]:
+    summary = Summary(entry)
+    fields = jsonable(entry.model_dump(exclude={"format", "outcomes"}))
+    reached = sorted({name for outcome in entry.outcomes for name in outcome.regimes})
+    fields["regimes"] |= {name: 0 for name in reached if name not in entry.regimes}
+    results = [
+        {"check": name, "state": cell.state, "verdicts": cell.counts, "least_digits": cell.least}
+        for name, cell in summary.checks.items()
+    ]
+    derived = (entry.passed, entry.first_failing_stage, summary.total.counts, results)
+    return {
+        "subject": fields.pop("subject"),
+        **dict(zip(_DERIVED, derived, strict=True)),
+        **fields,
+        "cases": list(_rows(entry, list(fields["regimes"]))),
+    }
+
+
+def _rows(entry: Entry, regimes: list[str]) -> Iterator[list[Any]]:
+    checks = {check.name: place for place, check in enumerate(entry.checks)}
+    cases: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
+    for o in entry.outcomes:
+        rest = {key: v for key in ("failed", "finding", "message") if (v := getattr(o, key))}
+        result = [checks[o.check], o.verdict, o.digits, *filter(None, [rest])]
+        cases[o.case, o.lam, o.condition, o.regimes].append(result)
+    for (*head, names), results in cases.items():
+        yield [*head, [regimes.index(name) for name in names], results]
+
+
+def _unpacked(fields: dict[str, Any]) -> Entry:
+    entry = Entry.parse({k: v for k, v in fields.items() if k not in (*_DERIVED, "cases")})
+    regimes = list(entry.regimes)
+    checks = [{"check": c.name, "stage": c.stage, "group": c.group} for c in entry.checks]
+    outcomes = []
+    for case, lam, condition, places, results in fields["cases"]:
+        names = tuple(regimes[place] for place in places)
+        shared = {"case": case, "lam": lam, "condition": condition, "regimes": names}
+        for check, verdict, digits, *rest in results:
+            own = {"verdict": verdict, "digits": digits, **(rest[0] if rest else {})}
+            outcomes.append(Outcome.parse(shared | checks[check] | own))
+    return entry.model_copy(update={"outcomes": tuple(outcomes)})
+
+
+def located(path: str | Path) -> Path:
+    """The report.json that a path means: the path itself, or the one in that folder."""
+    return Path(path, "report.json") if Path(path).is_dir() else Path(path)
+
+
+def load(path: str | Path) -> Report:
+    """The report saved in a report.json, or in a folder that holds one."""
+    path = located(path)
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] != FORMAT:
+            found = shown(content["format"])
+            raise InputError(f"the format is {found}, and this exactgam reads {FORMAT!r}")
+        not_run = {name: str(why) for name, why in content["not_run"].items()}
+        return Report(tuple(map(_unpacked, content["runs"])), not_run)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{path} is not a report.json from exactgam, or it is damaged") from None
+
+
+def merge(reports: Iterable[Report]) -> Report:
+    """One report. A later run replaces an earlier one of the same subject, version and settings."""
+    runs, not_run = {}, {}
+    for report in reports:
+        runs |= {(run.subject, run.name, run.version, run.settings): run for run in report.runs}
+        not_run |= report.not_run
+    ran = {run.subject for run in runs.values()}
+    return Report(tuple(runs.values()), {k: why for k, why in not_run.items() if k not in ran})

@@ -1,0 +1,148 @@
+"""A run tallied by check, stage and group. Every kind of report takes its verdicts from here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median_low
+from typing import Literal
+
+from exactgam.conformance.records import GRADED, GROUPS, STAGES, VERDICTS, Outcome, Verdict
+from exactgam.conformance.reports import text
+from exactgam.conformance.reports.entries import Entry, Regression
+
+State = Literal["fail", "known", "convention", "pass", "ungraded"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Some outcomes, summed up. `known` is the state of failures that a baseline gives reasons for.
+
+    `least` and `median` are the digits of the answers that were graded against the stated problem.
+    """
+
+    state: State
+    counts: dict[Verdict, int]
+    failures: int
+    least: float | None
+    median: float | None
+    findings: tuple[str, ...]
+    reasons: tuple[str, ...]
+    regressions: tuple[Regression, ...]
+
+    @property
+    def tally(self) -> str:
+        """`38 pass, 2 wrong`."""
+        return ", ".join(f"{n:,} {verdict}" for verdict, n in self.counts.items()) or "no case"
+
+    @property
+    def brief(self) -> str:
+        """What fits in a square of the matrix: the failures, or else the least digits."""
+        if self.failures:
+            return f"{self.failures:,} of {sum(self.counts.values()):,}"
+        if self.state == "pass":
+            return "pass" if self.least is None else text.digits(self.least)
+        return "regressed" if self.regressions else self.state
+
+
+def _cell(entry: Entry, outcomes: Sequence[Outcome], regressions: Iterable[Regression]) -> Cell:
+    counts, regressions = Counter(o.verdict for o in outcomes), tuple(regressions)
+    excuses = [entry.excuse(o) for o in outcomes if o.failed]
+    digits = [o.digits for o in outcomes if o.verdict in ("pass", "wrong") and o.digits is not None]
+    states: dict[State, object] = {
+        "fail": regressions or None in excuses,
+        "known": excuses,
+        "convention": counts["convention"],
+        "pass": GRADED & set(counts),
+        "ungraded": True,
+    }
+    findings = Counter(o.finding for o in outcomes if o.finding)
+    failing = {o.finding for o in outcomes if o.failed}
+    return Cell(
+        state=next(state for state, holds in states.items() if holds),
+        counts={verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]},
+        failures=len(excuses),
+        least=min(digits, default=None),
+        median=median_low(digits) if digits else None,
+        findings=tuple(sorted(findings, key=lambda f: (f not in failing, -findings[f]))),
+        reasons=tuple(dict.fromkeys(filter(None, excuses))),
+        regressions=regressions,
+    )
+
+
+class Summary:
+    """An entry's cells: one for each check, stage, group and finding, and one for the whole."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self.total = _cell(entry, entry.outcomes, entry.regressions)
+        self.checks = self._by("check", [check.name for check in entry.checks])
+        self.stages = self._by("stage", STAGES)
+        self.groups = self._by("group", GROUPS)
+        self.findings = self._by("finding", [finding.id for finding in entry.findings])
+
+    def _by(self, field: str, names: Iterable[str]) -> dict[str, Cell]:
+        outcomes, regressions = defaultdict(list), defaultdict(list)
+        for outcome in self.entry.outcomes:
+            outcomes[getattr(outcome, field)].append(outcome)
+        for check in self.entry.checks:
+            name = {"check": check.name, **dict(check)}.get(field)
+            regressions[name] += [r for r in self.entry.regressions if r.check == check.name]
+        return {name: _cell(self.entry, outcomes[name], regressions[name]) for name in names}
+
+    @property
+    def title(self) -> str:
+        """The subject with its version. An emulated device is never named without saying so."""
+        version = self.entry.version if self.entry.version != "unknown" else None
+        return " ".join(filter(None, [self.entry.key, version, self.emulated and "(emulation)"]))
+
+    @property
+    def emulated(self) -> bool:
+        """Whether the subject says that it ran on an emulation of its hardware."""
+        return "emulat" in (self.entry.hardware or "").lower()
+
+    @property
+    def result(self) -> str:
+        """The outcome of the whole run, in a word or two."""
+        results = {
+            "interrupted": self.entry.interrupted,
+            "broken adapter": self.entry.broken,
+            "failed": self.total.state == "fail",
+            "nothing graded": not self.entry.graded,
+            "passed": True,
+        }
+        return next(result for result, holds in results.items() if holds)
+
+    @property
+    def headline(self) -> str:
+        """The result, and how much it rests on."""
+        entry, stage = self.entry, self.entry.first_failing_stage
+        known = " with known failures" * (entry.passed and self.total.state == "known")
+        return (
+            f"{self.result}{known}: {text.counted(entry.cases, 'case')} at {entry.digits} digits"
+            + (f"; the first failing stage is {stage}" if stage else "")
+        )
+
+    @property
+    def notices(self) -> list[str]:
+        """What fails the run without belonging to any one check."""
+        entry = self.entry
+        notices = [
+            entry.interrupted and "The run was interrupted, so this is a partial report.",
+            entry.broken and f"The smoke test points at the adapter: {entry.broken}",
+            not entry.graded and f"Nothing could be graded ({self.total.tally}).",
+            *(described(r) for r in entry.regressions if r.check not in self.checks),
+        ]
+        return [notice for notice in notices if notice]
+
+    @property
+    def command(self) -> str | None:
+        """The command that repeats the run; None for a function that has no name to go by."""
+        if self.entry.arguments is None:
+            return None
+        return text.command(["exactgam", "check", *self.entry.arguments, *self.entry.settings])
+
+
+def described(regression: Regression) -> str:
+    """A regression as one sentence."""
+    place = f" in {regression.check}" if regression.check else ""
+    return f"{regression.kind.capitalize()}{place}: {regression.message}"

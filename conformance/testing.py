@@ -1,0 +1,63 @@
+"""The pytest helper: a test function with one item for each check."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import PurePath
+from typing import Any
+
+from exactgam.conformance import checking
+from exactgam.conformance.checks import chosen
+from exactgam.conformance.reports import junit
+from exactgam.conformance.reports.layout import Layout
+from exactgam.errors import ExactgamError
+
+
+def pytest_checks(
+    subject: checking.Subject = "cpu", *, checks: Iterable[str] | None = None, **options: Any
+) -> Callable[[str], None]:
+    """A test to assign to a name that pytest collects: `test_conformance = pytest_checks(fit)`.
+
+    The arguments are those of `exactgam.check`, which runs once, for the first item that needs it.
+    A check with known failures is an xfail and an ungraded one a skip. The item `run` fails if the
+    adapter is broken, nothing was graded, or a baseline's entry is stale.
+    """
+    import pytest
+
+    checks = [checks] if isinstance(checks, str) else list(checks or ())
+    names = [check.name for check in chosen(checks)]
+    out = options.get("out")
+
+    @cache
+    def verdicts() -> dict[str, junit.Item]:
+        try:
+            report = checking.check(subject, checks=checks, **options)
+        except ExactgamError as error:
+            why = "the item `run` says why nothing was graded"
+            skipped = {name: junit.Item(name, "ungraded", why) for name in names}
+            return skipped | {junit.RUN: junit.Item(junit.RUN, "fail", str(error))}
+        if len(report.runs) > 1:
+            raise ValueError("pytest_checks takes one subject")
+        if report.runs[0].interrupted:
+            raise KeyboardInterrupt
+        (section,) = Layout(report, PurePath(out or "")).sections
+        items = {item.name: item for item in junit.items(section, commands=out is not None)}
+        # A fit can fail in a check that was not chosen, and no other item would show it.
+        unseen = [i for i in items.values() if i.state == "fail" and i.name not in names]
+        if unseen:
+            detail = "\n\n".join(f"{item.name}: {item.message}\n{item.detail}" for item in unseen)
+            items[junit.RUN] = junit.Item(junit.RUN, "fail", section.headline, detail)
+        return items
+
+    def test(check: str) -> None:
+        item = verdicts()[check]
+        if item.state == "fail":
+            pytest.fail(f"{item.message}\n\n{item.detail}".strip(), pytrace=False)
+        if item.state == "known":
+            pytest.xfail(item.message)
+        if item.state == "ungraded":
+            pytest.skip(item.message)
+
+    parametrized: Callable[[str], None] = pytest.mark.parametrize("check", [junit.RUN, *names])(
+        test
+    )
+    return parametrized

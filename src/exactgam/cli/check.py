@@ -1,0 +1,129 @@
+"""`exactgam check`, which grades implementations, and `exactgam report`, which merges reports."""
+
+import signal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+DEFAULT_FOLDER = Path("exactgam-report")
+INTERRUPTED = 130
+
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help=f"The report's folder. [default: {DEFAULT_FOLDER}]")
+]
+
+
+def _file(help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = Option(metavar="FILE", help=help)
+    return option
+
+
+def check(
+    names: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[NAME]...",
+            help="An engine, a library (pygam, pygam==0.10.1), all, or module:function. "
+            "[default: cpu]",
+        ),
+    ] = None,
+    command: Annotated[
+        list[str] | None, Option(metavar="CMD", help="A process that speaks the protocol.")
+    ] = None,
+    python: Annotated[
+        str | None, Option(metavar="INTERPRETER", help="The Python that has the library.")
+    ] = None,
+    out: Out = None,
+    seed: Annotated[int, Option(metavar="N", help="The same seed poses the same cases.")] = 0,
+    digits: Annotated[
+        int | None, Option(metavar="N", help="Digits to demand. [default: 6; 12 for our engines]")
+    ] = None,
+    checks: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="Only these checks, topics, stages or groups, with commas."),
+    ] = None,
+    profile: Annotated[
+        str | None, Option(metavar="NAME", help="quick, default or thorough.")
+    ] = None,
+    budget: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="Run the thorough profile this long for each subject."),
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="The limit on one fit. [default: 20]")
+    ] = None,
+    jobs: Annotated[int, Option("--jobs", "-j", metavar="N", help="Processes to use.")] = 1,
+    baseline: Annotated[Path | None, _file("Known failures, which then fail nothing.")] = None,
+    write_baseline: Annotated[
+        Path | None, _file("Write or refresh a baseline from this run.")
+    ] = None,
+    against: Annotated[
+        Path | None, _file("A saved report.json: fail on digits or answers lost since.")
+    ] = None,
+    replay: Annotated[
+        Path | None, _file("Grade this one problem file. It writes no report without --out.")
+    ] = None,
+    listing: Annotated[
+        bool, Option("--list", help="List the known names and the checks, and stop.")
+    ] = False,
+) -> None:
+    """Grade implementations against exact answers, and write a report.
+
+    Exits with 1 if a check fails or nothing could be graded, and with 2 if a subject cannot run.
+    """
+    from exactgam.conformance import checking, specs
+    from exactgam.conformance.reports import terminal
+    from exactgam.conformance.reports.layout import Layout
+    from exactgam.errors import SetupError
+
+    if listing:
+        terminal.list_names()
+        return
+    # A CI server cancels a job with SIGTERM, which should keep a partial report as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    out = out or (None if replay else DEFAULT_FOLDER)
+    with terminal.progress() as progress:
+        report = checking.check(
+            *(names or ()),
+            *map(specs.from_command, command or ()),
+            out=out,
+            seed=seed,
+            digits=digits,
+            profile=profile,
+            budget=budget,
+            checks=[name.strip() for listed in checks or () for name in listed.split(",")],
+            timeout=specs.TIMEOUT if timeout is None else timeout,
+            python=python,
+            baseline=baseline,
+            write_baseline=write_baseline,
+            against=against,
+            replay=replay,
+            jobs=jobs,
+            progress=progress,
+        )
+    by_check = bool(replay or checks)
+    terminal.summarise(Layout(report, out or Path()), saved=out is not None, by_check=by_check)
+    if any(run.interrupted for run in report.runs):
+        raise typer.Exit(INTERRUPTED)
+    if report.not_run:
+        raise SetupError(
+            "\n".join(f"{name} did not run: {why}" for name, why in report.not_run.items())
+        )
+    raise typer.Exit(not report.passed)
+
+
+def report(
+    reports: Annotated[
+        list[Path], Argument(metavar="REPORT...", help="Saved report.json files, or their folders.")
+    ],
+    out: Out = None,
+) -> None:
+    """Write saved reports again, as one. Exits with 0 whatever verdicts they hold."""
+    from exactgam.conformance.reports import folder, saved, terminal
+    from exactgam.conformance.reports.layout import Layout
+
+    merged, out = saved.merge(map(saved.load, reports)), out or DEFAULT_FOLDER
+    folder.write(merged, out)
+    terminal.print_results(Layout(merged, out), saved=True)
