@@ -18,6 +18,7 @@ LEAST_GAIN = 100
 _PRIMARY = ("fitted", "predicted", "components", "coefficients", "intercept", "penalty", "edf")
 """Where another minimiser shows. If these are right, a statistic is off for its own reasons."""
 
+_ROUNDING = 1e-13
 _MOST_COMBINED = 3
 _LEAST_ROWS_TO_SIZE = 4
 _SECANT_STEPS = 12
@@ -83,16 +84,18 @@ def _sized(truth: Truth, got: Answer, names: Collection[str] | None) -> Iterator
                 yield family.of(size)
 
 
-def _closer(
-    truth: Truth, quantity: str, got: Answer, variants: Iterable[Variant]
-) -> tuple[float, Truth] | None:
+def _closer(truth: Truth, quantity: str, got: Answer, variants: Iterable[Variant]) -> Truth | None:
     """The closest of the truths with one more variant, if it is closer by the least gain."""
-    others = (under(truth, [*truth.variants, variant]) for variant in variants)
-    errors = (
-        (_error(other, quantity, got), other) for other in others if other.active != truth.active
-    )
-    best = min(errors, key=lambda pair: max(pair[0], 1e-13), default=None)
-    return best if best and LEAST_GAIN * best[0] <= _error(truth, quantity, got) else None
+    others = ((variant, under(truth, [*truth.variants, variant])) for variant in variants)
+    tried = [(_error(t, quantity, got), v, t) for v, t in others if t.active != truth.active]
+    for error, variant, other in sorted(tried, key=lambda entry: max(entry[0], _ROUNDING)):
+        rivals = [
+            truth,
+            *(under(truth, [*truth.variants, f]) for f in filter(None, [variant.foil])),
+        ]
+        if all(LEAST_GAIN * error < _error(rival, quantity, got) for rival in rivals):
+            return other
+    return None
 
 
 def explain(
@@ -110,13 +113,13 @@ def explain(
             and variant not in truth.variants
         )
         closer = _closer(truth, quantity, got, named)
-        if quantity == "fitted" and not (closer and _passes(closer[1], quantity, got, digits)):
+        if quantity == "fitted" and not (closer and _passes(closer, quantity, got, digits)):
             sized = _closer(truth, quantity, got, _sized(truth, got, names))
-            if sized and _passes(sized[1], quantity, got, digits):
-                return sized[1]
+            if sized and _passes(sized, quantity, got, digits):
+                return sized
         if not closer:
             return None
-        if _passes(truth := closer[1], quantity, got, digits):
+        if _passes(truth := closer, quantity, got, digits):
             return truth
     return None
 

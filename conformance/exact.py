@@ -18,9 +18,10 @@ from exactgam.reference.deviance import Deviance
 from exactgam.reference.fit import Fit
 from exactgam.reference.gaussian import GaussianFit
 from exactgam.reference.generalised import GeneralisedFit
-from exactgam.reference.linalg import Matrix, Scalar, hstack, pivots, take, trace
+from exactgam.reference.linalg import Matrix, Scalar, trace
 from exactgam.reference.scores import criteria_of
 from exactgam.reference.system import System
+from exactgam.reference.theory.overlap import worst_concurvity
 
 PRECISIONS = (384, 1536, 6144)
 _NEGLIGIBLE = 2.0**-130
@@ -38,6 +39,7 @@ class Variant:
 
     `problem` and `system` return their argument if the variant does not apply to it. `formulas`
     replace those of some result keys. `shows_in` names the quantities that it can explain, if it leaves the minimiser.
+    It explains nothing that its `foil`, a like variant of another size, explains as well.
     """
 
     name: str
@@ -46,6 +48,7 @@ class Variant:
     system: Callable[[System], System] = _as_it_is
     formulas: Mapping[str, Callable[[Fit], Any]] = field(default_factory=dict)
     shows_in: tuple[str, ...] = ()
+    foil: "Variant | None" = None
 
 
 def with_matrix(design: Design, matrix: fmpq_mat) -> Design:
@@ -178,26 +181,9 @@ def _sharp(ball: Scalar) -> bool:
     return bool(ball.is_finite() and ball.rad() < _NEGLIGIBLE * max(abs(ball.mid()), 2.0**-70))
 
 
-def _projector(columns: Matrix) -> Matrix:
-    basis = arb_mat(take(columns, None, pivots(columns)))
-    return basis * (basis.transpose() * basis).solve(basis.transpose())
-
-
-def _concurvity(fit: Fit) -> list[float | None]:
-    """For each term, the greatest R² of one of its centred functions on all the other columns."""
-    design, worst = fit.data.design, []
-    if not design.intercept:
-        return [None] * len(design.blocks)
-    ones = take(design.matrix, None, [0])
-    for part, block in zip(design.parts, design.blocks, strict=True):
-        own = _projector(hstack([ones, part])) - _projector(ones)
-        rest = take(design.matrix, None, [k for k in range(design.size) if k not in block])
-        # The product is symmetric with norm at most 1, so doubles lose nothing in its eigenvalues.
-        worst.append(float(np.linalg.eigvalsh(floats(own * _projector(rest) * own))[-1]))
-    return list(worst)
-
-
 _READERS: dict[str, Callable[[Fit], Any]] = {
-    "concurvity": _concurvity,
+    "concurvity": lambda fit: [
+        v if v is None else float(v) for v in worst_concurvity(fit.data.problem)
+    ],
     "reml": lambda fit: criteria_of(fit).reml,
 }

@@ -52,7 +52,7 @@ def draw(menu: Recipe, key: str, first: int = 0) -> Iterator[Sketch]:
     """
     drawn: list[Sketch] = []
 
-    @settings(database=None)
+    @settings(database=None, deadline=None)
     @given(sketches(menu))
     def keep(sketch: Sketch) -> None:
         drawn.append(sketch)

@@ -60,6 +60,7 @@ def shrink(sketch: Sketch, can: Capabilities, fails: Callable[[Sketch], bool]) -
             known[candidate] = fails(candidate)
         return known[candidate]
 
-    quiet = settings(database=None, max_examples=60, phases=[Phase.generate, Phase.shrink])
+    phases = [Phase.generate, Phase.shrink]
+    quiet = settings(database=None, deadline=None, max_examples=60, phases=phases)
     with suppress(Spent, NoSuchExample):
         find(_plainer(sketch, can), test, settings=quiet, random=Random(0))

@@ -115,10 +115,6 @@ class Truth(Exact):
             self._blurs[seed] = _Blurred(self, seed)
         return self._blurs[seed]
 
-    def _blur_allowance(self, quantity: str, probes: int) -> float:
-        blurs = [self._blur(seed) for seed in range(probes)]
-        return SENSITIVITY_FACTOR * self._movement(quantity, blurs)
-
     def _movement(self, quantity: str, others: Sequence[Exact]) -> float:
         moved = [other.balls(quantity) for other in others if other.exists]
         moves = [move for balls in moved if balls for move in self.errors(quantity, balls)]
@@ -127,6 +123,10 @@ class Truth(Exact):
     def sensitivity(self, quantity: str, probes: int = PROBES) -> float:
         """How far any entry of the exact answer moves when the inputs move by one rounding."""
         return self._movement(quantity, [self._probe(seed) for seed in range(probes)])
+
+    def blur(self, quantity: str, probes: int = PROBES) -> float:
+        """How far any entry moves when the values of the bases move by one rounding."""
+        return self._movement(quantity, [self._blur(seed) for seed in range(probes)])
 
     def allowed(self, quantity: str, digits: float, probes: int = PROBES) -> Any:
         """The allowed error of each entry."""
@@ -164,7 +164,7 @@ class Truth(Exact):
             if (errors > allowed).any():
                 allowed = self.allowed(quantity, digits, probes)
             if (errors > allowed).any():
-                blur = self._blur_allowance(quantity, probes)
+                blur = SENSITIVITY_FACTOR * self.blur(quantity, probes)
                 if (errors > _GROSS * (allowed + blur)).any():
                     break
         verdict: Verdict = "undecided" if (allowed > TOO_WIDE * scale).any() else "pass"

@@ -1,7 +1,8 @@
 """A chosen λ is judged by its criterion, never by its value.
 
-The exact criterion is followed along lines through the choice: each λ alone, and all together.
-With several λ the reference also searches off these lines. A lower value anywhere proves that the choice is not the optimum.
+The reference's referee looks for the optimum. Where it finds a better λ, or the subject's criterion
+is a variant, the exact criterion is followed along lines through the choice: each λ alone, and all
+together. That tells a search that stopped on a slope from one that found a local minimum.
 """
 
 import math
@@ -19,9 +20,10 @@ from exactgam.conformance.sketch import FAMILIES, Recipe
 from exactgam.conformance.trial import Grade, Trial
 from exactgam.conformance.truth import Truth, digits_of
 from exactgam.conformance.variants import VARIANTS
+from exactgam.errors import InputError
+from exactgam.problem import Criterion
 from exactgam.reference.balls import Undecided
-from exactgam.reference.scores import Landscape
-from exactgam.reference.search import Search
+from exactgam.reference.referee import gap as refereed_gap
 
 LOCAL_OPTIMUM = "local_optimum"
 """The convention of a subject that documents that it may stop at a local minimum."""
@@ -75,7 +77,7 @@ def _along(value_at: Callable[[float], float], start: float, level: float) -> tu
     return refined(min([start, *_RUNGS], key=value_at)), refined(min(reached, key=value_at))
 
 
-def _search(truth: Truth, key: str, shared: bool) -> _Search:
+def _search(truth: Truth, key: str, shared: bool, known: _Search | None = None) -> _Search:
     units, lambdas = truth.unit_lambdas, [float(lam) for lam in truth.stated.lambdas]
     chosen, count = _criterion(truth, key), len(lambdas)
     places = [
@@ -85,6 +87,8 @@ def _search(truth: Truth, key: str, shared: bool) -> _Search:
     lines = [] if shared else [[k] for k in range(count)]
     lines += [list(range(count))] if shared or count > 1 else []
     least, downhill = (chosen, lambdas), chosen
+    if known and (value := _rival(truth.at(known.lambdas), key)) < chosen:
+        least = value, list(known.lambdas)
     for line in lines:
 
         def point(place: float, line: list[int] = line) -> list[float]:
@@ -100,12 +104,17 @@ def _search(truth: Truth, key: str, shared: bool) -> _Search:
         best, local = _along(value_at, places[line[0]], _LEVEL * _scale(truth, key))
         least = min(least, (value_at(best), point(best)), key=lambda pair: pair[0])
         downhill = min(downhill, value_at(local))
-    if count > 1 and not shared and not truth.active:
-        with suppress(Undecided):
-            search = Search(Landscape(truth.data), key, shared=False)
-            rival = truth.at(search.lambdas(search.explore()))
-            least = min(least, (_rival(rival, key), rival.stated.lambdas), key=lambda pair: pair[0])
     return _Search(chosen, least[0], downhill, least[1])
+
+
+def _refereed(truth: Truth, criterion: Criterion) -> _Search | None:
+    """The reference's own search, which knows only the stated criteria."""
+    chosen = _criterion(truth, _KEYS[criterion])
+    with suppress(Undecided, InputError):
+        if not truth.active and (found := refereed_gap(truth.stated, criterion, digits=18)).gap:
+            lambdas = [float(lam) for lam in found.optimum.lambdas]
+            return _Search(chosen, chosen - float(found.gap), chosen, lambdas)
+    return None
 
 
 def _scale(truth: Truth, key: str) -> float:
@@ -124,7 +133,9 @@ def _optimal(trial: Trial) -> Grade | None:
     # A criterion is flat at its minimum, so a search that stops on its slope gets half the digits.
     scale = _scale(truth, key)
     allowed = 10.0 ** (-trial.digits / 2) * scale
-    found = _search(truth, key, shared)
+    found = _refereed(truth, criterion)
+    if not (found and found.chosen - found.least <= allowed):
+        found = _search(truth, key, shared, found)
     gap = found.chosen - found.least
     if gap > allowed:
         allowed += 16 * truth.sensitivity(key)
@@ -165,11 +176,10 @@ def _other_criterion(trial: Trial, key: str, shared: bool) -> Diagnosis | None:
             other = diagnosis.under(trial.assumed, {*trial.assumed.variants, variant})
             found = _search(other, key, shared)
             digits = digits_of((found.chosen - found.least) / _scale(other, key))
-            at_limit = not all(
-                -6 < math.log10(lam / unit or 1e-9) < 4
-                for lam, unit in zip(found.lambdas, other.unit_lambdas, strict=True)
-            )
-            if digits >= trial.digits / 2 + 3 and not at_limit:
+            # Many criteria share an optimum at λ = 0 or ∞, so there a match shows nothing.
+            pairs = zip(other.stated.lambdas, other.unit_lambdas, strict=True)
+            inside = all(1e-6 < lam / unit < 1e4 for lam, unit in pairs)
+            if inside and digits >= trial.digits / 2 + 3:
                 return Diagnosis(name=variant.name, summary=variant.summary, digits=digits)
     return None
 

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -135,18 +135,25 @@ def _readout(system: System, intercept: str) -> fmpq_mat:
     return matrix
 
 
-def _ridge(intercept: str, size: Fraction | fmpq, system: System) -> System:
+def _ridge(intercept: str, size: Fraction, system: System) -> System:
     readout = _readout(system, intercept)
-    ridge = readout.transpose() * readout * fmpq(size.numerator, size.denominator)
+    ridge = readout.transpose() * readout * to_fmpq(size)
     return _with_penalty(
         system, system.penalty + ridge, [fmpq_mat(i.nrows(), 0) for i in system.idle]
     )
 
 
-def _trace_ridge(system: System) -> System:
+def _trace_ridge(share: Fraction, system: System) -> System:
     inverse = _readout(system, "centred").inv()
     hessian = inverse.transpose() * (system.data.gram + system.penalty) * inverse
-    return _ridge("centred", trace(hessian) / system.design.size / 10**10, system)
+    return _ridge("centred", share * to_fraction(trace(hessian)) / system.design.size, system)
+
+
+def _ridge_variant(
+    name: str, summary: str, ridge: Callable[[Fraction, System], System], size: Fraction
+) -> Variant:
+    foil = Variant(name, summary, system=partial(ridge, 4 * size))
+    return Variant(name, summary, system=partial(ridge, size), foil=foil)
 
 
 def _zero_weights_count(system: System) -> System:
@@ -181,15 +188,17 @@ VARIANTS = (
     ),
     Variant("third_0.333", _THIRD, _free_ends, _third),
     Variant("third_0.333_natural", f"{_THIRD}, with natural ends imposed", system=_third),
-    Variant(
+    _ridge_variant(
         "ridge",
         "a ridge of 2⁻²⁶ is put on every coefficient, the intercept included",
-        system=partial(_ridge, "raw", Fraction(1, 2**26)),
+        partial(_ridge, "raw"),
+        Fraction(1, 2**26),
     ),
-    Variant(
+    _ridge_variant(
         "trace_ridge",
         "a ridge of 10⁻¹⁰·tr(H)/p is put on every coefficient, the intercept included",
-        system=_trace_ridge,
+        _trace_ridge,
+        Fraction(1, 10**10),
     ),
     Variant(
         "count_zero_weights",
@@ -209,12 +218,15 @@ class Sized:
 
 
 def _sized_lambda(size: float) -> Variant:
-    return _lambda_variant("other_lambda", f"multiplied by {size:.6g}", lambda *_: size)
+    foil = _lambda_variant("other_lambda", "", lambda *_: 4 * size)
+    return replace(
+        _lambda_variant(foil.name, f"multiplied by {size:.6g}", lambda *_: size), foil=foil
+    )
 
 
 def _sized_ridge(intercept: str, where: str, size: float) -> Variant:
-    ridge = partial(_ridge, intercept, Fraction(size))
-    return Variant("other_ridge", f"a ridge of {size:.3g} is put on {where}", system=ridge)
+    summary = f"a ridge of {size:.3g} is put on {where}"
+    return _ridge_variant("other_ridge", summary, partial(_ridge, intercept), Fraction(size))
 
 
 SIZED = (
