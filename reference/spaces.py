@@ -155,7 +155,7 @@ class Space:
 
     def __init__(self, term: BaseTerm) -> None:
         self.term = term
-        self.parts = getattr(term, "margins", (term,))
+        self.parts: Sequence[Any] = getattr(term, "margins", (term,))
         self.margins = [_FACTORS.get(dict(p)["basis"], Polynomials)(p) for p in self.parts]
         self.factors = list(self.margins)
         if term.by and term.by_levels:

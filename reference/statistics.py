@@ -9,12 +9,13 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_mat
 
 from exactgam.errors import InputError
 from exactgam.numbers import to_fmpq
 from exactgam.reference.balls import at_most, sqrt
 from exactgam.reference.design import Design
+from exactgam.reference.families import FAMILIES
 from exactgam.reference.fit import Fit
 from exactgam.reference.linalg import (
     Matrix,
@@ -26,6 +27,7 @@ from exactgam.reference.linalg import (
     total,
     vstack,
 )
+from exactgam.reference.system import System
 from exactgam.result import Value
 
 View = Literal["bayesian", "frequentist"]
@@ -98,13 +100,18 @@ def unscaled_covariance(fit: Fit, view: View) -> Matrix:
     return fit.system.solvable.expand(covariance)
 
 
+def declared_rows(system: System) -> fmpq_mat:
+    """The map from working coefficients to the intercept, if any, and the declared ones."""
+    data, size, terms = system.data, system.design.size, range(len(system.data.spaces))
+    parts = [system.declared(j, identity(size)) for j in terms]
+    if data.problem.intercept:
+        parts.insert(0, sum(map(data.centring, terms), sparse(1, size, [(0, 0, 1)])))
+    return vstack(parts)
+
+
 def coefficient_covariance(fit: Fit, view: View) -> list[list[Scalar | None]]:
     """The covariance of the intercept, if any, and the declared coefficients."""
-    data, size = fit.data, fit.data.design.size
-    parts = [fit.system.declared(j, identity(size)) for j in fit.terms]
-    if data.problem.intercept:
-        parts.insert(0, sum(map(data.centring, fit.terms), sparse(1, size, [(0, 0, 1)])))
-    read = vstack(parts)
+    read = declared_rows(fit.system)
     known = [fit.scale is not None and not any(r) for r in (read * fit.system.kernel).tolist()]
     rows = (fit.kind(read) * unscaled_covariance(fit, view) * fit.kind(read.transpose())).tolist()
     return [
@@ -163,7 +170,7 @@ def infer(fit: Fit, view: View, level: Fraction) -> Inference:
     """Covariances, bands that each cover with probability `level`, and leave-one-out CV."""
     if not 0 < level < 1:
         raise InputError(f"the level must lie between 0 and 1, not {level}")
-    data, covariance = fit.data, unscaled_covariance(fit, view)
+    data, new, covariance = fit.data, fit.data.new, unscaled_covariance(fit, view)
     banded = partial(band, fit, z=arb(2).sqrt() * arb(to_fmpq(level)).erfinv())
     coefficients, hats = coefficient_covariance(fit, view), leverages(fit)
     diagonal = (row[i] for i, row in enumerate(coefficients))
@@ -171,7 +178,7 @@ def infer(fit: Fit, view: View, level: Fraction) -> Inference:
         covariance=coefficients,
         coefficient_errors=[None if v is None else sqrt(v) for v in diagonal],
         fitted=banded(fit.predictor(data.design), data.design.variances(covariance)),
-        predicted=data.new and banded(fit.predictor(data.new), data.new.variances(covariance)),
+        predicted=banded(fit.predictor(new), new.variances(covariance)) if new else None,
         components=[
             banded(values, component_variances(fit, j, covariance, data.design))
             for j, values in enumerate(fit.components)
@@ -190,8 +197,9 @@ def compare(smaller: Fit, larger: Fit) -> FTest:
         raise InputError("the larger model fits exactly, so it leaves no variance to test against")
     statistic = fall / df / larger.scale
     # The tail's formula holds for F ≥ 0, and at 0 it already gives the 1 that any less would.
-    size, known = arb(statistic).nonnegative_part(), larger.data.problem.family in _KNOWN_SCALE
-    rest = None if known else larger.residual_df
+    size, problem = arb(statistic).nonnegative_part(), larger.data.problem
+    family = FAMILIES.get((problem.family, problem.link))
+    rest = None if family and family.known_scale else larger.residual_df
     if statistic <= 0:
         p_value = fmpq(1)
     elif rest is None:
@@ -199,9 +207,6 @@ def compare(smaller: Fit, larger: Fit) -> FTest:
     else:
         p_value = (rest / (rest + df * size)).beta_lower(arb(rest) / 2, arb(df) / 2, regularized=1)
     return FTest(statistic, df, rest, p_value)
-
-
-_KNOWN_SCALE = ("binomial", "poisson")
 
 
 def assess(fit: Fit, variance: fmpq) -> Risk:

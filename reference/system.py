@@ -168,8 +168,9 @@ class System:
     @cached_property
     def _free(self) -> tuple[Subspace, list[int | None]]:
         limited = math.inf in self.lambdas
-        kept, owners = ([0], [None]) if self.design.intercept else ([], [])
-        start = len(kept)
+        start = int(self.design.intercept)
+        kept = list(range(start))
+        owners: list[int | None] = [None] * start
         for j, idle in enumerate(self.idle):
             size = idle.nrows()
             if limited:
@@ -201,7 +202,7 @@ class System:
         spared = self.unpenalised
         if spared.ncols() < spared.nrows():
             gram = spared.transpose() * gram * spared
-        work = nullity * gram.nrows() * (determinant_bits(gram) / 1000) ** 1.5 * 1e-6
+        work = nullity * gram.nrows() * (determinant_bits(gram) / 1000) ** 1.5 * 5e-6
         if work > MAX_RATIONAL_WORK:
             raise LimitError(
                 f"the problem appears to leave {nullity} directions undetermined, and finding them "

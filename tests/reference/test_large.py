@@ -10,7 +10,7 @@ from scipy.interpolate import make_smoothing_spline
 
 from exactgam import Problem
 from exactgam.errors import LimitError
-from exactgam.reference import balls, convergence_rate, evaluate, moments, solve
+from exactgam.reference import balls, convergence_rate, evaluate, limbs, moments, solve
 from exactgam.reference.balls import Undecided, certified
 from exactgam.reference.design import Design, LongDesign
 from exactgam.reference.system import Data
@@ -32,7 +32,7 @@ def noisy(rows):
 
 
 def test_sums_by_cells_equal_dense_sums_on_doubles_of_every_size(monkeypatch):
-    monkeypatch.setattr(moments, "_BATCH_ROWS", 7)
+    monkeypatch.setattr(limbs, "MOST_ROWS", 7)
     monkeypatch.setattr(moments, "_BATCH_ENTRIES", 10**5)
     rng = np.random.default_rng(0)
     data = {name: rng.normal(size=60) for name in "abyo"} | {"w": rng.random(60)}
@@ -138,3 +138,12 @@ def test_wage_in_balls_encloses_wage_in_rationals(shared):
     enclosed = evaluate(problem, keys=KEYS, arithmetic="balls")
     for key in KEYS[2:]:
         assert_agrees(getattr(enclosed, key), getattr(exact, key))
+
+
+@pytest.mark.parametrize("bits", [0, 1, 7, 8, 15, 16, 17, 31, 32, 53, 200])
+def test_limb_products_hold_at_every_sign_and_boundary(bits):
+    edge = 2**bits - 1
+    values = [edge, -edge, edge // 2, -(edge // 3), 0]
+    x = moments.Cells.given([tuple(map(Fraction, values))])
+    rows = moments.Cells.levels(len(values), range(len(values)))
+    assert [entry for _, _, entry in rows.cross(x * x * x)] == [value**3 for value in values]
