@@ -99,9 +99,10 @@ def flatten(
             if not isinstance(given, Mapping):
                 raise InputError(f"claims: {key!s:.40}.given must be a table, not {shown(given)}")
             rest = {k: v for k, v in inner.items() if k != "given"}
+            named = {str(k): v for k, v in given.items()}
             if not rest:
                 raise InputError(f"claims: the table {shown(key)} claims nothing")
-            claims += flatten(rest, (*path, Step(str(key), given, entry)), gamma)
+            claims += flatten(rest, (*path, Step(str(key), named, entry)), gamma)
     return claims
 
 

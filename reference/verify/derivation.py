@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from exactgam.document import Block, Document, Equation, Heading, Paragraph
@@ -11,13 +12,16 @@ from exactgam.limits import MAX_STEPS_ENTRIES
 from exactgam.problem import Options, Problem
 from exactgam.reference.backfitting import Backfitting
 from exactgam.reference.balls import certified
+from exactgam.reference.scoring import local_scoring
 from exactgam.reference.verify.display import decimal, number
 from exactgam.reference.verify.equations import Equations, residuals
 from exactgam.reference.verify.judging import entries, nested
+from exactgam.reference.verify.sheets import Normal, Source, read_sheet
 from exactgam.reference.verify.working import RESULT_KEYS, Effort, Working, changed
+from exactgam.result import Status
 
 _SWEEPS = 3
-"""The sweeps shown of a direct solve. Of a longer run, its first and its last ones are shown."""
+"""The iterations that are shown, beside the last one of a longer run."""
 
 _BELOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ABOVE = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -28,10 +32,18 @@ def _below(index: int) -> str:
     return str(index + 1).translate(_BELOW)
 
 
-class _Derivation:
+def _some(iterations: list[Any]) -> Iterator[tuple[int, str, Any]]:
+    """The first few and the last, each with its number, plain and as a superscript."""
+    for k, iteration in enumerate(iterations, 1):
+        if k <= _SWEEPS or k == len(iterations):
+            yield k, f"⁽{str(k).translate(_ABOVE)}⁾", iteration
+
+
+class _Writer:
     def __init__(self, problem: Problem, digits: int) -> None:
         self.problem, self.digits = problem, digits
-        self.working = Working(problem, Effort(max(digits + 2, 30)), frozenset(RESULT_KEYS))
+        direct = changed(problem, {"method": "direct"})
+        self.working = Working(direct, Effort(max(digits + 2, 30)), frozenset(RESULT_KEYS))
         self.result = self.working.result
 
     def show(self, name: str, value: Any) -> Equation:
@@ -100,9 +112,9 @@ class _Derivation:
             yield Paragraph(f"The status is {status}: {self.working.solved.message}.")
             return
         if self.problem.family != "gaussian":
-            yield Paragraph("The minimiser is not rational; every digit shown of it is proven.")
+            yield Paragraph("These values are rounded from proven enclosures of the minimiser.")
         if self.result("unique"):
-            yield Paragraph("No function is both invisible and unpenalised, so it is unique.")
+            yield Paragraph("It is unique: no change of the terms escapes both data and penalty.")
         else:
             yield Paragraph(
                 "It is not unique: any multiple of these values δ may be added to the terms, and "
@@ -129,10 +141,39 @@ class _Derivation:
         yield self.show("trace(S²)", self.result("variance_trace"))
         yield self.show("GCV = n·deviance/(n − EDF)²", self.result("gcv"))
 
-    def backfitting(self, equations: Equations) -> Iterator[Block]:
-        asked = equations.options.method == "backfit"
-        budget = equations.options if asked else equations.options.replace(max_sweeps=_SWEEPS)
-        run = certified(Backfitting(equations.system, budget).runner("auto")[1])
+    def given_equations(self) -> Iterator[Block]:
+        """For a file that has only H and b."""
+        equations = self.working.equations
+        yield Heading("The normal equations")
+        yield self.show("H", equations.H)
+        yield self.show("b", equations.b.entries())
+        if not self.result("unique"):
+            yield Paragraph("H is singular, so Hθ = b has many solutions. This is the shortest.")
+        yield self.show("θ̂", equations.final().entries())
+
+    def scoring(self) -> Iterator[Block]:
+        """Local scoring, for a family that is not Gaussian."""
+        if self.problem.family == "gaussian" or self.result("status") != "ok":
+            return
+        yield Heading("Local scoring")
+        yield Paragraph(
+            "Each iteration fits the working response z with the weights w, both taken at the "
+            "linear predictor η of the one before. The first starts from the response itself."
+        )
+        iterations = local_scoring(self.problem, digits=self.working.digits).iterations
+        for k, above, iteration in _some(iterations):
+            yield Paragraph(f"Iteration {k}:")
+            yield self.show("z", iteration.response)
+            yield self.show("w", iteration.weights)
+            yield self.show(f"θ{above}", entries(iteration.coefficients))
+            yield self.show(f"J(θ{above})", iteration.objective)
+
+    def backfitting(self, objectives: bool) -> Iterator[Block]:
+        options, digits = self.problem.options or Options(), self.working.digits
+        equations = Equations(self.working.system, options, digits)
+        asked = options.method == "backfit"
+        budget = options if asked else options.replace(max_sweeps=_SWEEPS)
+        run = certified(Backfitting(equations.system, budget).runner("auto")[1], digits)
         order = ", ".join(str(j + 1) for j in equations.backfitting.order)
         yield Heading("Backfitting")
         yield Paragraph(
@@ -141,14 +182,12 @@ class _Derivation:
             "the term's own block of H."
         )
         yield self.show("θ⁽⁰⁾", entries(run.start))
-        for k, sweep in enumerate(run.sweeps, 1):
-            if _SWEEPS < k < len(run.sweeps):
-                continue
-            above = f"⁽{str(k).translate(_ABOVE)}⁾"
+        for k, above, sweep in _some(run.sweeps):
             yield Paragraph(f"Sweep {k}:")
             yield self.show(f"θ{above}", entries(sweep.coefficients))
             yield self.show("ΔᵀAΔ", [step.decrease for step in sweep.steps])
-            yield self.show(f"J(θ{above})", sweep.objective)
+            if objectives:
+                yield self.show(f"J(θ{above})", sweep.objective)
         if run.status == "ok":
             yield Paragraph("The true residual now meets the tolerance.")
         elif asked:
@@ -169,31 +208,44 @@ class _Derivation:
         yield self.show("‖q‖²/γ", bounds.objective_gap)
 
 
-def steps(problem: Problem, *, digits: int = 10) -> Document:
-    """The derivation. A value is a fraction where that is short, and else has `digits` digits.
+@dataclass(frozen=True, repr=False)
+class Derivation(Document):
+    """The steps of a solve, and the status that it ended in."""
 
-    With `select`, it is at the chosen λ rounded to those digits.
+    status: Status = "ok"
+
+
+def _at_chosen_lambda(problem: Problem, digits: int) -> tuple[Problem, list[Block]]:
+    if not (problem.options and problem.options.select):
+        return problem, []
+    result = Working(problem, Effort(digits + 2), frozenset()).solved
+    if result.lambdas is None:
+        raise InputError(f"no λ can be chosen, so there are no steps: {result.message}")
+    lambdas = [lam if lam == math.inf else decimal(lam, digits) for lam in result.lambdas]
+    remark = Paragraph(f"{result.message}. The steps are at that λ, to {digits} digits.")
+    return changed(problem, {"select": None, "lambda": lambdas}), [remark]
+
+
+def steps(source: Source, *, digits: int = 10, **options: Any) -> Derivation:
+    """The derivation of a problem's answer, from a problem or anything else that `verify` reads.
+
+    A value is a fraction where that is short, and otherwise has `digits` digits. `options` are
+    fields of `Options`, laid over the problem's own.
     """
+    sheet = read_sheet(source)[0].changed(options)
+    problem = sheet.posed()
     size = sum(term.size for term in problem.explicit().terms)
     if max(problem.rows, size) * max(size, 1) > MAX_STEPS_ENTRIES:
-        raise LimitError(
-            f"the steps would print a matrix past the limit of {MAX_STEPS_ENTRIES:,} entries"
-        )
-    blocks: list[Block] = []
-    if problem.options and problem.options.select:
-        chosen = Working(problem, Effort(digits + 2), frozenset({"lambdas"})).result("lambdas")
-        if chosen is None:
-            raise InputError(f"{problem.options.select} chooses no λ here, so there are no steps")
-        blocks += [Paragraph(f"λ is chosen by {problem.options.select}, and rounded.")]
-        lambdas = [lam if lam == math.inf else decimal(lam, digits) for lam in chosen]
-        problem = changed(problem, {"select": None, "lambda": lambdas})
-    derivation = _Derivation(changed(problem, {"method": "direct"}), digits)
-    blocks += derivation.bases()
-    solvable = problem.family == "gaussian" and problem.terms
-    if solvable:
-        blocks += derivation.normal_equations()
-    blocks += derivation.solution()
-    options = problem.options or Options()
-    if solvable and (len(problem.terms) > 1 or options.method == "backfit"):
-        blocks += derivation.backfitting(Equations(derivation.working.system, options, digits + 2))
-    return Document(blocks)
+        raise LimitError(f"the steps would show a matrix of over {MAX_STEPS_ENTRIES:,} entries")
+    problem, blocks = _at_chosen_lambda(problem, digits)
+    writer, asked = _Writer(problem, digits), problem.options or Options()
+    linear = problem.family == "gaussian" and problem.terms
+    if isinstance(sheet, Normal):
+        blocks += writer.given_equations()
+    else:
+        blocks += writer.bases()
+        blocks += writer.normal_equations() if linear else writer.scoring()
+        blocks += writer.solution()
+    if linear and (len(problem.terms) > 1 or asked.method == "backfit"):
+        blocks += writer.backfitting(not isinstance(sheet, Normal) or sheet.square is not None)
+    return Derivation(blocks, Working(problem, Effort(digits), frozenset()).solved.status)

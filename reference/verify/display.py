@@ -12,7 +12,7 @@ from exactgam.numbers import RATIONALS, rational_text, rounded, shown
 from exactgam.reference.algebraic import Algebraic
 from exactgam.reference.balls import certified
 from exactgam.reference.theory.symbolic import Ratio
-from exactgam.reference.verify.judging import is_enclosure, nested
+from exactgam.reference.verify.judging import is_enclosure, nested, unwrapped
 from exactgam.result import Enclosure
 
 _LONGEST_EXACT = 40
@@ -62,7 +62,7 @@ def _approximate(value: Any, digits: int) -> Number:
     text = decimal(value, digits)
     mantissa, _, exponent = text.partition("e")
     power = rf" \times 10^{{{int(exponent)}}}" if exponent else ""
-    return Number(f"≈ {text}", rf"{{\approx}} {mantissa}{power}")
+    return Number(text, mantissa + power, rounded=True)
 
 
 def number(value: Any, digits: int = 10) -> Number:
@@ -84,14 +84,16 @@ def _abridged(value: Any, write: Callable[[Any], str]) -> str:
     return f"[{', '.join(_abridged(entry, write) for entry in value[:3])}, … {len(value)} in all]"
 
 
+def _marked(value: Number) -> str:
+    return "≈ " * value.rounded + value.text
+
+
 def true_text(value: Any, digits: int = 10) -> str:
     """A computed value on one line. A lone fraction or root gets its decimal too."""
-    value = nested(value)
-    while isinstance(value, list) and len(value) == 1:
-        value = value[0]
-    text = _abridged(value, lambda entry: number(entry, digits).text)
+    value = unwrapped(nested(value))
+    text = _abridged(value, lambda entry: _marked(number(entry, digits)))
     if not isinstance(value, bool) and _exact(value) and not text.lstrip("-").isdigit():
-        return f"{text} {_approximate(value, digits).text}"
+        return f"{text} ≈ {decimal(value, digits)}"
     return text
 
 

@@ -1,6 +1,7 @@
 """The true values of claims on the normal equations Hθ = b: sweeps, rates and certificates."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,7 +10,7 @@ from flint import fmpq, fmpq_mat
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_SWEEPS_SHOWN
 from exactgam.problem import Options
-from exactgam.reference.backfitting import Backfitting, Run
+from exactgam.reference.backfitting import Backfitting, Sweep
 from exactgam.reference.balls import certified
 from exactgam.reference.gaussian import GaussianIterate
 from exactgam.reference.linalg import (
@@ -48,7 +49,7 @@ class Equations:
         self.H, self.b = self.declared.confined
         if not self.declared.size:
             raise InputError("a model with no terms has no equations left to claim")
-        self._run = self.run(0)
+        self._sweeps: list[Sweep] = []
         self._asked = 0
 
     @cached_property
@@ -70,27 +71,27 @@ class Equations:
         """Each term fitted alone to the response: Aⱼ⁻¹bⱼ."""
         return self.own_inverse * self.b
 
-    def run(self, count: int) -> Run:
-        """So many sweeps in rationals, or fewer if one reaches a minimiser."""
-        options = self.options.replace(tolerance=0, max_sweeps=count)
-        run: Run = certified(Backfitting(self.system, options).runner("rational")[1])
-        return run
-
-    def _sweep(self, k: int) -> Any:
-        """The k-th sweep, or None if the iteration had ended before it."""
+    def _sweep(self, k: int) -> Sweep | None:
+        """The k-th sweep, or None if the iteration had reached a minimiser before it."""
         if k > MAX_SWEEPS_SHOWN:
             raise LimitError(f"sweep {k} is past the limit of {MAX_SWEEPS_SHOWN}")
         if k > self._asked:
-            self._run, self._asked = self.run(k), k
-        return self._run.sweeps[k - 1] if 0 < k <= len(self._run.sweeps) else None
+            options = self.options.replace(tolerance=0, max_sweeps=k)
+            run = certified(Backfitting(self.system, options).runner("rational")[1])
+            self._sweeps, self._asked = run.sweeps, k
+        return self._sweeps[k - 1] if 0 < k <= len(self._sweeps) else None
 
     def iterate(self, k: int) -> fmpq_mat:
         """θ after k sweeps."""
-        reached = self._sweep(k) or self._run
-        return column(entries(reached.coefficients if k else self._run.start))
+        self._sweep(k)
+        if done := self._sweeps[:k]:
+            return column(entries(done[-1].coefficients))
+        return self.declared.admit(self.options.start or [[Fraction(0)] * self.declared.size])
 
     def decreases(self, k: int) -> list[fmpq]:
         """The fall ΔᵀAΔ of the objective at each step of the k-th sweep."""
+        if not k:
+            raise InputError("sweep 0 is the start, and takes no steps")
         sweep = self._sweep(k)
         return [step.decrease for step in sweep.steps] if sweep else [fmpq(0)] * len(self.A)
 
@@ -145,7 +146,7 @@ class Equations:
             return rules.bounded(lambda g: multiply(top(), reciprocal(g)), self.gamma, self.digits)
 
         return {
-            "q": q.entries(),
+            "q": q.entries,
             "q_norm": lambda: square_root(square),
             "gap": lambda: inner(q, self.inverse * q),
             "error": lambda: square_root(inner(self.inverse * q, self.inverse * q)),
@@ -158,10 +159,10 @@ class Equations:
         return GaussianIterate(self.system, self.declared.working(theta))
 
     def point(self, theta: fmpq_mat) -> dict[str, Any]:
-        """All that may be claimed of some θ. One θ fixes every value, even where H is singular."""
+        """All that may be claimed of some θ, which fixes the split even where H is singular."""
         fit, data, terms = self.fit(theta), self.system.data, range(len(self.A))
         return self.certificate(theta) | {
-            "coefficients": self.declared.split(theta),
+            "coefficients": lambda: self.declared.split(theta),
             "components": lambda: [data.component(j, fit.theta) for j in terms],
             "fitted": lambda: fit.fitted,
             "residuals": lambda: residuals(fit),

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from flint import fmpq, fmpq_mat
 
 from exactgam.errors import InputError
-from exactgam.numbers import RATIONALS, exact, is_number, shown, to_fmpq
+from exactgam.numbers import RATIONALS, exact, is_number, rational_text, to_fmpq
 from exactgam.reference.algebraic import Algebraic
 from exactgam.reference.theory.reals import compare
 from exactgam.reference.theory.symbolic import Ratio
@@ -127,11 +127,19 @@ def entries(value: Any) -> list[Any]:
     return [entry for _, entry in leaves(nested(value))]
 
 
-def _shape(value: Any) -> Any:
-    """The nesting, with each list of one entry counted as that entry."""
-    if not isinstance(value, list):
-        return None
-    return _shape(value[0]) if len(value) == 1 else list(map(_shape, value))
+def _grouped_alike(a: Any, b: Any) -> bool:
+    """Whether two values group their entries in the same way, as far down as both are nested."""
+    a, b = unwrapped(a), unwrapped(b)
+    if any(not isinstance(v, list) or len(v) == len(entries(v)) for v in (a, b)):
+        return len(entries(a)) == len(entries(b))
+    return len(a) == len(b) and all(map(_grouped_alike, a, b))
+
+
+def unwrapped(value: Any) -> Any:
+    """The value without the brackets of lists that have one entry."""
+    while isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    return value
 
 
 @dataclass(frozen=True)
@@ -149,8 +157,7 @@ def judge(claim: Any, value: Any) -> Judgement:
     """The verdict on a whole value. Brackets around one entry are free, and so is a flat list."""
     claim, value = nested(claim), nested(value)
     said, true = list(leaves(claim)), entries(value)
-    shapes = _shape(claim), _shape(value)
-    if len(said) != len(true) or (shapes[0] != shapes[1] and any(shapes[0] or ())):
+    if not _grouped_alike(claim, value):
         return Judgement("wrong", [((), claim, value)])
     marks = [(judge_entry(c, t), (place, c, t)) for (place, c), t in zip(said, true, strict=True)]
     worse: tuple[Verdict, ...] = ("wrong", "undecided")
@@ -162,9 +169,5 @@ def judge(claim: Any, value: Any) -> Judgement:
 
 def digits_shown(claim: Any) -> int:
     """About the most digits in any entry of a claim."""
-    return max((len(str(entry)) for entry in entries(claim) if not _long(entry)), default=0)
-
-
-def _long(entry: Any) -> bool:
-    """Python refuses to write a long integer, and no enclosure could confirm one."""
-    return isinstance(entry, RATIONALS) and "about" in shown(entry)
+    texts = (rational_text(e) if isinstance(e, RATIONALS) else str(e) for e in entries(claim))
+    return max(map(len, texts), default=0)

@@ -104,8 +104,9 @@ class _Attempt:
 
     @property
     def explains(self) -> bool:
-        """Whether a slip's value is the claim. One that is left open explains nothing."""
-        return self.judgement.verdict == "holds" and any(v is not None for v in entries(self.value))
+        """Whether a slip's value is the claim itself: not open, and not merely bounded by it."""
+        known = any(value is not None for value in entries(self.value))
+        return self.judgement.verdict == "holds" and known and self.remark is None
 
     def note(self, claim: Claim, digits: int) -> str | None:
         """Where a claim that does not hold goes wrong."""
@@ -114,6 +115,10 @@ class _Attempt:
             return f"an enclosure certain to {self.digits} digits neither confirms nor refutes it"
         if self.value is not None and (said := len(entries(claim.value))) != count:
             return f"the number of entries is {count}, not {said}"
+        if any(true is None for _, _, true in faults):
+            return (
+                self.remark or "the problem gives this no single value: see `unique` and `status`"
+            )
         if count == 1 or not faults:
             return self.remark
         if not faults[0][0]:

@@ -38,7 +38,6 @@ def first_few(entry: Callable[[int], Any], width: int = 1) -> Rule:
     def answers(claim: Claim) -> Iterator[Answer]:
         count = max(len(entries(claim.value)) // max(width, 1), 1)
         yield [entry(k) for k in range(count, 0, -1)][::-1], None
-        yield None, None
 
     return Rule(answers)
 

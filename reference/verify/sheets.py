@@ -1,13 +1,16 @@
 """What claims are made about: a problem, or just its matrices, or smoother matrices."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from flint import fmpq, fmpq_mat
 from pydantic import Field
 
+from exactgam import files
 from exactgam.definite import is_semidefinite
 from exactgam.errors import InputError
 from exactgam.numbers import shown
@@ -21,8 +24,13 @@ from exactgam.reference.verify.judging import entries
 from exactgam.reference.verify.working import Effort, Working, changed
 from exactgam.schema import Count, Record, suggestion
 
+Source = Problem | str | Path | Mapping[str, Any]
+
 
 class Sheet(Protocol):
+    def posed(self) -> Problem:
+        """The problem, or one that has the given matrices."""
+
     def quantities(self, working: type[Working], effort: Effort, wanted: frozenset[str]) -> Any:
         """The tree of true values, or of those that a slip gives."""
 
@@ -36,6 +44,9 @@ class Sheet(Protocol):
 @dataclass(frozen=True)
 class ProblemSheet:
     problem: Problem
+
+    def posed(self) -> Problem:
+        return self.problem
 
     def quantities(self, working: type[Working], effort: Effort, wanted: frozenset[str]) -> Any:
         return working(self.problem, effort, wanted).quantities()
@@ -60,8 +71,10 @@ class _Matrices(Record):
 
     def changed(self, changes: dict[str, Any]) -> Sheet:
         options = {key: changes[key] for key in changes if key in Options.model_fields}
-        rest = {key.replace("lambda", "lam"): changes[key] for key in changes if key not in options}
-        return self.replace(**rest | {"options": (self.options or Options()).replace(**options)})
+        rest = {key: changes[key] for key in changes if key not in options}
+        own = {type(self).model_fields[key].alias or key: value for key, value in self}
+        options = dict(self.options or Options()) | options
+        return self.parse(own | {"options": options} | rest)
 
     def check_known(self, keys: list[str]) -> None:
         """These matrices determine everything."""
@@ -198,6 +211,9 @@ class Smoothers(_Matrices):
     y: Any
     centre: bool = True
 
+    def posed(self) -> Problem:
+        raise InputError("smoother matrices pose no problem to solve: check claims with verify")
+
     def quantities(self, working: type[Working], effort: Effort, wanted: frozenset[str]) -> Any:
         if working is not Working:
             raise InputError("slips are known only for a problem")
@@ -218,7 +234,7 @@ _FORMS: dict[str, type[_Matrices]] = {"smoothers": Smoothers, "B": Design, "b": 
 """Each form of a `matrices` table, by the key that marks it."""
 
 
-class MatrixFile(Record):
+class _MatrixFile(Record):
     """A file that gives matrices in place of data and terms."""
 
     format: Literal["exactgam-problem/1"] = "exactgam-problem/1"
@@ -236,3 +252,25 @@ class MatrixFile(Record):
         except InputError as error:
             raise type(error)(f"matrices: {error}") from None
         return sheet
+
+
+@contextmanager
+def naming(source: Source) -> Iterator[None]:
+    """Put a file's name in front of any message about bad input."""
+    try:
+        yield
+    except InputError as error:
+        raise (
+            type(error)(f"{source}: {error}") if isinstance(source, str | Path) else error
+        ) from None
+
+
+def read_sheet(source: Source) -> tuple[Sheet, Mapping[str, Any]]:
+    """The sheet and the claims of a problem, a file, or a mapping with a file's keys."""
+    content = files.read(source) if isinstance(source, str | Path) else source
+    if isinstance(content, Mapping) and "matrices" in content:
+        with naming(source):
+            file = _MatrixFile.parse(content)
+            return file.sheet(), file.claims or {}
+    problem = source if isinstance(source, Problem) else files.load(source)
+    return ProblemSheet(problem), problem.claims or {}

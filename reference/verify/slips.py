@@ -18,6 +18,7 @@ from exactgam.reference.verify import equations
 from exactgam.reference.verify.equations import Equations
 from exactgam.reference.verify.working import Effort, Working, changed
 
+_MOST_SWEEPS = 50
 _FIT = {"coefficients", "components", "fitted", "predicted", "rss", "penalty", "objective", "gcv"}
 _SWEEPS = {
     *("iterates", "objectives", "iteration", "shift", "rate", "decreases", "residuals"),
@@ -51,19 +52,34 @@ def _with_intercept(problem: Problem) -> Problem:
     return problem
 
 
+def _read(system: Equations, theta: fmpq_mat, key: str) -> Any:
+    """A key of `Result`, at other coefficients."""
+    point = system.point(theta)
+    return point[key]() if key in point else getattr(system.fit(theta), key)
+
+
+class _Separate(Equations):
+    def iterate(self, k: int) -> fmpq_mat:
+        return self.separate if k else super().iterate(0)
+
+    def limit(self) -> fmpq_mat:
+        raise InputError("this slip explains no limit")
+
+
 class Separate(Slip):
     text = "the terms were fitted separately to the raw y, not to partial residuals"
     keys = _FIT | {"residuals"}
+    equations_type = _Separate
 
     def result(self, key: str) -> Any:
-        return getattr(self.fit(), key)
+        return _read(self.equations, self.equations.separate, key)
 
     @cached_property
     def fit(self) -> Any:
         return lambda: self.equations.fit(self.equations.separate)
 
 
-class _Jacobi(Equations):
+class _Jacobi(_Separate):
     def iteration(self) -> fmpq_mat:
         return identity(self.declared.size) - self.own_inverse * self.H
 
@@ -86,9 +102,11 @@ class OldValues(Slip):
     def result(self, key: str) -> Any:
         if self.options.method != "backfit" or (sweeps := self.options.max_sweeps) is None:
             raise InputError("the result is not that of a stated sweep")
+        if sweeps > _MOST_SWEEPS:
+            raise InputError("nobody works so many sweeps by hand")
         if key == "objectives":
             return [self.equations.objective(self.equations.iterate(k + 1)) for k in range(sweeps)]
-        return getattr(self.equations.fit(self.equations.iterate(sweeps)), key)
+        return _read(self.equations, self.equations.iterate(sweeps), key)
 
 
 class Reversed(Slip):

@@ -9,7 +9,7 @@ from flint import fmpq_mat
 
 from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
-from exactgam.reference import questions
+from exactgam.reference import questions, referee, scoring
 from exactgam.reference.balls import Undecided, certified
 from exactgam.reference.cost import Arithmetic, affords_spectrum
 from exactgam.reference.declared import Declared
@@ -17,10 +17,13 @@ from exactgam.reference.fit import Fit
 from exactgam.reference.linalg import column, hstack, inner
 from exactgam.reference.solver import evaluate, fitter
 from exactgam.reference.spectrum import shrinkage
+from exactgam.reference.statistics import unscaled_covariance
 from exactgam.reference.system import Data, System
 from exactgam.reference.theory import overlap, smoothing, splines, symbolic
 from exactgam.reference.theory.inputs import vector
+from exactgam.reference.theory.reals import square_root
 from exactgam.reference.verify import equations, rules
+from exactgam.reference.verify.claims import Rule
 from exactgam.reference.verify.equations import Equations
 from exactgam.result import Result
 from exactgam.terms import BaseTerm, Natural
@@ -41,8 +44,8 @@ def changed(problem: Problem, changes: dict[str, Any]) -> Problem:
     options = {key: changes[key] for key in changes if key in Options.model_fields}
     rest = {key: changes[key] for key in changes if key not in {*options, "lambda"}}
     if options:
-        rest["options"] = (problem.options or Options()).replace(**options)
-    problem = problem.replace(**rest)
+        rest["options"] = Options.parse(dict(problem.options or Options()) | options)
+    problem = Problem.parse(dict(problem) | rest) if rest else problem
     if "lambda" not in changes:
         return problem
     lam = changes["lambda"]
@@ -59,8 +62,10 @@ class Working:
 
     def __init__(self, problem: Problem, effort: Effort, wanted: frozenset[str]) -> None:
         self.problem, self.wanted, self.digits = problem, wanted, effort.digits
-        self.arithmetic = effort.arithmetic if problem.family == "gaussian" else "auto"
         self.options = problem.options or Options()
+        # Rationals would round a chosen λ, and so answer another problem.
+        rational = problem.family == "gaussian" and not self.options.select
+        self.arithmetic = effort.arithmetic if rational else "auto"
 
     @cached_property
     def system(self) -> System:
@@ -107,7 +112,18 @@ class Working:
         """Those of the run that the options ask for, or else of as many sweeps as are claimed."""
         if self.options.method == "backfit" or self.problem.family != "gaussian":
             return self.result("objectives")
-        return rules.first_few(lambda k: self.equations.objective(self.equations.iterate(k)))
+        sweeps = rules.first_few(lambda k: self.equations.objective(self.equations.iterate(k)))
+        # A direct solve reports none, and what it reports must hold as a claim.
+        return Rule(lambda c: iter([(None, None)]) if c.value is None else sweeps.answers(c))
+
+    def standard_errors(self) -> Any:
+        """As `solve` gives them; in rationals, as exact square roots."""
+        errors = self.result("standard_errors")
+        if errors is None or self.arithmetic != "rational" or self.options.method != "direct":
+            return errors
+        fit = self.fit()
+        variances = fit.data.design.variances(unscaled_covariance(fit, "bayesian"))
+        return [e and square_root(fit.scale * v) for e, v in zip(errors, variances, strict=True)]
 
     def eigenvalues(self) -> list[Any]:
         """The smoother's, the greatest first."""
@@ -143,15 +159,18 @@ class Working:
             "basis": (contrast.transpose() * hstack(parts)).entries(),
         }
 
-    def _reinsch(self) -> smoothing.ReinschForm:
-        problem, terms = self.problem, self.problem.terms
+    def _reinsch(self) -> dict[str, Any]:
+        problem = self.problem
+        term = problem.terms[0] if len(problem.terms) == 1 else None
         questions.gaussian_system(problem, "the Reinsch form")
-        if len(terms) != 1 or not isinstance(terms[0], Natural) or terms[0].knots or terms[0].by:
+        if not isinstance(term, Natural) or term.knots or term.by:
             raise InputError("the Reinsch form needs one `natural` term, with no `knots` or `by`")
         weights = problem.data[problem.weights] if problem.weights else None
-        return smoothing.reinsch(
-            problem.data[terms[0].x], terms[0].lam, weights, digits=self.digits
-        )
+        form = smoothing.reinsch(problem.data[term.x], term.lam, weights, digits=self.digits)
+        return vars(form) | {
+            "eigenvalues": rules.in_any_order(form.eigenvalues[::-1]),
+            "shrinkage": rules.in_any_order(form.shrinkage),
+        }
 
     def _conversion(self, to: Any, term: int = 0) -> dict[str, fmpq_mat]:
         return {"matrix": splines.conversion(self._term(term), to)}
@@ -188,6 +207,7 @@ class Working:
             **{key: partial(self.result, key) for key in RESULT_KEYS},
             **{key: partial(self._equation, key) for key in equations.QUANTITIES},
             **{key: partial(self._final, key) for key in equations.CERTIFICATE},
+            "standard_errors": self.standard_errors,
             "witness": self.witness,
             "objectives": self.objectives,
             "at": lambda theta: self.equations.at(theta),
@@ -212,4 +232,7 @@ class Working:
             "inference": self._inference,
             "risk": self._risk,
             "f_test": self._f_test,
+            "criteria": lambda: referee.criteria(problem, digits=digits),
+            "optimum": lambda criterion: referee.optimum(problem, criterion, digits=digits),
+            "scoring": lambda: scoring.local_scoring(problem, digits=digits),
         }

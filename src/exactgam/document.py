@@ -6,6 +6,7 @@ Prose and table cells are escaped in every form, so they may hold users' names. 
 
 import html
 import re
+import textwrap
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from exactgam.errors import InputError, printable
 from exactgam.numbers import shown
 from exactgam.schema import suggestion
 
+_WIDTH = 88
 _TEX = {
     "θ̂": r"\hat\theta",
     "ȳ": r"\bar y",
@@ -74,6 +76,7 @@ def _math(name: str) -> str:
 
 def _latex(text: str) -> str:
     escaped = printable(text).translate(str.maketrans(_TEX_TEXT))
+    # Each sign stands alone, since a user's name may hold scripts that TeX would not take together.
     return _SIGNS.sub(lambda match: rf"\ensuremath{{{_sign(match).strip()}}}", escaped)
 
 
@@ -83,10 +86,15 @@ def _markdown(text: str) -> str:
 
 @dataclass(frozen=True)
 class Number:
-    """A value as plain text and as TeX."""
+    """A value as plain text and as TeX, and whether that is a rounding of it."""
 
     text: str
     tex: str
+    rounded: bool = False
+
+
+def _is_rounded(value: Any) -> bool:
+    return value.rounded if isinstance(value, Number) else any(map(_is_rounded, value))
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,7 @@ class Heading:
 
     def text(self) -> str:
         title = printable(self.title)
-        return f"\n{title}\n{'-' * min(len(title), 80)}"
+        return f"\n{title}\n{'-' * min(len(title), _WIDTH)}"
 
     def markdown(self) -> str:
         return f"## {_markdown(self.title)}"
@@ -112,7 +120,7 @@ class Paragraph:
     prose: str
 
     def text(self) -> str:
-        return printable(self.prose)
+        return textwrap.fill(printable(self.prose), _WIDTH)
 
     def markdown(self) -> str:
         return _markdown(self.prose)
@@ -136,10 +144,14 @@ class Equation:
     name: str
     value: Any
 
+    @property
+    def _left(self) -> str:
+        return f"{self.name} {'≈' if _is_rounded(self.value) else '='}"
+
     def text(self) -> str:
-        left = f"  {self.name} = "
+        left = f"  {self._left} "
         if isinstance(self.value, Number):
-            return (left + self.value.text).replace("= ≈", "≈")
+            return left + self.value.text
         if not self.value or isinstance(self.value[0], Number):
             return f"{left}({', '.join(entry.text for entry in self.value)})"
         rows = _aligned([[entry.text for entry in row] for row in self.value], str.rjust)
@@ -154,7 +166,7 @@ class Equation:
             rows = r" \\ ".join(" & ".join(entry.tex for entry in row) for row in self.value)
             columns = "r" * len(self.value[0])
             right = rf"\left(\begin{{array}}{{{columns}}} {rows} \end{{array}}\right)"
-        return f"{_math(self.name)} = {right}".replace(r"= {\approx}", r"\approx")
+        return f"{_math(self._left).strip()} {right}"
 
     def markdown(self) -> str:
         return f"$$\n{self._tex()}\n$$"

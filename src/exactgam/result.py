@@ -4,9 +4,13 @@ import numbers
 from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from exactgam.notebook import Displayed
 from exactgam.numbers import rational_text
+
+if TYPE_CHECKING:
+    from exactgam.document import Document
 
 Status = Literal[
     "ok",
@@ -54,7 +58,7 @@ class Certificate:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Displayed):
     """A solved problem. A field that was not computed, or is not determined, is None.
 
     With G = BᵀWB at the Fisher weights, H = G + P, and n the rows of positive weight:
@@ -96,6 +100,12 @@ class Result:
     aic: Value = None
     lambdas: list[Value] | None = None
     objectives: list[Value] | None = None
+
+    def document(self) -> "Document":
+        """The table that a notebook shows."""
+        from exactgam.result_text import result_document
+
+        return result_document(self)
 
     def to_json(self) -> dict[str, Any]:
         """Every field as JSON data."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 
+from exactgam.document import Document, Table
 from exactgam.errors import printable
 from exactgam.numbers import RATIONALS, rational_text, rounded
 from exactgam.problem import Problem
@@ -104,10 +105,9 @@ def _bound(value: Value) -> str:
     return f"{Context(2, ROUND_CEILING).plus(Decimal(value)):g}"
 
 
-def _lines(result: Result, problem: Problem, digits: int) -> Iterator[Line]:
+def _lines(result: Result, labels: list[str], intercept: bool, digits: int) -> Iterator[Line]:
     reasons = filter(None, [result.status, result.message or _STATUSES.get(result.status)])
     yield "status", ": ".join(reasons)
-    labels = [term.label for term in problem.terms]
     if result.unique is not None:
         yield "unique", "yes" if result.unique else "no: H is singular, so many fits are optimal"
     if result.witness:
@@ -118,7 +118,7 @@ def _lines(result: Result, problem: Problem, digits: int) -> Iterator[Line]:
         if (value := getattr(result, key)) is not None:
             yield from _values(label, [value], digits)
     yield "", ""
-    if result.intercept is not None and problem.intercept:
+    if result.intercept is not None and intercept:
         yield from _values("intercept", [result.intercept], digits)
     for j, label in enumerate(labels):
         parts = [
@@ -145,6 +145,14 @@ def _lines(result: Result, problem: Problem, digits: int) -> Iterator[Line]:
 
 def result_text(result: Result, problem: Problem, digits: int = 12) -> str:
     """The result in two columns, with decimals to `digits` significant digits."""
-    lines = [(printable(a), printable(b)) for a, b in _lines(result, problem, digits)]
+    labels = [term.label for term in problem.terms]
+    lines = [tuple(map(printable, x)) for x in _lines(result, labels, problem.intercept, digits)]
     width = max(len(label) for label, text in lines if text)
     return "\n".join(f"{label:{width}}  {text}".rstrip() for label, text in lines).rstrip()
+
+
+def result_document(result: Result) -> Document:
+    """The same lines as a table for a notebook. A result alone knows its terms only by number."""
+    parts = result.coefficients or result.components or result.term_edf or result.witness or []
+    lines = _lines(result, [f"term {j}" for j in range(len(parts))], True, 12)
+    return Document([Table(("quantity", "value"), [line for line in lines if any(line)])])

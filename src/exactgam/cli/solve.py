@@ -7,11 +7,17 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from exactgam.errors import InputError
+
 
 def solve(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem file, in JSON or TOML.")],
     engine: Annotated[str, Option(help="reference (exact), cpu or cuda.")] = "reference",
     as_json: Annotated[bool, Option("--json", help="Print every value in full, as JSON.")] = False,
+    steps: Annotated[bool, Option("--steps", help="Print the reference's derivation.")] = False,
+    form: Annotated[
+        str | None, Option("--format", help="The steps as text, markdown or latex.")
+    ] = None,
     digits: Annotated[
         int | None, Option(min=1, help="Digits to certify and print. [default: 30 and 12]")
     ] = None,
@@ -40,6 +46,16 @@ def solve(
         method = "backfit"
     given = {"select": select, "method": method, **sweeping}
     options = {key: value for key, value in given.items() if value is not None}
+    if steps or form:
+        if as_json or engine != "reference":
+            raise InputError("--steps shows the reference at work: drop --json and --engine")
+        from exactgam.document import writer
+        from exactgam.reference import verify
+
+        write = writer(form or "text")
+        derivation = verify.steps(file, digits=digits or 10, **options)
+        print(write(derivation))
+        raise typer.Exit(derivation.status != "ok")
     problem, result = pose_and_solve(file, engine, digits or 30, options)
     print(json.dumps(result.to_json()) if as_json else result_text(result, problem, digits or 12))
     raise typer.Exit(result.status != "ok")
