@@ -34,6 +34,8 @@ def reproducer(finding: Finding) -> str | None:
         return snippet.setup + "\n"
     at = shown.worst
     comment = f"# prints {shown.got[at]!r}; the right value is {shown.exact[at]!r}"
+    if shown is not finding.comparisons[0]:  # the fit is right, but for a λ that is not the best
+        comment = f"# prints {shown.got[at]!r}, the fit at the λ that the library chose"
     printing = _PRINT[snippet.language](snippet.values[shown.quantity], at)
     return f"{snippet.setup}\n{comment}\n{printing}\n"
 
@@ -69,7 +71,10 @@ def confirm(run: Run, finding: Finding) -> Confirmation:
     if done.returncode:
         return Confirmation(False, done.stderr[-300:])
     printed = done.stdout.split()[-1]
-    return Confirmation(_same_fault(float(printed.replace("NA", "nan")), shown), printed)
+    value, at = float(printed.replace("NA", "nan")), shown.worst
+    if shown is finding.comparisons[0]:
+        return Confirmation(_same_fault(value, shown), printed)
+    return Confirmation(abs(value - (shown.got[at] or 0.0)) <= shown.allowed[at], printed)
 
 
 def _same_fault(value: float, shown: Comparison) -> bool:

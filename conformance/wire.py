@@ -15,7 +15,7 @@ DESCRIBE = '{"op": "describe"}'
 
 def wire_problem(problem: Problem) -> dict[str, Any]:
     """The problem as plain data, with explicit knots and each real rounded to a double."""
-    plain: dict[str, Any] = _plain(
+    plain: dict[str, Any] = plain_data(
         problem.explicit().model_copy(update={"claims": None, "options": None})
     )
     for term, sent in zip(problem.terms, plain["terms"], strict=True):
@@ -36,18 +36,19 @@ def fit_request(problem: Problem, options: Options | None = None) -> str:
     """The line that asks for a fit. `options` is left out where all are at their defaults."""
     request = {"op": "fit", "problem": wire_problem(problem)}
     if options and options != Options():
-        request["options"] = _plain(options)
-    return _text(request)
+        request["options"] = plain_data(options)
+    return exact_json(request)
 
 
-def _plain(value: Any) -> Any:
+def plain_data(value: Any) -> Any:
+    """Records, tuples and arrays as dicts and lists, with each rational rounded to a double."""
     if isinstance(value, Record):
         fields = type(value).model_fields
-        return {fields[k].alias or k: _plain(entry) for k, entry in value if entry is not None}
+        return {fields[k].alias or k: plain_data(entry) for k, entry in value if entry is not None}
     if isinstance(value, dict):
-        return {key: _plain(entry) for key, entry in value.items()}
+        return {key: plain_data(entry) for key, entry in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(entry) for entry in value]
+        return [plain_data(entry) for entry in value]
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Fraction):
@@ -55,11 +56,12 @@ def _plain(value: Any) -> Any:
     return "inf" if value == math.inf else value
 
 
-def _text(value: Any) -> str:
+def exact_json(value: Any) -> str:
+    """JSON in which each double has its full decimal expansion."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(k)}: {_text(v)}" for k, v in value.items()) + "}"
+        return "{" + ", ".join(f"{json.dumps(k)}: {exact_json(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_text, value)) + "]"
+        return "[" + ", ".join(map(exact_json, value)) + "]"
     if isinstance(value, float):
         digits = format(Decimal(value), "f")
         return digits if "." in digits else digits + ".0"

@@ -90,6 +90,16 @@ chosen_terms <- function(terms) {
   lapply(terms, function(term) modifyList(term, list(columns = if (length(term$columns)) I(term$columns))))
 }
 
+# concurvity() has one entry for each smooth, and one for all the parametric terms together.
+report_concurvity <- function(terms) {
+  bases <- vapply(terms, function(term) term$basis, "")
+  curves <- bases %in% c("natural", "cyclic", "bspline")
+  if (length(terms) > 1 && sum(!curves) <= 1 && all(curves | bases == "linear")) {
+    entries <- ifelse(curves, sprintf("\"s(x%d)\"", seq_along(terms)), "\"para\"")
+    report(concurvity = sprintf("concurvity(model)[\"worst\", c(%s)]", toString(entries)))
+  }
+}
+
 fit <- function(problem, options) {
   selecting <- !is.null(options$select)
   gaussian <- problem$family == "gaussian"
@@ -118,5 +128,7 @@ fit <- function(problem, options) {
     report(scale = "model$sig2", standard_errors = "predict(model, d, se.fit = TRUE)$se.fit")
   }
   if (family != "Gamma") report(log_likelihood = "logLik(model)", aic = "model$aic")
+  if (path$call == "gam") report_concurvity(problem$terms)
+  if (mode == "reml") report(reml = "model$gcv.ubre")
   if (mode == "gcv") report(setNames("model$gcv.ubre", if (known_scale) "ubre" else "gcv"))
 }
