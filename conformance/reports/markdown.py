@@ -100,7 +100,8 @@ def render(layout: Layout) -> str:
         _table(head, map(_overview, sections)),
         *(escaped(f"Not run: {name}: {why}") for name, why in layout.report.not_run.items()),
         "## Checks",
-        "A pass (✓) gives its least correct digits, and a failure (✗) how many cases failed.",
+        "A pass (✓) gives its least correct digits, and a failure (✗) how many cases failed. "
+        "A star means that some cases were refused or undecided.",
         _table(["check", *(section.title for section in sections)], matrix),
         *(block for section in sections for block in _section(section)),
     ]

@@ -1,11 +1,12 @@
 """report.html: one page that needs no other file, no network and no script."""
 
+import re
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from exactgam.conformance.records import VERDICTS
 from exactgam.conformance.regimes import REGIMES
@@ -28,6 +29,11 @@ def _agreeing(row: findings.Row) -> tuple[str, str]:
     return got[:same], got[same:]
 
 
+def _prose(words: str) -> Markup:
+    """Text in which backticks mark code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text.lines(words)))))
+
+
 def render(layout: Layout) -> str:
     """The page."""
     environment = Environment(
@@ -42,6 +48,7 @@ def render(layout: Layout) -> str:
         "digits": text.digits,
         "counted": text.counted,
         "described": described,
+        "prose": _prose,
         "agreeing": _agreeing,
         "thousands": "{:,}".format,
         "regime": lambda name: REGIMES[name].summary if name in REGIMES else name,

@@ -72,8 +72,8 @@ class Axis:
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        """Up to six round values, as shares of the axis with their labels."""
-        least = max((self.high - self.low) / 6, float(self.powers))
+        """Up to eight round values, as shares of the axis with their labels."""
+        least = max((self.high - self.low) / 7, float(self.powers))
         unit = 10.0 ** math.floor(math.log10(least))
         step = next(unit * factor for factor in (1, 2, 5, 10, 20) if unit * factor >= least)
         first, last = ((end - self.origin) / step for end in (self.low, self.high))
@@ -175,9 +175,15 @@ def _values(shown: Shown, comparison: Comparison) -> Plot:
     series = [
         Series("data", "data", "dot", list(zip(xs, map(float, ys), strict=False))),
         Series("right", "exact", "ring", list(zip(xs, comparison.exact, strict=False)), curve),
-        Series("given", "wrong", "cross", list(zip(xs, comparison.got, strict=False)), curve),
+        Series(
+            shown.summary.entry.key,
+            "wrong",
+            "cross",
+            list(zip(xs, comparison.got, strict=False)),
+            curve,
+        ),
     ]
-    return _fitted_to(f"Both values of {comparison.quantity}", title, comparison.quantity, series)
+    return _fitted_to("The right values, and those given", title, comparison.quantity, series)
 
 
 def _errors(shown: Shown, comparison: Comparison) -> Plot:

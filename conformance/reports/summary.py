@@ -40,7 +40,8 @@ class Cell:
         if self.failures:
             return f"{self.failures:,} of {sum(self.counts.values()):,}"
         if self.state == "pass":
-            return "pass" if self.least is None else text.digits(self.least)
+            partly = "*" * bool({"refused", "undecided"} & set(self.counts))
+            return ("pass" if self.least is None else text.digits(self.least)) + partly
         return "regressed" if self.regressions else self.state
 
 
