@@ -79,7 +79,8 @@ class Backfitting:
                 )
             else:
                 self.converged = self._gradient_norm(q, penalty, theta) <= self.tolerance
-            if self.converged or len(self.objectives) >= self.budget:
+            # Once a sweep changes nothing, the rest of the budget would change nothing either.
+            if self.converged or moved == 0 or len(self.objectives) >= self.budget:
                 break
             before = theta.map(np.copy)
             sweep(updates[len(self.intercept) :])

@@ -139,6 +139,36 @@ class Point:
             determinants = Jet(determinants.value, gradient, determinants.hessian)
         return self._profile(total, system.rank - len(weights)) + determinants.times(0.5)
 
+    def change(self, criterion: str, k: int, t: Floats) -> Floats:
+        """How much the criterion of this expansion rises if λₖ is multiplied by each t.
+
+        H changes on one penalty's coordinates only, so one small eigendecomposition serves every t.
+        Infinite where the differences have cancelled.
+        """
+        objective, solution, own = self.objective, self.solution, self.shares[k] > 0
+        root = np.sqrt(self.shares[k, own])
+        columns = self.a[:, own] * root
+        a, vectors = np.linalg.eigh(columns[own] * root[:, None])
+        v, grown = (root * self.v[own]) @ vectors, t[:, None] - 1
+        scale = 1 + grown * np.clip(a, 0, 1)
+        s = -grown / scale
+        if criterion == "reml":
+            total, fall = solution.deviance + solution.penalty + self.floor, s @ v**2
+            df = objective.n - solution.system.rank + np.count_nonzero(solution.system.penalty)
+            fit = -fall if objective.response.kind.known_scale else df * np.log1p(-fall / total)
+            rise = (fit + np.log(scale / (1 + grown * root**2)).sum(axis=1)) / 2
+            return np.where(fall < total * (1 - 1e-6), rise, np.inf)
+        w, moves = columns @ vectors, s * v
+        left = np.diag(a) - w.T @ w
+        worse = ((moves @ left - 2 * self.v @ w) * moves).sum(axis=1)
+        spent = s @ left.diagonal()
+        if criterion == "ubre":
+            return np.asarray(worse / 2 + spent)
+        worse /= solution.deviance + self.floor
+        spent /= solution.system.residual_df(objective.n)
+        rise = objective.n * (np.log1p(worse) / 2 - np.log1p(-spent))
+        return np.where((worse > 1e-6 - 1) & (spent < 1 - 1e-6), rise, np.inf)
+
     def _profile(self, total: Jet, nullity: int) -> Jet:
         """The part of REML that holds the scale, at the best scale for this penalised deviance."""
         objective = self.objective

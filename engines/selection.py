@@ -1,7 +1,9 @@
-"""Choose λ: Newton's method on log λ, after a scan of the whole range where there is only one."""
+"""Choose λ: Newton's method on log λ, then a scan of each λ's whole range for a deeper basin."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,7 +33,11 @@ class Choice:
     fixed: frozenset[int] = frozenset()
 
 
-class _Search:
+def _moved(rho: Floats, k: int, value: float) -> Floats:
+    return np.where(np.arange(len(rho)) == k, value, rho)
+
+
+class Search:
     """The criterion as a function of ρ, where D = `base` + exp(ρ)·`penalties`."""
 
     def __init__(
@@ -80,8 +86,8 @@ class _Search:
             step[levelling & (jet.hessian.diagonal() <= 0)] *= 3
         return step
 
-    def descend(self, rho: Floats, exact: bool, enough: float) -> tuple[Floats, float]:
-        """A local minimum and its value: Newton's method would gain less than `enough` there."""
+    def descend(self, rho: Floats, exact: bool, enough: float) -> tuple[Floats, Jet, Point]:
+        """A local minimum: Newton's method would gain less than `enough` there."""
         jet, point = self.evaluate(rho, exact)
         for _ in range(MAX_STEPS):
             step = self._step(rho, jet, point)
@@ -93,43 +99,46 @@ class _Search:
                 # So small a gain is lost in the rounding of the value: the search is over.
                 step = step * (0.0 if gain < 1e3 * self.noise else 0.3)
             else:
-                return np.clip(rho + step, self.low, self.high), jet.value
+                return np.clip(rho + step, self.low, self.high), jet, point
             rho, jet, point = trial, trial_jet, trial_point
         raise Failure("budget_exhausted", f"the search for λ took more than {MAX_STEPS} steps")
 
-    def scan(self) -> list[Floats]:
-        """The promising local minima along a single λ, on a fine grid of its whole range.
+    def _dips(self, rho: Floats, k: int, jet: Jet, point: Point) -> list[Floats]:
+        """Other basins along λₖ that may be deeper than the one at ρ.
 
-        One eigendecomposition gives the quadratic expansion's fit at every multiple t of a λ.
+        Each anchor's expansion gives the criterion on a fine grid around it.
         """
-        objective, solution = self.objective, self.solve(self.start, False)
-        own = self.penalties[0] > 0
-        a, vectors = np.linalg.eigh(solution.system.shrunk[own][:, own])
-        a, squares = np.clip(a, 0, 1), (solution.roughness[own] @ vectors) ** 2
-        rho = np.arange(max(self.low[0] - self.start[0], -24), self.high[0] - self.start[0], 0.25)
-        t = np.exp(rho)[:, None]
-        scale = 1 - a + t * a
-        s = (1 - t) / scale
-        deviance = solution.deviance + (a * s * ((1 - a) * s - 2)) @ squares
-        df = solution.system.residual_df(objective.n) - (a * (1 - a) * s).sum(axis=1)
-        floor = 1e-13 * solution.deviance + 1e-150
-        if self.criterion == "reml":
-            total = np.maximum(solution.deviance + solution.penalty - s @ squares, floor)
-            free = max(objective.n - solution.system.rank + own.sum(), 1)
-            fit = total if objective.response.kind.known_scale else free * np.log(total)
-            values = (fit + np.log(scale / t).sum(axis=1)) / 2
-        elif self.criterion == "ubre":
-            values = deviance / 2 - df
+        # A small non-Gaussian fit strays from its expansion quickly, but is cheap to repeat.
+        exact = not self.objective.gaussian and self.objective.n <= 2000
+        low, high = self.low[k] + _MARGIN - 8, self.high[k] - _MARGIN + 8
+        if not exact and max(rho[k] - low, high - rho[k]) < 30:
+            anchors, ends = [rho[k]], [max(low, rho[k] - 16), high]
+        elif len(self.base) > 300 and len(rho) > 1:
+            return []  # A factorisation for each λ would cost more than the whole search.
         else:
-            values = (
-                objective.n / 2 * np.log(np.maximum(deviance, floor) / np.maximum(df, 1e-6) ** 2)
-            )
-        padded = np.concatenate([[np.inf], values, [np.inf]])
-        minima = np.flatnonzero((values < padded[:-2]) & (values <= padded[2:]))
-        # Rounding makes ripples on the flats at both ends: one minimum stands for each flat.
-        _, distinct = np.unique(np.round(df[minima], 1), return_index=True)
-        best = sorted({int(values.argmin()), *minima[distinct].tolist()}, key=lambda i: values[i])
-        return [self.start + rho[i] for i in best[:3] if values[i] <= values.min() + 2]
+            ends = list(np.linspace(low, high, 2 + int((high - low) / (5 if exact else 28))))
+            anchors = [(a + b) / 2 for a, b in pairwise(ends)]
+        grids, values = [], []
+        for anchor, (begin, end) in zip(anchors, pairwise(ends), strict=True):
+            grids.append(np.arange(begin, end, 0.25))
+            try:
+                moved = _moved(rho, k, anchor)
+                there = (jet, point) if anchor == rho[k] else self.evaluate(moved, exact)
+                change = there[1].change(self.criterion, k, np.exp(grids[-1] - anchor))
+                values.append(there[0].value + change - jet.value)
+            except Failure:
+                values.append(np.full(len(grids[-1]), np.inf))
+        grid, rise = np.concatenate(grids), np.concatenate(values)
+        if self.objective.gaussian:
+            return [_moved(rho, k, grid[rise.argmin()])] if rise.min() < -1e-7 else []
+        # A basin of its own lies beyond a ridge.
+        here = min(int(np.searchsorted(grid, rho[k])), len(grid) - 1)
+        found = []
+        for side in (np.arange(here, len(grid)), np.arange(here, -1, -1)):
+            beyond = side[np.maximum.accumulate(rise[side]) > rise[side] + 0.02]
+            if len(beyond) and rise[beyond].min() < 0.2:
+                found.append(_moved(rho, k, grid[beyond[rise[beyond].argmin()]]))
+        return found
 
     def _approach(self) -> Floats:
         """Bring a non-Gaussian fit near the optimum cheaply, choosing λ on each expansion."""
@@ -141,15 +150,19 @@ class _Search:
         return rho
 
     def optimise(self) -> Floats:
-        objective, starts = self.objective, [self.start]
-        if not objective.gaussian:
-            starts = [self._approach()]
-            self.solve(starts[0], True)
-        if len(self.start) == 1:
-            scanned = self.scan()
-            starts = scanned if objective.gaussian or objective.n > 1000 else starts + scanned
-        results = [self.descend(start, True, self.noise) for start in starts]
-        return min(results, key=lambda result: result[1])[0]
+        """A minimum that no single λ, moved anywhere in its range, is seen to improve on."""
+        start = self.start if self.objective.gaussian else self._approach()
+        rho, jet, point = self.descend(start, True, self.noise)
+        for _ in range(MAX_STEPS):
+            dips = [dip for k in range(len(rho)) for dip in self._dips(rho, k, jet, point)]
+            for dip in dips:
+                with suppress(Failure):  # As where a small λ all but separates the data.
+                    if (other := self.descend(dip, True, self.noise))[1].value < jet.value - 1e-8:
+                        rho, jet, point = other
+                        break
+            else:
+                break
+        return rho
 
     def match(self, df: float) -> Floats:
         """The ρ at which the EDF is `df`."""
@@ -182,7 +195,7 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Floats:
         return lambdas
     shared = choice.criterion == "gcv" or choice.df is not None
     own = penalties[free].sum(axis=0, keepdims=True) if shared else penalties[free]
-    search = _Search(objective, choice.criterion, lambdas[~free] @ penalties[~free], own)
+    search = Search(objective, choice.criterion, lambdas[~free] @ penalties[~free], own)
     rho = search.optimise() if choice.df is None else search.match(choice.df)
     for _ in range(3 if objective.gaussian and choice.df is None else 0):
         # Of a nearly perfect fit, the sums leave few digits of the deviance: recompute it.
