@@ -1,0 +1,96 @@
+"""Runs each finding's program alone, to show that the fault is the library's, not an adapter's.
+
+`python -m exactgam.conformance.confirm REPORT.json` runs the code in the report, so use it only on
+a report that you trust. It prints a Markdown table, and exits with 1 if one is not confirmed.
+"""
+
+import math
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from exactgam.conformance.libraries import LIBRARIES, PythonLibrary
+from exactgam.conformance.process import environment
+from exactgam.conformance.records import Comparison, Finding, Run
+from exactgam.conformance.reports import saved
+from exactgam.conformance.snippets import reproducer, shown_by
+from exactgam.conformance.specs import INSTALL_TIMEOUT
+from exactgam.errors import ExactgamError
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """Whether a finding's program, run alone, showed the fault, and what it printed."""
+
+    confirmed: bool
+    printed: str
+
+
+def confirm(run: Run, finding: Finding) -> Confirmation:
+    """Run a finding's program in a new process, on the version of the library that was graded."""
+    library, program = LIBRARIES.get(run.name or ""), reproducer(finding)
+    if not (library and program):
+        return Confirmation(False, "there is no program")
+    version = f"=={run.version}" if isinstance(library, PythonLibrary) else ""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "reproducer")).write_text(program, encoding="utf-8")
+        done = subprocess.run(
+            [*library.interpreter(version), path],
+            capture_output=True,
+            encoding="utf-8",
+            cwd=folder,
+            env=environment(),
+            timeout=INSTALL_TIMEOUT,
+        )
+    if not (shown := shown_by(finding)):
+        error = "".join((finding.message or "").split())
+        raised = done.returncode != 0 and error in "".join(done.stderr.split())
+        return Confirmation(raised, finding.message or "" if raised else done.stderr[-300:])
+    if done.returncode:
+        return Confirmation(False, done.stderr[-300:])
+    printed = done.stdout.split()[-1]
+    value, at = float(printed.replace("NA", "nan")), shown.worst
+    if shown is finding.comparisons[0]:
+        return Confirmation(_same_fault(value, shown), printed)
+    return Confirmation(abs(value - (shown.got[at] or 0.0)) <= shown.allowed[at], printed)
+
+
+def _same_fault(value: float, shown: Comparison) -> bool:
+    """Whether the value is out of bounds, and far nearer the reported one than the right one."""
+    got, exact = shown.got[shown.worst], shown.exact[shown.worst]
+    if got is None or exact is None:
+        return False
+    if not math.isfinite(got):
+        return not math.isfinite(value)
+    error = abs(value - exact)
+    return error > shown.allowed[shown.worst] and abs(value - got) <= error / 100
+
+
+def _code(text: str) -> str:
+    return "`" + re.sub(r"[`|\s\x00-\x1f]+", " ", text).strip() + "`"
+
+
+def main(path: str) -> int:
+    """Confirm every finding of a saved report."""
+    runs, unconfirmed = saved.load(path).runs, 0
+    print("| Library | Finding | Confirmed | Its program gave |\n|---|---|---|---|")
+    for run in runs:
+        for finding in run.findings:
+            result = confirm(run, finding)
+            unconfirmed += not result.confirmed
+            cells = [f"{run.subject} {run.version}", finding.id, result.printed[-100:]]
+            library, name, printed = map(_code, cells)
+            answer = "yes" if result.confirmed else "**no**"
+            print(f"| {library} | {name} | {answer} | {printed} |", flush=True)
+    return int(unconfirmed > 0)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1] if sys.argv[1:] else "reports/report.json"))
+    except ExactgamError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
