@@ -12,7 +12,6 @@ from exactgam.engines.estimator import survey
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.table import Table, table_of
 from exactgam.errors import InputError
-from exactgam.numbers import shown
 from exactgam.terms import BaseTerm, Indicators
 
 
@@ -72,7 +71,7 @@ def term_band(fitted: Fitted, term: int, table: Table, level: float) -> Band:
 
 def level_name(level: Level) -> str:
     """A level as a user would write it."""
-    return level if isinstance(level, str) else shown(level)
+    return str(level if isinstance(level, str) or level.denominator == 1 else float(level))
 
 
 def factors_of(term: BaseTerm) -> dict[str, tuple[Level, ...]]:
@@ -81,15 +80,17 @@ def factors_of(term: BaseTerm) -> dict[str, tuple[Level, ...]]:
     return levels | ({term.x: term.levels or ()} if isinstance(term, Indicators) else {})
 
 
+def _array(axis: Any) -> Any:
+    doubles = all(not isinstance(value, str) and float(value) == value for value in axis)
+    return np.array(axis, dtype=np.float64 if doubles else object)
+
+
 def grid_band(
     fitted: Fitted, term: int, axes: dict[str, Any], level: float
 ) -> tuple[dict[str, Any], Band]:
     """A term on the product of `axes`, the last varying fastest. A numeric `by` is held at 1."""
     places = np.indices([len(axis) for axis in axes.values()]).reshape(len(axes), -1)
-    columns = {
-        name: np.asarray(axis, dtype=object if isinstance(axis, tuple) else None)[place]
-        for (name, axis), place in zip(axes.items(), places, strict=True)
-    }
+    columns = {name: _array(axes[name])[place] for name, place in zip(axes, places, strict=True)}
     own = fitted.model.terms[term]
     held = {name: np.ones(places.shape[1]) for name in own.inputs}
     table = table_of(held | columns, factors=factors_of(own))

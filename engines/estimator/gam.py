@@ -1,7 +1,7 @@
 """The estimator, in scikit-learn's form."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from exactgam.engines.estimator import reading, storage
-from exactgam.engines.estimator.design import Features
+from exactgam.engines.estimator.design import Features, whole
 from exactgam.engines.estimator.formula import Formula, FormulaDesign
 from exactgam.engines.estimator.outcomes import NotUniqueWarning
 from exactgam.engines.estimator.results import Results
@@ -23,7 +23,7 @@ from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
 
 
-@lru_cache(maxsize=64, typed=True)
+@lru_cache(maxsize=64)
 def _options(method: str, select: str, max_sweeps: int | None) -> Options:
     return Options.parse({"method": method, "select": select, "max_sweeps": max_sweeps})
 
@@ -91,7 +91,8 @@ class GAM(Results, RegressorMixin, BaseEstimator):  # type: ignore[misc]
         select = self.select or ("gcv" if self.formula is None else "reml")
         if self.df is not None and self.select is not None:
             raise InputError("give select or df, not both")
-        options = _options(str(self.method), str(select), self.max_sweeps)
+        sweeps = None if self.max_sweeps is None else whole("max_sweeps", self.max_sweeps)
+        options = _options(str(self.method), str(select), sweeps)
         progress = self.progress if callable(self.progress) else self.progress and ticker()
         return Settings(options, self.df, str(self.device), self.certify, progress or None)
 
@@ -154,20 +155,5 @@ class GAM(Results, RegressorMixin, BaseEstimator):  # type: ignore[misc]
 def fit(table: Any, formula: str, *, weights: Any = None, **parameters: Any) -> GAM:
     """Fit a formula to a frame or a table file. `parameters` are those of `GAM`."""
     if isinstance(table, str | PathLike):
-        table = read_table(table, formula, weights if isinstance(weights, str) else None)
+        table = reading.read_file(table, formula, weights if isinstance(weights, str) else None)
     return GAM(formula=formula, **parameters).fit(table, sample_weight=weights)
-
-
-def read_table(
-    path: Any,
-    formula: str,
-    weights: str | None = None,
-    response: bool = True,
-    factors: Iterable[str] = (),
-) -> Any:
-    """The columns of a CSV, TSV, Excel or Parquet file that a formula reads, as a frame."""
-    from exactgam import tables
-
-    parsed = Formula(formula)
-    names = [*parsed.columns(response), *filter(None, [weights])]
-    return tables.read(path, names).frame(parsed.factors.union(factors))

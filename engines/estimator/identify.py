@@ -1,7 +1,8 @@
 """Where many fits are equally good, choose one by a rule, and say what the data leave open.
 
-The rule: an effect that terms share goes to the simplest of them, and then to the earliest. The
-others keep only what is orthogonal to it over the training rows. Fitted values do not change.
+The rule: an effect that terms share goes to the simplest of them, and then to the earliest. A
+smooth keeps what is orthogonal to it over the training rows. A parametric term has its first
+coefficients set to zero, as with R's treatment contrasts. Fitted values do not change.
 """
 
 from dataclasses import dataclass, replace
@@ -43,6 +44,16 @@ class Rule:
         return np.asarray(np.einsum("ik,ki->i", self.null.hi, self.amounts))
 
 
+def _first_independent(matrix: Floats) -> list[int]:
+    """The earliest rows that span all the rows of a matrix with orthonormal columns."""
+    rest, chosen = matrix.copy(), []
+    for i, row in enumerate(rest):
+        if (size := np.linalg.norm(row)) > 1e-7:
+            chosen.append(i)
+            rest -= np.outer(rest @ row / size, row / size)
+    return chosen
+
+
 def rule(fit: Fit) -> Rule | None:
     """The rule for a fit whose H is singular."""
     if (null := fit.system.null) is None:
@@ -60,9 +71,12 @@ def rule(fit: Fit) -> Rule | None:
         left, sizes, right = np.linalg.svd(basis[own] @ rest)
         rank = int((sizes > 1e-9).sum())
         seen, visible = left[:, :rank], rest @ right[:rank].T / sizes[:rank]
-        # Where the rows do not see a direction at all, the size of its coefficients decides.
-        metric = centred_gram(fit, j) / np.outer(scales[own], scales[own])
-        weighted = seen.T @ metric + 1e-13 * seen.T
+        if terms[j].lambdas:
+            # Where the rows do not see a direction at all, the size of its coefficients decides.
+            metric = centred_gram(fit, j) / np.outer(scales[own], scales[own])
+            weighted = seen.T @ metric + 1e-13 * seen.T
+        else:
+            weighted = np.eye(len(seen))[_first_independent(seen)]
         current = np.eye(len(scales))[own] - basis[own] @ amounts
         amounts += visible @ np.linalg.lstsq(weighted @ seen, weighted @ current, rcond=None)[0]
         rest = rest @ right[rank:].T
@@ -91,7 +105,8 @@ def moves_predictions(fit: Fit, ranges: dict[str, tuple[float, float]]) -> bool:
     for key, own in levels.items():
         columns[key] = np.floor(drawn.setdefault(key.name, random.random(size)) * len(own))
     for name in sorted({key.name for key in layout.reader.keys if key.term is None}):
-        columns[Key(name)] = random.uniform(*ranges[name], size)
+        low, high = ranges[name]
+        columns[Key(name)] = low + random.random(size) * (high - low or abs(low) or 1.0)
     rows = TableRows(columns, size=size)
     moves = rows.collect(lambda chunk: chunk.dot(layout.reader, fit.null_direction))
     return bool(abs(moves).max() > UNMOVED)

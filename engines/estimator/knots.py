@@ -19,8 +19,8 @@ def uniform(low: float, high: float, spans: int, beyond: int) -> tuple[Fraction,
     the coefficients of a straight line are then exactly zero.
     """
     reach = 2 * (max(-low, high) + (beyond + 1) * ((high - low) / spans))
-    if not math.isfinite(reach):
-        raise LimitError("its values are too large for knots to surround them")
+    if not (math.isfinite(reach) and high - low > 1e-300):
+        raise LimitError("its values are too large or too small for doubles to hold its knots")
     unit = math.ulp(reach)
     first = math.floor(low / unit)
     step = -((first - math.ceil(high / unit)) // spans)

@@ -136,3 +136,18 @@ def new_table(
             raise InputError("the model was fitted without an offset")
         return table
     return _combined(table, model.offset, _offsets(table, formula, offset) or [0.0], np.add)
+
+
+def read_file(path: Any, formula: str, weights: str | None = None, response: bool = True) -> Any:
+    """The columns of a CSV, TSV, Excel or Parquet file that a formula reads, as a frame."""
+    from exactgam import tables
+
+    parsed = Formula(formula)
+    names = [*parsed.columns(response), *filter(None, [weights])]
+    frame = tables.read(path, names).frame(parsed.factors)
+    for name in parsed.factors & set(names):
+        # A file's 0.1 must be the level that Python's 0.1 is, and may serve as a number too.
+        levels = frame[name].cat.categories
+        if all(not isinstance(level, str) and abs(level) <= 2**53 for level in levels):
+            frame[name] = frame[name].astype(np.float64)
+    return frame

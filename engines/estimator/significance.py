@@ -45,7 +45,8 @@ def wald(fit: Fit, term: int, root: Floats, edf: float) -> tuple[float, int]:
     if not len(theta) or not (system.penalty[own].any() or edf > 0.5):
         return 0.0, 0
     if system.penalty[own].all():
-        spread = spread @ _square_root(root.T @ narrow(fit.objective.quadratic.gram) @ root).T
+        inverse = spread @ root.T
+        spread = _square_root(inverse @ narrow(fit.objective.quadratic.gram) @ inverse.T).T
         rank = len(theta)
     else:
         shrunk = system.shrunk[own]

@@ -1,5 +1,6 @@
 """A fitted model in words and tables."""
 
+import textwrap
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, Context, Decimal
 from itertools import product
@@ -96,7 +97,10 @@ def _contrasts(fitted: Fitted) -> Iterator[tuple[str, dict[int, float]]]:
         if not (plain or isinstance(term, Linear)) or term.size > _MOST_LEVELS:
             continue
         cells = [", ".join(map(level_name, cell)) for cell in product(*levels.values())]
+        spreads = abs(narrow(fitted.details.root)[own]).max(axis=1, initial=0)
         for k, cell in enumerate(cells):
+            if spreads[k] < 1e-12 * spreads.max():
+                continue  # The reference level, which is held at zero.
             if not (plain and model.intercept):
                 yield f"{label}[{cell}]" if levels else label, {own.start + k: 1.0}
             elif k:
@@ -149,7 +153,7 @@ def _lines(fitted: Fitted, formula: str | None) -> Iterator[str]:
     if not s.converged:
         yield "NOT CONVERGED: backfitting ran out of sweeps, so this is not the minimiser."
     if note := non_uniqueness(fitted):
-        yield printable(note)
+        yield textwrap.fill(printable(note), 100)
     if s.certificate is not None:
         yield printable(_certificate(s.certificate))
 

@@ -3,9 +3,11 @@
 Data that lives elsewhere needs a subclass of `Table`, and a line in `table_of` that returns it.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from fractions import Fraction
+from operator import length_hint
 from typing import Any, Self
 
 import numpy as np
@@ -48,8 +50,8 @@ class Table:
 
     def with_column(self, name: str, values: Any) -> Self:
         """The same table with one more column. A single number stands for a constant column."""
-        if isinstance(values, float):
-            values = np.broadcast_to(values, self.size)
+        if isinstance(values, int | float):
+            values = np.broadcast_to(float(values), self.size)
         column = _column(name, values)
         if len(column) != self.size:
             raise InputError(f"{name} has {len(column):,} rows, and the data has {self.size:,}")
@@ -115,22 +117,25 @@ def _device_array(values: Any) -> Any:
 def _column(name: str, values: Any, factor: bool = False) -> Any:
     """Numbers as an array, and labels as a Categorical.
 
-    A column holds labels if its type is categorical or no cell is a number. With `factor`, a
-    mixture of numbers and text is labels too.
+    A column holds labels if its type is categorical or no cell is a number. With `factor`, so does
+    a mixture of numbers and text, or of integers that doubles cannot tell apart.
     """
-    kind = str(getattr(values, "dtype", "")) if type(values) is not np.ndarray else ""
-    categorical = kind.lower().startswith(("categor", "enum", "dictionary"))
+    dtype = getattr(values, "dtype", None)
+    kind = "" if isinstance(dtype, np.dtype) else str(dtype)
+    labels = kind.lower().startswith(("categor", "enum"))
     if (array := _device_array(values)) is None:
         array = values if kind == "category" else np.asarray(values)
     if array.ndim != 1:
         raise InputError(f"column {name!r} must have one dimension, not shape {array.shape}")
-    if np.ma.is_masked(values) if isinstance(values, np.ndarray) else False:
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
         raise fault(name, int(values.mask.argmax()), InputError(MISSING))
-    if array.dtype.kind in "biuf" and not categorical:
-        return array
     if array.dtype.kind in "mM":
         raise InputError(f"column {name!r} holds dates or times: turn them into numbers")
-    return _labels_or_numbers(name, array, factor or categorical)
+    if factor and array.dtype.kind in "iu" and isinstance(array, np.ndarray):
+        labels |= max(int(array.max(initial=0)), -int(array.min(initial=0))) > 2**53
+    if array.dtype.kind in "biuf" and not labels:
+        return array
+    return _labels_or_numbers(name, array, factor or labels)
 
 
 def _labels_or_numbers(name: str, array: Any, factor: bool) -> Any:
@@ -151,8 +156,9 @@ def _labels_or_numbers(name: str, array: Any, factor: bool) -> Any:
         return number_column(name, array)  # Fails again, and names the row.
 
 
-def is_frame(source: Any) -> bool:
+def _is_frame(source: Any) -> bool:
     """Whether data has named columns: a pandas or Polars frame, an Arrow table or a mapping."""
+    # A sparse matrix can be a mapping too.
     return hasattr(source, "columns") or (
         isinstance(source, Mapping) and not hasattr(source, "nnz")
     )
@@ -171,22 +177,22 @@ def _matrix(source: Any) -> Any:
     return check_array(source, ensure_all_finite=False, input_name="X")
 
 
-def _named(source: Any) -> dict[Any, Callable[[], Any]]:
-    """A frame's columns, each fetched only if it is wanted."""
-    if isinstance(source, Mapping):
-        names = list(source)
-    else:
-        names = list(getattr(source, "column_names", source.columns))
-    if len(set(names)) < len(names):
-        repeated = next(name for name in names if names.count(name) > 1)
-        raise InputError(f"two columns are called {repeated!r}")
-    return {name: (lambda name=name: source[name]) for name in names}  # type: ignore[misc]
+def _keys(frame: Any) -> list[Any]:
+    keys = list(
+        frame if isinstance(frame, Mapping) else getattr(frame, "column_names", frame.columns)
+    )
+    if len(set(keys)) < len(keys):
+        raise InputError(f"two columns are called {Counter(keys).most_common(1)[0][0]!r}")
+    return keys
+
+
+def _textual(keys: list[Any]) -> list[str] | None:
+    return keys if keys and all(isinstance(key, str) and key for key in keys) else None
 
 
 def column_names(source: Any) -> list[str] | None:
     """The names of a frame's columns, if all of them are text."""
-    names = list(_named(source)) if is_frame(source) else []
-    return names if names and all(isinstance(name, str) and name for name in names) else None
+    return _textual(_keys(source)) if _is_frame(source) else None
 
 
 def table_of(
@@ -200,21 +206,26 @@ def table_of(
     Columns with no names of their own are x0, x1, …. `rename`, given the number of columns, names
     them by position instead. `factors` are to be read as labels if they hold any text.
     """
-    if is_frame(source):
-        fetchers, own = list(_named(source).values()), column_names(source)
-        size = len(fetchers[0]()) if fetchers else 0
+    if _is_frame(source):
+        keys = _keys(source)
+        first = source[keys[0]] if keys and isinstance(source, Mapping) else source
+        size = length_hint(first, 1) if keys else 0
     else:
         matrix = _matrix(source)
-        fetchers = [(lambda j=j: matrix[:, j]) for j in range(matrix.shape[1])]  # type: ignore[misc]
-        own, size = None, len(matrix)
+        source, keys, size = matrix.T, list(range(matrix.shape[1])), len(matrix)
     if not size:
         raise InputError("the data has no rows")
-    own = rename(len(fetchers)) if rename else own or [f"x{j}" for j in range(len(fetchers))]
-    available, columns = dict(zip(own, fetchers, strict=True)), {}
+    if rename:
+        own = rename(len(keys))
+    elif names is None:
+        own = _textual(keys) or [f"x{j}" for j in range(len(keys))]
+    else:
+        own = [key if isinstance(key, str) else f"x{j}" for j, key in enumerate(keys)]
+    key_of, columns = dict(zip(own, keys, strict=True)), {}
     for name in own if names is None else names:
-        if name not in available:
-            raise InputError(f"the data has no column {name!r}: {suggestion(name, available)}")
-        columns[name] = _column(name, available[name](), name in factors)
+        if name not in key_of:
+            raise InputError(f"the data has no column {name!r}: {suggestion(name, key_of)}")
+        columns[name] = _column(name, source[key_of[name]], name in factors)
         if len(columns[name]) != size:
             raise InputError(f"column {name!r} has {len(columns[name]):,} rows, not {size:,}")
     return Table(columns, size)

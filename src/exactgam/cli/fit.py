@@ -78,17 +78,17 @@ def fit(
 
     from exactgam import files
     from exactgam.engines.estimator.effects import check_level
-    from exactgam.engines.estimator.gam import GAM, read_table
+    from exactgam.engines.estimator.gam import GAM
     from exactgam.engines.estimator.outcomes import FitError, NotUniqueWarning
+    from exactgam.engines.estimator.reading import read_file
     from exactgam.engines.estimator.summary import concurvity_text
 
     check_level(level)
     if new and not predictions:
         raise InputError("--new needs --predictions FILE, to say where the results go")
     _check_outputs({"plot": plot, "save": save, "problem": problem, "predictions": predictions})
-    frame = read_table(table, formula, weights)
-    labels = [name for name in frame if frame[name].dtype == "category"]
-    targets = read_table(new, formula, response=False, factors=labels) if new else frame
+    frame = read_file(table, formula, weights)
+    targets = read_file(new, formula, response=False) if new else frame
     model = GAM(formula=formula, family=family, link=link, select=select, df=df, device=device)
     model.set_params(method=method, max_sweeps=max_sweeps, certify=certify, progress=not quiet)
     try:

@@ -1,0 +1,73 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from typer.testing import CliRunner
+
+from exactgam import GAM, InputError
+from exactgam.cli import app
+from tests.engines.estimator.samples import floats, frame
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame(40).to_csv("data.csv", index=False)
+    return lambda *words: CliRunner().invoke(app, list(words), catch_exceptions=False)
+
+
+def predictions():
+    return np.loadtxt("out.csv", delimiter=",", skiprows=1).T
+
+
+def test_every_output(run):
+    outputs = "--plot p.svg --save m.json --problem p.json --predictions out.csv"
+    options = f"--weights w --certify --concurvity {outputs}".split()
+    for _ in range(2):
+        done = run("fit", "data.csv", "gaussian ~ s(x, k=5) + g", *options)
+    assert done.exit_code == 0
+    assert all(word in done.stdout for word in ("REML", "s(x)", "Proven", "worst"))
+    assert_array_equal(predictions(), GAM.load("m.json").band(frame(40)))
+    exact = json.loads(run("solve", "p.json", "--engine", "cpu", "--json").stdout)
+    assert_allclose(predictions()[0], floats(exact["fitted"]), atol=1e-13)
+
+
+def test_new_rows(run):
+    pd.DataFrame({"x": [0.5, 2.0], "u": [0, np.log(2)]}).to_parquet("new.parquet")
+    options = ["--family", "poisson", "--new", "new.parquet", "--predictions", "out.csv"]
+    run("fit", "data.csv", "poisson ~ offset(u)", *options)
+    rate = frame(40).poisson.sum() / np.exp(frame(40).u).sum()
+    assert_allclose(predictions()[0], [rate, 2 * rate])
+
+
+def test_a_fit_that_falls_short_exits_with_1(run):
+    done = run("fit", "data.csv", "I(x > 0.5) ~ x", "--family", "binomial")
+    assert done.exit_code == 1 and "separated" in done.output
+    done = run("fit", "data.csv", "gaussian ~ x + z", "--method", "backfit", "--max-sweeps", "1")
+    assert done.exit_code == 1 and "NOT CONVERGED" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--save m.json --predictions data.csv", "did not write it"),
+        ("--save m.json --plot p.gif", ".png or .svg"),
+        ("--save m.json --problem ./m.json", "path of its own"),
+        ("--new data.csv", "--predictions"),
+        ("--level 95", "between 0 and 1"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_is_written(run, options, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        run("fit", "data.csv", "gaussian ~ x", *options.split())
+    assert [path.name for path in tmp_path.iterdir()] == ["data.csv"]
+
+
+def test_a_bad_formula_is_one_line(run):
+    command = [sys.executable, "-m", "exactgam", "fit", "data.csv", "gaussian ~ s(x"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2 and done.stderr.count("\n") == 1 and "formula" in done.stderr
