@@ -73,7 +73,7 @@ def _amplitude(
     for end, beyond in ((0, breaks[0] - low), (-1, high - breaks[-1])):
         reach[end] += (max(beyond, 0.0) * (not margin.periodic) + 4 * EPSILON * far) * rates[end]
     bound = float((abs(pieces.table.hi).sum(axis=1).max(axis=1) * reach).max())
-    # Where x or a knot is no double, or x wraps, u errs by a rounding of x against the span's width.
+    # Where x or a knot is no double, or x wraps, u errs by a rounding of x over the span's width.
     inexact |= margin.periodic or any(b != float(b) for b in margin.breaks)
     blur = 4 * far * float(rates.max()) if inexact and not margin.levels else 0.0
     if inexact and pieces.jumps and not margin.levels:

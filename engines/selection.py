@@ -132,9 +132,9 @@ class Search:
         if self.objective.gaussian:
             return [_moved(rho, k, grid[rise.argmin()])] if rise.min() < -1e-7 else []
         # A basin of its own lies beyond a ridge.
-        here = min(int(np.searchsorted(grid, rho[k])), len(grid) - 1)
+        here = int(np.searchsorted(grid, rho[k]))
         found = []
-        for side in (np.arange(here, len(grid)), np.arange(here, -1, -1)):
+        for side in (np.arange(here, len(grid)), np.arange(here)[::-1]):
             beyond = side[np.maximum.accumulate(rise[side]) > rise[side] + 0.02]
             if len(beyond) and rise[beyond].min() < 0.2:
                 found.append(_moved(rho, k, grid[beyond[rise[beyond].argmin()]]))
