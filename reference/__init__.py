@@ -1,5 +1,6 @@
 """Exact and certified mathematics. Independent of `exactgam.engines` by design."""
 
+from exactgam.reference.balls import Undecided
 from exactgam.reference.questions import (
     backfit,
     certify,
@@ -14,6 +15,7 @@ from exactgam.reference.scoring import local_scoring
 from exactgam.reference.solver import evaluate, solve
 
 __all__ = [
+    "Undecided",
     "backfit",
     "certify",
     "convergence_rate",

@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb_mat, fmpq, fmpq_mat, fmpq_poly
 
 from exactgam.errors import LimitError
+from exactgam.limits import MAX_ITERATE_ENTRIES
 from exactgam.numbers import to_fmpq
 from exactgam.problem import Options
 from exactgam.reference.algebraic import Real, greatest_modulus
@@ -126,15 +127,21 @@ class Backfitting:
             limit = to_fmpq(options.tolerance) ** 2
         budget = DEFAULT_SWEEPS if options.max_sweeps is None else options.max_sweeps
         updates = [tuple(map(kind, update)) for update in self._updates]
+        hessian, b = map(kind, declared.confined)
         theta, residual = kind(start), declared.residual(start)
         sweeps: list[Sweep] = []
         while not (done := at_most(inner(residual, residual), limit)) and len(sweeps) < budget:
             if most_bits and max(entry.height_bits() for entry in theta.entries()) > most_bits:
                 raise _TooLong
+            if len(sweeps) * declared.size > MAX_ITERATE_ENTRIES:
+                raise LimitError(
+                    f"{len(sweeps)} sweeps are past the limit of {MAX_ITERATE_ENTRIES} stored "
+                    "coefficients: lower max_sweeps, or solve directly"
+                )
             theta, steps = self._sweep(theta, updates)
-            residual = declared.residual(theta)
-            iterate, objective = declared.split(theta), declared.objective(theta)
-            sweeps.append(Sweep(steps, iterate, objective, residual.entries()))
+            residual = hessian * theta - b
+            objective = declared.square + inner(theta, residual - b)
+            sweeps.append(Sweep(steps, declared.split(theta), objective, residual.entries()))
         return Run(
             "ok" if done else "budget_exhausted",
             declared.split(start),

@@ -41,7 +41,8 @@ def certified(compute: Callable[[], Any], digits: int = 30, size: int = 1) -> An
         raise LimitError(f"{digits} digits are past the limit of {MAX_CERTIFIED_DIGITS}")
     wanted = math.ceil((digits + 1) * math.log2(10))
     cap = min(2 * wanted + _MOST_EXTRA_BITS, int((MAX_BALL_WORK / max(size, 1) ** 3) ** (2 / 3)))
-    bits = wanted + _GUARD_BITS
+    # Larger matrices lose more bits, and a second attempt at them costs far more than a margin.
+    bits = wanted + _GUARD_BITS + min(size // 3, 128)
     while bits <= cap:
         with ctx.workprec(bits):
             try:

@@ -39,12 +39,12 @@ def require_rational(system: System, job: str) -> None:
     _require(rational_work(system), job)
 
 
-def stays_rational(system: System, arithmetic: Arithmetic) -> bool:
-    """Whether to solve in rationals: as asked, and for `auto` while the problem is small."""
+def stays_rational(system: System, arithmetic: Arithmetic, solves: float = 1) -> bool:
+    """Whether a job that costs so many `solves` is rational: as asked, or for `auto` if quick."""
     if arithmetic == "auto":
-        return rational_work(system) <= _SMALL_WORK
+        return solves * rational_work(system) <= _SMALL_WORK
     if arithmetic == "rational":
-        require_rational(system, "this solve")
+        _require(solves * rational_work(system), "this problem")
     elif arithmetic != "balls":
         raise InputError(f"arithmetic must be auto, rational or balls, not {arithmetic!r:.40}")
     return arithmetic == "rational"

@@ -1,6 +1,7 @@
 """The design X = [1 X₁ … X_d] at the rows of one table: exact, uncentred, in working bases."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import accumulate, chain, pairwise
@@ -152,12 +153,15 @@ class LongDesign(Design):
         return list(reduce(operator.add, parts))
 
     def variances(self, covariance: Matrix) -> list[Scalar]:
-        kind, entries, variances = type(covariance), covariance.tolist(), []
-        for row in self.sparse_rows:
-            x = kind(1, len(row), [value for _, value in row])
-            block = kind(len(row), len(row), [entries[i][j] for i, _ in row for j, _ in row])
-            variances.append((x * block * x.transpose())[0, 0])
-        return variances
+        alike = defaultdict(list)
+        for i, row in enumerate(self.sparse_rows):
+            alike[tuple(j for j, _ in row)].append(i)
+        variances = {}
+        for columns, rows in alike.items():
+            x = type(covariance)([[value for _, value in self.sparse_rows[i]] for i in rows])
+            products = row_products(x * take(covariance, columns, columns), x)
+            variances.update(zip(rows, products, strict=True))
+        return [variances[i] for i in range(self.rows)]
 
 
 def design_at(spaces: Sequence[Space], intercept: bool, table: Table) -> Design:

@@ -11,7 +11,7 @@ from exactgam.reference.algebraic import enclosed_modulus, greatest_modulus
 from exactgam.reference.backfitting import Backfitting, Run
 from exactgam.reference.balls import certified
 from exactgam.reference.certificates import Bounds, Certifier
-from exactgam.reference.cost import Arithmetic, affords_spectrum, require_rational
+from exactgam.reference.cost import Arithmetic, affords_spectrum, require_rational, stays_rational
 from exactgam.reference.declared import Declared
 from exactgam.reference.solver import fitter
 from exactgam.reference.spectrum import shrinkage
@@ -106,6 +106,11 @@ def inference(
 ) -> Inference:
     """Covariances, pointwise bands at `level`, leverages and leave-one-out cross-validation."""
     system = fixed_system(problem)
+    # Leave-one-out CV adds a fraction for each row, and their denominators multiply.
+    if problem.family == "gaussian" and not stays_rational(
+        system, arithmetic, 1 + problem.rows / 50
+    ):
+        arithmetic = "balls"
     make = fitter(system, arithmetic)
     answer: Inference = _answer(lambda: infer(make(), view, exact(level)), digits, system)
     return answer

@@ -77,3 +77,9 @@ MAX_FORMULA_SIZE = 5_000
 
 MAX_STEPS_ENTRIES = 20_000
 """Entries of the design, or of H, in a derivation that is printed."""
+
+MAX_ITERATE_ENTRIES = 200_000
+"""Sweeps × coefficients of backfitting in the reference, which keeps every iterate."""
+
+MAX_SPECTRUM_ORDER = 300
+"""Order of a matrix whose eigenvalues the theory encloses, such as the knots of a Reinsch form."""

@@ -194,3 +194,16 @@ def test_every_certified_digit_of_nist(name, arithmetic, shared):
     errors = inference(problem, arithmetic=arithmetic).coefficient_errors
     assert list(map(fifteen_digits, estimates)) == [Decimal(row[1]) for row in stated]
     assert list(map(fifteen_digits, errors)) == [Decimal(row[2]) for row in stated]
+
+
+def test_a_poisson_factor_has_the_errors_and_the_test_of_the_textbook():
+    counts = {"data": {"g": list("aaabb"), "y": [2, 3, 4, 9, 7]}, "response": "y"}
+    flat = Problem.parse(counts | {"family": "poisson", "terms": []})
+    groups = flat.replace(data=counts["data"], terms=[{"basis": "factor", "x": "g"}])
+    found, test = inference(groups), f_test(flat, groups)
+    assert_agrees(found.fitted.standard_error, [R(1, 3)] * 3 + [R(1, 4)] * 2)
+    assert_agrees(found.leverages, [R(1, 3)] * 3 + [R(1, 2)] * 2)
+    assert_agrees(found.loocv, (R(2, 3) / R(2, 3) ** 2 + R(2, 8) / R(1, 2) ** 2) / 5)
+    fall = 2 * (9 * sp.log(R(3, 5)) + 16 * sp.log(R(8, 5)))
+    assert_agrees([test.statistic, test.p_value], [fall, sp.erfc(sp.sqrt(fall / 2))])
+    assert test.residual_df is None

@@ -8,9 +8,9 @@ import pytest
 from flint import arb, ctx, fmpq
 from scipy.interpolate import make_smoothing_spline
 
-from exactgam import Problem
+from exactgam import Options, Problem
 from exactgam.errors import LimitError
-from exactgam.reference import balls, convergence_rate, evaluate, limbs, moments, solve
+from exactgam.reference import backfitting, balls, convergence_rate, evaluate, limbs, moments, solve
 from exactgam.reference.balls import Undecided, certified
 from exactgam.reference.design import Design, LongDesign
 from exactgam.reference.system import Data
@@ -147,3 +147,14 @@ def test_limb_products_hold_at_every_sign_and_boundary(bits):
     x = moments.Cells.given([tuple(map(Fraction, values))])
     rows = moments.Cells.levels(len(values), range(len(values)))
     assert [entry for _, _, entry in rows.cross(x * x * x)] == [value**3 for value in values]
+
+
+def test_a_null_space_or_a_run_too_long_to_hold_is_refused(monkeypatch):
+    rng = np.random.default_rng(0)
+    data = {name: rng.random(160) for name in "aby"}
+    terms = [{"basis": "natural", "x": x, "lambda": 0} for x in "ab"]
+    with pytest.raises(LimitError, match="159 directions"):
+        solve(Problem.parse({"data": data, "response": "y", "terms": terms}))
+    monkeypatch.setattr(backfitting, "MAX_ITERATE_ENTRIES", 10)
+    with pytest.raises(LimitError, match="stored coefficients"):
+        solve(Problem.parse(WORKED), Options(method="backfit"))
