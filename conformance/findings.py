@@ -32,6 +32,7 @@ _CALLS = {"timeout": 3, "crashed": 30, "convention": 15}
 _USUAL_CALLS = 60
 _COSTLY_CALLS = 12
 _SAMPLED = 5
+_FEW = 3
 
 
 @dataclass(frozen=True)
@@ -164,9 +165,29 @@ def merged(found: Iterable[Cause]) -> list[Cause]:
     for cause in sorted(found, key=_place):
         compared = cause.features and cause.smallest.grade.topic in Reply.model_fields
         key = cause.features if compared else (cause.symptom, cause.features)
-        first = kept.get(key)
-        kept[key] = replace(first, cases=first.cases + cause.cases) if first else cause
+        kept[key] = _joined(kept[key], cause) if key in kept else cause
+    for key, cause in list(kept.items()):
+        if (
+            wider := next((k for k, c in kept.items() if _coincidence(cause, c)), None)
+        ) is not None:
+            kept[wider] = _joined(kept[wider], kept.pop(key))
     return list(kept.values())
+
+
+def _joined(cause: Cause, other: Cause) -> Cause:
+    return replace(cause, cases=cause.cases + other.cases)
+
+
+def _coincidence(diagnosed: Cause, cause: Cause) -> bool:
+    """Whether a diagnosis fits only a few cases of a fault that it otherwise does not explain."""
+    grade = diagnosed.smallest.grade
+    return bool(
+        grade.diagnosis
+        and (grade.verdict, grade.topic) == ("wrong", cause.smallest.grade.topic)
+        and cause.features
+        and _FEW * len(diagnosed.cases) <= len(cause.cases)
+        and all(cause.features <= set(item.outcome.regimes) for item in diagnosed.cases)
+    )
 
 
 def _place(cause: Cause) -> tuple[bool, int, int]:

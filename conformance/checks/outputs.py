@@ -7,7 +7,7 @@ from exactgam.conformance.sketch import FAMILIES, Recipe
 from exactgam.conformance.trial import Grade, Trial
 
 _WEIGHTED: Recipe = {"weights": ("whole", "decimal")}
-_STATISTICS = ({}, _WEIGHTED, {"zeros": ZEROS[:3]}, OTHER_FAMILY)
+_STATISTICS = ({}, _WEIGHTED, {"zeros": ZEROS[:3]}, OTHER_FAMILY, {"y_shift": (1e6, 1e9)})
 _BEYOND = ("outside", "outside", "far")
 
 

@@ -1,11 +1,14 @@
 """Checks of what a subject says about a minimiser that may not be unique."""
 
+from typing import Any
+
 import numpy as np
 
 from exactgam.conformance.checks.check import Check, at_most, holds
 from exactgam.conformance.checks.fits import GAPS, TWO_SMOOTHS
 from exactgam.conformance.exact import flatten
 from exactgam.conformance.trial import Grade, Trial
+from exactgam.reference.system import System
 
 _SINGULAR = (
     {**TWO_SMOOTHS, "relation": ("duplicate", "same", "affine")},
@@ -54,6 +57,18 @@ def _witness(trial: Trial) -> Grade | None:
     )
 
 
+def _drift(system: System, quantity: str) -> Any:
+    """How far each entry moves along ker H, for a move of 1 in the greatest of its kind."""
+    data, terms = system.data, range(len(system.data.spaces))
+    moves = []
+    for direction in system.null_directions:
+        parts = [float(value) for j in terms for value in data.component(j, direction)]
+        design = {"fitted": data.design, "predicted": data.new}.get(quantity)
+        values = list(map(float, design.times(direction))) if design else parts
+        moves.append(np.abs(values) / (np.abs([*values, *parts]).max() or 1))
+    return np.max(moves, axis=0)
+
+
 def _determined(trial: Trial) -> Grade | None:
     if not trial.description.strict or trial.reply.unique is None:
         return None
@@ -61,9 +76,15 @@ def _determined(trial: Trial) -> Grade | None:
         balls = trial.truth.balls(quantity) or []
         got = flatten(getattr(trial.reply, quantity)) or [None] * len(balls)
         for row, (ball, value) in enumerate(zip(balls, got, strict=False)):
-            if (ball is None) != (value is None):
-                fault = "has a value, but is not" if ball is None else "is null, but is"
-                return holds("nulls", f"entry {row} of `{quantity}` {fault} determined")
+            if ball is not None and value is None:
+                return holds("nulls", f"entry {row} of `{quantity}` is null, but is determined")
+            # No one is asked to see a drift that is within rounding of none.
+            if (
+                ball is None
+                and value is not None
+                and _drift(trial.truth.system, quantity)[row] > 1e-6
+            ):
+                return holds("nulls", f"entry {row} of `{quantity}` is given, but not determined")
     return holds("nulls", None)
 
 
