@@ -4,7 +4,8 @@ from flint import arb_mat, fmpq, fmpq_mat
 
 from exactgam.reference.linalg import column, hstack, is_zero, pivots, take
 
-_FEW_COLUMNS = 16
+_SMALL = 10_000
+"""Up to this rows × columns², rationals finish before SciPy has loaded."""
 
 
 def _least_squares(rows: fmpq_mat, chosen: list[int], target: fmpq_mat) -> list[fmpq]:
@@ -35,7 +36,7 @@ def _beyond_cone(rows: fmpq_mat, target: fmpq_mat) -> fmpq_mat:
 
     This is Lawson and Hanson's method, which in exact arithmetic ends after finitely many steps.
     """
-    amounts = _guess(rows, target) if rows.ncols() > _FEW_COLUMNS else {}
+    amounts = _guess(rows, target) if rows.nrows() * rows.ncols() ** 2 > _SMALL else {}
     while True:
         residual = take(rows, list(amounts)).transpose() * column(list(amounts.values())) - target
         slopes = (rows * residual).entries()

@@ -7,11 +7,11 @@ The objective is strictly convex, so the zero is its one minimiser.
 
 from flint import arb, arb_mat, ctx
 
-from exactgam.reference.balls import Imprecise
+from exactgam.reference.balls import Imprecise, Undecided
 from exactgam.reference.deviance import Deviance
 from exactgam.reference.linalg import column, inner
 
-_MOST_STEPS = 400
+_MOST_STEPS = 1000
 _INFLATIONS = 4
 _SAFE_REACH = 0.25
 """A step that moves no η by more than this changes the weights too little to overshoot."""
@@ -38,7 +38,7 @@ def _length(deviance: Deviance, penalty: arb_mat, theta: arb_mat, step: arb_mat,
     """A multiple of the step that lowers the objective. The whole step moves η by `reach`.
 
     Far from the minimiser the loss is all but linear or exponential. Newton's step is then far too
-    long or far too short, so it is halved or doubled for as long as that helps.
+    long or far too short, so it is halved or doubled while that helps, and then fitted to 1 in η.
     """
 
     def at(length: arb) -> arb:
@@ -55,33 +55,52 @@ def _length(deviance: Deviance, penalty: arb_mat, theta: arb_mat, step: arb_mat,
         if length * reach < _SAFE_REACH / 16:
             raise Imprecise  # Only rounding can have spoilt so short a step.
         value = at(length := length / 2)
+    margin = length
+    while (margin := margin / 2) * reach > 1:
+        for trial in (length - margin, length + margin):
+            if (other := at(trial)) < value:
+                length, value = trial, other
     return length
+
+
+def _step(
+    deviance: Deviance, hessian: arb_mat, descent: arb_mat, eta: list[arb]
+) -> tuple[arb_mat, arb]:
+    """H⁻¹q, and the most that it moves any η: 0 if that is lost in rounding."""
+    step = hessian.solve(descent)
+    changes = deviance.times(step).entries()
+    if deviance.family.positive:
+        changes = [change / e for change, e in zip(changes, eta, strict=True)]
+    reach, noise = max(abs(c.mid()) for c in changes), max(c.rad() for c in changes)
+    if not all(c.is_finite() for c in changes) or noise > _SAFE_REACH + reach / 4:
+        raise Imprecise
+    return step, reach if reach > noise else arb(0)
 
 
 def approach(deviance: Deviance, penalty: arb_mat, bits: int) -> tuple[arb_mat, arb_mat, arb_mat]:
     """θ, q(θ) and Newton's step, once that moves η by under 2^−bits or is lost in rounding."""
-    family, small = deviance.family, arb(2) ** -bits
     theta = (first_guess(deviance, penalty) if deviance.near is None else deviance.near).mid()
     for _ in range(_MOST_STEPS):
         eta = deviance.predictor(theta)
-        scores, weights = zip(*map(family.newton, deviance.y, eta), strict=True)
+        scores, weights = zip(*map(deviance.family.newton, deviance.y, eta), strict=True)
         descent = deviance.pull(scores) - penalty * theta
-        step = (deviance.gram(weights) + penalty).solve(descent)
-        changes = deviance.times(step).entries()
-        if family.positive:
-            changes = [change / e for change, e in zip(changes, eta, strict=True)]
-        reach, noise = max(abs(c.mid()) for c in changes), max(c.rad() for c in changes)
-        if not all(c.is_finite() for c in changes) or noise > _SAFE_REACH + reach / 4:
-            raise Imprecise
-        if reach < small or reach <= noise:
+        try:
+            step, reach = _step(deviance, deviance.gram(weights) + penalty, descent, eta)
+        except (Imprecise, ZeroDivisionError):
+            # On the way the weights may differ by more than any precision holds: level them.
+            floor = max(w.mid() for w in weights) * arb(2) ** -(ctx.prec // 8)
+            levelled = deviance.gram([weight + floor for weight in weights])
+            step, reach = _step(deviance, levelled + penalty, descent, eta)
+            if not reach > _SAFE_REACH:
+                raise
+        if reach < arb(2) ** -bits:
             deviance.near = theta + step
             return theta, descent, step
         step = step.mid()
         if reach > _SAFE_REACH:
             step *= _length(deviance, penalty, theta, step, reach)
         theta = (theta + step).mid()
-    deviance.near = theta
-    raise Imprecise
+    raise Undecided(f"Newton's method did not settle in {_MOST_STEPS} steps")
 
 
 def enclose(deviance: Deviance, penalty: arb_mat) -> arb_mat:

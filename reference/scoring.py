@@ -75,6 +75,12 @@ class _Iterate(GeneralisedFit):
     def rss(self) -> Scalar:
         return self.deviance.value(self.eta)
 
+    @cached_property
+    def log_likelihood(self) -> Scalar | None:
+        """None where the scale may be zero, as it is at the minimiser."""
+        unbounded = not self.family.known_scale and self.deviance.interpolates
+        return None if unbounded else super().log_likelihood
+
 
 class LocalScoring:
     """The run that `options` describe. It is `ok` once ‖q‖ ≤ the tolerance.

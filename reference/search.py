@@ -67,7 +67,7 @@ class Search:
                     balls = self._balls(rho, sloped)
                 except (Imprecise, ZeroDivisionError):
                     continue
-                except NoMinimiser:
+                except (NoMinimiser, Undecided):
                     break
             if balls is None:
                 break
