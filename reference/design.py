@@ -156,7 +156,7 @@ class LongDesign(Design):
         alike = defaultdict(list)
         for i, row in enumerate(self.sparse_rows):
             alike[tuple(j for j, _ in row)].append(i)
-        variances = {}
+        variances: dict[int, Scalar] = {}
         for columns, rows in alike.items():
             x = type(covariance)([[value for _, value in self.sparse_rows[i]] for i in rows])
             products = row_products(x * take(covariance, columns, columns), x)

@@ -99,7 +99,8 @@ class Cells:
         self, one: Array, inputs: list[Array], multiply: Callable[[Array, Array, int], Array]
     ) -> list[Array]:
         """The features, in a representation with this 1, these inputs and this product."""
-        known = {(): one} | {(i,): values for i, values in enumerate(inputs)}
+        known: dict[tuple[int, ...], Array] = {(i,): values for i, values in enumerate(inputs)}
+        known[()] = one
         for head in sorted({f[:end] for f in self.features for end in range(2, len(f) + 1)}):
             bits = sum(self._magnitudes[i] for i in head)
             known[head] = multiply(known[head[:-1]], inputs[head[-1]], bits)
