@@ -9,6 +9,7 @@ from typing import Any
 from exactgam import files
 from exactgam.conformance import snippets
 from exactgam.conformance.records import Comparison, Finding
+from exactgam.conformance.regimes import dimension
 from exactgam.conformance.reports import text
 from exactgam.conformance.reports.summary import Cell, State, Summary
 from exactgam.problem import Problem
@@ -39,7 +40,7 @@ class Row:
     @property
     def texts(self) -> tuple[str, str, str, str, str]:
         """The place, the right value, the subject's, the error and the allowed error."""
-        error = "" if self.error is None else f"{self.error:.2g}"
+        error = "" if self.error is None else f"{self.error:.2g}".replace("nan", "NaN")
         values = text.number(self.exact), text.number(self.got)
         return str(self.place or ""), *values, error, f"{self.allowed:.2g}"
 
@@ -101,7 +102,7 @@ class Shown:
     @property
     def size(self) -> str:
         """`3 rows, 6 coefficients`."""
-        size = int(self.graded.intercept) + sum(term.size for term in self.graded.explicit().terms)
+        size = dimension(self.graded.explicit())
         return f"{text.counted(self.problem.rows, 'row')}, {text.counted(size, 'coefficient')}"
 
     @property
@@ -155,9 +156,10 @@ class Shown:
         if not (found := self.finding.diagnosis):
             return None
         declared = "which the adapter declares" if found.declared else "which is not declared"
+        summary = "" if found.summary in self.finding.title else f": {found.summary}"
         return (
             f"To {text.digits(found.digits)} digits this is the exact answer to another problem "
-            f"({found.name}, {declared}): {found.summary.rstrip('.')}."
+            f"({found.name}, {declared}){summary}."
         )
 
     @property

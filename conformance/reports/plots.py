@@ -37,12 +37,13 @@ class Series:
 
 @dataclass(frozen=True)
 class Axis:
-    """A linear axis. On a `powers` axis a value k stands for 10ᵏ."""
+    """A linear axis. On a `powers` axis a value k stands for 10ᵏ. `whole` ticks are integers."""
 
     title: str
     low: float
     high: float
     powers: bool = False
+    whole: bool = False
 
     @classmethod
     def around(cls, title: str, values: Iterable[float], powers: bool = False) -> "Axis":
@@ -51,7 +52,7 @@ class Axis:
         margin = max(0.07 * (high - low), 1e-15 * abs(high), 0.6 * powers, 1e-300)
         if low == high and not powers:
             margin = abs(high) / 10 or 1.0
-        return cls(title, low - margin, high + margin, powers)
+        return cls(title, low - margin, high + margin, powers, whole=powers)
 
     def share(self, value: float) -> float:
         """How far along the axis a value lies, from 0 to 1."""
@@ -73,7 +74,7 @@ class Axis:
     @property
     def ticks(self) -> list[tuple[float, str]]:
         """Up to eight round values, as shares of the axis with their labels."""
-        least = max((self.high - self.low) / 7, float(self.powers))
+        least = max((self.high - self.low) / 7, float(self.whole))
         unit = 10.0 ** math.floor(math.log10(least))
         step = next(unit * factor for factor in (1, 2, 5, 10, 20) if unit * factor >= least)
         first, last = ((end - self.origin) / step for end in (self.low, self.high))
@@ -124,13 +125,6 @@ def _drawable(series: Iterable[Series]) -> list[Series]:
     return kept
 
 
-def _fitted_to(caption: str, x: str, y: str, series: list[Series], powers: bool = False) -> Plot:
-    series = _drawable(series)
-    points = [point for one in series for point in one.points]
-    across, up = Axis.around(x, (p[0] for p in points)), (p[1] for p in points)
-    return Plot(caption, across, Axis.around(y, up, powers), series)
-
-
 def _power(value: float | None) -> float | None:
     return math.log10(value) if value and value > 0 else None
 
@@ -148,57 +142,72 @@ def digit_plots(entry: Entry) -> list[Plot]:
     }
     plots, level = [], (float(entry.digits), f"{entry.digits} digits asked")
     for title, place in against.items():
-        points = defaultdict(list)
+        points: dict[str, list[Any]] = defaultdict(list)
         for outcome in fits.values():
             points[outcome.verdict].append((place(outcome), outcome.digits))
         shapes = {"undecided": "dot", "convention": "dot", "pass": "dot", "wrong": "cross"}
-        if series := _drawable(Series(v, v, shape, points[v]) for v, shape in shapes.items()):  # type: ignore[index]
+        if series := _drawable(Series(v, v, shape, points[v]) for v, shape in shapes.items()):
             x = Axis.around(title, (p[0] for one in series for p in one.points), powers=True)
             y = Axis("correct digits", -0.8, 16.8)
             plots.append(Plot(f"Correct digits against {title}", x, y, series, level))
     return plots
 
 
-def _abscissa(shown: Shown, comparison: Comparison) -> tuple[str, list[float], bool]:
-    """A covariate if there is an entry for each row, and whether the values are a curve in it."""
+def _abscissa(shown: Shown, comparison: Comparison) -> tuple[Axis, list[float]]:
+    """The first covariate if there is an entry for each row, and otherwise the entries in turn."""
     problem = shown.problem
     tables = {"fitted": problem.data, "standard_errors": problem.data, "predicted": problem.predict}
     names = [name for term in problem.terms for name in term.numeric_inputs]
     if (table := tables.get(comparison.quantity)) and names:
-        return names[0], [float(x) for x in table[names[0]]], len(problem.predictors) == 1
-    return "entry", [k + 1.0 for k in range(len(comparison.exact))], False
+        xs = [float(x) for x in table[names[0]]]
+        return Axis.around(names[0], xs), xs
+    count = len(comparison.exact)
+    return Axis("entry", 0.5, count + 0.5, whole=True), [k + 1.0 for k in range(count)]
+
+
+def _upright(caption: str, x: Axis, y: str, series: list[Series], powers: bool = False) -> Plot:
+    """A plot whose y axis is fitted to the points."""
+    series = _drawable(series)
+    heights = (point[1] for one in series for point in one.points)
+    return Plot(caption, x, Axis.around(y, heights, powers), series)
 
 
 def _values(shown: Shown, comparison: Comparison) -> Plot:
-    title, xs, curve = _abscissa(shown, comparison)
-    ys = shown.problem.data[shown.problem.response] if comparison.quantity == "fitted" else ()
+    (x, xs), problem, name = _abscissa(shown, comparison), shown.problem, shown.summary.entry.key
+    ys = problem.data[problem.response] if comparison.quantity == "fitted" else ()
+    curve = len(ys) > 0 and problem.predictors == (x.title,)
     series = [
         Series("data", "data", "dot", list(zip(xs, map(float, ys), strict=False))),
         Series("right", "exact", "ring", list(zip(xs, comparison.exact, strict=False)), curve),
-        Series(
-            shown.summary.entry.key,
-            "wrong",
-            "cross",
-            list(zip(xs, comparison.got, strict=False)),
-            curve,
-        ),
+        Series(name, "wrong", "cross", list(zip(xs, comparison.got, strict=False)), curve),
     ]
-    return _fitted_to("The right values, and those given", title, comparison.quantity, series)
+    lost = sum(got is not None and not abs(got) < _LARGEST for got in comparison.got)
+    caption = f"The right {comparison.quantity}, and the answer given"
+    return _upright(
+        caption + f" ({lost} off the scale)" * bool(lost), x, comparison.quantity, series
+    )
 
 
 def _errors(shown: Shown, comparison: Comparison) -> Plot:
-    title, xs, _ = _abscissa(shown, comparison)
+    x, xs = _abscissa(shown, comparison)
     pairs = list(zip(xs, rows(comparison), strict=False))
     series = [
         Series("allowed", "exact", "dash", [(x, _power(row.allowed)) for x, row in pairs]),
         Series("error", "wrong", "cross", [(x, _power(row.error)) for x, row in pairs]),
     ]
-    return _fitted_to("The error, and what is allowed", title, "error", series, powers=True)
+    return _upright("The error, and what is allowed", x, "error", series, powers=True)
 
 
 def finding_plots(shown: Shown) -> list[Plot]:
-    """The right values with the subject's, and the errors, which may be too small to see there."""
+    """The right values with the subject's, and then the errors, which may not show there.
+
+    A single number has no pattern of errors to see, so the fit behind it comes second instead.
+    """
     if not (first := shown.comparison):
         return []
-    plots = [_values(shown, first), _errors(shown, first)]
+    plots = [_values(shown, first)]
+    if len(first.exact) == 1:
+        plots += [_values(shown, other) for other in shown.finding.comparisons[1:2]]
+    elif len((errors := _errors(shown, first)).series) == 2:
+        plots.append(errors)
     return [plot for plot in plots if plot.series]

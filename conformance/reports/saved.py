@@ -85,6 +85,10 @@ def _unpacked(fields: dict[str, Any]) -> Entry:
         for check, verdict, digits, *rest in results:
             own = {"verdict": verdict, "digits": digits, **(rest[0] if rest else {})}
             outcomes.append(Outcome.parse(shared | checks[check] | own))
+    comparisons = (c for finding in entry.findings for c in finding.comparisons)
+    short = any(not 0 <= c.worst < min(map(len, (c.exact, c.got, c.allowed))) for c in comparisons)
+    if short or {o.finding for o in outcomes} - {None, *(f.id for f in entry.findings)}:
+        raise InputError("a finding is missing or incomplete")
     return entry.model_copy(update={"outcomes": tuple(outcomes)})
 
 
@@ -115,7 +119,8 @@ def merge(reports: Iterable[Report]) -> Report:
     """One report. A later run replaces an earlier one of the same subject, version and settings."""
     runs, not_run = {}, {}
     for report in reports:
-        runs |= {(run.subject, run.name, run.version, run.settings): run for run in report.runs}
+        for run in report.runs:
+            runs[run.subject.partition("==")[0], run.name, run.version, run.settings] = run
         not_run |= report.not_run
     ran = {run.subject for run in runs.values()}
     return Report(tuple(runs.values()), {k: why for k, why in not_run.items() if k not in ran})

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median_low
 from typing import Literal
 
+from exactgam.conformance.libraries import LIBRARIES, PythonLibrary
 from exactgam.conformance.records import GRADED, GROUPS, STAGES, VERDICTS, Outcome, Verdict
 from exactgam.conformance.reports import text
 from exactgam.conformance.reports.entries import Entry, Regression
@@ -38,7 +39,7 @@ class Cell:
     def brief(self) -> str:
         """What fits in a square of the matrix: the failures, or else the least digits."""
         if self.failures:
-            return f"{self.failures:,} of {sum(self.counts.values()):,}"
+            return f"{self.failures}/{sum(self.counts.values())}"
         if self.state == "pass":
             partly = "*" * bool({"refused", "undecided"} & set(self.counts))
             return ("pass" if self.least is None else text.digits(self.least)) + partly
@@ -138,9 +139,13 @@ class Summary:
     @property
     def command(self) -> str | None:
         """The command that repeats the run; None for a function that has no name to go by."""
-        if self.entry.arguments is None:
+        entry, words = self.entry, self.entry.arguments
+        if words is None:
             return None
-        return text.command(["exactgam", "check", *self.entry.arguments, *self.entry.settings])
+        # uv would install the latest release, which will not always be the one that was graded.
+        if len(words) == 1 and isinstance(LIBRARIES.get(entry.subject), PythonLibrary):
+            words = ("==".join(filter(None, [entry.subject, entry.version])),)
+        return text.command(["exactgam", "check", *words, *entry.settings])
 
 
 def described(regression: Regression) -> str:

@@ -51,7 +51,7 @@ def counted(count: int, noun: str) -> str:
 
 def number(value: float | None) -> str:
     """The shortest text that reads back as the double."""
-    return "null" if value is None else repr(float(value)).removesuffix(".0")
+    return "null" if value is None else repr(float(value)).removesuffix(".0").replace("nan", "NaN")
 
 
 def digits(value: float | None) -> str:

@@ -69,8 +69,8 @@ def test_cells_keep_verdicts_apart_and_ungraded_is_not_a_pass():
     summary = Summary(FAILING)
     assert {name: (cell.state, cell.brief) for name, cell in summary.checks.items()} == {
         "basis.span": ("pass", "5.9"),
-        "solve.wide": ("fail", "1 of 3"),
-        "edf.total": ("fail", "1 of 2"),
+        "solve.wide": ("fail", "1/3"),
+        "edf.total": ("fail", "1/2"),
         "uniqueness.verdict": ("ungraded", "ungraded"),
     }
     assert summary.groups["uniqueness"].state == "ungraded"
@@ -246,3 +246,12 @@ def test_the_page_fits_a_phone_in_chromium(tmp_path):
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
     seen = json.loads(BeautifulSoup(dom, "html.parser").text)
     assert seen == {"spill": 0, "drawn": 16, "images": 0, "title": "GAM conformance report"}
+
+
+def test_the_command_of_a_run_pins_the_version_that_uv_installed():
+    def command(*words):
+        return Summary(entry(subject=words[0], arguments=words, settings=())).command
+
+    assert command("pygam") == "exactgam check pygam==1.2"
+    assert command("pygam", "--python", "a b") == "exactgam check pygam --python 'a b'"
+    assert command("mgcv") == "exactgam check mgcv"
