@@ -7,9 +7,9 @@ from exactgam.result import Result
 
 def solve(problem: Problem, options: Options | None = None, *, device: str = "cpu") -> Result:
     """Solve a problem in floating point. `options` defaults to the problem's own."""
-    from exactgam.engines import answer  # Numba loads only when there is something to solve.
+    from exactgam.engines.smoothing import routing  # Numba loads only once it is needed.
 
-    return answer.solve(problem, options, device=device)
+    return routing.solve(problem, options, device)
 
 
 def require(device: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.linalg import lapack
 
 from exactgam.engines import passes
 from exactgam.engines.arrays import Floats, Numbers
@@ -46,7 +47,8 @@ class Jet:
 
 def _jet(value: float, gradient: Floats, cross: Floats) -> Jet:
     """A function of λₖ = exp(ρₖ) has its gradient on the Hessian's diagonal, besides `cross`."""
-    return Jet(value, gradient, np.diag(gradient) + cross)
+    cross.flat[:: len(gradient) + 1] += gradient
+    return Jet(value, gradient, cross)
 
 
 def spread(objective: Objective, system: System, root: Numbers) -> Numbers:
@@ -148,9 +150,9 @@ class Point:
         objective, solution, own = self.objective, self.solution, self.shares[k] > 0
         root = np.sqrt(self.shares[k, own])
         columns = self.a[:, own] * root
-        a, vectors = np.linalg.eigh(columns[own] * root[:, None])
+        a, vectors, _ = lapack.dsyevd(columns[own] * root[:, None])
         v, grown = (root * self.v[own]) @ vectors, t[:, None] - 1
-        scale = 1 + grown * np.clip(a, 0, 1)
+        scale = 1 + grown * a.clip(0, 1)
         s = -grown / scale
         if criterion == "reml":
             total, fall = solution.deviance + solution.penalty + self.floor, s @ v**2

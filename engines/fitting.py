@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any
@@ -156,11 +156,12 @@ def _thread_pools() -> Any:
 
 @contextmanager
 def _quiet(size: int) -> Iterator[None]:
-    """On small matrices BLAS's own threads only spin, and take the cores from the passes."""
-    with (
-        _thread_pools().limit(limits=1 if size < 600 else None, user_api="blas"),
-        np.errstate(all="ignore"),
-    ):
+    """Leave overflow to the statuses, and keep BLAS's threads from spinning on modest matrices.
+
+    They would take the cores from the passes. The smallest matrices never wake them.
+    """
+    limit = _thread_pools().limit(limits=1, user_api="blas") if 64 <= size < 600 else nullcontext()
+    with limit, np.errstate(all="ignore"):
         yield
 
 
@@ -177,7 +178,7 @@ def fit(
     """
     if choice is None and options and options.select:
         choice = Choice(options.select)
-    if choice:
+    if choice and any(lam != 1 for lam in model.lambdas):  # A λ of 0 or ∞ would alter the basis.
         given = enumerate(model.lambdas)
         model = model.with_lambdas(lam if k in choice.fixed else 1 for k, lam in given)
     with _quiet(sum(term.size for term in model.terms)):

@@ -6,7 +6,8 @@ product so far. `cuda/basis.cu` declares the same three records.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import accumulate, product
 from math import prod
 from typing import Any, NamedTuple
@@ -14,9 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactgam.engines.arrays import Floats
-from exactgam.engines.bases import Margin, indicators, term_margins
+from exactgam.engines.bases import Basis, Margin, indicators, term_margins
 from exactgam.engines.inputs import Key
-from exactgam.engines.wide import Wide, rounded, split
+from exactgam.engines.wide import Wide, concatenate, split, widen
 from exactgam.errors import LimitError
 from exactgam.limits import MAX_COEFFICIENTS
 from exactgam.problem import Model
@@ -27,8 +28,8 @@ def _record(integers: str, floats: str = "") -> np.dtype[Any]:
 
 
 SLOT = _record("factor factors base extent count")
-FACTOR = _record("column count span spans degree table lane size skip", "period period_lo")
-SPAN = _record("first", "origin origin_lo rate rate_lo")
+FACTOR = _record("column count span spans degree table lane size skip")
+SPAN = _record("first", "origin origin_lo rate rate_lo period period_lo")
 
 
 class Plan(NamedTuple):
@@ -40,7 +41,7 @@ class Plan(NamedTuple):
     functions from number `skip` on, as polynomials of `degree` from `table` on. The margin has
     `size` functions, and multiplies `lane` of the factor before, or nothing if that is −1.
     spans: function `first` is the span's first, u = (x − origin)·rate, and the span starts at its
-    origin, except the first, which reaches to −∞.
+    origin, except the first, which reaches to −∞. Where there is a `period`, x wraps first.
     """
 
     slots: np.ndarray[Any, Any]
@@ -71,89 +72,72 @@ class Layout:
         ends = list(accumulate(sizes, initial=int(model.intercept)))
         self.columns = [slice(end - size, end) for size, end in zip(sizes, ends[1:], strict=True)]
         self.size = ends[-1]
-        builder = _Builder()
-        if model.intercept:
-            builder.add(-1, [_INTERCEPT], slice(0, 1))
-        for index, (margins, columns) in enumerate(zip(self.terms, self.columns, strict=True)):
-            builder.add(index, margins, columns)
-        self.reader = builder.finish(self.size)
+        placed = list(enumerate(self.terms))
+        self.reader = _reader([(-1, [_INTERCEPT]), *placed] if model.intercept else placed)
 
     def term_reader(self, index: int) -> Reader:
         """The raw columns of one term alone."""
-        builder, columns = _Builder(), self.columns[index]
-        builder.add(index, self.terms[index], slice(0, columns.stop - columns.start))
-        return builder.finish(columns.stop - columns.start)
+        return _reader([(index, self.terms[index])])
 
 
-_INTERCEPT = indicators("", (None,))
+_ONE = indicators("", (None,))
+_INTERCEPT = Margin(replace(_ONE.basis), (), _ONE.breaks)
+"""One span of one constant function. It has no column of its own, and any serves."""
 
 
-class _Builder:
-    def __init__(self) -> None:
-        self.keys: list[Key] = []
-        self.slots: list[tuple[int, ...]] = []
-        self.factors: list[tuple[float, ...]] = []
-        self.spans: list[np.ndarray[Any, Any]] = []
-        self.tables: list[Wide] = []
+def _reader(terms: list[tuple[int, list[Margin]]]) -> Reader:
+    plan, rates = _outline(tuple(tuple((m.basis, m.raw_size) for m in ms) for _, ms in terms))
+    keys: list[Key] = []
+    numbers: list[tuple[float, ...]] = []
+    for term, margins in terms:
+        for margin in margins:
+            keys += [Key(name, term if margin.levels else None) for name in margin.columns]
+            if margin.breaks:
+                length = margin.breaks[-1] - margin.breaks[0]
+                common = (*split(1 / length), *split(length if margin.periodic else 0))
+                numbers += [split(origin) + common for origin in (margin.breaks[0], *margin.breaks)]
+    spans, columns = plan.spans.copy(), np.array(numbers).reshape(-1, 6).T
+    spans["origin"], spans["origin_lo"], *_, spans["period"], spans["period_lo"] = columns
+    rates = rates * Wide(columns[2], columns[3])
+    spans["rate"], spans["rate_lo"] = rates.hi, rates.lo
+    return Reader(plan._replace(spans=spans), tuple(keys))
 
-    def add(self, term: int, margins: list[Margin], columns: slice) -> None:
-        *leading, last = [self._groups(term, margin) for margin in margins]
-        lanes = [[(g, lane) for g in groups for lane in range(g["count"])] for groups in leading]
-        for *chosen, (final, _) in product(*lanes, [(group, -1) for group in last]):
-            extent = columns.stop - columns.start
-            self.slots.append(
-                (len(self.factors), len(margins), columns.start, extent, final["count"])
-            )
-            previous = -1
-            for group, lane in [*chosen, (final, -1)]:
-                fields = group | {"lane": previous}
-                self.factors.append(tuple(fields.get(name, 0) for name in FACTOR.names or ()))
-                previous = lane
 
-    def _groups(self, term: int, margin: Margin) -> list[dict[str, Any]]:
-        """The factors that give a margin's non-zero values, four at a time."""
-        # The intercept is the same whatever its column holds, so it reads the first.
-        column = len(self.keys)
-        if term >= 0:
-            self.keys += [Key(name, term if margin.levels else None) for name in margin.columns]
-        pieces = margin.basis.pieces
-        width = pieces.width if pieces else len(margin.columns)
-        groups: list[dict[str, Any]] = [
-            {"column": column + (0 if pieces else skip), "count": min(4, width - skip)}
-            | {"size": margin.raw_size, "skip": skip}
-            for skip in range(0, width, 4)
-        ]
-        if pieces is None:
-            return groups
-        length = margin.breaks[-1] - margin.breaks[0]
-        origins = rounded([margin.breaks[0], *margin.breaks])
-        rates = (
-            pieces.rates if length == 1 else pieces.rates * Wide(*map(np.array, split(1 / length)))
-        )
-        spans = np.empty(len(margin.breaks) + 1, SPAN)
-        spans["first"] = [pieces.first[0], *pieces.first, pieces.first[-1]]
-        spans["origin"], spans["origin_lo"] = origins.hi, origins.lo
-        spans["rate"], spans["rate_lo"] = rates.hi, rates.lo
-        period, period_lo = split(length) if margin.periodic else (0.0, 0.0)
-        for group in groups:
-            group |= {
-                "span": sum(map(len, self.spans)),
-                "spans": len(spans),
-                "degree": pieces.degree,
-            }
-            group |= {"table": sum(table.hi.size for table in self.tables)}
-            group |= {"period": period, "period_lo": period_lo}
-            self.tables.append(pieces.table[:, :, group["skip"] : group["skip"] + 4])
-        self.spans.append(spans)
-        return groups
-
-    def finish(self, size: int) -> Reader:
-        plan = Plan(
-            np.array(self.slots, SLOT),
-            np.array(self.factors, FACTOR),
-            np.frombuffer(bytearray().join(spans.data for spans in self.spans), SPAN),
-            np.concatenate([[], *(table.hi.ravel() for table in self.tables)]),
-            np.concatenate([[], *(table.lo.ravel() for table in self.tables)]),
-            size,
-        )
-        return Reader(plan, tuple(self.keys))
+@lru_cache(maxsize=32)
+def _outline(terms: tuple[tuple[tuple[Basis, int], ...], ...]) -> tuple[Plan, Wide]:
+    """All of a plan that does not depend on the units of x, and the rates on unit domains."""
+    slots, factors, firsts = [], [], []
+    tables, rates = [widen([])], [widen([])]
+    column = base = 0
+    for margins in terms:
+        groups = []  # For each margin, the factors that give its non-zero values four at a time.
+        for basis, size in margins:
+            pieces, own = basis.pieces, []
+            width = pieces.width if pieces else size
+            for skip in range(0, width, 4):
+                group = {"column": column + skip, "count": min(4, width - skip)}
+                if pieces:
+                    group |= {"column": column, "degree": pieces.degree, "span": len(firsts)}
+                    group |= {
+                        "spans": len(pieces.first) + 2,
+                        "table": sum(t.hi.size for t in tables),
+                    }
+                    tables.append(pieces.table[:, :, skip : skip + 4].map(np.ravel))
+                own.append(group | {"size": size, "skip": skip})
+            groups.append(own)
+            if pieces:
+                firsts += [pieces.first[0], *pieces.first, pieces.first[-1]]
+                rates.append(pieces.rates)
+            column += basis is not _INTERCEPT.basis if pieces else size
+        extent = prod(size for _, size in margins)
+        lanes = [[(g, lane) for g in own for lane in range(g["count"])] for own in groups[:-1]]
+        for chosen in product(*lanes, [(group, -1) for group in groups[-1]]):
+            slots.append((len(factors), len(margins), base, extent, chosen[-1][0]["count"]))
+            for (group, _), lane in zip(chosen, [-1, *(lane for _, lane in chosen)], strict=False):
+                fields = group | {"lane": lane}
+                factors.append(tuple(fields.get(name, 0) for name in FACTOR.names or ()))
+        base += extent
+    spans, table = np.zeros(len(firsts), SPAN), concatenate(tables)
+    spans["first"] = firsts
+    plan = Plan(np.array(slots, SLOT), np.array(factors, FACTOR), spans, table.hi, table.lo, base)
+    return plan, concatenate(rates)

@@ -49,13 +49,13 @@ def expand(
                 if len(x_lo):
                     for r in range(rows):
                         t_lo[r] = x_lo[factor.column, begin + r]
-                if factor.period != 0.0:
-                    low_end = spans[left]
+                low_end = spans[left]
+                if low_end.period != 0.0:
                     for r in range(n):
                         offset = (t[r] - low_end.origin) + (t_lo[r] - low_end.origin_lo)
-                        turns = -np.floor(offset / factor.period)
+                        turns = -np.floor(offset / low_end.period)
                         t[r], t_lo[r] = add_product(
-                            t[r], t_lo[r], turns, 0.0, factor.period, factor.period_lo
+                            t[r], t_lo[r], turns, 0.0, low_end.period, low_end.period_lo
                         )
                 # A binary search of all rows in step has no branch to mispredict.
                 remaining = factor.spans

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.linalg import lapack
 
 from exactgam.engines.arrays import Floats
 from exactgam.engines.criteria import Jet, Point
@@ -54,6 +55,9 @@ class Search:
         self.high = np.array([ratio.max() for ratio in ratios]) + _MARGIN
         self.noise = 1e-14 * (objective.n + len(base))
 
+    def _inside(self, rho: Floats) -> Floats:
+        return np.minimum(np.maximum(rho, self.low), self.high)
+
     def penalty(self, rho: Floats) -> Floats:
         return self.base + np.exp(rho) @ self.penalties
 
@@ -76,14 +80,14 @@ class Search:
         moving = ~stuck & (abs(g) > self.noise / 4)
         step = np.zeros(len(g))
         if moving.any():
-            values, vectors = np.linalg.eigh(jet.hessian[moving][:, moving])
+            values, vectors, _ = lapack.dsyevd(jet.hessian[moving][:, moving])
             curvature = np.maximum(abs(values), 1e-14 * abs(values).max() + 1e-300)
-            step[moving] = vectors @ np.clip(-(g[moving] @ vectors) / curvature, -4, 4)
+            step[moving] = vectors @ (-(g[moving] @ vectors) / curvature).clip(-4, 4)
             # Towards λ = 0 or ∞ the criterion levels off like exp(−|ρ|), and Newton's steps stay
             # near 1. Once the fit has all but stopped changing, stride out instead.
-            levelling = (point.activity < 0.02) & (abs(abs(step) - 1) < 0.2) & (step * g < 0)
-            step[levelling & (jet.hessian.diagonal() > 0)] *= 10
-            step[levelling & (jet.hessian.diagonal() <= 0)] *= 3
+            if (levelling := abs(step * np.sign(g) + 1) < 0.2).any():
+                levelling &= point.activity < 0.02
+                step[levelling] *= np.where(jet.hessian.diagonal() > 0, 10, 3)[levelling]
         return step
 
     def descend(self, rho: Floats, exact: bool, enough: float) -> tuple[Floats, Jet, Point]:
@@ -92,14 +96,14 @@ class Search:
         for _ in range(MAX_STEPS):
             step = self._step(rho, jet, point)
             while (gain := -float(jet.gradient @ step)) > enough:
-                trial = np.clip(rho + step, self.low, self.high)
+                trial = self._inside(rho + step)
                 trial_jet, trial_point = self.evaluate(trial, exact)
                 if trial_jet.value < jet.value:
                     break
                 # So small a gain is lost in the rounding of the value: the search is over.
                 step = step * (0.0 if gain < 1e3 * self.noise else 0.3)
             else:
-                return np.clip(rho + step, self.low, self.high), jet, point
+                return self._inside(rho + step), jet, point
             rho, jet, point = trial, trial_jet, trial_point
         raise Failure("budget_exhausted", f"the search for λ took more than {MAX_STEPS} steps")
 
@@ -120,7 +124,7 @@ class Search:
             anchors = [(a + b) / 2 for a, b in pairwise(ends)]
         grids, values = [], []
         for anchor, (begin, end) in zip(anchors, pairwise(ends), strict=True):
-            grids.append(np.arange(begin, end, 0.25))
+            grids.append(np.arange(begin, end, 0.4))
             try:
                 moved = _moved(rho, k, anchor)
                 there = (jet, point) if anchor == rho[k] else self.evaluate(moved, exact)

@@ -4,6 +4,7 @@ A Cholesky factor in doubles serves where H is well conditioned. Otherwise G is 
 in double-double, which resolves all that a QR of the rows would and keeps exact dependence exact.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -109,9 +110,11 @@ class Cholesky(System):
         self.penalty, self.rank, self.data_rank = penalty, len(h), len(h)
         self.root, self.log_determinant = _inverse_factor(h)
         self.shrinkage = np.sqrt(penalty)[:, None] * self.root
-        self.slack = float((penalty * self.sensitivity).sum())
+        self.sensitivity = (self.root * self.root).sum(axis=1)
+        self.slack = float(penalty @ self.sensitivity)
         self._sizes, self._rows = quadratic.magnitudes + penalty, quadratic.rows
-        self.condition = float(np.linalg.norm(self._sizes * self.sensitivity))
+        scaled = self._sizes * self.sensitivity
+        self.condition = math.sqrt(scaled @ scaled)
 
     def within(self, limit: float) -> bool:
         """Whether the EDF and predictions err by less than about `limit` roundings.

@@ -105,6 +105,8 @@ def split(value: Any) -> tuple[float, float]:
     """A rational as its nearest double and the nearest double to what is left."""
     p, q = int(value.numerator), int(value.denominator)
     hi = p / q
+    if not q & (q - 1) and p.bit_length() <= 53 and q.bit_length() <= 1000:
+        return hi, 0.0
     a, b = hi.as_integer_ratio()
     return hi, (p * b - a * q) / (q * b)
 

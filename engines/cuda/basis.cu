@@ -6,11 +6,8 @@ typedef long long integer;
 
 // The records of layout.py.
 struct Slot { integer factor, factors, base, extent, count; };
-struct Factor {
-    integer column, count, span, spans, degree, table, lane, size, skip;
-    double period, period_lo;
-};
-struct Span { integer first; double origin, origin_lo, rate, rate_lo; };
+struct Factor { integer column, count, span, spans, degree, table, lane, size, skip; };
+struct Span { integer first; double origin, origin_lo, rate, rate_lo, period, period_lo; };
 
 struct Wide { double hi, lo; };
 
@@ -55,10 +52,10 @@ __device__ inline integer evaluate(DESIGN_PARAMETERS, integer s, integer row, Wi
         } else {
             const Span *own = spans + factor.span;
             Wide t = {x[at], has_lo ? x_lo[at] : 0.0};
-            if (factor.period != 0.0) {
+            if (own->period != 0.0) {
                 double offset = (t.hi - own->origin) + (t.lo - own->origin_lo);
-                Wide turns = {-floor(offset / factor.period), 0.0};
-                t = t + turns * Wide{factor.period, factor.period_lo};
+                Wide turns = {-floor(offset / own->period), 0.0};
+                t = t + turns * Wide{own->period, own->period_lo};
             }
             int i = 0;
             for (int remaining = factor.spans; remaining > 1; remaining -= remaining >> 1)
