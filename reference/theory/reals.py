@@ -11,7 +11,7 @@ from typing import Any
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_ALGEBRAIC_DEGREE
+from exactgam.limits import MAX_ALGEBRAIC_DEGREE, MAX_SPECTRUM_ORDER
 from exactgam.numbers import to_fmpq
 from exactgam.reference.algebraic import Algebraic, Real, eigenvalues, real_roots
 from exactgam.reference.balls import sqrt
@@ -122,6 +122,12 @@ def _is_small(matrix: Matrix) -> bool:
     return bool(matrix.nrows() * determinant_bits(matrix) <= _SMALL_BITS)
 
 
+def require_spectrum(order: int) -> None:
+    """Refuse a matrix too large for all its eigenvalues to be enclosed."""
+    if order > MAX_SPECTRUM_ORDER:
+        raise LimitError(f"{order} eigenvalues are past the limit of {MAX_SPECTRUM_ORDER}")
+
+
 def spectrum(top: Matrix, bottom: fmpq_mat, rank: int) -> list[Any]:
     """The eigenvalues of bottom⁻¹·top, the greatest first, for top ⪰ 0 of that rank and bottom ≻ 0.
 
@@ -129,6 +135,7 @@ def spectrum(top: Matrix, bottom: fmpq_mat, rank: int) -> list[Any]:
     """
     if _is_small(top) and _is_small(bottom) and _is_small(ratio := bottom.solve(top)):
         return eigenvalues(ratio)[::-1]
+    require_spectrum(top.nrows())
     inverse = arb_mat(bottom).inv()
     values = enclosed_eigenvalues(inverse, inverse * arb_mat(top))[:rank] if rank else []
     return [*values, *[fmpq(0)] * (top.nrows() - rank)]

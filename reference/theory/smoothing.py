@@ -23,7 +23,7 @@ from exactgam.reference.questions import fixed_system, gaussian_system
 from exactgam.reference.solver import fitter
 from exactgam.reference.system import System
 from exactgam.reference.theory.inputs import vector
-from exactgam.reference.theory.reals import add, multiply, reciprocal, spectrum
+from exactgam.reference.theory.reals import require_spectrum, spectrum
 from exactgam.result import Value
 
 _MOST_NEWTON_STEPS = 200
@@ -78,6 +78,7 @@ def reinsch(x: Any, lam: Any, weights: Any = None, *, digits: int = 30) -> Reins
     knots = sorted(t for t in totals if totals[t])
     if len(knots) < 2:
         raise InputError("a smoothing spline needs 2 distinct x of positive weight")
+    require_spectrum(len(knots))
     at_knots = [totals[t] for t in knots]
     term = {"basis": "natural", "x": "x", "lambda": lam}
     data = {"x": knots, "w": at_knots}
@@ -87,21 +88,20 @@ def reinsch(x: Any, lam: Any, weights: Any = None, *, digits: int = 30) -> Reins
     make, size = fitter(system), len(knots)
     smoother, edf = certified(lambda: (_hat(fit := make()), fit.edf), digits, size)
 
+    diagonal, lam = scale_rows(at_knots, identity(size)), problem.lambdas[0]
+
     def factors() -> tuple[list[Value], list[Value]]:
-        roughness = spectrum(penalty, scale_rows(at_knots, identity(size)), size - 2)[::-1]
-        return roughness, [_shrink(problem.lambdas[0], d) for d in roughness]
+        roughness = spectrum(penalty, diagonal, size - 2)[::-1]
+        if lam in (0, math.inf):
+            bent = [fmpq(int(lam == 0))] * (size - 2)
+        elif isinstance(roughness[-1], arb):
+            bent = [1 / (1 + to_fmpq(lam) * d) for d in roughness[2:]]
+        else:
+            bent = spectrum(diagonal, diagonal + to_fmpq(lam) * penalty, size)[2:]
+        return roughness, [fmpq(1), fmpq(1), *bent]
 
     roughness, shrinkage = certified(factors, digits, size)
     return ReinschForm(knots, at_knots, penalty, roughness, smoother, shrinkage, edf)
-
-
-def _shrink(lam: Any, roughness: Value) -> Value:
-    """1/(1 + λd). Only the straight lines have d = 0, and their zeros are exact."""
-    if lam == 0 or roughness == 0:
-        return fmpq(1)
-    return (
-        fmpq(0) if lam == math.inf else reciprocal(add(fmpq(1), multiply(to_fmpq(lam), roughness)))
-    )
 
 
 def lambda_for_df(problem: Problem, df: Any, *, digits: int = 30) -> Value:

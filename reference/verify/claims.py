@@ -28,6 +28,7 @@ ALIASES = {
 }
 
 _LONGEST_GIVEN = 30
+_ABSENT = "nothing: what it belongs to is undetermined"
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,8 +132,8 @@ def _child(node: Any, step: Step) -> Any:
     if isinstance(node, Rule):
         raise InputError("this is claimed whole, with no keys under it")
     if (keys := _keys(node)) is None:
-        if node is None:
-            return None
+        if node is None or node is _ABSENT:
+            return _ABSENT
         if not step.key.isdecimal() or len(step.key) > 9:
             raise InputError(f"expected a value or a whole number, not the key {shown(step.key)}")
         return _index(node, int(step.key))

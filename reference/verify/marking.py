@@ -89,7 +89,8 @@ class Marker:
             return Mark(claim.label, verdict, written, note=attempt.remark)
         digits = min(max(digits_shown(claim.value) + 2, 10), attempt.digits)
         right = true_text(attempt.value, digits) if attempt.digits or verdict == "wrong" else None
-        slips = self._slips(claim) if verdict == "wrong" else ()
+        numeric = not isinstance(attempt.value, str)
+        slips = self._slips(claim) if verdict == "wrong" and numeric else ()
         return Mark(claim.label, verdict, written, right, attempt.note(claim, digits), slips)
 
 

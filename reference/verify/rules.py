@@ -24,9 +24,9 @@ def in_any_order(values: list[Any]) -> Rule:
             yield values, None
             return
         # Ranges overlap where decimals are short, so they are ranked by either end.
-        for end in ("low", "high"):
-            order = cmp_to_key(lambda i, j, e=end: compare(vars(said[j])[e], vars(said[i])[e]))
-            ranked = dict(zip(sorted(range(len(said)), key=order), values, strict=True))
+        for ends in ([entry.low for entry in said], [entry.high for entry in said]):
+            ranks = sorted(range(len(ends)), key=list(map(cmp_to_key(compare), ends)).__getitem__)
+            ranked = dict(zip(ranks, values[::-1], strict=True))
             yield [ranked[k] for k in range(len(said))], None
 
     return Rule(answers)

@@ -4,6 +4,7 @@ A slip is named only if it gives the claimed value, every entry of it. To add on
 and list it in `SLIPS`.
 """
 
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -12,7 +13,8 @@ from flint import fmpq_mat
 from exactgam.columns import rationals
 from exactgam.errors import InputError
 from exactgam.problem import Problem
-from exactgam.reference.linalg import identity
+from exactgam.reference.linalg import identity, is_zero
+from exactgam.reference.system import Data
 from exactgam.reference.theory.iteration import Steps
 from exactgam.reference.verify import equations
 from exactgam.reference.verify.equations import Equations
@@ -125,7 +127,10 @@ class Uncentred(Slip):
     keys = _SWEEPS | _SYSTEM | _SMOOTHER | {"B", "centred", "coupling"}
 
     def pose(self, problem: Problem) -> Problem:
-        return _with_intercept(problem).replace(intercept=False)
+        data = Data(problem)
+        if all(is_zero(data.centring(j)) for j in range(len(problem.terms))):
+            raise InputError("centring changes nothing")
+        return problem.replace(intercept=False)
 
 
 class UncentredOnCentredResponse(Uncentred):
@@ -135,7 +140,9 @@ class UncentredOnCentredResponse(Uncentred):
         if problem.family != "gaussian" or problem.offset:
             raise InputError("the response is not centred by its mean")
         y = rationals(problem.data[problem.response])
-        weights = rationals(problem.data[problem.weights]) if problem.weights else [1] * len(y)
+        weights = (
+            rationals(problem.data[problem.weights]) if problem.weights else (Fraction(1),) * len(y)
+        )
         mean = sum(w * value for w, value in zip(weights, y, strict=True)) / sum(weights)
         name = max(problem.data, key=len) + " (mean)"
         data, new = (

@@ -83,3 +83,6 @@ MAX_ITERATE_ENTRIES = 200_000
 
 MAX_SPECTRUM_ORDER = 300
 """Order of a matrix whose eigenvalues the theory encloses, such as the knots of a Reinsch form."""
+
+MAX_DENSE_KNOTS = 2_000
+"""Knots of smoothing splines in a problem that has no O(n) form."""
