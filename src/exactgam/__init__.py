@@ -6,6 +6,7 @@ from typing import Any
 # Names load on first use, so that importing the package costs nothing.
 _HOMES = {
     "GAM": "engines.estimator.gam",
+    "SmoothingSpline": "engines.smoothing.estimator",
     "ExactgamError": "errors",
     "InputError": "errors",
     "LimitError": "errors",
@@ -14,7 +15,8 @@ _HOMES = {
     "Problem": "problem",
     "Result": "result",
     "check": "conformance.checking",
-    "pytest_checks": "conformance.testing",
+    "export": "conformance.export",
+    "conformance_tests": "conformance.testing",
     "FitError": "engines.estimator.outcomes",
     "NotUniqueWarning": "engines.estimator.outcomes",
     "fit": "engines.estimator.gam",

@@ -1,0 +1,1 @@
+"""Smoothing splines, with a knot at every x, in O(n) time."""

@@ -1,0 +1,137 @@
+"""One smoothing spline and the dense terms, solved together through a Schur complement.
+
+The dense terms include every spline's straight line, so a spline's own part is only its curvature.
+With S the smoother and M = W(I − S), their coefficients solve (BᵀMB + D)θ = BᵀMy.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from exactgam.engines.arrays import Floats, Numbers
+from exactgam.engines.fitting import Fit
+from exactgam.engines.rows import Chunk
+from exactgam.engines.smoothing.smoother import Knots, Smoothed, Smoother
+from exactgam.engines.systems import Failure, Revealing
+from exactgam.engines.wide import Wide, concatenate, narrow, widen
+
+
+class Spline(NamedTuple):
+    """The smoothing spline that is term number `term`."""
+
+    term: int
+    knots: Knots
+    lam: float
+
+
+class Dense:
+    """The dense terms' design B in working coordinates, at the weights `w`, in double-double."""
+
+    def __init__(self, lines: Fit, rows: Chunk, w: Floats) -> None:
+        objective, self.rows, self.w = lines.objective, rows, w
+        self.coordinates, self.reader = objective.coordinates, objective.layout.reader
+        self.penalty, self.intercept = lines.system.penalty, int(lines.model.intercept)
+        half, pull_back = rows.products(self.reader, w, w, True)[1:], self.coordinates.pull_back
+        self.gram = pull_back(pull_back(half + half.T).T)
+        magnitudes = self.coordinates.magnitudes(half + half.T)
+        quadratic = replace(objective.first, gram=self.gram, magnitudes=magnitudes)
+        self.system = Revealing(quadratic, self.penalty)
+
+    def values(self, theta: Wide) -> Floats:
+        """Bθ."""
+        return np.asarray(self.rows.dot(self.reader, self.coordinates.to_raw(theta)))
+
+    def pull(self, u: Floats) -> Numbers:
+        """Bᵀu."""
+        return self.coordinates.pull_back(self.rows.products(self.reader, u, None, True)[0])
+
+    def solve(self, y: Floats) -> Wide:
+        """The dense terms' own fit to y."""
+        size = np.array([(self.w * y * y).sum()])
+        return self.system.apply_inverse(self.pull(self.w * y)[:, None], size)[:, 0]
+
+
+class Part(NamedTuple):
+    """A block's fit: the dense coefficients, the spline, and the residual at each row."""
+
+    theta: Wide
+    smoothed: Smoothed
+    residuals: Floats
+
+
+class Freedom(NamedTuple):
+    """A fit's EDF, n − EDF, what D takes from each dense coordinate's EDF, and diag(B H⁻¹ Bᵀ)."""
+
+    edf: float
+    residual_df: float
+    shrunk: Floats
+    variances: Floats
+
+
+class Block:
+    """A spline with the dense terms. Set-up smooths each dense column; a solve costs O(n).
+
+    `root` is C with Cᵀ(BᵀMB + D)C = I, over the directions that are neither null nor this spline's
+    own line.
+    """
+
+    def __init__(self, dense: Dense, spline: Spline) -> None:
+        self.dense, self.lam = dense, spline.lam
+        self.smoother, self.index = Smoother(spline.knots, dense.w), spline.knots.index
+        every = np.arange(len(dense.penalty))
+        line = np.append(every[: dense.intercept], every[dense.coordinates.columns[spline.term]])
+        seen = narrow(dense.system.root.T @ dense.gram[:, line])
+        self.root = dense.system.root @ np.linalg.qr(seen, mode="complete").Q[:, 2:]
+        self.rounds = 0
+        while self.root.shape[1] and not self._normalise():
+            if self.rounds == 6:
+                raise Failure("rank_failed", "λ is too small to tell a spline from the other terms")
+
+    def _normalise(self) -> bool:
+        """Bring `root` nearer its definition, by about 14 digits; True once it is there."""
+        root, self.rounds = self.root, self.rounds + 1
+        pulls = [self._pull(column)[None] for column in self._columns()]
+        rough = np.sqrt(self.dense.penalty)[:, None] * root.hi
+        schur = narrow(concatenate(pulls) @ root) + rough.T @ rough
+        values, vectors = np.linalg.eigh(schur)
+        self.root = root @ (vectors / np.sqrt(np.maximum(values, 1e-14 * values[-1])))
+        # The two triangles are rounded apart, so their difference shows what rounding cost.
+        return bool(max(values[-1] / 100, 1e12 * abs(schur - schur.T).max()) < values[0])
+
+    def _columns(self) -> "map[Floats]":
+        return map(self.dense.values, (self.root[:, k] for k in range(self.root.shape[1])))
+
+    def _smooth(self, y: Floats) -> tuple[Smoothed, Floats]:
+        means, apart = self.smoother.means(y)
+        return self.smoother(means, self.lam), apart
+
+    def _pull(self, y: Floats) -> Numbers:
+        """BᵀMy. The scatter within knots goes apart, since at a tiny λ it would swamp the rest."""
+        smoothed, apart = self._smooth(y)
+        smoother, w = self.smoother, self.dense.w
+        between = w * smoothed.residuals[self.index]
+        if not smoother.knots.tied:
+            return self.dense.pull(between)
+        rounding = smoother.shares * smoother.knots.sums(w * apart)[self.index]
+        return self.dense.pull(w * apart) + self.dense.pull(between - rounding)
+
+    def solve(self, y: Floats) -> Part:
+        """The joint fit to y. An ill-conditioned block repeats the step, to refine it."""
+        dense, theta = self.dense, self.dense.solve(y)
+        for _ in range(self.rounds):
+            score = self._pull(y - dense.values(theta)) - widen(theta) * dense.penalty
+            theta = theta + self.root @ (score @ self.root)
+        smoothed, apart = self._smooth(y - dense.values(theta))
+        return Part(theta, smoothed, apart + smoothed.residuals[self.index])
+
+    def freedom(self) -> Freedom:
+        """The hat matrix is S + EEᵀW, with E = (I − S)BC."""
+        alone, added = self._smooth(self.dense.w * 0)[0], np.zeros(len(self.index))
+        for column in self._columns():
+            smoothed, apart = self._smooth(column)
+            added += (apart + smoothed.residuals[self.index]) ** 2
+        gain, tied = float((self.dense.w * added).sum()), self.smoother.rows - self.smoother.seen
+        shrunk = self.dense.penalty * (self.root.hi**2).sum(axis=1)
+        variances = alone.variances[self.index] + added
+        return Freedom(alone.edf + gain, tied + alone.spare - gain, shrunk, variances)
