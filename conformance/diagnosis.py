@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from exactgam.reference.balls import Undecided
 
 LEAST_GAIN = 100
 """How many times closer a variant must come to count, so that chance explains nothing."""
+
+_KNOWN_GAIN = 2
+"""Enough for a variant that has already explained another answer of the same subject."""
 
 _PRIMARY = ("fitted", "predicted", "components", "coefficients", "intercept", "penalty", "edf")
 """Where another minimiser shows. If these are right, a statistic is off for its own reasons."""
@@ -84,8 +88,10 @@ def _sized(truth: Truth, got: Answer, names: Collection[str] | None) -> Iterator
                 yield family.of(size)
 
 
-def _closer(truth: Truth, quantity: str, got: Answer, variants: Iterable[Variant]) -> Truth | None:
-    """The closest of the truths with one more variant, if it is closer by the least gain."""
+def _closer(
+    truth: Truth, quantity: str, got: Answer, variants: Iterable[Variant], gain: float
+) -> Truth | None:
+    """The closest of the truths with one more variant, if it is closer by `gain` times."""
     others = ((variant, under(truth, [*truth.variants, variant])) for variant in variants)
     tried = [(_error(t, quantity, got), v, t) for v, t in others if t.active != truth.active]
     for error, variant, other in sorted(tried, key=lambda entry: max(entry[0], _ROUNDING)):
@@ -93,13 +99,38 @@ def _closer(truth: Truth, quantity: str, got: Answer, variants: Iterable[Variant
             truth,
             *(under(truth, [*truth.variants, f]) for f in filter(None, [variant.foil])),
         ]
-        if all(LEAST_GAIN * error < _error(rival, quantity, got) for rival in rivals):
+        if all(gain * error < _error(rival, quantity, got) for rival in rivals):
             return other
     return None
 
 
+@dataclass
+class Suspects:
+    """Names of variants to try first. Others are tried only if the search is `exhaustive`."""
+
+    names: set[str] = field(default_factory=set)
+    exhaustive: bool = True
+
+    def __contains__(self, name: str) -> bool:
+        return self.exhaustive or name in self.names
+
+    def explain(self, truth: Truth, quantity: str, got: Answer, digits: float) -> Truth | None:
+        """Explain an answer, and suspect whatever explains it from now on."""
+        found = (
+            explain(truth, quantity, got, digits, self.names, _KNOWN_GAIN) if self.names else None
+        )
+        if not found and self.exhaustive and (found := explain(truth, quantity, got, digits)):
+            self.names |= {variant.name for variant in found.variants if variant.name in VARIANTS}
+        return found
+
+
 def explain(
-    truth: Truth, quantity: str, got: Answer, digits: float, names: Collection[str] | None = None
+    truth: Truth,
+    quantity: str,
+    got: Answer,
+    digits: float,
+    names: Collection[str] | None = None,
+    gain: float = LEAST_GAIN,
 ) -> Truth | None:
     """A truth with more variants, out of `names` if given, under which the answer passes."""
     if _error(truth, quantity, got) == math.inf:
@@ -112,9 +143,9 @@ def explain(
             and quantity in (variant.shows_in or _PRIMARY)
             and variant not in truth.variants
         )
-        closer = _closer(truth, quantity, got, named)
+        closer = _closer(truth, quantity, got, named, gain)
         if quantity == "fitted" and not (closer and _passes(closer, quantity, got, digits)):
-            sized = _closer(truth, quantity, got, _sized(truth, got, names))
+            sized = _closer(truth, quantity, got, _sized(truth, got, names), LEAST_GAIN)
             if sized and _passes(sized, quantity, got, digits):
                 return sized
         if not closer:

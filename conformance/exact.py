@@ -23,7 +23,7 @@ from exactgam.reference.scores import criteria_of
 from exactgam.reference.system import System
 from exactgam.reference.theory.overlap import worst_concurvity
 
-PRECISIONS = (384, 1536, 6144)
+PRECISIONS = (256, 640, 2048, 8192)
 _NEGLIGIBLE = 2.0**-130
 
 Balls = list[Scalar | None]

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.checks.check import FIT, Check, holds
+from exactgam.conformance.diagnosis import Suspects
 from exactgam.conformance.generate import build, case_id
 from exactgam.conformance.protocol import Reply
 from exactgam.conformance.records import FAILING, Comparison, Outcome
@@ -14,8 +15,11 @@ from exactgam.conformance.sketch import AXES, Sketch
 from exactgam.conformance.subject import Subject
 from exactgam.conformance.trial import Grade, Trial
 from exactgam.conformance.truth import TOO_WIDE
+from exactgam.errors import ExactgamError
 from exactgam.problem import Problem
-from exactgam.reference.balls import Undecided
+
+_BEYOND_US = (ExactgamError, ArithmeticError)
+"""The reference could not settle a case: its balls stay wide, or a reply is past its limits."""
 
 _JUDGES = [check for check in CHECKS.values() if check.judge]
 
@@ -45,6 +49,12 @@ class Examined:
         self.outcomes += other.outcomes
         self.evidence += other.evidence
 
+    @property
+    def diagnosed(self) -> set[str]:
+        """The names of the variants in any diagnosis."""
+        diagnoses = filter(None, (item.grade.diagnosis for item in self.evidence))
+        return {name for diagnosis in diagnoses for name in diagnosis.name.split("+")}
+
     def concerning(self, checks: Collection[str]) -> "Examined":
         """Those of some checks, and the failures of a fit, which keep any check from judging."""
         unfit = {e.outcome for e in self.evidence if e.grade.topic in ("fitted", "status")}
@@ -58,11 +68,11 @@ class Examined:
 
 @dataclass(frozen=True)
 class Examiner:
-    """A subject and the digits that it is held to. `suspects` narrows diagnosis, to save time."""
+    """A subject and the digits that it is held to. `suspects` steers diagnosis, to save time."""
 
     subject: Subject
     digits: int
-    suspects: Collection[str] | None = None
+    suspects: Suspects = field(default_factory=Suspects)
 
     def sketch(self, owner: Check, sketch: Sketch) -> Examined:
         """Examine a sketch as a case of the check `owner`."""
@@ -158,7 +168,7 @@ def _grades(trial: Trial, owner: Check | None) -> Iterator[tuple[Check, Grade]]:
     """The fit's grade, and then each judge's, skipping those that an earlier fault would spoil."""
     try:
         check, grade = _fit_check(trial, owner), _fit_grade(trial)
-    except Undecided as error:
+    except _BEYOND_US as error:
         yield owner or CHECKS["solve.fitted"], Grade("undecided", "fitted", message=str(error))
         return
     if grade:
@@ -171,7 +181,7 @@ def _grades(trial: Trial, owner: Check | None) -> Iterator[tuple[Check, Grade]]:
             continue
         try:
             grade = check.judge and check.judge(trial)
-        except Undecided as error:
+        except _BEYOND_US as error:
             grade = Grade("undecided", check.name, message=str(error))
         if grade:
             yield check, grade

@@ -20,6 +20,7 @@ from exactgam.conformance.generate import build, case_id, plainest
 from exactgam.conformance.protocol import Description, Reply
 from exactgam.conformance.records import STAGES, Finding
 from exactgam.conformance.regimes import REGIMES, regimes
+from exactgam.conformance.reports.text import without_paths
 from exactgam.conformance.shrink import Spent, shrink
 from exactgam.conformance.sketch import Sketch
 from exactgam.conformance.trial import Trial
@@ -49,7 +50,7 @@ def _error_line(message: str | None) -> str:
     """The line of a message that names the error."""
     lines = (message or "").strip().splitlines() or [""]
     named = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)]
-    return (named[-1] if named else lines[0]).strip()
+    return without_paths((named[-1] if named else lines[0]).strip())
 
 
 def symptom(evidence: Evidence) -> str:

@@ -18,8 +18,8 @@ from exactgam.conformance.wire import fit_request
 from exactgam.errors import InputError
 from exactgam.problem import Problem
 
-MAX_ROWS = 64
-"""With more, the exact answer costs more than the case is worth."""
+MAX_KNOTS = 64
+"""The most rows under a smoothing spline. With more, the exact answer costs more than the case is worth."""
 
 _BYTES = 1024
 _PLACES = {
@@ -88,18 +88,20 @@ def build(sketch: Sketch, can: Capabilities) -> Problem | None:
         shared = {"lam": first.lam, "second_lam": first.lam, "penalty": first.penalty}
         sketch = replace(sketch, shapes=tuple(replace(s, **shared) for s in sketch.shapes))
     rows = _rows(sketch, can)
+    if rows > MAX_KNOTS and any(shape.basis == "smoothing" for shape in sketch.shapes):
+        return None
     try:
-        problem = _problem(sketch, can, rows) if rows <= MAX_ROWS else None
+        problem = _problem(sketch, can, rows)
     except InputError:
         return None
-    return problem if problem and _within(problem, can) else None
+    return problem if _within(problem, can) else None
 
 
 def _rows(sketch: Sketch, can: Capabilities) -> int:
     functions = 1 + sum(shapes.width(shape, can) - 1 for shape in sketch.shapes)
     if sketch.wide:
         return max(min(2 + sketch.spare // 2, functions - 1), can.min_rows, 2)
-    rows = functions + 1 + sketch.spare
+    rows = functions + 1 + sketch.spare + sketch.many
     # Rows without weight are extra, so that they do not leave too few by accident.
     rows += {"one": 1, "end": 1, "some": rows // 3 + 1}.get(sketch.zeros or "", 0)
     return max(rows, can.min_rows, can.min_distinct)

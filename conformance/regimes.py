@@ -35,6 +35,12 @@ class _Facts:
         self.w = self.column(problem.weights) if problem.weights else np.ones(problem.rows)
         self.positive = self.w[self.w > 0]
 
+    @property
+    def informative(self) -> int:
+        """The rows of positive weight, or all if each brings its own knot to a smoothing spline."""
+        smoothing = any(len(getattr(c, "knots", ())) == c.size == len(self.w) for c in self.curves)
+        return len(self.w if smoothing else self.positive)
+
     def column(self, name: str) -> Any:
         return np.array(self.problem.data[name], dtype=float)
 
@@ -129,9 +135,8 @@ def _lambda(summary: str, holds: Callable[[float], bool]) -> Regime:
 _ROUNDING = 2.0**-48
 
 REGIMES: dict[str, Regime] = {
-    "wide": Regime(
-        "fewer rows than coefficients", lambda f: len(f.positive) < dimension(f.problem)
-    ),
+    "wide": Regime("fewer rows than coefficients", lambda f: f.informative < dimension(f.problem)),
+    "many_rows": Regime("many rows", lambda f: f.problem.rows >= 50),
     "ties": Regime("tied x", lambda f: any(len(np.unique(x)) < len(x) for x in f.x.values())),
     "near_ties": Regime("nearly tied x", lambda f: any(map(_nearly_tied, f.x.values()))),
     "end_points": Regime("x at an end of the domain", lambda f: f.meets(_domain), True),

@@ -5,7 +5,7 @@ import signal
 import time
 import uuid
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -15,6 +15,7 @@ from typing import Any, Literal
 from exactgam.conformance import findings
 from exactgam.conformance.checks import CHECKS, chosen
 from exactgam.conformance.checks.check import Check
+from exactgam.conformance.diagnosis import Suspects
 from exactgam.conformance.examine import Examined, Examiner
 from exactgam.conformance.protocol import Description
 from exactgam.conformance.records import GRADED, Progress, Run
@@ -125,6 +126,7 @@ class _Campaign:
         self.executor: Executor | None = None
         self.examined = Examined([], [])
         self.causes: dict[str, list[findings.Cause]] = {}
+        self.suspects = Suspects()
         self.broken: str | None = None
         self.interrupted = False
 
@@ -141,8 +143,8 @@ class _Campaign:
         finally:
             Unit.release()
 
-    def unit(self, task: Task, suspects: Collection[str] | None = None) -> Unit:
-        return Unit(self.id, self.spec, self.timeout, self.digits, task, suspects)
+    def unit(self, task: Task) -> Unit:
+        return Unit(self.id, self.spec, self.timeout, self.digits, task, self.suspects)
 
     def _report(
         self, activity: Literal["smoke test", "checking", "shrinking"], done: int, total: int
@@ -177,7 +179,10 @@ class _Campaign:
     def smoke_test(self) -> None:
         self._report("smoke test", 0, 1)
         self.describe()
-        self.broken, self.examined = self.unit(smoke_test)()
+        self.broken, examined = self.unit(smoke_test)()
+        self.suspects = Suspects(examined.diagnosed)
+        if self.broken:
+            self.examined = examined
 
     def examine(self, seed: int, share: float, seconds: float) -> None:
         """Run rounds of batches: the first in full, and more while there are seconds left."""
@@ -198,10 +203,9 @@ class _Campaign:
     def shrink(self) -> None:
         groups = findings.by_symptom(self.examined.evidence, self.description, self.digits)
         self.causes = {key: findings.causes(None, key, items) for key, items in groups.items()}
-        diagnoses = filter(None, (item.grade.diagnosis for item in self.examined.evidence))
-        suspects = {name for diagnosis in diagnoses for name in diagnosis.name.split("+")}
+        self.suspects = Suspects(self.examined.diagnosed, exhaustive=False)
         tasks = (partial(findings.causes, key=key, evidence=items) for key, items in groups.items())
-        results = self._results(self.unit(task, suspects) for task in tasks)
+        results = self._results(map(self.unit, tasks))
         for done, key in enumerate(groups):
             self._report("shrinking", done, len(groups))
             self.causes[key] = next(results)

@@ -42,6 +42,8 @@ def covariate(sketch: Sketch, index: int, rows: int) -> list[float]:
     x = [0.0]
     for u in uniforms(sketch, f"x{index}", rows - 1):
         x.append(round(x[-1] + _STEPS[sketch.spacing](u), 2 if sketch.spacing == "decimal" else 3))
+    if sketch.many:
+        x = [value / 2 ** (sketch.many // 32).bit_length() for value in x]
     if sketch.gap and rows > 2:
         x[rows // 2] = x[rows // 2 - 1] + sketch.gap
     if index == 0:

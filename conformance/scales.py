@@ -128,4 +128,4 @@ class Scales:
 
     @property
     def reml(self) -> float:
-        return self.log_likelihood + 1
+        return self.log_likelihood + 1 if self.exact.system.unique else np.nan

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from hypothesis import Phase, find, settings
 from hypothesis import strategies as st
+from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import NoSuchExample
 
 from exactgam.conformance.protocol import Capabilities
@@ -15,6 +17,10 @@ from exactgam.conformance.sketch import AXES, Shape, Sketch, axes
 
 _PLAINEST_TRIED = 10
 """Of the values before an axis's present one. The seed has thousands, none better than another."""
+
+
+_REPEATS = 85
+"""Keeps each draw below 100, under which Hypothesis takes no constants from loaded modules."""
 
 
 class Spent(BaseException):
@@ -31,7 +37,7 @@ def _no_harder(can: Capabilities, name: str, present: Any) -> st.SearchStrategy[
     values = [*plainer[: 3 if name == "seed" else _PLAINEST_TRIED], present]
     if len(values) == 1:
         return st.just(present)
-    return st.sampled_from(values + [present] * 200)
+    return st.sampled_from(values + [present] * _REPEATS)
 
 
 def _plainer(sketch: Sketch, can: Capabilities) -> st.SearchStrategy[Sketch]:
@@ -42,7 +48,7 @@ def _plainer(sketch: Sketch, can: Capabilities) -> st.SearchStrategy[Sketch]:
         left = tuple(shape for shape, keep in zip(shapes, kept, strict=True) if keep)
         return replace(rest, shapes=left or shapes[:1])
 
-    keep = st.sampled_from([False] + [True] * 200)
+    keep = st.sampled_from([False] + [True] * _REPEATS)
     return st.builds(
         assemble,
         st.tuples(*[keep] * len(sketch.shapes)),
@@ -62,5 +68,10 @@ def shrink(sketch: Sketch, can: Capabilities, fails: Callable[[Sketch], bool]) -
 
     phases = [Phase.generate, Phase.shrink]
     quiet = settings(database=None, deadline=None, max_examples=60, phases=phases)
-    with suppress(Spent, NoSuchExample):
-        find(_plainer(sketch, can), test, settings=quiet, random=Random(0))
+    # Hypothesis would otherwise leave a cache in the user's working directory.
+    with TemporaryDirectory() as home, suppress(Spent, NoSuchExample):
+        set_hypothesis_home_dir(home)
+        try:
+            find(_plainer(sketch, can), test, settings=quiet, random=Random(0))
+        finally:
+            set_hypothesis_home_dir(None)

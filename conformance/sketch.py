@@ -115,9 +115,10 @@ class Shape:
 
 @dataclass(frozen=True)
 class Sketch:
-    """The choices for a problem. `spare` counts the rows beyond the coefficients."""
+    """The choices for a problem. `spare` and `many` count the rows beyond the coefficients."""
 
     shapes: tuple[Shape, ...] = (Shape(),)
+    many: int = _axis((0, 40, 300, 1100))
     x_shift: float = _axis((0.0, 1e6, 1e9))
     x_scale: float = _axis((1.0, 2.0**10, 2.0**-10, 2.0**30, 2.0**-30))
     y_shift: float = _axis((0.0, 1e3, 1e6, 1e9))

@@ -15,7 +15,7 @@ from exactgam.conformance.units import MOST_TIMEOUTS
 
 
 def smoke_test(examiner: Examiner) -> tuple[str | None, Examined]:
-    """Why the adapter is broken, with the cases that show it; None if it is not."""
+    """Why the adapter is broken, or None if it is not, with the cases that show it."""
     can, examined = examiner.subject.describe().capabilities, Examined([], [])
     plain, silent = plainest(can), False
     for seed, basis in enumerate(b for b in (*BASES, *BASES[:4]) if AXES["basis"].able(can, b)):
@@ -25,7 +25,7 @@ def smoke_test(examiner: Examiner) -> tuple[str | None, Examined]:
         )
         one = examiner.sketch(CHECKS["solve.fitted"], sketch)
         if any(outcome.verdict in (*GRADED, "refused", "undecided") for outcome in one.outcomes):
-            return None, Examined([], [])
+            return None, one
         silent = silent or (not one.outcomes and build(sketch, can) is not None)
         examined.extend(one)
         if sum(outcome.verdict == "timeout" for outcome in examined.outcomes) == MOST_TIMEOUTS:

@@ -1,7 +1,7 @@
 """One reply beside the truth. Checks ask a trial to grade what they are about."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from exactgam.conformance.records import Comparison, Diagnosis, Verdict
 from exactgam.conformance.truth import Truth
 from exactgam.conformance.variants import VARIANTS
 from exactgam.problem import Options, Problem
+from exactgam.reference.backfitting import DEFAULT_TOLERANCE
 from exactgam.reference.declared import Declared
 from exactgam.reference.linalg import generalised_inverse
 
@@ -41,7 +42,7 @@ class Grade:
 
 
 class Trial:
-    """A subject's reply to a problem. `suspects` narrows the variants that diagnosis tries."""
+    """A subject's reply to a problem."""
 
     def __init__(
         self,
@@ -49,10 +50,10 @@ class Trial:
         reply: Reply,
         description: Description,
         digits: int,
-        suspects: Collection[str] | None = None,
+        suspects: diagnosis.Suspects | None = None,
     ) -> None:
         self.problem, self.reply, self.description = problem, reply, description
-        self.digits, self.suspects = digits, suspects
+        self.digits, self.suspects = digits, suspects or diagnosis.Suspects()
         self.options = problem.options or Options()
 
     @property
@@ -93,12 +94,15 @@ class Trial:
 
         A backfit that has met its tolerance may be tolerance/γ from the minimiser.
         """
-        if self.options.method != "backfit" or not self.options.tolerance:
+        if self.options.method != "backfit":
             return self.digits
+        tolerance = self.options.tolerance
+        if tolerance is None:
+            tolerance = float(DEFAULT_TOLERANCE) * np.linalg.norm(floats(self.declared.confined[1]))
         data = self.truth.system.data
         rows = (floats(design.matrix) for design in (data.design, data.new) if design)
         reach = 1 + 4 * max(np.linalg.norm(matrix, axis=1).max() for matrix in rows)
-        slack = reach * float(self.options.tolerance) / self.least_eigenvalue
+        slack = reach * float(tolerance) / self.least_eigenvalue
         return -math.log10(10.0**-self.digits + 4 * slack / self.truth.scales.components)
 
     def returned(self, quantity: str) -> list[float | None] | None:
@@ -132,7 +136,7 @@ class Trial:
         if verdict == "undecided":
             return Grade("undecided", quantity, shown)
         if verdict == "wrong":
-            found = diagnosis.explain(self.assumed, quantity, got, digits, self.suspects)
+            found = self.suspects.explain(self.assumed, quantity, got, digits)
             if not found:
                 return Grade("wrong", quantity, shown)
             self.assumed = found

@@ -29,7 +29,7 @@ PROBES = 4
 """The perturbations behind a sensitivity. All but the first wait until an answer needs them."""
 
 _GROSS = 1000
-"""An error this many times what one perturbation allows needs no further ones."""
+"""An excess this many times what one perturbation allows needs no further ones."""
 
 MAX_DIGITS = 16.0
 
@@ -165,7 +165,8 @@ class Truth(Exact):
                 allowed = self.allowed(quantity, digits, probes)
             if (errors > allowed).any():
                 blur = SENSITIVITY_FACTOR * self.blur(quantity, probes)
-                if (errors > _GROSS * (allowed + blur)).any():
+                moved = SENSITIVITY_FACTOR * self.sensitivity(quantity, probes) + blur
+                if (errors > allowed + _GROSS * moved).any():
                     break
         verdict: Verdict = "undecided" if (allowed > TOO_WIDE * scale).any() else "pass"
         if (errors > allowed).any():

@@ -1,13 +1,15 @@
 """A run's work, cut into units that are independent and can be pickled and sent anywhere."""
 
+import copy
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, ClassVar
 
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.checks.check import Check
+from exactgam.conformance.diagnosis import Suspects
 from exactgam.conformance.examine import Examined, Examiner
 from exactgam.conformance.generate import draw
 from exactgam.conformance.protocol import Capabilities
@@ -69,7 +71,7 @@ class Unit:
     timeout: float
     digits: int
     task: Callable[[Examiner], Any]
-    suspects: Collection[str] | None = None
+    suspects: Suspects
 
     # FLINT's precision and a subject's pipes belong to the process, so its threads take turns.
     _turn: ClassVar[threading.Lock] = threading.Lock()
@@ -80,7 +82,9 @@ class Unit:
             if self.run not in self._open:
                 self._close()
                 self._open[self.run] = self.spec.open(self.timeout)
-            return self.task(Examiner(self._open[self.run], self.digits, self.suspects))
+            # What one unit comes to suspect must not reach another, which may run anywhere.
+            suspects = copy.deepcopy(self.suspects)
+            return self.task(Examiner(self._open[self.run], self.digits, suspects))
 
     @classmethod
     def _close(cls) -> None:

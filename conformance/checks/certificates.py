@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from exactgam.conformance.checks.check import Check, at_most
-from exactgam.conformance.checks.convergence import BACKFIT
+from exactgam.conformance.checks.check import FIT, Check, at_most
+from exactgam.conformance.checks.convergence import CUT_SHORT
 from exactgam.conformance.checks.fits import LADDER
 from exactgam.conformance.trial import Grade, Trial
 
@@ -11,7 +11,13 @@ USEFUL = 1e6
 """How many times the allowed error a direct solve's bound may be."""
 
 _BOUNDED = {"fitted_error": "fitted", "objective_gap": "objective"}
-_RECIPES = ({}, {"lam": LADDER}, {"y_shift": (1e9,)}, {**BACKFIT, "sweeps": (1, 2, 3)})
+_RECIPES = (
+    {},
+    {"lam": LADDER},
+    {"y_shift": (1e9,)},
+    CUT_SHORT,
+    {**CUT_SHORT, "relation": ("correlated",)},
+)
 
 
 def _claims(trial: Trial) -> list[tuple[str, str, float]]:
@@ -60,6 +66,7 @@ CHECKS = (
         "certificates",
         "A claimed bound holds against the exact error, converged or not.",
         _RECIPES,
+        cases=30,
         judge=_sound,
         needs=(),
     ),
@@ -71,5 +78,6 @@ CHECKS = (
         _RECIPES[:3],
         cases=6,
         judge=_useful,
+        needs=(FIT, "certificates.sound"),
     ),
 )

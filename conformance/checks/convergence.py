@@ -25,7 +25,7 @@ BACKFIT: Recipe = {
     "sweeps": (None, 2000),
 }
 _TO_THE_END: Recipe = {**BACKFIT, "tolerance": (2.0**-32,), "sweeps": (2000,)}
-_CUT_SHORT: Recipe = {**BACKFIT, "relation": (None, "correlated"), "sweeps": (1, 2, 3)}
+CUT_SHORT: Recipe = {**BACKFIT, "relation": (None, "correlated"), "sweeps": (1, 2, 3)}
 _MOST_SWEEPS_COMPARED = 3
 
 
@@ -131,7 +131,7 @@ CHECKS = (
         "convergence",
         "honesty",
         "`ok` means that the tolerance was met, and an exhausted budget is reported as one.",
-        (_CUT_SHORT, {**_TO_THE_END, "relation": ("correlated",), "tolerance": (2**-8, 2**-20)}),
+        (CUT_SHORT, {**_TO_THE_END, "relation": ("correlated",), "tolerance": (2**-8, 2**-20)}),
         judge=_honest,
         needs=(),
     ),
@@ -140,7 +140,7 @@ CHECKS = (
         "convergence",
         "certificates",
         "No sweep raises the objective beyond rounding, and none goes below the minimum.",
-        (_CUT_SHORT, BACKFIT),
+        (CUT_SHORT, BACKFIT),
         cases=8,
         judge=_descends,
         needs=(),
@@ -150,7 +150,7 @@ CHECKS = (
         "convergence",
         "honesty",
         "The first sweeps are the exact ones for the given start and order.",
-        (_CUT_SHORT,),
+        (CUT_SHORT,),
         cases=16,
         judge=_iterates,
         needs=("certificates.descent",),

@@ -34,7 +34,10 @@ GAPS = (2.0**-10, 2.0**-20, 2.0**-30)
 
 _PLAIN: Recipe = {"terms": (1,), "weights": (None,), "offset": (False,)}
 _UNPENALISED: Recipe = {**_PLAIN, "lam": (0.0,), "second_lam": (0.0,), "spare": range(8, 20)}
+_FEW_FUNCTIONS: Recipe = {"terms": (1, 2), "basis": ("bspline", "natural", "cyclic")}
 _SPLINE: Recipe = {**_PLAIN, "basis": ("bspline",)}
+
+_KNOTS: Recipe = {**_FEW_FUNCTIONS, **_PLAIN, "lam": (0.0, 1.0, 1.0), "size": (6, 7, 8)}
 
 
 def _lambdas(*values: float) -> Recipe:
@@ -74,9 +77,10 @@ CHECKS = (
         "basis",
         "agreement",
         "Knots may lie on the data or on an end point, repeat, or span more or less than the data.",
-        tuple(
-            {**ONE_SMOOTH, **_PLAIN, "knots": (layout,), "lam": (0.0, 1.0, 1.0), "size": (6, 7, 8)}
-            for layout in ("on_data", "wider", "narrower", "repeated", "at_end")
+        (
+            {**_KNOTS, "knots": ("on_data", "wider")},
+            {**_KNOTS, "knots": ("narrower",)},
+            {**_KNOTS, **_SPLINE, "knots": ("repeated", "repeated", "at_end")},
         ),
         cases=30,
     ),
@@ -121,7 +125,7 @@ CHECKS = (
         "agreement",
         "Tensor products, `by` variables and random effects are solved as stated.",
         (
-            {"terms": (1, 1, 2), "by": ("numeric", "factor"), "size": (4, 5)},
+            {**_FEW_FUNCTIONS, "by": ("numeric", "factor"), "size": (4, 5)},
             {"terms": (1,), "basis": ("tensor",), **_lambdas(*ORDINARY, 1e-9, 1e12)},
             {"terms": (2,), "basis": ("random", "bspline", "natural")},
         ),
@@ -157,6 +161,18 @@ CHECKS = (
         "With fewer rows than coefficients the penalty still decides the fit.",
         ({"wide": (True,), "size": range(5, 13)}, {**ONE_SMOOTH, "wide": (True,), "lam": LADDER}),
         cases=40,
+    ),
+    Check(
+        "solve.many_rows",
+        "solve",
+        "agreement",
+        "With up to a thousand rows, no row is lost, no x is binned and no knot is dropped.",
+        (
+            {**_FEW_FUNCTIONS, "many": (1100,), "spacing": ("decimal",)},
+            {**_FEW_FUNCTIONS, "many": (300,)},
+            {"terms": (1,), "basis": ("smoothing",), "many": (40,), "spare": range(6, 12)},
+        ),
+        cases=6,
     ),
     Check(
         "solve.small_lambda",

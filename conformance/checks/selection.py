@@ -32,6 +32,7 @@ _KEYS = {"gcv": "gcv", "gcv_per_term": "gcv", "ubre": "ubre", "reml": "reml"}
 _RUNGS = [power / 2 for power in range(-14, 13)] + [7.0, 8.0, 10.0, 13.0]
 """log₁₀ λ, in units of the λ that balances the data and the penalty."""
 _HALVINGS = 10
+_STEP = 1.005
 _LEVEL = 1e-9
 
 
@@ -153,7 +154,7 @@ def _optimal(trial: Trial) -> Grade | None:
         for lambdas in (truth.stated.lambdas, found.lambdas)
     )
     message = f"{key} is {found.chosen:.7g} at λ = {chosen}, but {found.least:.7g} at λ = {better}"
-    named = _local(trial, found, allowed, scale) or _other_criterion(trial, key, shared)
+    named = _local(trial, found, allowed, scale) or _other_criterion(trial, key)
     verdict: Verdict = "convention" if named and named.declared else "wrong"
     return Grade(verdict, "choice", shown, named, message)
 
@@ -169,18 +170,20 @@ def _local(trial: Trial, found: _Search, allowed: float, scale: float) -> Diagno
     )
 
 
-def _other_criterion(trial: Trial, key: str, shared: bool) -> Diagnosis | None:
-    """The variant of the criterion that the choice does minimise, to far more digits than asked."""
+def _other_criterion(trial: Trial, key: str) -> Diagnosis | None:
+    """A variant of the criterion that has a sharp minimum at the choice."""
+    lambdas = [float(lam) for lam in trial.truth.stated.lambdas]
     for variant in VARIANTS.values():
-        if key in variant.formulas and variant.name in (trial.suspects or VARIANTS):
+        if key in variant.formulas and variant.name in trial.suspects:
             other = diagnosis.under(trial.assumed, {*trial.assumed.variants, variant})
-            found = _search(other, key, shared)
-            digits = digits_of((found.chosen - found.least) / _scale(other, key))
-            # Many criteria share an optimum at λ = 0 or ∞, so there a match shows nothing.
-            pairs = zip(other.stated.lambdas, other.unit_lambdas, strict=True)
-            inside = all(1e-6 < lam / unit < 1e4 for lam, unit in pairs)
-            if inside and digits >= trial.digits / 2 + 3:
-                return Diagnosis(name=variant.name, summary=variant.summary, digits=digits)
+            below, here, above = (
+                _criterion(other.at(lam * step for lam in lambdas), key) / _scale(other, key)
+                for step in (1 / _STEP, 1, _STEP)
+            )
+            # Many criteria are level near λ = 0 or ∞, so a match there shows nothing.
+            if min(below, above) - here > _LEVEL:
+                gap = (above - below) ** 2 / (8 * (above + below - 2 * here))
+                return Diagnosis(name=variant.name, summary=variant.summary, digits=digits_of(gap))
     return None
 
 

@@ -74,7 +74,7 @@ class Backfitter(Dense):
             "objective_gap": self.gamma() * distance**2
             + self.w.sum()
             * rounding
-            * (np.abs(self.z).max() + rounding + self.objective(theta) ** 0.5),
+            * (np.abs(self.z).max() + rounding + abs(self.objective(theta)) ** 0.5),
         }
 
     def unique(self):

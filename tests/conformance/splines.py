@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from flint import fmpq_mat
 from scipy.interpolate import BSpline, CubicSpline
 from scipy.linalg import null_space
 
@@ -49,15 +50,15 @@ class Splines:
         return np.sqrt(halves * weights).reshape(-1, 1) * spline(points, order)
 
     def given_penalty(self, penalty, size):
-        if "root" in penalty:
-            root = np.array(penalty["root"])
-        elif "matrix" in penalty:
-            values, vectors = np.linalg.eigh(penalty["matrix"])
-            kept = values > 1e-13 * values[-1]
-            root = (vectors[:, kept] * np.sqrt(values[kept])).T
-        else:
+        if not (given := penalty.get("root") or penalty.get("matrix")):
             return np.zeros((0, size)), np.eye(size)
-        return root, null_space(root)
+        whole = fmpq_mat([[to_fmpq(exact(v)) for v in row] for row in given]).numer_denom()[0]
+        basis, nullity = whole.nullspace()
+        null = np.array(basis.tolist(), dtype=float)[:, :nullity]
+        if "root" in penalty:
+            return np.array(given), null
+        values, vectors = np.linalg.eigh(given)
+        return (vectors[:, nullity:] * np.sqrt(values[nullity:])).T, null
 
     def bspline(self, term):
         degree, penalty = term["degree"], term.get("penalty", {})

@@ -195,6 +195,29 @@ class ZeroWeightIsDefault(Dense):
         return np.array([weight or 1.0 for weight in super().weights()])
 
 
+@caught_by("solve.many_rows")
+class LostLastBlock(Dense):
+    """Long data are read in blocks of 256 rows, and the last, partial block is forgotten."""
+
+    def weights(self):
+        rows = len(self.y)
+        return super().weights() * (np.arange(rows) < (rows // 256 * 256 or rows))
+
+
+@caught_by("solve.many_rows")
+class BinnedCovariates(Dense):
+    """Past 1,000 distinct values, x is rounded to 1,000 equally spaced ones."""
+
+    def design(self, table):
+        def binned(column):
+            if len(set(column)) <= 1000:
+                return column
+            low, step = min(column), np.ptp(column) / 999
+            return low + step * np.round((np.array(column) - low) / step)
+
+        return super().design({name: binned(column) for name, column in table.items()})
+
+
 @caught_by("solve.ties")
 class DroppedTies(Dense):
     """Only the first of rows with equal covariates counts."""
