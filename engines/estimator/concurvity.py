@@ -13,7 +13,6 @@ import numpy as np
 from exactgam.engines import passes
 from exactgam.engines.arrays import Floats, Integers, Numbers
 from exactgam.engines.coordinates import Coordinates
-from exactgam.engines.estimator import survey
 from exactgam.engines.estimator.fitted import Fitted, declared_columns
 from exactgam.engines.estimator.table import Table
 from exactgam.engines.layout import Reader
@@ -41,8 +40,7 @@ class _Design:
     def __init__(self, fitted: Fitted, table: Table) -> None:
         model, layout = fitted.model, fitted.predictor.layout
         names = [name for term in model.terms for name in term.inputs]
-        numeric = [name for name in names if not table.is_factor(name)]
-        survey.extents(table.numbers(numeric), numeric)
+        table.check_finite(names)
         task, self.coordinates = partial(_sums, layout.reader), Coordinates(model, layout)
         sums, self.rows = table.rows(model, names).fold(task, passes.add, layout.reader.plan)
         raw, pull_back = sums[1:] + sums[1:].T, self.coordinates.pull_back

@@ -8,7 +8,6 @@ import numpy as np
 
 from exactgam.columns import Level
 from exactgam.engines import devices, passes
-from exactgam.engines.estimator import survey
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.table import Table, table_of
 from exactgam.errors import InputError
@@ -61,10 +60,11 @@ def mean_band(fitted: Fitted, table: Table, level: float) -> Band:
 
 def term_band(fitted: Fitted, term: int, table: Table, level: float) -> Band:
     """The band of one term, centred as it was on the training rows."""
-    names, predictor = fitted.model.terms[term].inputs, fitted.predictor
-    numeric = [name for name in names if not table.is_factor(name)]
-    survey.extents(table.numbers(numeric), numeric)
-    rows = table.rows(fitted.model, names)
+    own, predictor = fitted.model.terms[term], fitted.predictor
+    table.check_finite(own.inputs)
+    # Another term may read the same column as levels, so only this one keeps its place.
+    alone = fitted.model.model_copy(update={"terms": (*[BaseTerm()] * term, own)})
+    rows = table.rows(alone, own.inputs)
     variance = predictor.variance(fitted.details.root, rows, term)
     return _band(fitted, predictor.component(term, rows), variance, level)
 

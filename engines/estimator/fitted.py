@@ -10,7 +10,7 @@ import numpy as np
 from exactgam.engines import passes
 from exactgam.engines.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.coordinates import Block
-from exactgam.engines.estimator import identify, survey
+from exactgam.engines.estimator import identify
 from exactgam.engines.estimator.significance import wald
 from exactgam.engines.estimator.table import Table
 from exactgam.engines.fitting import Fit, fit
@@ -117,8 +117,7 @@ class Fitted:
         try:
             return table.collect(self.model, names, checked)
         except _NotFinite:
-            numeric = [name for name in names if not table.is_factor(name)]
-            survey.extents(table.numbers(numeric), numeric)  # Names the cell.
+            table.check_finite(names)  # Names the cell.
             raise
 
     def undetermined(self, table: Table) -> Any:
@@ -161,7 +160,7 @@ def declared_columns(block: Block, means: Floats) -> Floats:
         s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
         for m, s in zip(block.margins, block.spectra, strict=True)
     ]
-    full: Floats = reduce(np.kron, map(narrow, maps))
+    full: Floats = reduce(np.kron, [own.hi for own in maps])
     return full[:, block.kept] - np.outer(full @ block.constant, means)
 
 
@@ -171,8 +170,10 @@ def details(fitted: Fit, rule: identify.Rule | None) -> Details:
     if rule is None:
         root, raw_root, edf = system.root, fitted.raw_root(), fitted.term_edf
     else:
-        root = rule(system.root)
-        raw_root, each = coordinates.to_raw(root), 1 - rule.lost - system.shrunk.diagonal()
+        root, each = rule(system.root), 1 - rule.lost - system.shrunk.diagonal()
+        # Double-double makes a band p times as dear, so it is kept only where doubles would cancel.
+        loss = (fitted.objective.quadratic.magnitudes * (root.hi**2).sum(axis=1)).max()
+        raw_root = coordinates.to_raw(root if loss > 1e4 else root.hi)
         edf = [float(each[own].sum()) for own in coordinates.columns]
     tests = [wald(fitted, j, narrow(root), own) for j, own in enumerate(edf)]
     means, theta = narrow(coordinates.pull_back(fitted.predictor.centres)), fitted.solution.theta

@@ -24,7 +24,7 @@ def centred_gram(fit: Fit, term: int) -> Floats:
     gram, own = narrow(fit.objective.quadratic.gram), fit.objective.coordinates.columns[term]
     if not fit.model.intercept:
         return gram[own, own]
-    return gram[own, own] - np.outer(gram[0, own], gram[0, own] / gram[0, 0])
+    return np.asarray(gram[own, own] - np.outer(gram[0, own], gram[0, own] / gram[0, 0]))
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Rule:
     amounts: Floats
     terms: tuple[int, ...]
 
-    def __call__(self, theta: Numbers) -> Wide:
+    def __call__(self, theta: Numbers) -> Numbers:
         return widen(theta) - self.null @ (widen(self.amounts) @ theta)
 
     @property

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.engines.estimator import survey
 from exactgam.engines.estimator.formula import Formula
 from exactgam.engines.estimator.table import Table, column_names, table_of
 from exactgam.errors import InputError
@@ -52,7 +51,7 @@ def _offsets(table: Table, formula: Formula | None, given: Any) -> list[Any]:
 def _proportion(table: Table, formula: Formula) -> tuple[Table, str, Any]:
     """cbind(successes, failures) as a share of the trials, and the trials."""
     names = [variable.name for variable in formula.responses]
-    if min(extent.low for extent in survey.extents(table.numbers(names), names).values()) < 0:
+    if any(extent.low < 0 for extent in table.check_finite(names).values()):
         raise InputError("the counts in cbind() must not be negative")
     successes, failures = (table.numeric(name).astype(np.float64) for name in names)
     trials, name = successes + failures, _unused(f"share of {names[0]}", table.columns)

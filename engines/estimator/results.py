@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from exactgam.engines.arrays import Floats
 from exactgam.engines.estimator import effects, plots, reading
@@ -69,7 +68,9 @@ class Results:
     @property
     def _result(self) -> Fitted:
         if "_fitted" not in vars(self):
-            check_is_fitted(self)
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError("this GAM is not fitted yet: call fit first")
         return self._fitted
 
     @property
@@ -101,6 +102,8 @@ class Results:
         model = self.model_
         named = hasattr(self, "feature_names_in_")
         if named and column_names(X) != self._features and not isinstance(X, Mapping):
+            from sklearn.utils.validation import validate_data
+
             # scikit-learn refuses a frame with other names, and warns where X has none.
             validate_data(self, X, reset=False, skip_check_array=True)
         table = reading.new_table(X, offset, self._formula, self._features, named, model)

@@ -206,7 +206,7 @@ class Smooth:
         if len(self.sp) not in (0, len(self.fixed), count):
             raise InputError(f"sp needs {len(self.fixed)} value(s), one for each penalty")
         sp = self.sp * (count // len(self.sp)) if self.sp else [None] * count
-        sp = [None if type(value) in (int, float) and value < 0 else value for value in sp]
+        sp = [None if isinstance(value, int | float) and value < 0 else value for value in sp]
         sp = [0 if self.fixed[k % len(self.fixed)] else value for k, value in enumerate(sp)]
         lambdas = tuple(smoothing("sp", value) for value in sp)
         return Part(self.label, term.with_lambdas(lambdas), tuple(v is not None for v in sp))

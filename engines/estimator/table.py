@@ -87,6 +87,11 @@ class Table:
         columns = {Key(name): self.numeric(name) for name in names}
         return TableRows(columns, self.device, size=self.size)
 
+    def check_finite(self, names: Iterable[str]) -> dict[str, survey.Extent]:
+        """The extents of the numeric columns among these. NaN and infinity are refused."""
+        numeric = [name for name in names if not self.is_factor(name)]
+        return survey.extents(self.numbers(numeric), numeric)
+
     def rows(self, model: Model, names: Iterable[str]) -> TableRows:
         """The columns `names` as the model reads them."""
         encoded = encode(model, self.columns, names)

@@ -88,8 +88,7 @@ def train(table: Table, base: Model, design: Design, settings: Settings) -> Fitt
     table = table.on(settings.device, design.size)
     for name in base.numeric_inputs:
         table.numeric(name)
-    numeric = [name for name in table.columns if not table.is_factor(name)]
-    extents = survey.extents(table.numbers(numeric), numeric)
+    extents = table.check_finite(table.columns)
     check_response(base.family, *extents[base.response][:2])
     if base.weights:
         check_weights(*extents[base.weights][:2])

@@ -74,12 +74,10 @@ def fit(
     quiet: Annotated[bool, Option("--quiet", help="Report no progress.")] = False,
 ) -> None:
     """Fit a formula to a table and print a summary. Exits with 1 if the fit falls short."""
-    from sklearn.exceptions import ConvergenceWarning
-
     from exactgam import files
     from exactgam.engines.estimator.effects import check_level
-    from exactgam.engines.estimator.gam import GAM
-    from exactgam.engines.estimator.outcomes import FitError, NotUniqueWarning
+    from exactgam.engines.estimator.estimator import Estimator
+    from exactgam.engines.estimator.outcomes import FitError
     from exactgam.engines.estimator.reading import read_file
     from exactgam.engines.estimator.summary import concurvity_text
 
@@ -89,12 +87,22 @@ def fit(
     _check_outputs({"plot": plot, "save": save, "problem": problem, "predictions": predictions})
     frame = read_file(table, formula, weights)
     targets = read_file(new, formula, response=False) if new else frame
-    model = GAM(formula=formula, family=family, link=link, select=select, df=df, device=device)
-    model.set_params(method=method, max_sweeps=max_sweeps, certify=certify, progress=not quiet)
+    model = Estimator(
+        formula=formula,
+        family=family,
+        link=link,
+        select=select,
+        df=df,
+        device=device,
+        method=method,
+        max_sweeps=max_sweeps,
+        certify=certify,
+        progress=not quiet,
+    )
     try:
-        with warnings.catch_warnings():  # The summary says both.
-            warnings.simplefilter("ignore", NotUniqueWarning)
-            warnings.simplefilter("ignore", ConvergenceWarning)
+        with warnings.catch_warnings():
+            # The summary says if the fit is not unique or has not converged.
+            warnings.filterwarnings("ignore", category=UserWarning, module=__name__)
             model.fit(frame, sample_weight=weights)
     except FitError as error:
         print(f"no fit: {printable(str(error))}", file=sys.stderr)

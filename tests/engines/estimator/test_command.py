@@ -44,6 +44,7 @@ def test_new_rows(run):
     assert_allclose(predictions()[0], [rate, 2 * rate])
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_a_fit_that_falls_short_exits_with_1(run):
     done = run("fit", "data.csv", "I(x > 0.5) ~ x", "--family", "binomial")
     assert done.exit_code == 1 and "separated" in done.output

@@ -74,6 +74,7 @@ def test_levels_are_the_same_from_a_file_and_from_a_frame(tmp_path):
     formula = "y ~ dose + s(dose, bs='re', sp=1) + factor(id)"
     model = fit(formula, tmp_path / "t.csv")
     assert_allclose(model.predict(data), fit(formula, data).predict(data))
+    assert len(model.partial_effect("dose", points=7)) == 7
     assert model.partial_effect("s(dose)").dose.tolist() == [0, 0.1, 0.2, 0.3]
 
 
