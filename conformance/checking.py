@@ -65,6 +65,7 @@ def check(
         folder.check_writable(Path(out))
 
     options: dict[str, Any] = {"digits": digits, "timeout": timeout}
+    grade: Callable[[specs.Spec], Run]
     if replay is None:
         options |= {"seed": seed, "profile": profile, "budget": budget, "checks": checks}
         grade = partial(run.check, jobs=jobs, executor=executor, progress=progress, **options)
@@ -89,12 +90,15 @@ def check(
     try:
         for spec in named:
             try:
-                entries.append(_entry(grade(spec), spec, words))
+                done = grade(spec)
             except SetupError as error:
                 not_run[spec.label] = str(error)
                 continue
+            if done.interrupted and not done.outcomes:
+                raise KeyboardInterrupt  # an empty run is not worth an earlier report
+            entries.append(_entry(done, spec, words))
             not_run.pop(spec.label, None)
-            if entries[-1].interrupted:
+            if done.interrupted:
                 break
         if write_baseline and (whole := [entry for entry in entries if entry.whole]):
             known = reduce(baselines.Baseline.updated, whole, known)
@@ -178,7 +182,7 @@ def _entry(done: Run, spec: specs.Spec, words: tuple[str, ...]) -> Entry:
         for finding in done.findings
     )
     machine = f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
-    fields = dict(done) | {
+    fields: dict[str, Any] = dict(done) | {
         "subject": _local(done.subject),
         "outcomes": tuple(outcomes),
         "findings": tuple(findings),

@@ -9,13 +9,13 @@ from exactgam.conformance import checking
 from exactgam.conformance.checks import chosen
 from exactgam.conformance.reports import junit
 from exactgam.conformance.reports.layout import Layout
-from exactgam.errors import ExactgamError
+from exactgam.errors import ExactgamError, InputError
 
 
-def pytest_checks(
+def conformance_tests(
     subject: checking.Subject = "cpu", *, checks: Iterable[str] | None = None, **options: Any
 ) -> Callable[[str], None]:
-    """A test to assign to a name that pytest collects: `test_conformance = pytest_checks(fit)`.
+    """A test to assign to a name that pytest collects: `test_conformance = conformance_tests(fit)`.
 
     The arguments are those of `exactgam.check`, which runs once, for the first item that needs it.
     A check with known failures is an xfail and an ungraded one a skip. The item `run` fails if the
@@ -23,6 +23,8 @@ def pytest_checks(
     """
     import pytest
 
+    if subject == "all":
+        raise InputError("a test takes one subject: make one for each library")
     checks = [checks] if isinstance(checks, str) else list(checks or ())
     names = [check.name for check in chosen(checks)]
     out = options.get("out")
@@ -35,8 +37,6 @@ def pytest_checks(
             why = "the item `run` says why nothing was graded"
             skipped = {name: junit.Item(name, "ungraded", why) for name in names}
             return skipped | {junit.RUN: junit.Item(junit.RUN, "fail", str(error))}
-        if len(report.runs) > 1:
-            raise ValueError("pytest_checks takes one subject")
         if report.runs[0].interrupted:
             raise KeyboardInterrupt
         (section,) = Layout(report, PurePath(out or "")).sections

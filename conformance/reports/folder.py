@@ -1,6 +1,7 @@
 """A report's folder: four files, and the minimal problem of each finding."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
 
@@ -9,7 +10,7 @@ from exactgam.conformance.reports import findings, junit, markdown, page, saved
 from exactgam.conformance.reports.entries import Report
 from exactgam.conformance.reports.layout import Layout
 
-_FORMATS = {
+_FORMATS: dict[str, tuple[str, Callable[[Layout], str]]] = {
     "report.json": (saved.MARKER, lambda layout: saved.dumps(layout.report)),
     "report.html": (page.MARKER, page.render),
     "report.md": (markdown.MARKER, markdown.render),

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -136,7 +136,7 @@ def digit_plots(entry: Entry) -> list[Plot]:
         # A case's outcomes start with that of its fitted values.
         if outcome.digits is not None:
             fits.setdefault(outcome.case, outcome)
-    against = {
+    against: dict[str, Callable[[Outcome], float | None]] = {
         "the largest λ": lambda outcome: _power(outcome.lam),
         "the condition number of H": lambda outcome: outcome.condition,
     }

@@ -117,7 +117,8 @@ def load(path: str | Path) -> Report:
 
 def merge(reports: Iterable[Report]) -> Report:
     """One report. A later run replaces an earlier one of the same subject, version and settings."""
-    runs, not_run = {}, {}
+    runs = {}
+    not_run: dict[str, str] = {}
     for report in reports:
         for run in report.runs:
             runs[run.subject.partition("==")[0], run.name, run.version, run.settings] = run

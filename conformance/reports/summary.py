@@ -83,7 +83,8 @@ class Summary:
         self.findings = self._by("finding", [finding.id for finding in entry.findings])
 
     def _by(self, field: str, names: Iterable[str]) -> dict[str, Cell]:
-        outcomes, regressions = defaultdict(list), defaultdict(list)
+        outcomes = defaultdict(list)
+        regressions: dict[str | None, list[Regression]] = defaultdict(list)
         for outcome in self.entry.outcomes:
             outcomes[getattr(outcome, field)].append(outcome)
         for check in self.entry.checks:
@@ -95,7 +96,7 @@ class Summary:
     def title(self) -> str:
         """The subject with its version. An emulated device is never named without saying so."""
         version = self.entry.version if self.entry.version != "unknown" else None
-        return " ".join(filter(None, [self.entry.key, version, self.emulated and "(emulation)"]))
+        return " ".join(filter(None, [self.entry.key, version, "(emulation)" * self.emulated]))
 
     @property
     def emulated(self) -> bool:
@@ -129,7 +130,8 @@ class Summary:
         """What fails the run without belonging to any one check."""
         entry = self.entry
         notices = [
-            entry.interrupted and "The run was interrupted, so this is a partial report.",
+            entry.interrupted
+            and "The run was interrupted: the report is partial, and may be unshrunk.",
             entry.broken and f"The smoke test points at the adapter: {entry.broken}",
             not entry.graded and f"Nothing could be graded ({self.total.tally}).",
             *(described(r) for r in entry.regressions if r.check not in self.checks),

@@ -171,10 +171,10 @@ def test_the_pytest_helper_gives_an_item_for_each_check():
     Path("test_mine.py").write_text(
         "import exactgam, lines\n"
         "few = dict(profile='quick', checks=['solve.ties', 'edf.total', 'edf.terms'])\n"
-        "test_wrong = exactgam.pytest_checks(lines.wrong_edf, **few)\n"
-        "test_known = exactgam.pytest_checks('lines:wrong_edf', baseline='known.toml', **few)\n"
-        "test_idle = exactgam.pytest_checks(lines.idle, **few)\n"
-        "test_absent = exactgam.pytest_checks('absent:fit', **few)\n"
+        "test_wrong = exactgam.conformance_tests(lines.wrong_edf, **few)\n"
+        "test_known = exactgam.conformance_tests('lines:wrong_edf', baseline='known.toml', **few)\n"
+        "test_idle = exactgam.conformance_tests(lines.idle, **few)\n"
+        "test_absent = exactgam.conformance_tests('absent:fit', **few)\n"
     )
     subprocess.run([sys.executable, "-m", "pytest", "--junitxml=out.xml"], capture_output=True)
     cases = {case.get("name"): case for case in ElementTree.parse("out.xml").iter("testcase")}

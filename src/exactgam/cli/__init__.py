@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from exactgam.cli.check import check, report
+from exactgam.cli.export import export
 from exactgam.cli.fit import fit
+from exactgam.cli.referee import referee
 from exactgam.cli.solve import solve
 from exactgam.cli.verify import verify
 from exactgam.errors import ExactgamError, printable
@@ -21,7 +23,9 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(report)
+app.command()(export)
 app.command()(solve)
+app.command()(referee)
 app.command()(verify)
 app.command()(fit)
 

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from exactgam.errors import SetupError, printable
+
 DEFAULT_FOLDER = Path("exactgam-report")
 INTERRUPTED = 130
 
@@ -76,7 +78,6 @@ def check(
     from exactgam.conformance import checking, specs
     from exactgam.conformance.reports import terminal
     from exactgam.conformance.reports.layout import Layout
-    from exactgam.errors import SetupError
 
     if listing:
         terminal.list_names()
@@ -105,6 +106,8 @@ def check(
         )
     by_check = bool(replay or checks)
     terminal.summarise(Layout(report, out or Path()), saved=out is not None, by_check=by_check)
+    if write_baseline and any(run.whole for run in report.runs):
+        print(printable(f"Baseline: {write_baseline}"))
     if any(run.interrupted for run in report.runs):
         raise typer.Exit(INTERRUPTED)
     if report.not_run:

@@ -1,0 +1,36 @@
+"""The frozen cases: problems that are stored, not generated, so that no upgrade can change them."""
+
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+from exactgam.schema import Record
+
+VERSION = 1
+"""It rises when cases are added. A case that was published is never changed."""
+
+STORE = Path(__file__).with_name("cases.jsonl.gz")
+
+
+class Allowance(Record):
+    """What a tolerance is made of: the scale of each entry, or of all, and 16 × sensitivity."""
+
+    scale: tuple[float, ...]
+    slack: float
+
+
+class Frozen(Record):
+    """A case without its answers. `allowances` names the quantities that are graded."""
+
+    id: str
+    check: str
+    regimes: tuple[str, ...]
+    problem: dict[str, Any]
+    allowances: dict[str, Allowance]
+
+
+def cases() -> list[Frozen]:
+    """Every frozen case, in the order in which they were added."""
+    with gzip.open(STORE) as lines:
+        return [Frozen.parse(json.loads(line)) for line in lines]

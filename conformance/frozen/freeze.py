@@ -1,0 +1,147 @@
+"""Adds frozen cases for the checks that have none and the regimes that have few.
+
+A maintainer runs `python -m exactgam.conformance.frozen.freeze`, and then raises `VERSION`. Cases
+that are already stored stay as they are.
+"""
+
+import gzip
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import ROUND_CEILING, Context
+from itertools import islice
+from typing import Any, get_args
+
+import numpy as np
+
+from exactgam.conformance import export, frozen
+from exactgam.conformance.checks import CHECKS
+from exactgam.conformance.checks.check import Check
+from exactgam.conformance.generate import build, case_id, draw
+from exactgam.conformance.protocol import Basis, Capabilities
+from exactgam.conformance.regimes import REGIMES, dimension, regimes
+from exactgam.conformance.sketch import menu
+from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_WIDE, Truth
+from exactgam.conformance.wire import fit_request
+from exactgam.problem import Problem
+from exactgam.reference import evaluate
+from exactgam.reference.balls import Undecided
+
+SHARE = 0.5
+"""Of the cases that a check has in the default profile."""
+
+LEAST_IN_REGIME = 10
+MOST_ROWS = 32
+MOST_COEFFICIENTS = 26
+
+QUANTITIES = (
+    *("fitted", "predicted", "components", "intercept", "coefficients"),
+    *("rss", "penalty", "objective", "edf", "term_edf", "variance_trace", "gcv"),
+    *("scale", "standard_errors", "log_likelihood", "aic"),
+)
+
+_EVERYTHING = Capabilities(
+    bases=get_args(Basis),
+    by=True,
+    infinite_lambda=True,
+    options=("method", "start", "order"),
+    select=("gcv",),
+)
+
+
+def _up(value: float) -> float:
+    return float(Context(3, ROUND_CEILING).create_decimal(repr(float(value))))
+
+
+def _allowance(truth: Truth, quantity: str) -> frozen.Allowance | None:
+    """None if the quantity is not determined, or is too sensitive to be judged."""
+    known = ~np.isnan(truth.values(quantity))
+    if not known.any():
+        return None
+    scale = truth.scale(quantity)
+    slack = SENSITIVITY_FACTOR * (truth.sensitivity(quantity) + truth.blur(quantity))
+    if not (truth.allowed(quantity, 6) + slack <= TOO_WIDE * scale)[known].all():
+        return None
+    scales = tuple(map(_up, np.nan_to_num(scale)))
+    same = len(set(scale[known])) == 1
+    return frozen.Allowance(scale=(max(scales),) if same else scales, slack=_up(slack))
+
+
+def _chosen(problem: Problem) -> dict[str, frozen.Allowance]:
+    """A choice of λ is judged by the value of GCV alone, so that must be well defined."""
+    best = evaluate(problem, keys=["gcv", "edf"], digits=17)
+    if best.status != "ok" or best.gcv is None or not best.lambdas:
+        return {}
+    truth = Truth(problem.with_lambdas(map(float, best.lambdas)))
+    if truth.data.n - float(best.edf) < 2 or not (allowance := _allowance(truth, "gcv")):
+        return {}
+    return {"gcv": allowance.replace(scale=(_up(float(best.gcv)),))}
+
+
+def _frozen(check: Check, problem: Problem) -> frozen.Frozen | None:
+    options, truth = problem.options, Truth(problem)
+    if options and options.select:
+        allowances = _chosen(problem) if len(problem.lambdas) == 1 else {}
+    elif options and evaluate(problem, options.replace(max_sweeps=200), keys=[]).status != "ok":
+        return None
+    elif truth.exists:
+        allowances = {name: found for name in QUANTITIES if (found := _allowance(truth, name))}
+    else:
+        allowances = {}
+    if truth.exists and not {"fitted", *(["gcv"] if options else [])} & set(allowances):
+        return None
+    request: dict[str, Any] = json.loads(fit_request(problem, options))
+    return frozen.Frozen(
+        id=f"{check.name}-{case_id(problem)}",
+        check=check.name,
+        regimes=regimes(problem, truth.system.unique),
+        problem=request["problem"] | ({"options": request["options"]} if options else {}),
+        allowances=allowances,
+    )
+
+
+def _problems(check: Check, recipe: int, draws: int) -> Iterator[Problem]:
+    choices = menu(check.recipes[recipe], _EVERYTHING)
+    for sketch in islice(draw(choices, f"frozen {check.name} {recipe}"), draws) if choices else ():
+        problem = build(sketch, _EVERYTHING)
+        if problem and problem.rows <= MOST_ROWS and dimension(problem) <= MOST_COEFFICIENTS:
+            yield problem
+
+
+def _add(cases: list[frozen.Frozen], check: Check, problem: Problem) -> bool:
+    """Add the problem, unless it is there already or has no answer that can be written."""
+    name = case_id(problem)
+    with suppress(Undecided):
+        if not any(old.id.endswith(name) for old in cases) and (case := _frozen(check, problem)):
+            export.answered(case, 6)
+            cases.append(case)
+            return True
+    return False
+
+
+def _rare(cases: list[frozen.Frozen]) -> set[str]:
+    counts = Counter(name for case in cases for name in case.regimes)
+    return {name for name in REGIMES if counts[name] < LEAST_IN_REGIME}
+
+
+def main() -> None:
+    """Store the old cases, and new ones after them."""
+    cases = frozen.cases() if frozen.STORE.exists() else []
+    done = {case.check for case in cases}
+    recipes = [(check, k) for check in CHECKS.values() for k in range(len(check.recipes))]
+    for check, recipe in recipes:
+        wanted = max(1, round(SHARE * check.cases / len(check.recipes))) * (check.name not in done)
+        added = (p for p in _problems(check, recipe, 200) if _add(cases, check, p))
+        list(islice(added, wanted))
+    for check, recipe in recipes:
+        for problem in _problems(check, recipe, 40) if _rare(cases) else ():
+            if _rare(cases) & set(regimes(problem)):
+                _add(cases, check, problem)
+    print(f"{len(cases)} cases; still rare: {', '.join(sorted(_rare(cases))) or 'nothing'}")
+    lines = "".join(json.dumps(case.model_dump(), separators=(",", ":")) + "\n" for case in cases)
+    frozen.STORE.write_bytes(gzip.compress(lines.encode(), mtime=0))
+
+
+if __name__ == "__main__":
+    main()

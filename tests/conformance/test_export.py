@@ -1,0 +1,153 @@
+import gzip
+import hashlib
+import json
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from exactgam import InputError, Problem
+from exactgam.cli import app
+from exactgam.conformance import export, frozen
+from exactgam.conformance.frozen import freeze
+from exactgam.conformance.protocol import Basis
+from exactgam.conformance.regimes import REGIMES
+from exactgam.conformance.sketch import FAMILIES
+from exactgam.conformance.truth import Truth
+from tests.conformance.dense import Dense
+
+CASES = frozen.cases()
+PUBLISHED = {1: (643, "ee61d818acf8fea8")}
+"""For each version, the number of cases and their digest. Never edit a line: add one."""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """An export of every tenth case."""
+    path = tmp_path_factory.mktemp("export")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(frozen, "cases", lambda: CASES[::10])
+        assert CliRunner().invoke(app, ["export", str(path)]).exit_code == 0
+    return path
+
+
+def read(folder, **options):
+    index = json.loads((folder / "index.json").read_text())
+    return [json.loads((folder / row["file"]).read_text(), **options) for row in index["cases"]]
+
+
+def flat(value):
+    return [x for item in value for x in flat(item)] if isinstance(value, list) else [value]
+
+
+def faults(case, reply):
+    """The keys in which a reply is wrong, by the guide's rule and with nothing of exactgam."""
+    return [
+        key
+        for key, right in case["expected"].items()
+        if reply.get(key) is not None
+        and not all(
+            value is None or abs(got - value) <= tolerance
+            for got, value, tolerance in zip(
+                flat(reply[key]), flat(right["value"]), flat(right["tolerance"]), strict=True
+            )
+        )
+    ]
+
+
+def answers(folder, implementation):
+    fit = implementation.adapter()
+    for case in read(folder):
+        options = case["problem"].pop("options", {})
+        reply = fit(case["problem"], options)
+        if case["status"] == reply.get("status", "ok") == "ok":
+            yield case, json.loads(json.dumps(reply, default=np.ndarray.tolist))
+
+
+def test_published_cases_never_change():
+    lines = gzip.decompress(frozen.STORE.read_bytes()).splitlines()
+    for count, digest in PUBLISHED.values():
+        assert hashlib.sha256(b"".join(lines[:count])).hexdigest()[:16] == digest
+    assert PUBLISHED[frozen.VERSION][0] == len({case.id for case in CASES}) == len(CASES) >= 500
+
+
+def test_every_basis_link_and_regime_is_covered():
+    problems = [case.problem for case in CASES]
+    assert {term["basis"] for p in problems for term in p["terms"]} == set(get_args(Basis))
+    assert {(p["family"], p["link"]) for p in problems} == set(FAMILIES)
+    assert {name for case in CASES for name in case.regimes} >= set(REGIMES)
+
+
+def test_a_reader_of_json_passes_a_correct_implementation(folder):
+    graded = {case["id"]: faults(case, reply) for case, reply in answers(folder, Dense)}
+    assert len(graded) > 0.9 * len(CASES[::10])
+    assert {name: keys for name, keys in graded.items() if keys} == {}
+
+
+def test_the_tolerances_catch_an_error_in_the_fifth_digit(folder):
+    fits = [(case, reply) for case, reply in answers(folder, Dense) if "fitted" in case["expected"]]
+    caught = 0
+    for case, reply in fits:
+        spread = np.ptp(case["problem"]["data"]["y"]) or 1
+        caught += faults(case, {"fitted": [f + 1e-5 * spread for f in reply["fitted"]]}) != []
+    assert caught > 0.9 * len(fits)
+
+
+def test_inputs_are_doubles_to_an_exact_reader_too(folder):
+    def double(text):
+        assert Fraction(text) == Fraction(float(text))
+        return float(text)
+
+    for path in (folder / "cases").iterdir():
+        line = next(line for line in path.read_text().split("\n") if line.startswith(' "problem"'))
+        assert json.loads("{" + line.rstrip(",") + "}", parse_float=double)["problem"]["data"]
+
+
+def test_each_value_is_its_exact_answer_correctly_rounded(folder):
+    for right in (right for case in read(folder) for right in case["expected"].values()):
+        for value, exact in zip(flat(right["value"]), flat(right["exact"]), strict=True):
+            if isinstance(exact, dict):
+                mid, rad = (Fraction(Decimal(exact[key])) for key in ("mid", "rad"))
+                assert float(mid - rad) == value == float(mid + rad)
+            else:
+                assert value == (exact and float(Fraction(exact)))
+
+
+def test_tolerances_are_those_of_the_harness_rounded_up():
+    case = next(case for case in CASES if case.check == "solve.weights")
+    truth, expected = Truth(Problem.parse(case.problem)), export.answered(case, 8)["expected"]
+    for key in ("fitted", "edf", "objective"):
+        assert flat(expected[key]["tolerance"]) == pytest.approx(truth.allowed(key, 8), rel=0.02)
+
+
+def test_a_case_of_the_first_format_is_written_as_it_was():
+    sample = json.loads((Path(__file__).with_name("samples") / "case-1.json").read_text())
+    now = export.answered(next(case for case in CASES if case.id == sample["id"]), 6)
+    for right in (*now["expected"].values(), *sample["expected"].values()):
+        # An enclosure may be another one, and still hold the same number.
+        right["exact"] = [exact for exact in flat(right["exact"]) if not isinstance(exact, dict)]
+    assert now == sample
+
+
+def test_freezing_adds_cases_for_a_new_check_and_keeps_the_old(tmp_path, monkeypatch):
+    monkeypatch.setattr(frozen, "STORE", tmp_path / "cases.jsonl.gz")
+    monkeypatch.setattr(freeze, "SHARE", 0.01)
+    monkeypatch.setattr(freeze, "LEAST_IN_REGIME", 0)
+    checks, stored = freeze.CHECKS, []
+    for names in (["basis.degree"], ["basis.span", "basis.degree"]):
+        monkeypatch.setattr(freeze, "CHECKS", {name: checks[name] for name in names})
+        freeze.main()
+        stored.append(frozen.cases())
+    assert [case.check for case in stored[1]] == ["basis.degree", "basis.span"]
+    assert stored[1][:1] == stored[0]
+
+
+def test_a_foreign_file_stops_the_export_before_it_begins(tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    with pytest.raises(InputError, match="README"):
+        export.export(tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
