@@ -45,12 +45,16 @@ def confirm(run: Run, finding: Finding) -> Confirmation:
             env=environment(),
             timeout=INSTALL_TIMEOUT,
         )
-    if not (shown := shown_by(finding)):
-        error = "".join((finding.message or "").split())
-        raised = done.returncode != 0 and error in "".join(done.stderr.split())
-        return Confirmation(raised, finding.message or "" if raised else done.stderr[-300:])
+    if finding.verdict in ("crashed", "refused"):
+        # R breaks a long message over lines, and a report shortens the paths in one.
+        words = re.findall(r"[^\s/]+(?=\s|$)", finding.message or "")
+        raised = done.returncode != 0 and all(word in done.stderr for word in words)
+        return Confirmation(raised, (finding.message or "") if raised else done.stderr)
     if done.returncode:
-        return Confirmation(False, done.stderr[-300:])
+        return Confirmation(False, done.stderr)
+    if not (shown := shown_by(finding)):  # the fault is that the library says nothing
+        silent = not finding.comparisons and "Warning" not in done.stderr
+        return Confirmation(silent, "no error or warning" if silent else done.stderr)
     printed = done.stdout.split()[-1]
     value, at = float(printed.replace("NA", "nan")), shown.worst
     if shown is finding.comparisons[0]:

@@ -8,6 +8,10 @@ _PRINT = {
 }
 
 
+def _comment(text: str) -> str:
+    return "# " + " ".join(text.split())
+
+
 def shown_by(finding: Finding) -> Comparison | None:
     """The first of the finding's quantities that its snippet has an expression for."""
     values = finding.snippet.values if finding.snippet else {}
@@ -22,10 +26,10 @@ def reproducer(finding: Finding) -> str | None:
     if not (snippet := finding.snippet):
         return None
     if not (shown := shown_by(finding)):
-        return snippet.setup + "\n"
+        return f"{snippet.setup}\n{_comment(finding.message or finding.title)}\n"
     at = shown.worst
     comment = f"# prints {shown.got[at]!r}; the right value is {shown.exact[at]!r}"
     if shown is not finding.comparisons[0]:  # the fit is right, but for a λ that is not the best
-        comment = f"# prints {shown.got[at]!r}, the fit at the λ that the library chose"
+        comment = _comment(f"prints {shown.got[at]!r}, a fit for which {finding.message}")
     printing = _PRINT[snippet.language](snippet.values[shown.quantity], at)
     return f"{snippet.setup}\n{comment}\n{printing}\n"

@@ -75,7 +75,7 @@ def _exog(script: Script, suffix: str) -> str:
         "min_distinct": 2,
         "min_size": 3,
     },
-    conventions=("gcv_cubed", "count_zero_weights"),
+    conventions=("gcv_cubed",),
 )
 def fit(script: Script) -> None:
     """Fit at the given λ by penalised IRLS."""
@@ -100,11 +100,17 @@ def fit(script: Script) -> None:
     )
     if not script.peek("model.converged"):
         script.not_converged()
-    script.report(fitted="model.fittedvalues", rss="model.deviance")
+    script.report(fitted="model.fittedvalues")
     if "predict" in problem and _within_knots(script, smooths):
         script.run(_exog(script, "_new"))
         new = f"exog_new, X_new[:, {list(smooths)}]{offset.format('_new')}"
         script.report(predicted=f"model.predict({new})")
+    if "weights" not in problem:  # its documentation vouches for no statistic under weights
+        _statistics(script, family)
+
+
+def _statistics(script: Script, family: str) -> None:
+    script.report(rss="model.deviance")
     # Its EDF takes the observed information, which is Fisher's only under a canonical link.
     if family.endswith("()"):
         script.report(
@@ -113,7 +119,7 @@ def fit(script: Script) -> None:
             standard_errors="np.sqrt((model.model.exog @ model.cov_params() * model.model.exog)"
             ".sum(axis=1))",
         )
-    if problem["family"] == "gaussian":
+    if family == "Gaussian()":
         script.report(gcv="model.gcv", log_likelihood="model.llf")
     elif family in ("Binomial()", "Poisson()"):
         script.report(log_likelihood="model.llf", aic="model.aic")
