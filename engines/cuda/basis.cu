@@ -123,21 +123,42 @@ extern "C" __global__ void basis_dot(DESIGN_PARAMETERS, integer wide, const doub
     eta[row] = wide ? row_dot<true>(DESIGN, row, c, c_lo) : row_dot<false>(DESIGN, row, c, c_lo);
 }
 
-// One thread for each entry of a `height` x `width` result and each run of `run` rows, in
-// double-double. Row 0 of the result is u'B; the rest is the upper triangle of B'WB with its
-// diagonal halved.
-extern "C" __global__ void wide_products(const double *hi, const double *lo, const double *u,
-                                         const double *w, integer rows, integer run, integer height,
-                                         integer width, double *out, double *out_lo) {
-    const integer j = thread() % width, i = thread() / width % height - 1;
-    const integer begin = thread() / width / height * run;
-    if (begin >= rows) return;
+template <bool wide>
+__device__ inline void add_row(DESIGN_PARAMETERS, integer row, double u, double *hi, double *lo) {
+    Wide values[4] = {};
+    for (integer s = 0; s < slot_count; ++s) {
+        const integer at = evaluate<wide>(DESIGN, s, row, values);
+        for (int a = 0; a < 4; ++a) {
+            if (a >= slots[s].count) continue;
+            const Wide sum = madd<wide>(values[a], {u, 0.0}, {hi[at + a], wide ? lo[at + a] : 0.0});
+            hi[at + a] = sum.hi;
+            if (wide) lo[at + a] = sum.lo;
+        }
+    }
+}
+
+// Each of `count` threads adds every count-th row of u*B to a zeroed row of `width` of its own.
+extern "C" __global__ void basis_sums(DESIGN_PARAMETERS, integer wide, const double *u,
+                                      integer count, integer width, double *hi, double *lo) {
+    const integer at = thread() * width;
+    for (integer row = thread(); thread() < count && row < rows; row += count) {
+        if (wide) add_row<true>(DESIGN, row, u[row], hi + at, lo + at);
+        else add_row<false>(DESIGN, row, u[row], hi + at, lo + at);
+    }
+}
+
+// One thread for each entry of B'WB and each run of `run` rows, in double-double: the upper
+// triangle, with its diagonal halved.
+extern "C" __global__ void wide_gram(const double *hi, const double *lo, const double *w,
+                                     integer rows, integer run, integer width, double *out,
+                                     double *out_lo) {
+    const integer j = thread() % width, i = thread() / width % width;
+    const integer begin = thread() / width / width * run;
+    if (begin >= rows || j < i) return;
     Wide total = {0.0, 0.0};
-    for (integer r = begin; j >= i && r < begin + run && r < rows; ++r) {
-        if (i >= 0 && hi[r * width + i] == 0.0) continue;
-        const Wide left = i < 0 ? Wide{u[r], 0.0}
-                                : Wide{i == j ? w[r] / 2 : w[r], 0.0} *
-                                      Wide{hi[r * width + i], lo[r * width + i]};
+    for (integer r = begin; r < begin + run && r < rows; ++r) {
+        if (hi[r * width + i] == 0.0) continue;
+        const Wide left = Wide{i == j ? w[r] / 2 : w[r], 0.0} * Wide{hi[r * width + i], lo[r * width + i]};
         total = total + left * Wide{hi[r * width + j], lo[r * width + j]};
     }
     out[thread()] = total.hi;

@@ -11,14 +11,16 @@ import numpy as np
 from exactgam.engines.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.layout import Plan
 from exactgam.engines.simd import two_sum
-from exactgam.engines.wide import Wide, widen
+from exactgam.engines.wide import Wide, concatenate, widen
 
 SOURCE = files(__package__).joinpath("basis.cu").read_text()
-KERNELS = ("basis_rows", "basis_dot", "wide_products")
+KERNELS = ("basis_rows", "basis_dot", "basis_sums", "wide_gram")
 THREADS_PER_BLOCK = 256
 
 _RUN = 2048
 """Rows in one partial sum. Many short sums fill the card, and round less than one long sum."""
+
+_SUMMING_THREADS = 1 << 16
 
 
 class Dense:
@@ -52,14 +54,14 @@ class Dense:
     def _rows(self, plan: Plan, x: OnDevice, x_lo: OnDevice, scale: OnDevice | None) -> OnDevice:
         """scale·B in runs of rows, or without a scale B's high and low parts.
 
-        Zeros fill the last run and widen each row, which leaves a spare column and aligns it.
+        The first axis counts the parts. Zeros fill the last run, and widen each row to align it.
         """
-        rows, width, wide = x.shape[1], plan.size // 8 * 8 + 8, scale is None
-        run = min(run_length(width), rows)
+        rows, width, wide = x.shape[1], -(-plan.size // 8) * 8, scale is None
+        run = min(max(_RUN, 4 * width), rows)  # The sums must take less memory than the rows.
         parts = self.xp.zeros((1 + wide, -(-rows // run), run, width))
         arguments = (wide, x if wide else scale, width, parts[0], parts[-1])
         self.launch("basis_rows", rows * len(plan.slots), *self._design(plan, x, x_lo), *arguments)
-        return parts if wide else parts[0]
+        return parts
 
     def gram(self, runs: OnDevice) -> OnDevice:
         """SᵀS for each run S of rows."""
@@ -75,39 +77,42 @@ class Dense:
     def products(
         self, plan: Plan, x: OnDevice, x_lo: OnDevice, u: OnDevice, w: OnDevice | None, wide: bool
     ) -> Numbers:
-        xp, size = self.xp, plan.size
-        if wide:
-            return self._wide_products(self._rows(plan, x, x_lo, None), u, w, size)
+        count, size = min(_power_of_two(len(u) // 32), _SUMMING_THREADS), plan.size
+        parts = self.xp.zeros((1 + wide, count, size))
+        arguments = (wide, u, count, size, parts[0], parts[-1])
+        self.launch("basis_sums", count, *self._design(plan, x, x_lo), *arguments)
+        score = self._total(parts)[None]
         if w is None:
-            runs = self._rows(plan, x, x_lo, u)
-            return self.host((xp.ones(runs.shape[1]) @ runs).sum(axis=0))[None, :size]
-        # With u/√w beside √w·B, one product gives both sums. The floor keeps the u of a row whose
-        # weight has underflowed.
-        root = xp.sqrt(xp.maximum(w, 1e-300 * (u != 0)))
-        runs = self._rows(plan, x, x_lo, root)
-        runs.reshape(-1, runs.shape[2])[: len(u), size] = u / (root + (root == 0))
-        gram = self.host(self.gram(runs).sum(axis=0))
-        return np.vstack([gram[size, :size], gram[:size, :size] / 2])
+            return score
+        rows = self._rows(plan, x, x_lo, None if wide else self.xp.sqrt(w))
+        half = self._wide_gram(rows, w) if wide else self._total(self.gram(rows[0])[None]) / 2
+        return concatenate([score, half[:size, :size]])
 
-    def _wide_products(self, parts: OnDevice, u: OnDevice, w: OnDevice | None, size: int) -> Wide:
-        _, count, run, width = parts.shape
-        height = 1 if w is None else 1 + size
-        hi, lo = self.xp.zeros((2, 1 << (count - 1).bit_length(), height, width))
-        arguments = (parts[0], parts[1], u, u if w is None else w, len(u), run, height, width)
-        self.launch("wide_products", count * height * width, *arguments, hi, lo)
+    def _wide_gram(self, rows: OnDevice, w: OnDevice) -> Numbers:
+        _, count, run, width = rows.shape
+        parts = self.xp.zeros((2, _power_of_two(count), width, width))
+        arguments = (rows[0], rows[1], w, len(w), run, width, parts[0], parts[1])
+        self.launch("wide_gram", count * width * width, *arguments)
+        return self._total(parts)
+
+    def _total(self, parts: OnDevice) -> Numbers:
+        """On the host, the sum of partial sums: doubles, or the high and low parts of 2ᵏ sums."""
+        if len(parts) == 1:
+            flat = parts[0].reshape(parts.shape[1], -1)
+            return self.host(self.xp.ones(len(flat)) @ flat).reshape(parts.shape[2:])
+        hi, lo = parts[0], parts[1]
         while (half := len(hi) // 2) > 0:
             total, error = two_sum(hi[:half], hi[half:])
             hi, lo = two_sum(total, error + (lo[:half] + lo[half:]))
-        return Wide(self.host(hi[0]), self.host(lo[0]))[:, :size]
+        return Wide(self.host(hi[0]), self.host(lo[0]))
 
     def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:
-        runs = self._rows(plan, x, x_lo, self.xp.ones(x.shape[1]))
+        runs = self._rows(plan, x, x_lo, self.xp.ones(x.shape[1]))[0]
         rows = runs.reshape(-1, runs.shape[2])[: x.shape[1]]
         product = rows @ self.xp.asarray(np.pad(m, (0, runs.shape[2] - plan.size)))
         product *= rows
         return product @ self.xp.ones(runs.shape[2])
 
 
-def run_length(width: int) -> int:
-    """Rows in one partial sum: enough that the sums take less memory than the rows."""
-    return max(_RUN, 4 * width)
+def _power_of_two(least: int) -> int:
+    return 1 << max(least - 1, 0).bit_length()

@@ -38,4 +38,5 @@ int launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, con
 
 LAUNCHER(basis_rows)
 LAUNCHER(basis_dot)
-LAUNCHER(wide_products)
+LAUNCHER(basis_sums)
+LAUNCHER(wide_gram)
