@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from flint import fmpq_poly
+
 from exactgam.columns import rationals
 from exactgam.errors import InputError, LimitError
 from exactgam.numbers import exact, to_fmpq
@@ -69,9 +71,13 @@ def convergence_rate(
     It is exact, but for the modulus of a complex eigenvalue of high degree, which is enclosed.
     """
     system = gaussian_system(problem, "the rate of backfitting")
-    polynomial = Backfitting(system, options or problem.options).contraction
+    return to_sympy(radius(Backfitting(system, options or problem.options).contraction, digits))
+
+
+def radius(polynomial: fmpq_poly, digits: int) -> Value:
+    """The greatest |z| over the roots: algebraic where that is affordable, or else enclosed."""
     try:
-        return to_sympy(greatest_modulus(polynomial))
+        return greatest_modulus(polynomial)
     except LimitError:
         return certified(lambda: enclosed_modulus(polynomial), digits)
 

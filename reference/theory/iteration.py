@@ -4,20 +4,10 @@ from functools import cached_property
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
-from exactgam.errors import LimitError
-from exactgam.reference.algebraic import enclosed_modulus, greatest_modulus
-from exactgam.reference.balls import certified
 from exactgam.reference.linalg import hstack, identity, pivots, take
+from exactgam.reference.questions import radius
 from exactgam.reference.theory.reals import compare
 from exactgam.result import Enclosure, Value
-
-
-def radius(polynomial: fmpq_poly, digits: int = 30) -> Value:
-    """The greatest |z| over the roots: algebraic where that is affordable, or else enclosed."""
-    try:
-        return greatest_modulus(polynomial)
-    except LimitError:
-        return certified(lambda: enclosed_modulus(polynomial), digits)
 
 
 def is_stable(polynomial: fmpq_poly) -> bool:

@@ -8,7 +8,7 @@ from flint import arb_mat, fmpq, fmpq_mat
 from exactgam.errors import InputError
 from exactgam.problem import Problem
 from exactgam.reference.balls import certified
-from exactgam.reference.cost import require_rational, stays_rational
+from exactgam.reference.cost import affords_spectrum, require_rational
 from exactgam.reference.declared import Declared
 from exactgam.reference.fit import Fit
 from exactgam.reference.linalg import (
@@ -71,7 +71,7 @@ class _Overlap:
         rest = [k for k in range(size) if k not in self.block]
         rest = [rest[k] for k in pivots(take(gram, rest, rest))]
         self.rest, self.cross = take(gram, rest, rest), take(gram, rest) * columns
-        self.kind = fmpq_mat if stays_rational(system, "auto") else arb_mat
+        self.kind = fmpq_mat if affords_spectrum(system) else arb_mat
 
     def shared(self) -> Matrix:
         cross = self.kind(self.cross)

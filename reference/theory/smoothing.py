@@ -19,6 +19,7 @@ from exactgam.reference.declared import Declared
 from exactgam.reference.fit import Fit
 from exactgam.reference.gaussian import GaussianFit
 from exactgam.reference.linalg import Matrix, identity, inner, is_zero, scale_rows, trace
+from exactgam.reference.pencils import exact_pencil
 from exactgam.reference.questions import fixed_system, gaussian_system
 from exactgam.reference.solver import fitter
 from exactgam.reference.system import System
@@ -125,8 +126,7 @@ def lambda_for_df(problem: Problem, df: Any, *, digits: int = 30) -> Value:
         search = partial(_enclose_lambda, fit, target, least, most, digits)
         return certified(search, digits, system.design.size)
     # With D(λ) = det(G + λP), the EDF is p − λD′/D; D has no positive root.
-    shape = fit.hessian.solve(fit.roughness).charpoly().coeffs()
-    determinant = fmpq_poly(shape[::-1])(fmpq_poly([1, -1]))
+    determinant = exact_pencil(fit.gram, fit.roughness)
     slope = fmpq_poly([0, 1]) * determinant.derivative()
     return real_roots((fit.gram.nrows() - target) * determinant - slope)[-1]
 

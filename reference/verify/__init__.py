@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from exactgam.files import naming
 from exactgam.reference.verify.derivation import Derivation, steps
 from exactgam.reference.verify.marking import Marker
 from exactgam.reference.verify.report import Example, Mark, Verification
-from exactgam.reference.verify.sheets import Source, naming, read_sheet
+from exactgam.reference.verify.sheets import Source, read_sheet
 
 __all__ = ["EXAMPLES", "Derivation", "Example", "Mark", "Verification", "steps", "verify"]
 

@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpz
 
 from exactgam.document import Number
-from exactgam.numbers import RATIONALS, rational_text, rounded, shown
+from exactgam.numbers import RATIONALS, exact, rational_text, rounded, shown
 from exactgam.reference.algebraic import Algebraic
 from exactgam.reference.balls import certified
 from exactgam.reference.theory.symbolic import Ratio
@@ -90,10 +90,13 @@ def _marked(value: Number) -> str:
 
 def true_text(value: Any, digits: int = 10) -> str:
     """A computed value on one line. A lone fraction or root gets its decimal too."""
-    value = unwrapped(nested(value))
+    if isinstance(value := unwrapped(nested(value)), list):
+        value = list(map(unwrapped, value))
     text = _abridged(value, lambda entry: _marked(number(entry, digits)))
     if not isinstance(value, bool) and _exact(value) and not text.lstrip("-").isdigit():
-        return f"{text} ≈ {decimal(value, digits)}"
+        near = decimal(value, digits)
+        same = isinstance(value, RATIONALS) and exact(near) == exact(value)
+        return f"{text} {'=' if same else '≈'} {near}"
     return text
 
 

@@ -22,9 +22,10 @@ from exactgam.reference.linalg import (
     projector,
     take,
 )
+from exactgam.reference.questions import radius
 from exactgam.reference.system import System
 from exactgam.reference.theory.inputs import vector
-from exactgam.reference.theory.iteration import Steps, radius
+from exactgam.reference.theory.iteration import Steps
 from exactgam.reference.theory.reals import multiply, reciprocal, spectrum, square_root
 from exactgam.reference.verify import rules
 from exactgam.reference.verify.claims import Counted, Rule

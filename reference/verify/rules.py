@@ -56,13 +56,17 @@ def any_direction(example: Any, span: fmpq_mat) -> Rule:
     return Rule(answers)
 
 
-def _gamma(claimed: Any, sharp: Any) -> Any:
-    """The number that is claimed as γ, if 0 < γ ≤ λmin is proven."""
+def _middle(claimed: Any) -> Any:
+    """The number as it is written, if the claim is one number."""
     if len(said := entries(claimed)) != 1 or not isinstance(span := meaning(said[0]), Range):
         return None
-    value = span.low if span.low == span.high else (span.low + span.high) / 2
-    least = truth_of(sharp)
-    if compare(value, fmpq(0)) <= 0 or compare(value, least.high) > 0:
+    return span.low if span.low == span.high else (span.low + span.high) / 2
+
+
+def _gamma(claimed: Any, sharp: Any) -> Any:
+    """The number that is claimed as γ, if 0 < γ ≤ λmin is proven."""
+    value, least = _middle(claimed), truth_of(sharp)
+    if value is None or compare(value, fmpq(0)) <= 0 or compare(value, least.high) > 0:
         return None
     if compare(value, least.low) > 0:
         raise Undecided("the claimed γ is too close to λmin to be placed")
@@ -74,7 +78,7 @@ def lower_bound(sharp: Any, remark: str | None) -> Rule:
 
     def answers(claim: Claim) -> Iterator[Answer]:
         if judge(claim.value, sharp).verdict == "holds":
-            above = _gamma(claim.value, sharp) is None
+            above = compare(_middle(claim.value), truth_of(sharp).high) > 0
             yield sharp, "this is λmin rounded up: round down to keep a bound" if above else remark
         yield sharp, remark
         if (value := _gamma(claim.value, sharp)) is not None:

@@ -1,7 +1,6 @@
 """What claims are made about: a problem, or just its matrices, or smoother matrices."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -254,23 +253,12 @@ class _MatrixFile(Record):
         return sheet
 
 
-@contextmanager
-def naming(source: Source) -> Iterator[None]:
-    """Put a file's name in front of any message about bad input."""
-    try:
-        yield
-    except InputError as error:
-        raise (
-            type(error)(f"{source}: {error}") if isinstance(source, str | Path) else error
-        ) from None
-
-
 def read_sheet(source: Source) -> tuple[Sheet, Mapping[str, Any]]:
     """The sheet and the claims of a problem, a file, or a mapping with a file's keys."""
-    content = files.read(source) if isinstance(source, str | Path) else source
-    if isinstance(content, Mapping) and "matrices" in content:
-        with naming(source):
+    content, folder = files.content_of(source)
+    with files.naming(source):
+        if isinstance(content, Mapping) and "matrices" in content:
             file = _MatrixFile.parse(content)
             return file.sheet(), file.claims or {}
-    problem = source if isinstance(source, Problem) else files.load(source)
+        problem = content if isinstance(content, Problem) else files.problem_in(content, folder)
     return ProblemSheet(problem), problem.claims or {}

@@ -4,7 +4,8 @@ import json
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -94,16 +95,31 @@ def load(source: str | Path | Mapping[str, Any], *, doubles: bool = False) -> Pr
     The path of a table is relative to the file. With `doubles`, a table too large to hold as
     rationals (see `MAX_EXACT_TABLE_ROWS`) is rounded to doubles.
     """
-    if not isinstance(source, str | Path):
-        return _problem(source, Path(), doubles)
-    content = read(source)
+    content, folder = content_of(source)
+    with naming(source):
+        return problem_in(content, folder, doubles)
+
+
+def content_of(source: Any) -> tuple[Any, Path]:
+    """What a file holds, or else the source itself, and the folder that its paths start from."""
+    return (
+        (read(source), Path(source).parent) if isinstance(source, str | Path) else (source, Path())
+    )
+
+
+@contextmanager
+def naming(source: Any) -> Iterator[None]:
+    """If the source is a file, put its name in front of any message about bad input."""
     try:
-        return _problem(content, Path(source).parent, doubles)
+        yield
     except InputError as error:
+        if not isinstance(source, str | Path):
+            raise
         raise type(error)(f"{source}: {error}") from None
 
 
-def _problem(given: Any, folder: Path, doubles: bool) -> Problem:
+def problem_in(given: Any, folder: Path, doubles: bool = False) -> Problem:
+    """The problem in a file's content."""
     fields = given if isinstance(given, Mapping) else {}
     paths = [key for key in ("data", "predict") if isinstance(fields.get(key), str | Path)]
     if paths:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 import mpmath as mp
+import numpy as np
 import pytest
 import sympy as sp
 from flint import fmpq_poly
@@ -311,3 +312,21 @@ def test_concurvity_matches_mgcv():
         0.3688789246833,
     ]
     assert ours == pytest.approx(theirs, abs=1e-12)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+def test_concurvity_of_a_larger_problem_is_enclosed(family):
+    rng = np.random.default_rng(0)
+    columns = rng.normal(size=(120, 40)) + rng.normal(size=(120, 1))
+    data = {f"c{k}": column for k, column in enumerate(columns.T)} | {"y": rng.poisson(5, 120)}
+    names, cut = list(data), 4
+    terms = [{"basis": "matrix", "columns": part} for part in (names[:cut], names[cut:-1])]
+    problem = load({"data": data, "response": "y", "terms": terms, "family": family})
+    indices = theory.concurvity(problem, digits=12)
+    B, rest = columns[:, :cut], np.linalg.qr(np.c_[np.ones(120), columns[:, cut:]])[0]
+    U, V = B.T @ rest @ rest.T @ B, B.T @ B
+    b = np.array([float(c) for c in exactgam.solve(problem, digits=15).coefficients[0]])
+    truths = [max(np.linalg.eigvals(np.linalg.solve(V, U))), b @ U @ b / (b @ V @ b)]
+    for values, truth in zip(vars(indices).values(), [*truths, U.trace() / V.trace()], strict=True):
+        assert float(values[0]) == pytest.approx(truth, abs=1e-11)
+        assert values[0].rad < 1e-12

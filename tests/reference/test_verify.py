@@ -146,11 +146,11 @@ def test_a_fraction_inside_an_enclosure_is_undecided_and_not_a_pass():
 
 
 def test_a_fraction_is_confirmed_on_a_problem_that_is_solved_in_balls():
-    x = [k**0.5 for k in range(40)]
+    x = [k**0.5 for k in range(56)]
     term = {"basis": "natural", "x": "x", "lambda": 1}
-    problem = {"data": {"x": x, "y": list(range(40))}, "response": "y", "terms": [term]}
+    problem = {"data": {"x": x, "y": list(range(56))}, "response": "y", "terms": [term]}
     assert hasattr(exactgam.solve(problem).intercept, "rad")
-    assert mark(problem, intercept="39/2").verdict == "holds"
+    assert mark(problem, intercept="55/2").verdict == "holds"
 
 
 def test_a_chosen_lambda_is_never_judged_after_rounding():
@@ -274,7 +274,7 @@ def test_a_witness_may_be_any_null_direction_but_zero():
     assert mark(twice, witness=[[7, 0, -7], [-7, 0, 7]]).verdict == "holds"
     assert mark(twice, witness=[[7, 0, -7], [7, 0, -7]]).verdict == "wrong"
     assert mark(twice, witness=[[0, 0, 0], [0, 0, 0]]).verdict == "wrong"
-    assert mark(twice, theta=[3, 0]).right == "[[undetermined], [undetermined]]"
+    assert mark(twice, theta=[3, 0]).right == "[undetermined, undetermined]"
 
 
 RAW = WORKED | {
