@@ -80,6 +80,7 @@ def _step(
 def approach(deviance: Deviance, penalty: arb_mat, bits: int) -> tuple[arb_mat, arb_mat, arb_mat]:
     """θ, q(θ) and Newton's step, once that moves η by under 2^−bits or is lost in rounding."""
     theta = (first_guess(deviance, penalty) if deviance.near is None else deviance.near).mid()
+    last = arb(1)
     for _ in range(_MOST_STEPS):
         eta = deviance.predictor(theta)
         scores, weights = zip(*map(deviance.family.newton, deviance.y, eta), strict=True)
@@ -93,10 +94,10 @@ def approach(deviance: Deviance, penalty: arb_mat, bits: int) -> tuple[arb_mat, 
             step, reach = _step(deviance, levelled + penalty, descent, eta)
             if not reach > _SAFE_REACH:
                 raise
-        if reach < arb(2) ** -bits:
+        if reach < arb(2) ** -bits or (last < _SAFE_REACH**8 and reach > last / 2):
             deviance.near = theta + step
             return theta, descent, step
-        step = step.mid()
+        step, last = step.mid(), reach
         if reach > _SAFE_REACH:
             step *= _length(deviance, penalty, theta, step, reach)
         theta = (theta + step).mid()

@@ -14,6 +14,7 @@ from exactgam.problem import Criterion, Problem
 from exactgam.reference.balls import Undecided, certified
 from exactgam.reference.curve import Curve
 from exactgam.reference.deviance import NoMinimiser
+from exactgam.reference.linalg import is_zero
 from exactgam.reference.scores import Lambdas, Landscape
 from exactgam.reference.search import Search
 from exactgam.reference.system import Data
@@ -186,14 +187,23 @@ def gap(
     data = Data(problem)
     referee = Referee(data, criterion)
     starts = [problem.lambdas, *(problem.with_lambdas(rival).lambdas for rival in rivals)]
-    if referee.shared and any(len(set(lambdas)) > 1 for lambdas in starts):
-        raise InputError("gcv shares one λ between all penalties: for several, use gcv_per_term")
+    if referee.shared:
+        starts = [_shared(data, lambdas) for lambdas in starts]
 
     def both() -> tuple[Any, Optimum]:
-        return referee.value(problem.lambdas), referee.optimum(starts, nearby)
+        return referee.value(starts[0]), referee.optimum(starts, nearby)
 
     value, best = certified(both, digits, data.design.size)
     return Gap(value, best, _difference(value, best.value))
+
+
+def _shared(data: Data, lambdas: Lambdas) -> tuple[Any, ...]:
+    """The one λ, for every penalty. That of a penalty which is zero does not count."""
+    pairs = zip(lambdas, data.omegas, strict=True)
+    values = {lam for lam, omega in pairs if not is_zero(omega.matrix)}
+    if len(values) > 1:
+        raise InputError("gcv shares one λ between all penalties: for several, use gcv_per_term")
+    return (*(values or [1]),) * len(lambdas)
 
 
 def _difference(a: Value, b: Value) -> Value:

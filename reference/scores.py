@@ -167,8 +167,10 @@ class Criteria:
 
     @property
     def gcv_gradient(self) -> list[arb] | None:
-        df = self.fit.residual_df
-        return None if df is None else self._through(self.n / (df * df), 2 * self.gcv / df)
+        if (df := self.fit.residual_df) is None:
+            return None
+        factor = self.n / (df * df)
+        return self._through(factor, 2 * factor * self.fit.rss / df)
 
     @property
     def ubre_gradient(self) -> list[arb]:

@@ -21,14 +21,12 @@ from exactgam.reference.linalg import (
     Scalar,
     Subspace,
     column,
-    identity,
     inner,
     pivots,
-    sparse,
     take,
-    vstack,
 )
 from exactgam.reference.newton import objective
+from exactgam.reference.statistics import declared_rows
 from exactgam.reference.system import System
 from exactgam.reference.values import to_sympy
 from exactgam.result import Certificate, Status, Value
@@ -185,9 +183,19 @@ class LocalScoring:
             scores = [score for score, _ in map(family.newton, deviance.y, eta)]
             square = self._square(deviance.pull(scores) - penalty * theta)
             done = at_most(square, limit)
-            working = response, deviance.weighted(weights), sweeps, length
-            reached = fit.intercept, fit.coefficients, fit.rss, fit.objective, sqrt(square)
-            iterations.append(Iteration(*working, *reached))
+            iterations.append(
+                Iteration(
+                    response=response,
+                    weights=deviance.weighted(weights),
+                    sweeps=sweeps,
+                    length=length,
+                    intercept=fit.intercept,
+                    coefficients=fit.coefficients,
+                    deviance=fit.rss,
+                    objective=fit.objective,
+                    residual_norm=sqrt(square),
+                )
+            )
         status: Status = "ok" if done else "budget_exhausted"
         return Scoring(status, iterations, _distance(fit, minimiser)), fit
 
@@ -214,10 +222,3 @@ def local_scoring(problem: Problem, options: Options | None = None, *, digits: i
     scoring = LocalScoring(system := System(problem), options)
     run: Scoring = to_sympy(certified(lambda: scoring.run()[0], digits, system.design.size))
     return run
-
-
-def declared_rows(system: System) -> fmpq_mat:
-    """The map from working coefficients to the intercept, if any, and the declared ones."""
-    data, size, terms = system.data, system.design.size, range(len(system.data.spaces))
-    ones = [sum(map(data.centring, terms), sparse(1, size, [(0, 0, 1)]))] * data.problem.intercept
-    return vstack(ones + [system.declared(j, identity(size)) for j in terms])

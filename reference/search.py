@@ -5,7 +5,7 @@ guide it come from balls, so rounding cannot mislead it at extreme λ.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -162,7 +162,7 @@ class Search:
         return self._polish(best)
 
 
-def _moved(rho: Point, places: Sequence[int], values: Sequence[float]) -> Point:
+def _moved(rho: Point, places: Sequence[int], values: Iterable[float]) -> Point:
     new = dict(zip(places, map(float, values), strict=True))
     return tuple(new.get(k, r) for k, r in enumerate(rho))
 

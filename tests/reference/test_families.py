@@ -143,6 +143,13 @@ def test_a_recession_direction_moves_each_row_only_towards_its_response():
         inference(problem)
 
 
+def test_a_huge_lambda_may_press_the_predictor_against_the_pole():
+    term = {"basis": "random", "x": "g", "lambda": 2**100}
+    columns = {"g": list("aabb"), "o": [-1, 0, "-1/2", 1]}
+    problem = pose(PAIRS[4], [1, 2, 3, 4], [term], columns, offset="o", intercept=False)
+    assert float(solve(problem, digits=10).fitted[0]) == pytest.approx(2**100, rel=1e-9)
+
+
 def test_the_inverse_link_needs_a_positive_predictor():
     def status(x):
         return solve(pose(PAIRS[4], [1, 2, 3], [LINE], {"x": x}, intercept=False)).status

@@ -1,3 +1,4 @@
+import json
 import math
 import random
 from fractions import Fraction
@@ -6,7 +7,10 @@ import mpmath as mp
 import numpy as np
 import pytest
 from flint import arb_poly, ctx, fmpq, fmpq_mat, fmpq_poly
+from typer.testing import CliRunner
 
+from exactgam import files
+from exactgam.cli import app
 from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
 from exactgam.reference import criteria, curve, evaluate, gap, optimum, solve
@@ -259,3 +263,37 @@ def test_roots_are_found_however_close_or_far_apart():
             assert abs(ball.mid().fmpq() - root) <= ball.rad().fmpq() < root / 10**80
         with pytest.raises(Imprecise):
             positive_roots(arb_poly(polynomial * fmpq_poly([-1, 1])))
+
+
+def test_the_command_prints_the_gap_and_its_scope(tmp_path):
+    problem = pose(GAUSSIAN, [1])
+    files.save(problem, path := tmp_path / "problem.json")
+    command = ["referee", str(path), "--criterion", "reml"]
+    text, data = (CliRunner().invoke(app, command + more).stdout for more in ([], ["--json"]))
+    found = gap(problem, "reml")
+    assert f"{found.value.mid:.12g}" in text
+    assert "proven global" in text
+    assert float(json.loads(data)["gap"]["gap"]["mid"]) == pytest.approx(float(found.gap))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_global_optimum_holds_on_degenerate_problems(name):
+    """Singular systems, zero weights and more coefficients than rows are all among these."""
+    checked = 0
+    for seed in range(60):
+        problem = Problem.parse(generate(seed))
+        count = len(problem.lambdas)
+        if not count or (count > 1 and name != "gcv"):
+            continue
+        if (best := optimum(problem, name)).value in (None, -math.inf):
+            continue
+        lam = best.lambdas[0]
+        near = mid(lam) if hasattr(lam, "mid") else lam or Fraction(1, 10**40)
+        values = [
+            mid(getattr(criteria(problem.with_lambdas([other] * count)), name).value)
+            for other in [near, *(Fraction(10) ** k for k in range(-6, 7))]
+        ]
+        assert abs(values[0] - mid(best.value)) < 1e-25
+        assert min(values) > best.value.low - Fraction(1, 10**28)
+        checked += 1
+    assert checked > 15
