@@ -160,7 +160,7 @@ def _passes(truth: Truth, quantity: str, got: Answer, digits: float) -> bool:
 
 
 def diagnosis(truth: Truth, quantity: str, got: Answer, declared: Collection[str]) -> Diagnosis:
-    """Name the variants of a matching truth that the match depends on, the undeclared ones first."""
+    """Name the variants that a match depends on: the undeclared ones, if there are any."""
     needed, error = list(truth.variants), _error(truth, quantity, got)
     for variant in truth.variants[::-1]:
         rest = [other for other in needed if other is not variant]

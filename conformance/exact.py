@@ -1,4 +1,4 @@
-"""The exact answer to a problem, or to a named variant of it, as balls far narrower than a double."""
+"""The exact answer to a problem or a named variant of it, in balls far finer than a double."""
 
 import copy
 import math
@@ -38,8 +38,9 @@ class Variant:
     """A named other problem: a change to the problem, to its equations, or to a statistic.
 
     `problem` and `system` return their argument if the variant does not apply to it. `formulas`
-    replace those of some result keys. `shows_in` names the quantities that it can explain, if it leaves the minimiser.
-    It explains nothing that its `foil`, a like variant of another size, explains as well.
+    replace those of some result keys. `shows_in` names the quantities that it can explain, if it
+    leaves the minimiser as it is. It explains nothing that its `foil`, a like variant of another
+    size, explains as well.
     """
 
     name: str
@@ -167,7 +168,7 @@ class Exact:
 
 
 def _reread(fit: Fit, formulas: Mapping[str, Callable[[Fit], Any]]) -> Fit:
-    """A copy of a fit with other formulas for some keys, which what is derived from them follows."""
+    """A copy of a fit with other formulas for some keys. What is derived from those follows."""
     _ = fit.theta  # worked out now, so that the copy has it
     properties = {key: property(lambda _, f=f: f(fit)) for key, f in formulas.items()}  # type: ignore[misc]
     other = copy.copy(fit)

@@ -14,7 +14,7 @@ from exactgam.conformance.regimes import regimes
 from exactgam.conformance.sketch import AXES, Sketch
 from exactgam.conformance.subject import Subject
 from exactgam.conformance.trial import Grade, Trial
-from exactgam.conformance.truth import TOO_WIDE
+from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_WIDE
 from exactgam.errors import ExactgamError
 from exactgam.problem import Problem
 
@@ -147,17 +147,16 @@ def _out_of_budget(trial: Trial) -> bool:
 def _fit_grade(trial: Trial) -> Grade | None:
     reply, truth = trial.reply, trial.truth
     if reply.status in ("crashed", "timeout"):
-        return Grade(reply.status, "status", message=reply.message)  # type: ignore[arg-type]
+        return Grade(reply.status, "status", message=reply.message)
     if not truth.exists:
         flagged = reply.status != "ok" or reply.warnings
         return holds("minimiser", None if flagged else "no minimiser exists, yet the status is ok")
     if _out_of_budget(trial):
         return None
     if reply.status != "ok":
-        posed = truth.sensitivity("fitted") <= TOO_WIDE / 16 * truth.scales.fitted
-        message = ": ".join(
-            filter(None, [reply.status != "refused" and reply.status, reply.message])
-        )
+        posed = truth.sensitivity("fitted") <= TOO_WIDE / SENSITIVITY_FACTOR * truth.scales.fitted
+        status = None if reply.status == "refused" else reply.status
+        message = ": ".join(part for part in (status, reply.message) if part)
         return Grade("refused", "status", message=message, unwarranted=posed)
     if not trial.valid_lambdas:
         return holds("lambdas", "a reported λ is missing, negative or not a number")

@@ -165,7 +165,7 @@ def merged(found: Iterable[Cause]) -> list[Cause]:
     kept: dict[object, Cause] = {}
     for cause in sorted(found, key=_place):
         compared = cause.features and cause.smallest.grade.topic in Reply.model_fields
-        key = cause.features if compared else (cause.symptom, cause.features)
+        key: object = cause.features if compared else (cause.symptom, cause.features)
         kept[key] = _joined(kept[key], cause) if key in kept else cause
     for key, cause in list(kept.items()):
         if (
@@ -215,8 +215,8 @@ _TITLES = {
 
 def _title(cause: Cause) -> str:
     grade = cause.smallest.grade
-    if grade.diagnosis:
-        return f"{'As declared' if grade.diagnosis.declared else 'Undeclared'}: {grade.diagnosis.summary}"
+    if named := grade.diagnosis:
+        return f"{'As declared' if named.declared else 'Undeclared'}: {named.summary}"
     if grade.verdict != "wrong":
         start = {"crashed": "Crashes", "timeout": "Hangs"}.get(
             grade.verdict, "Refuses a well-posed problem"

@@ -19,7 +19,7 @@ from exactgam.errors import InputError
 from exactgam.problem import Problem
 
 MAX_KNOTS = 64
-"""The most rows under a smoothing spline. With more, the exact answer costs more than the case is worth."""
+"""The most rows under a smoothing spline, whose exact answer takes a dense solve."""
 
 _BYTES = 1024
 _PLACES = {
@@ -85,7 +85,11 @@ def build(sketch: Sketch, can: Capabilities) -> Problem | None:
         sketch = replace(sketch, shapes=tuple(alike))
     if can.lambdas == "shared":
         # The derivative's order sets λ's units, so it is shared too.
-        shared = {"lam": first.lam, "second_lam": first.lam, "penalty": first.penalty}
+        shared: dict[str, Any] = {
+            "lam": first.lam,
+            "second_lam": first.lam,
+            "penalty": first.penalty,
+        }
         sketch = replace(sketch, shapes=tuple(replace(s, **shared) for s in sketch.shapes))
     rows = _rows(sketch, can)
     if rows > MAX_KNOTS and any(shape.basis == "smoothing" for shape in sketch.shapes):

@@ -5,7 +5,17 @@ from fractions import Fraction
 from typing import Any
 
 from exactgam.problem import Problem
-from exactgam.terms import Natural
+from exactgam.terms import Natural, Term
+
+
+def following_data(problem: Problem) -> list[Term]:
+    """The terms, with a smoothing spline's knots left to follow whatever data it is given."""
+    return [
+        term.model_copy(update={"knots": None})
+        if isinstance(term, Natural) and set(term.knots or ()) == set(problem.data[term.x])
+        else term
+        for term in problem.terms
+    ]
 
 
 def _rows(problem: Problem, rows: Sequence[int]) -> dict[str, list[Any]]:
@@ -39,13 +49,7 @@ def _padding(problem: Problem) -> Problem:
         x = sorted(problem.data[name])
         data[name][-2:] = (Fraction(float(a + b) / 2) for a, b in (x[:2], x[-2:]))
     # A smoothing spline gains a knot at each new x, where its fit has no use for one.
-    terms = [
-        term.model_copy(update={"knots": None})
-        if isinstance(term, Natural) and set(term.knots or ()) == set(problem.data[term.x])
-        else term
-        for term in problem.terms
-    ]
-    return problem.replace(data=data, weights=weights, terms=terms).explicit()
+    return problem.replace(data=data, weights=weights, terms=following_data(problem)).explicit()
 
 
 REARRANGEMENTS: dict[str, Callable[[Problem], Problem]] = {

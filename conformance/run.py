@@ -22,7 +22,7 @@ from exactgam.conformance.records import GRADED, Progress, Run
 from exactgam.conformance.regimes import REGIMES
 from exactgam.conformance.smoke import smoke_test
 from exactgam.conformance.specs import TIMEOUT, Spec, as_spec
-from exactgam.conformance.units import Unit, batches
+from exactgam.conformance.units import WORKBENCH, Unit, batches
 from exactgam.conformance.wire import in_doubles
 from exactgam.errors import InputError
 from exactgam.problem import Problem
@@ -34,7 +34,7 @@ DEFAULT_BUDGET = 600.0
 Profile = Literal["quick", "default", "thorough"]
 
 PROFILES = {"quick": 0.2, "default": 1.0, "thorough": 1.0}
-"""The share of each check's cases in one round. `thorough` adds rounds until its budget is spent."""
+"""The share of each check's cases in a round. `thorough` adds rounds until its time is spent."""
 
 _IN_FLIGHT = 64
 
@@ -141,7 +141,7 @@ class _Campaign:
         except KeyboardInterrupt:
             self.interrupted = True
         finally:
-            Unit.release()
+            WORKBENCH.close()
 
     def unit(self, task: Task) -> Unit:
         return Unit(self.id, self.spec, self.timeout, self.digits, task, self.suspects)

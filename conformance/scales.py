@@ -25,6 +25,11 @@ _VARIANCE: dict[str, Callable[[float], float]] = {
 }
 
 
+def known_scale(problem: Problem) -> bool:
+    """Whether the family's dispersion is 1, and not estimated."""
+    return problem.family in ("binomial", "poisson")
+
+
 class Scales:
     """Each attribute is the scale of the result key of its name."""
 
@@ -35,7 +40,7 @@ class Scales:
         self.exact, self.problem = exact, exact.problem
         self.y = np.array(stated.data[stated.response], dtype=float)
         self.mean = float(self.y[0] + np.mean(self.y - self.y[0]))
-        self.n = exact.system.data.n
+        self.n, self._known_scale = exact.system.data.n, known_scale(stated)
 
     def _value(self, quantity: str) -> float:
         return float(next(iter(self.exact.values(quantity)), np.nan))
@@ -95,10 +100,6 @@ class Scales:
     @property
     def ubre(self) -> float:
         return (self.rss + 2) / self.n
-
-    @property
-    def _known_scale(self) -> bool:
-        return self.problem.family in ("binomial", "poisson")
 
     @property
     def scale(self) -> float:

@@ -1,4 +1,4 @@
-"""Problems one rounding away from a given one. How far their exact answers lie is its sensitivity."""
+"""Problems one rounding away from a given one. Their exact answers show its sensitivity."""
 
 import copy
 import math

@@ -158,9 +158,7 @@ class Sketch:
     order: bool | None = _axis((None, True), (), _option("order"))
     tolerance: float | None = _axis((None, 2.0**-32, 2.0**-20, 2.0**-8), (), _option("tolerance"))
     sweeps: int | None = _axis((None, 1, 2, 3, 2000), (), _option("max_sweeps"))
-    select: Criterion | None = _axis(
-        (None, "gcv", "reml", "ubre", "gcv_per_term"), (), _has_criterion
-    )
+    select: str | None = _axis((None, "gcv", "reml", "ubre", "gcv_per_term"), (), _has_criterion)
     spacing: str = _axis(("grid", "whole", "decimal", "skewed"), ("whole", "decimal", "skewed"))
     spare: int = _axis(range(41), range(1, 13))
     seed: int = _axis(range(4096), range(4096))

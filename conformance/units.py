@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any
 
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.checks.check import Check
@@ -19,6 +19,8 @@ from exactgam.conformance.subject import Subject
 
 DRAWS_PER_CASE = 5
 """A sketch that cannot be built, or that is unsupported, is replaced up to this many times."""
+
+IDLE_SECONDS = 30.0
 
 MOST_TIMEOUTS = 2
 """A batch ends after this many, so that a subject that often hangs cannot hold a run for hours."""
@@ -59,12 +61,49 @@ def batches(
             yield Batch(check.name, recipe, cases, seed, round)
 
 
+class _Workbench:
+    """The subject that this process keeps open from unit to unit.
+
+    It is closed when another run's unit arrives or none has for a while, since a worker that
+    belongs to someone else's executor is never told that the run is over.
+    """
+
+    def __init__(self) -> None:
+        # FLINT's precision and a subject's pipes belong to the process, so its threads take turns.
+        self._turn = threading.RLock()
+        self._open: dict[str, Subject] = {}
+        self._idle: threading.Timer | None = None
+
+    def work(self, unit: "Unit") -> Any:
+        with self._turn:
+            if self._idle:
+                self._idle.cancel()
+            if unit.run not in self._open:
+                self.close()
+                self._open[unit.run] = unit.spec.open(unit.timeout)
+            # What one unit comes to suspect must not reach another, which may run anywhere.
+            examiner = Examiner(self._open[unit.run], unit.digits, copy.deepcopy(unit.suspects))
+            try:
+                return unit.task(examiner)
+            finally:
+                self._idle = threading.Timer(IDLE_SECONDS, self.close)
+                self._idle.daemon = True
+                self._idle.start()
+
+    def close(self) -> None:
+        with self._turn:
+            if self._idle:
+                self._idle.cancel()
+            while self._open:
+                self._open.popitem()[1].close()
+
+
+WORKBENCH = _Workbench()
+
+
 @dataclass(frozen=True)
 class Unit:
-    """A task with the means to open its subject. Calling it does the work in this process.
-
-    A process keeps one subject open from unit to unit, until another run's unit arrives.
-    """
+    """A task with the means to open its subject. Calling it does the work in this process."""
 
     run: str
     spec: Spec
@@ -73,26 +112,5 @@ class Unit:
     task: Callable[[Examiner], Any]
     suspects: Suspects
 
-    # FLINT's precision and a subject's pipes belong to the process, so its threads take turns.
-    _turn: ClassVar[threading.Lock] = threading.Lock()
-    _open: ClassVar[dict[str, Subject]] = {}
-
     def __call__(self) -> Any:
-        with self._turn:
-            if self.run not in self._open:
-                self._close()
-                self._open[self.run] = self.spec.open(self.timeout)
-            # What one unit comes to suspect must not reach another, which may run anywhere.
-            suspects = copy.deepcopy(self.suspects)
-            return self.task(Examiner(self._open[self.run], self.digits, suspects))
-
-    @classmethod
-    def _close(cls) -> None:
-        while cls._open:
-            cls._open.popitem()[1].close()
-
-    @classmethod
-    def release(cls) -> None:
-        """Close this process's subject."""
-        with cls._turn:
-            cls._close()
+        return WORKBENCH.work(self)

@@ -5,13 +5,14 @@ import numpy as np
 from exactgam.conformance.checks.check import FIT, Check, at_most
 from exactgam.conformance.checks.convergence import CUT_SHORT
 from exactgam.conformance.checks.fits import LADDER
+from exactgam.conformance.sketch import Recipe
 from exactgam.conformance.trial import Grade, Trial
 
 USEFUL = 1e6
 """How many times the allowed error a direct solve's bound may be."""
 
 _BOUNDED = {"fitted_error": "fitted", "objective_gap": "objective"}
-_RECIPES = (
+_RECIPES: tuple[Recipe, ...] = (
     {},
     {"lam": LADDER},
     {"y_shift": (1e9,)},

@@ -7,6 +7,8 @@ from exactgam.conformance.records import CheckInfo, Comparison, Group, Stage
 from exactgam.conformance.sketch import Recipe
 from exactgam.conformance.trial import Grade, Trial
 
+Judge = Callable[[Trial], Grade | None]
+
 FIT = "fit"
 """In `needs`, stands for whichever check grades the case's fitted values."""
 
@@ -29,7 +31,7 @@ class Check:
     summary: str
     recipes: tuple[Recipe, ...] = field(default=({},), hash=False)
     cases: int = 24
-    judge: Callable[[Trial], Grade | None] | None = None
+    judge: Judge | None = None
     needs: tuple[str, ...] = (FIT,)
     costly: bool = False
     twist: tuple[str, ...] = ()
@@ -40,7 +42,7 @@ class Check:
         return CheckInfo(name=self.name, stage=self.stage, group=self.group, summary=self.summary)
 
 
-def agrees(*quantities: str) -> Callable[[Trial], Grade | None]:
+def agrees(*quantities: str) -> Judge:
     """A judge of result keys, which gives the worst of their grades."""
     order = ("wrong", "undecided", "convention", "pass")
 

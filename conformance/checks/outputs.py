@@ -1,17 +1,23 @@
 """Checks of what is reported beside the fitted values. They judge every case that has it."""
 
-from exactgam.conformance.checks.check import FIT, Check, agrees
+from exactgam.conformance.checks.check import FIT, Check, Judge, agrees
 from exactgam.conformance.checks.fits import ONE_SMOOTH, OTHER_FAMILY, TWO_SMOOTHS, ZEROS
 from exactgam.conformance.regimes import regimes
 from exactgam.conformance.sketch import FAMILIES, Recipe
 from exactgam.conformance.trial import Grade, Trial
 
 _WEIGHTED: Recipe = {"weights": ("whole", "decimal")}
-_STATISTICS = ({}, _WEIGHTED, {"zeros": ZEROS[:3]}, OTHER_FAMILY, {"y_shift": (1e6, 1e9)})
+_STATISTICS: tuple[Recipe, ...] = (
+    {},
+    _WEIGHTED,
+    {"zeros": ZEROS[:3]},
+    OTHER_FAMILY,
+    {"y_shift": (1e6, 1e9)},
+)
 _BEYOND = ("outside", "outside", "far")
 
 
-def _predicted(outside: bool) -> object:
+def _predicted(outside: bool) -> Judge:
     def judge(trial: Trial) -> Grade | None:
         if trial.reply.predicted is None:
             return None

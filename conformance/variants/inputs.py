@@ -7,9 +7,9 @@ import numpy as np
 
 from exactgam.columns import rationals
 from exactgam.conformance.exact import Variant
+from exactgam.conformance.rearrange import following_data
 from exactgam.errors import InputError
 from exactgam.problem import Problem
-from exactgam.terms import Natural
 
 Change = Callable[[Problem], Problem]
 Rounding = Callable[[float], float]
@@ -35,15 +35,8 @@ def _rounded(columns: Callable[[Problem], Iterable[str | None]], rounding: Round
         data = {name: column(name, values) for name, values in problem.data.items()}
         if all(tuple(data[name]) == tuple(problem.data[name]) for name in data):
             return problem
-        # A smoothing spline's knots are the data, so they are rounded with it.
-        terms = [
-            term.model_copy(update={"knots": None})
-            if isinstance(term, Natural) and set(term.knots or ()) == set(problem.data[term.x])
-            else term
-            for term in problem.terms
-        ]
         try:
-            return problem.replace(data=data, terms=terms, options=None)
+            return problem.replace(data=data, terms=following_data(problem), options=None)
         except InputError:
             return problem
 

@@ -6,15 +6,18 @@ from typing import Any
 from flint import arb, fmpq
 
 from exactgam.conformance.exact import Variant
-from exactgam.conformance.scales import LEAST_RESIDUAL_DF
+from exactgam.conformance.scales import LEAST_RESIDUAL_DF, known_scale
 from exactgam.reference.fit import Fit
 from exactgam.reference.linalg import Scalar, inner, take
 from exactgam.reference.statistics import unscaled_covariance
 
+Formula = Callable[[Any], Any]
+"""A function of a fit of any family."""
+
 _GAMMA = fmpq(14, 10)
 
 
-def _variant(name: str, summary: str, **formulas: Callable[[Fit], Any]) -> Variant:
+def _variant(name: str, summary: str, **formulas: Formula) -> Variant:
     """A variant that gives some result keys other formulas."""
     return Variant(name, summary, formulas=formulas, shows_in=_shown(set(formulas)))
 
@@ -41,16 +44,15 @@ def _gcv_of(fit: Fit, values: list[Scalar | None]) -> Scalar | None:
     return _over(fit.data.n * _squares(fit, values), fit.residual_df, 2)
 
 
-def _dispersion(formula: Callable[[Fit], Any]) -> Callable[[Fit], Any]:
+def _dispersion(formula: Formula) -> Formula:
     """A formula for the scale, which leaves a known or undetermined one alone."""
-    known = ("binomial", "poisson")
-    return lambda f: f.scale if f.scale is None or f.data.problem.family in known else formula(f)
+    return lambda f: f.scale if f.scale is None or known_scale(f.data.problem) else formula(f)
 
 
-def _normal(power: int) -> Callable[[Fit], Any]:
+def _normal(power: int) -> Formula:
     """The Gaussian log-likelihood at the variances scale/wᵖᵒʷᵉʳ."""
 
-    def formula(fit: Fit) -> Any:
+    def formula(fit: Any) -> Any:
         if fit.data.problem.family != "gaussian" or fit.scale is None or not fit.scale > 0:
             return fit.log_likelihood
         rows = [(w, r) for w, r in zip(_prior(fit), fit.pearson, strict=True) if w]

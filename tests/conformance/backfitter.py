@@ -3,6 +3,8 @@
 It takes only what plain normal equations can be trusted with, and answers `unsupported` otherwise.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from tests.conformance.dense import Dense
@@ -28,7 +30,7 @@ class Backfitter(Dense):
         smooths = [self.bspline(term) for term in terms]
         parts = [s.rows(np.array(self.data[t["x"]])) for s, t in zip(smooths, terms, strict=True)]
         edges = np.cumsum([0] + [part.shape[1] for part in parts])
-        self.blocks = [slice(a, b) for a, b in zip(edges, edges[1:], strict=False)]
+        self.blocks = [slice(a, b) for a, b in pairwise(edges)]
         self.B = np.hstack(parts) - np.average(np.hstack(parts), axis=0, weights=self.w)
         self.z = self.y - np.average(self.y, weights=self.w)
         self.P = np.zeros((edges[-1], edges[-1]))

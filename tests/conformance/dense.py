@@ -5,6 +5,7 @@ It shares no numerics with exactgam. Each step is a method, so that `wrong.py` c
 
 import math
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import linalg, optimize, special
@@ -61,7 +62,7 @@ class Dense(Splines):
         self.builders = [rows for rows, _ in terms]
         parts = [rows(self.data) for rows in self.builders]
         edges = np.cumsum([self.intercept] + [part.shape[1] for part in parts])
-        self.blocks = [slice(a, b) for a, b in zip(edges, edges[1:], strict=False)]
+        self.blocks = [slice(a, b) for a, b in pairwise(edges)]
         self.size = edges[-1]
         self.penalties = [
             (block, diagonal, self.lam(lam))

@@ -6,6 +6,7 @@ diagonal pivoting. `fit` is the adapter.
 
 from bisect import bisect_right
 from functools import reduce
+from itertools import pairwise
 
 import mpmath
 import numpy as np
@@ -229,7 +230,7 @@ def fit(problem):
     )
     builders, penalties, centred = zip(*(block(t, data) for t in problem["terms"]), strict=True)
     edges = np.cumsum([first, *map(len, penalties)])
-    blocks = [slice(a, b) for a, b in zip(edges, edges[1:], strict=False)]
+    blocks = [slice(a, b) for a, b in pairwise(edges)]
     penalty = zeros(edges[-1], edges[-1])
     for where, own in zip(blocks, penalties, strict=True):
         penalty[where, where] = own

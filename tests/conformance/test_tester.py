@@ -1,0 +1,40 @@
+"""The quick form of benchmarks/calibration.py."""
+
+import pytest
+
+from exactgam.conformance.checks import CHECKS
+from exactgam.conformance.examine import Examined, Examiner
+from exactgam.conformance.run import check
+from exactgam.conformance.specs import from_function
+from exactgam.conformance.subject import FunctionSubject
+from exactgam.conformance.units import batches
+from tests.conformance import precise
+from tests.conformance.backfitter import Backfitter
+from tests.conformance.dense import Dense
+from tests.conformance.wrong import WRONG
+
+
+def test_there_are_thirty_wrong_implementations():
+    assert len(WRONG) >= 30
+
+
+@pytest.mark.parametrize("implementation", WRONG, ids=lambda cls: cls.__name__)
+def test_a_wrong_implementation_is_caught_by_the_default_cases_of_its_check(implementation):
+    name, diagnosis = WRONG[implementation]
+    examiner, examined = Examiner(FunctionSubject(implementation.adapter()), 6), Examined([], [])
+    for batch in batches([CHECKS[name]], examiner.subject.describe().capabilities, 1.0, 0, 0):
+        examined = batch(examiner).concerning([name])
+        if any(outcome.verdict == "wrong" for outcome in examined.outcomes):
+            break
+    assert any(outcome.verdict == "wrong" for outcome in examined.outcomes)
+    assert diagnosis is None or diagnosis in examined.diagnosed
+
+
+@pytest.mark.parametrize(
+    "fit", [Dense.adapter(), precise.fit, Backfitter.adapter()], ids=["dense", "precise", "backfit"]
+)
+def test_a_correct_implementation_is_never_wrong(fit):
+    run = check(from_function(fit, isolate=False), profile="quick", seed=7)
+    assert run.passed and not run.findings
+    undecided = {outcome.case for outcome in run.outcomes if outcome.verdict == "undecided"}
+    assert run.cases > 200 and len(undecided) < 0.05 * run.cases
