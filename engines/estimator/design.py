@@ -4,6 +4,7 @@ import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +68,7 @@ class Features:
 
     intercept = True
 
+    @cached_property
     def _settings(self) -> list[tuple[str, int, int, int, Any]]:
         count = len(self.names)
         counts = (
@@ -78,12 +80,12 @@ class Features:
     @property
     def size(self) -> int:
         """About how many coefficients there will be."""
-        return sum(size for _, size, *_ in self._settings())
+        return sum(size for _, size, *_ in self._settings)
 
     def parts(self, table: Table, extents: Mapping[str, Extent]) -> list[Part]:
         """The terms."""
         parts = []
-        for name, size, degree, order, given in self._settings():
+        for name, size, degree, order, given in self._settings:
             lam = smoothing("lam", given)
             if table.is_factor(name):
                 parts.append(Part(name, Factor(x=name, levels=table.levels(name))))

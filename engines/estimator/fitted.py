@@ -17,7 +17,7 @@ from exactgam.engines.fitting import Fit, fit
 from exactgam.engines.layout import Reader
 from exactgam.engines.predictor import Predictor
 from exactgam.engines.rows import Chunk
-from exactgam.engines.wide import Wide, narrow, rounded
+from exactgam.engines.wide import Wide, kron, narrow, rounded
 from exactgam.problem import Model
 from exactgam.result import Certificate
 
@@ -160,7 +160,7 @@ def declared_columns(block: Block, means: Floats) -> Floats:
         s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
         for m, s in zip(block.margins, block.spectra, strict=True)
     ]
-    full: Floats = reduce(np.kron, [own.hi for own in maps])
+    full = reduce(kron, maps).hi
     return full[:, block.kept] - np.outer(full @ block.constant, means)
 
 

@@ -75,6 +75,8 @@ def _tensor_panels(fitted: Fitted, term: int, title: str, level: float) -> Itera
     own, full = fitted.model.terms[term], default_axes(fitted, term, 41)
     a, b, *others = own.numeric_inputs
     held = {name: full[name][20:21] for name in others}
+    if own.copies > _MOST_SURFACES:
+        title += f"\nthe first {_MOST_SURFACES} of {own.copies} levels"
     for group in (own.by_levels or (None,))[:_MOST_SURFACES]:
         fixed = held if group is None else held | {own.by or "": (group,)}
         places = [f"{name} = {values[0]:.3g}" for name, values in held.items()]
