@@ -32,8 +32,9 @@ SHARE = 0.5
 """Of the cases that a check has in the default profile."""
 
 LEAST_IN_REGIME = 10
-MOST_ROWS = 32
 MOST_COEFFICIENTS = 26
+MOST_ENTRIES = 2000
+"""Rows × coefficients. The two limits keep an export small, and quick in rationals."""
 
 QUANTITIES = (
     *("fitted", "predicted", "components", "intercept", "coefficients"),
@@ -105,7 +106,7 @@ def _problems(check: Check, recipe: int, draws: int) -> Iterator[Problem]:
     choices = menu(check.recipes[recipe], _EVERYTHING)
     for sketch in islice(draw(choices, f"frozen {check.name} {recipe}"), draws) if choices else ():
         problem = build(sketch, _EVERYTHING)
-        if problem and problem.rows <= MOST_ROWS and dimension(problem) <= MOST_COEFFICIENTS:
+        if problem and dimension(problem) <= min(MOST_COEFFICIENTS, MOST_ENTRIES / problem.rows):
             yield problem
 
 

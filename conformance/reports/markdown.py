@@ -79,6 +79,8 @@ def _section(section: Section) -> Iterator[str]:
         for name, cell in section.groups.items()
     )
     yield _table(["group", "state", "verdicts", "least digits", "median digits"], groups)
+    if section.caveat:
+        yield section.caveat
     if entry.regimes:
         reached = ", ".join(f"{name} {count:,}" for name, count in entry.regimes.items())
         yield escaped(f"Graded cases in each regime: {reached}.")

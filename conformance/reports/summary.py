@@ -139,6 +139,18 @@ class Summary:
         return [notice for notice in notices if notice]
 
     @property
+    def caveat(self) -> str | None:
+        """Why some passes have fewer digits than were asked for, if any do."""
+        asked = self.entry.digits
+        passes = (o.digits for o in self.entry.outcomes if o.verdict == "pass")
+        if not (short := sum(digits is not None and digits < asked for digits in passes)):
+            return None
+        return (
+            f"{short:,} of the passes had under {asked} digits. That is allowed only where "
+            "rounding the inputs or the answer costs as much, or an iteration is held to less."
+        )
+
+    @property
     def command(self) -> str | None:
         """The command that repeats the run; None for a function that has no name to go by."""
         entry, words = self.entry, self.entry.arguments

@@ -69,13 +69,17 @@ def progress() -> Iterator[Callable[[Progress], None]]:
     yield log
 
 
-def _table(title: str, cells: dict[str, Cell]) -> Padding:
-    table = Table(title, "state", "least digits", "verdicts", box=None, header_style="dim")
-    table.columns[2].justify = "right"
+def _print_table(console: Console, title: str, cells: dict[str, Cell]) -> None:
+    table = Table(
+        title, "state", "least digits", "median", "verdicts", box=None, header_style="dim"
+    )
+    table.columns[2].justify = table.columns[3].justify = "right"
     for name, cell in cells.items():
         state = Text(cell.state, _STYLES[cell.state])
-        table.add_row(printable(name), state, text.digits(cell.least), cell.tally)
-    return Padding(table, (1, 0, 0, 1), expand=False)
+        digits = map(text.digits, (cell.least, cell.median))
+        table.add_row(printable(name), state, *digits, cell.tally)
+    console.print()
+    console.print(Padding(table, (0, 1), expand=False))
 
 
 def _print_finding(console: Console, item: Shown, saved: bool) -> None:
@@ -102,12 +106,15 @@ def _print_section(console: Console, section: Section, saved: bool, by_check: bo
     facts_text = f"  ({printable(', '.join(filter(None, facts)))})"
     console.print(Text.assemble("\n", (printable(section.title), "bold"), (facts_text, "dim")))
     if by_check:
-        console.print(_table("check", {k: c for k, c in section.checks.items() if c.counts}))
+        _print_table(console, "check", {k: c for k, c in section.checks.items() if c.counts})
     else:
-        console.print(_table("stage", section.stages), _table("group", section.groups))
+        _print_table(console, "stage", section.stages)
+        _print_table(console, "group", section.groups)
         missed = [name for name, count in entry.regimes.items() if not count]
         reached = f"{len(entry.regimes) - len(missed)} of {len(entry.regimes)}"
         console.print(f"\n  Graded cases reached {reached} regimes.")
+    if section.caveat:
+        console.print(Padding(section.caveat, (0, 2), expand=False), style="dim")
     for item in section.shown[:MOST_FINDINGS]:
         _print_finding(console, item, saved)
     if (more := len(section.shown) - MOST_FINDINGS) > 0:

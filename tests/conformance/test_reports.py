@@ -73,6 +73,7 @@ def test_cells_keep_verdicts_apart_and_ungraded_is_not_a_pass():
         "edf.total": ("fail", "1/2"),
         "uniqueness.verdict": ("ungraded", "ungraded"),
     }
+    assert summary.caveat.startswith("1 of the passes had under 6 digits")
     assert summary.groups["uniqueness"].state == "ungraded"
     assert summary.headline == "failed: 4 cases at 6 digits; the first failing stage is solve"
 

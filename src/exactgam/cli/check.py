@@ -1,5 +1,6 @@
 """`exactgam check`, which grades implementations, and `exactgam report`, which merges reports."""
 
+import os
 import signal
 from pathlib import Path
 from typing import Annotated
@@ -56,7 +57,10 @@ def check(
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="The limit on one fit. [default: 20]")
     ] = None,
-    jobs: Annotated[int, Option("--jobs", "-j", metavar="N", help="Processes to use.")] = 1,
+    jobs: Annotated[
+        int | None,
+        Option("--jobs", "-j", metavar="N", help="Processes to use. [default: 1; up to 4 for cpu]"),
+    ] = None,
     baseline: Annotated[Path | None, _file("Known failures, which then fail nothing.")] = None,
     write_baseline: Annotated[
         Path | None, _file("Write or refresh a baseline from this run.")
@@ -85,6 +89,10 @@ def check(
     # A CI server cancels a job with SIGTERM, which should keep a partial report as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     out = out or (None if replay else DEFAULT_FOLDER)
+    if jobs is None:
+        # Only our own engine is known to be safe to run several times over.
+        ours = not command and (names or ["cpu"]) == ["cpu"]
+        jobs = min(os.cpu_count() or 1, 4) if ours else 1
     with terminal.progress() as progress:
         report = checking.check(
             *(names or ()),
