@@ -9,6 +9,7 @@ import numpy as np
 
 from exactgam.conformance.exact import Variant
 from exactgam.conformance.records import Diagnosis
+from exactgam.conformance.regimes import regimes
 from exactgam.conformance.truth import Truth, digits_of
 from exactgam.conformance.variants import SIZED, VARIANTS
 from exactgam.reference.balls import Undecided
@@ -26,6 +27,7 @@ _ROUNDING = 1e-13
 _MOST_COMBINED = 3
 _LEAST_ROWS_TO_SIZE = 4
 _SECANT_STEPS = 12
+_SIZED_NAMES = {family.of(1.0).name for family in SIZED}
 _PLACE = {name: place for place, name in enumerate(VARIANTS)}
 
 Answer = Sequence[float | None]
@@ -75,11 +77,11 @@ def fitted_size(
     return None
 
 
-def _sized(truth: Truth, got: Answer, names: Collection[str] | None) -> Iterator[Variant]:
+def _sized(truth: Truth, got: Answer, names: Collection[str]) -> Iterator[Variant]:
     if len(set(got)) < _LEAST_ROWS_TO_SIZE:
         return
     for family in SIZED:
-        if names is None or family.of(1.0).name in names:
+        if family.of(1.0).name in names:
 
             def truth_at(size: float, of: Callable[[float], Variant] = family.of) -> Truth:
                 return under(truth, [*truth.variants, of(size)])
@@ -117,29 +119,33 @@ class Suspects:
     def explain(self, truth: Truth, quantity: str, got: Answer, digits: float) -> Truth | None:
         """Explain an answer, and suspect whatever explains it from now on."""
         found = (
-            explain(truth, quantity, got, digits, self.names, _KNOWN_GAIN) if self.names else None
+            _explain(truth, quantity, got, digits, self.names, _KNOWN_GAIN) if self.names else None
         )
-        if not found and self.exhaustive and (found := explain(truth, quantity, got, digits)):
+        if found or not self.exhaustive:
+            return found
+        hard = set(regimes(truth.stated))
+        names = {name for name, v in VARIANTS.items() if not hard.intersection(v.mimicked_in)}
+        if found := _explain(truth, quantity, got, digits, names | _SIZED_NAMES, LEAST_GAIN):
             self.names |= {variant.name for variant in found.variants if variant.name in VARIANTS}
         return found
 
 
-def explain(
+def _explain(
     truth: Truth,
     quantity: str,
     got: Answer,
     digits: float,
-    names: Collection[str] | None = None,
-    gain: float = LEAST_GAIN,
+    names: Collection[str],
+    gain: float,
 ) -> Truth | None:
-    """A truth with more variants, out of `names` if given, under which the answer passes."""
+    """A truth with more variants, out of `names`, under which the answer passes."""
     if _error(truth, quantity, got) == math.inf:
         return None
     for _ in range(_MOST_COMBINED):
         named = (
             variant
             for name, variant in VARIANTS.items()
-            if (names is None or name in names)
+            if name in names
             and quantity in (variant.shows_in or _PRIMARY)
             and variant not in truth.variants
         )

@@ -40,7 +40,8 @@ class Variant:
     `problem` and `system` return their argument if the variant does not apply to it. `formulas`
     replace those of some result keys. `shows_in` names the quantities that it can explain, if it
     leaves the minimiser as it is. It explains nothing that its `foil`, a like variant of another
-    size, explains as well.
+    size, explains as well. In the regimes that it is `mimicked_in` lost digits can look the same,
+    so there it is tried only once it has explained another case.
     """
 
     name: str
@@ -50,6 +51,7 @@ class Variant:
     formulas: Mapping[str, Callable[[Fit], Any]] = field(default_factory=dict)
     shows_in: tuple[str, ...] = ()
     foil: "Variant | None" = None
+    mimicked_in: tuple[str, ...] = ()
 
 
 def with_matrix(design: Design, matrix: fmpq_mat) -> Design:

@@ -155,6 +155,8 @@ def _fit_grade(trial: Trial) -> Grade | None:
         return None
     if reply.status != "ok":
         posed = truth.sensitivity("fitted") <= TOO_WIDE / SENSITIVITY_FACTOR * truth.scales.fitted
+        # Running out of iterations and saying so is worth no finding, unless the subject is strict.
+        posed = posed and (reply.status != "budget_exhausted" or trial.description.strict)
         status = None if reply.status == "refused" else reply.status
         message = ": ".join(part for part in (status, reply.message) if part)
         return Grade("refused", "status", message=message, unwarranted=posed)

@@ -13,17 +13,19 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from exactgam import files
-from exactgam.conformance import diagnosis
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.examine import Evidence, Examiner
+from exactgam.conformance.diagnosis import Suspects
+from exactgam.conformance.examine import Evidence, Examined, Examiner
 from exactgam.conformance.generate import build, case_id, plainest
 from exactgam.conformance.protocol import Description, Reply
-from exactgam.conformance.records import STAGES, Finding
+from exactgam.conformance.records import STAGES, Diagnosis, Finding
 from exactgam.conformance.regimes import REGIMES, regimes
 from exactgam.conformance.reports.text import without_paths
+from exactgam.conformance.scales import Scales
 from exactgam.conformance.shrink import Spent, shrink
 from exactgam.conformance.sketch import Sketch
 from exactgam.conformance.trial import Trial
+from exactgam.conformance.variants import VARIANTS
 from exactgam.result import jsonable
 
 MOST_SHRUNK = 8
@@ -73,28 +75,44 @@ def grouped(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
 
 
 def by_symptom(
-    evidence: Iterable[Evidence], description: Description, digits: int
+    examined: Examined, description: Description, digits: int
 ) -> dict[str, list[Evidence]]:
-    """The evidence by symptom. A diagnosis is dropped if another explains its cases as well."""
-    groups = grouped(evidence)
+    """The evidence by symptom, in the light of the whole run.
 
-    def explains(names: list[str], item: Evidence) -> bool:
-        trial, topic = Trial(item.problem, item.reply, description, digits), item.grade.topic
-        got = trial.returned(topic) if topic in Reply.model_fields else None
-        return bool(got and diagnosis.explain(trial.assumed, topic, got, digits, names))
+    A case with no diagnosis is given any other case's that explains it. A diagnosis is dropped if
+    another explains its cases as well.
+    """
 
-    undeclared = [key for key, items in groups.items() if items[0].grade.diagnosis]
-    undeclared = [key for key in undeclared if key.startswith("wrong:")]
-    for key in sorted(undeclared, key=lambda key: len(groups[key])):
-        others = sorted(set(undeclared) & set(groups) - {key}, key=lambda k: (-len(groups[k]), k))
-        for other in others:
-            names = _names(other)
-            if set(names) < set(_names(key)) or all(
-                explains(names, item) for item in groups[key][:_SAMPLED]
-            ):
+    def explanation(item: Evidence, names: Iterable[str]) -> Diagnosis | None:
+        suspects = Suspects(set(names), exhaustive=False)
+        trial = Trial(item.problem, item.reply, description, digits, suspects)
+        grade = trial.grade(item.grade.topic) if suspects.names and _is_value(item) else None
+        return grade.diagnosis if grade and grade.verdict == "wrong" else None
+
+    known = {name for name in examined.diagnosed if name in VARIANTS} - {*description.conventions}
+    groups = grouped(
+        replace(item, grade=replace(item.grade, diagnosis=explanation(item, known)))
+        if not item.grade.diagnosis
+        else item
+        for item in examined.evidence
+    )
+    diagnosed = [
+        k for k, items in groups.items() if items[0].grade.diagnosis and items[0].outcome.failed
+    ]
+    for key in sorted(diagnosed, key=lambda key: len(groups[key])):
+        others = [other for other in diagnosed if other != key and other in groups]
+        for other in sorted(others, key=lambda other: -len(groups[other])):
+            names, sample = _names(other), groups[key][:_SAMPLED]
+            if set(names) < set(_names(key)) or all(explanation(item, names) for item in sample):
                 groups[other] += groups.pop(key)
                 break
     return groups
+
+
+def _is_value(evidence: Evidence) -> bool:
+    """Whether what failed is a value of the minimiser, which a variant could explain."""
+    topic = evidence.grade.topic
+    return topic in Reply.model_fields and hasattr(Scales, topic)
 
 
 def _names(key: str) -> list[str]:
@@ -164,13 +182,11 @@ def merged(found: Iterable[Cause]) -> list[Cause]:
     """The causes in stage order. Wrong values that need the very same hard features have one."""
     kept: dict[object, Cause] = {}
     for cause in sorted(found, key=_place):
-        compared = cause.features and cause.smallest.grade.topic in Reply.model_fields
+        compared = cause.features and _is_value(cause.smallest)
         key: object = cause.features if compared else (cause.symptom, cause.features)
         kept[key] = _joined(kept[key], cause) if key in kept else cause
     for key, cause in list(kept.items()):
-        if (
-            wider := next((k for k, c in kept.items() if _coincidence(cause, c)), None)
-        ) is not None:
+        if (wider := next((k for k, c in kept.items() if _part_of(cause, c)), None)) is not None:
             kept[wider] = _joined(kept[wider], kept.pop(key))
     return list(kept.values())
 
@@ -179,15 +195,17 @@ def _joined(cause: Cause, other: Cause) -> Cause:
     return replace(cause, cases=cause.cases + other.cases)
 
 
-def _coincidence(diagnosed: Cause, cause: Cause) -> bool:
-    """Whether a diagnosis fits only a few cases of a fault that it otherwise does not explain."""
-    grade = diagnosed.smallest.grade
+def _part_of(part: Cause, cause: Cause) -> bool:
+    """Whether a cause is another with needless features, or a diagnosis that fits it by chance."""
+    grade = part.smallest.grade
+    if part.symptom == cause.symptom:
+        return cause.features < part.features
     return bool(
         grade.diagnosis
         and (grade.verdict, grade.topic) == ("wrong", cause.smallest.grade.topic)
         and cause.features
-        and _FEW * len(diagnosed.cases) <= len(cause.cases)
-        and all(cause.features <= set(item.outcome.regimes) for item in diagnosed.cases)
+        and _FEW * len(part.cases) <= len(cause.cases)
+        and all(cause.features <= set(item.outcome.regimes) for item in part.cases)
     )
 
 

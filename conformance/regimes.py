@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.problem import Options, Problem
-from exactgam.terms import BSpline, Curve, Penalised
+from exactgam.terms import BSpline, Curve, Linear, Penalised
 
 
 def dimension(problem: Problem) -> int:
@@ -68,11 +68,12 @@ class _Facts:
         return [_misfit(self.x[a], self.x[b]) for a, b in combinations(self.names, 2)]
 
     def outside(self, table: Any) -> bool:
-        return any(
-            not _domain(curve)[0] <= value <= _domain(curve)[1]
-            for curve in (self.curves if table else ())
-            for value in table[curve.x]
-        )
+        """Whether a table leaves a curve's domain, or the range that a line was fitted on."""
+        ends = [(c.x, *_domain(c)) for c in self.curves]
+        ends += [
+            (t.x, min(self.x[t.x]), max(self.x[t.x])) for t in self.terms if isinstance(t, Linear)
+        ]
+        return bool(table) and any(min(table[x]) < a or max(table[x]) > b for x, a, b in ends)
 
     def meets(self, points: Callable[[Any], Any]) -> bool:
         return any(np.isin(self.x[c.x], np.array(points(c), float)).any() for c in self.curves)
@@ -145,6 +146,9 @@ REGIMES: dict[str, Regime] = {
     "repeated_knots": Regime(
         "a repeated inner knot",
         lambda f: any(a == b for s in f.splines for a, b in pairwise(_inner(s))),
+    ),
+    "unclamped": Regime(
+        "knots beyond the domain", lambda f: any(s.knots[0] < s.domain[0] for s in f.splines)
     ),
     "weights": Regime("weights", lambda f: (f.positive != 1).any()),
     "uneven_weights": Regime("very uneven weights", lambda f: f.w.max() > 256 * f.positive.min()),

@@ -201,7 +201,7 @@ class _Campaign:
                 return
 
     def shrink(self) -> None:
-        groups = findings.by_symptom(self.examined.evidence, self.description, self.digits)
+        groups = findings.by_symptom(self.examined, self.description, self.digits)
         self.causes = {key: findings.causes(None, key, items) for key, items in groups.items()}
         self.suspects = Suspects(self.examined.diagnosed, exhaustive=False)
         tasks = (partial(findings.causes, key=key, evidence=items) for key, items in groups.items())

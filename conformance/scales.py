@@ -86,7 +86,7 @@ class Scales:
     def penalty(self) -> float:
         return self.rss
 
-    objective = objectives = penalty
+    objective = penalty
 
     @cached_property
     def _df(self) -> float:

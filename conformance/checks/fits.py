@@ -68,9 +68,17 @@ CHECKS = (
         "basis.degree",
         "basis",
         "agreement",
-        "B-splines of every degree have the stated span.",
-        ({**_UNPENALISED, **_SPLINE, "degree": DEGREES, "penalty": PENALTIES[:8]},),
-        cases=16,
+        "B-splines of every degree have the stated span, alone or side by side.",
+        (
+            {**_UNPENALISED, **_SPLINE, "degree": DEGREES, "penalty": PENALTIES[:8]},
+            {
+                **_SPLINE,
+                "degree": DEGREES[:3],
+                "terms": (2,),
+                "penalty": PENALTIES[:8] + PENALTIES[12:16],
+            },
+        ),
+        cases=28,
     ),
     Check(
         "basis.knots",

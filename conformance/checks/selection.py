@@ -28,6 +28,9 @@ from exactgam.reference.referee import gap as refereed_gap
 LOCAL_OPTIMUM = "local_optimum"
 """The convention of a subject that documents that it may stop at a local minimum."""
 
+LAMBDA_GRID = "lambda_grid"
+"""The convention of a subject that documents that it takes λ from a grid."""
+
 _KEYS = {"gcv": "gcv", "gcv_per_term": "gcv", "ubre": "ubre", "reml": "reml"}
 _RUNGS = [power / 2 for power in range(-14, 13)] + [7.0, 8.0, 10.0, 13.0]
 """log₁₀ λ, in units of the λ that balances the data and the penalty."""
@@ -154,20 +157,32 @@ def _optimal(trial: Trial) -> Grade | None:
         for lambdas in (truth.stated.lambdas, found.lambdas)
     )
     message = f"{key} is {found.chosen:.7g} at λ = {chosen}, but {found.least:.7g} at λ = {better}"
-    named = _local(trial, found, allowed, scale) or _other_criterion(trial, key)
+    named = _shortcut(trial, found, allowed, key) or _other_criterion(trial, key)
     verdict: Verdict = "convention" if named and named.declared else "wrong"
     return Grade(verdict, "choice", shown, named, message)
 
 
-def _local(trial: Trial, found: _Search, allowed: float, scale: float) -> Diagnosis | None:
-    if found.chosen - found.downhill > allowed:
-        return None
-    return Diagnosis(
-        name=LOCAL_OPTIMUM,
-        summary="λ is at a local minimum of the criterion, not at the lowest",
-        digits=digits_of((found.chosen - found.downhill) / scale),
-        declared=LOCAL_OPTIMUM in trial.description.conventions,
-    )
+def _shortcut(trial: Trial, found: _Search, allowed: float, key: str) -> Diagnosis | None:
+    """A way of searching that would have ended at the choice, a declared one first."""
+    truth, declared = trial.assumed, trial.description.conventions
+    around = (truth.at(float(lam) * step for lam in found.lambdas) for step in (0.5, 2.0))
+    ways = {
+        LOCAL_OPTIMUM: (
+            found.downhill + allowed,
+            "λ is at a local minimum of the criterion, not at the lowest",
+        ),
+        LAMBDA_GRID: (
+            max(_criterion(other, key) for other in around),
+            "λ is only as good as one within a factor of 2 of the optimum",
+        ),
+    }
+    digits = digits_of((found.chosen - found.downhill) / _scale(truth, key))
+    for name in sorted(ways, key=lambda name: name not in declared):
+        limit, summary = ways[name]
+        # Any slightly wrong criterion would pass for a grid, so a grid must be declared.
+        if found.chosen <= limit and (name in declared or name == LOCAL_OPTIMUM):
+            return Diagnosis(name=name, summary=summary, digits=digits, declared=name in declared)
+    return None
 
 
 def _other_criterion(trial: Trial, key: str) -> Diagnosis | None:

@@ -12,6 +12,7 @@ from exactgam.errors import InputError
 from exactgam.problem import Problem
 
 Change = Callable[[Problem], Problem]
+Columns = Callable[[Problem], Iterable[str | None]]
 Rounding = Callable[[float], float]
 
 
@@ -23,7 +24,7 @@ def _covariates(problem: Problem) -> list[str | None]:
     return [name for term in problem.terms for name in term.numeric_inputs]
 
 
-def _rounded(columns: Callable[[Problem], Iterable[str | None]], rounding: Rounding) -> Change:
+def _rounded(columns: Columns, rounding: Rounding) -> Change:
     def change(problem: Problem) -> Problem:
         names = set(columns(problem))
 
@@ -51,24 +52,30 @@ def _weights(problem: Problem) -> list[str | None]:
     return [problem.weights]
 
 
+def _rounding(name: str, summary: str, columns: Columns, rounding: Rounding) -> Variant:
+    # A solver that drops a nearly dependent column also takes close values for equal.
+    near = ("near_ties", "near_concurvity")
+    return Variant(name, summary, _rounded(columns, rounding), mimicked_in=near)
+
+
 VARIANTS = (
     Variant("weights_ignored", "the weights are ignored", _without("weights")),
     Variant("offset_ignored", "the offset is ignored", _without("offset")),
     Variant("weights_squared", "each weight is squared", _rounded(_weights, lambda w: w * w)),
     Variant("weights_rooted", "the roots of the weights are used", _rounded(_weights, np.sqrt)),
-    Variant("float32_weights", "the weights are rounded to float32", _rounded(_weights, _single)),
-    Variant(
-        "float32_response", "y is rounded to float32", _rounded(lambda p: [p.response], _single)
-    ),
-    Variant("float32_x", "x is rounded to float32", _rounded(_covariates, _single)),
-    Variant(
+    _rounding("float32_weights", "the weights are rounded to float32", _weights, _single),
+    _rounding("float32_response", "y is rounded to float32", lambda p: [p.response], _single),
+    _rounding("float32_x", "x is rounded to float32", _covariates, _single),
+    _rounding(
         "float32_inputs",
         "the data are rounded to float32",
-        _rounded(lambda p: [*_covariates(p), p.response, p.weights, p.offset], _single),
+        lambda p: [*_covariates(p), p.response, p.weights, p.offset],
+        _single,
     ),
-    Variant(
+    _rounding(
         "x_six_digits",
         "x is rounded to 6 significant digits",
-        _rounded(_covariates, lambda x: float(f"{x:.6g}")),
+        _covariates,
+        lambda x: float(f"{x:.6g}"),
     ),
 )

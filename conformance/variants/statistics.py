@@ -15,11 +15,18 @@ Formula = Callable[[Any], Any]
 """A function of a fit of any family."""
 
 _GAMMA = fmpq(14, 10)
+_ILL_CONDITIONED = ("large_lambda", "tiny_lambda", "near_ties", "near_concurvity", "shifted_y")
 
 
 def _variant(name: str, summary: str, **formulas: Formula) -> Variant:
     """A variant that gives some result keys other formulas."""
-    return Variant(name, summary, formulas=formulas, shows_in=_shown(set(formulas)))
+    return Variant(
+        name,
+        summary,
+        formulas=formulas,
+        shows_in=_shown(set(formulas)),
+        mimicked_in=_ILL_CONDITIONED,
+    )
 
 
 def _shown(keys: set[str]) -> tuple[str, ...]:

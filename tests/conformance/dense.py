@@ -115,7 +115,7 @@ class Dense(Splines):
         return np.sort(np.r_[free[order[:rank]], np.flatnonzero((d > 0) & (d < np.inf))])
 
     def least_squares(self, w, z, d):
-        """θ, and a matrix K with KKᵀ = H⁻¹."""
+        """θ, and XK for a K with KKᵀ = H⁻¹. Where w > 0 it is read from Q, which cannot cancel."""
         kept = self.independent(d)
         stacked = np.vstack([np.diag(np.sqrt(d[kept])), np.sqrt(w)[:, None] * self.X[:, kept]])
         target = np.r_[np.zeros(len(kept)), np.sqrt(w) * z]
@@ -125,19 +125,22 @@ class Dense(Splines):
             q, r, order = linalg.qr(stacked[heaviest], mode="economic", pivoting=True)
             theta[kept[order]] = linalg.solve_triangular(r, q.T @ target[heaviest])
             root[kept[order]] = linalg.solve_triangular(r, np.eye(len(kept)))
-        return theta, root
+        spread = self.X @ root
+        if len(kept):
+            spread[w > 0] = q[np.argsort(heaviest)][len(kept) :][w > 0] / np.sqrt(w[w > 0])[:, None]
+        return theta, spread
 
     def level(self):
         """What is taken off y before the solve, and given back to the intercept."""
         return self.y[0] * self.intercept
 
     def solve(self, d):
-        """Set θ, K and the working weights; False if the iteration did not settle."""
+        """Set θ, XK and the working weights; False if the iteration did not settle."""
         if self.family != "gaussian":
             return self.irls(d)
         self.base, self.working = self.level(), self.w
         self.z = self.y - self.base - self.offset(self.data)
-        self.theta, self.root = self.least_squares(self.w, self.z, d)
+        self.theta, self.spread = self.least_squares(self.w, self.z, d)
         return True
 
     def mean(self, eta):
@@ -169,7 +172,7 @@ class Dense(Splines):
             z = np.where(self.w > 0, eta - offset + (self.y - self.mean(eta)) / slope, 0)
             if not np.isfinite(z * self.working).all():
                 return False
-            target, self.root = self.least_squares(self.working, z, d)
+            target, self.spread = self.least_squares(self.working, z, d)
             step = np.abs(self.X @ target + offset - eta)[self.w > 0].max()
             for _ in range(30):
                 value = self.deviance(self.X @ target + offset) + finite @ target**2
@@ -191,7 +194,7 @@ class Dense(Splines):
 
     def whitened(self):
         """A with AAᵀ the smoother."""
-        return np.sqrt(self.working)[:, None] * self.X @ self.root
+        return np.sqrt(self.working)[:, None] * self.spread
 
     def edf(self):
         return np.sum(self.whitened() ** 2)
@@ -208,7 +211,7 @@ class Dense(Splines):
         return pearson / (self.n - self.edf())
 
     def standard_errors(self):
-        return np.sqrt(self.scale() * np.sum((self.X @ self.root) ** 2, axis=1))
+        return np.sqrt(self.scale() * np.sum(self.spread**2, axis=1))
 
     def log_likelihood(self):
         logs = np.log(self.w[self.w > 0]).sum()

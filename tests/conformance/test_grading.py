@@ -10,6 +10,7 @@ from exactgam.conformance.specs import from_function
 from exactgam.conformance.truth import Truth
 from exactgam.conformance.variants import SIZED, VARIANTS
 from exactgam.problem import Problem
+from exactgam.reference.referee import optimum
 
 X = [0.0, 1, 2, 3, 4, 5, 6, 7]
 Y = [1.0, 3, 2, 5, 4, 7, 9, 8]
@@ -106,6 +107,18 @@ def test_a_lambda_that_is_not_reported_is_recovered_from_the_fit():
     assert found["selection.optimum"].verdict == "wrong"
 
 
+def test_a_grid_of_lambda_is_a_convention_only_near_the_optimum():
+    posed = problem(data={"y": [0, 3, 4, 7, 6, 7, 3, 1]}, options={"select": "gcv"})
+    best = float(optimum(posed, "gcv").lambdas[0])
+
+    def choice(factor, *conventions):
+        reply = {"lambdas": [best * factor]}
+        return outcomes(posed, reply, conventions=conventions)[0]["selection.optimum"].verdict
+
+    assert (choice(1), choice(1.8)) == ("pass", "wrong")
+    assert (choice(1.8, "lambda_grid"), choice(9, "lambda_grid")) == ("convention", "wrong")
+
+
 def test_a_convention_passes_only_if_it_is_declared():
     reply = {"fitted": Truth(problem([SPLINE | {"lambda": 2}])).values("fitted")}
     _, silent = outcomes(problem(), reply)
@@ -181,6 +194,8 @@ SHOWN_IN = ("fitted", "predicted", "components", "edf", "scale", "standard_error
 )
 def test_each_variant_is_told_from_the_others(variant):
     data, keys = HARD, {}
+    if variant.formulas:
+        data = HARD | {"y": [y - 1e5 for y in HARD["y"]]}
     if variant.name == "float32_weights":  # which shows only where λ is all that holds a weight
         data = HARD | {"w": [2.0**24 + 1, 0, *HARD["w"][2:]]}
     if "linear_predictor" in variant.name:

@@ -318,7 +318,7 @@ class Sandwich(Dense):
     """Standard errors come from H⁻¹GH⁻¹."""
 
     def standard_errors(self):
-        smoother = self.X @ self.root @ self.whitened().T
+        smoother = self.spread @ self.whitened().T
         return np.sqrt(self.scale() * np.sum(smoother**2, axis=1))
 
 
