@@ -26,6 +26,7 @@ Scope = Literal["global", "local"]
 _GLOBAL = "λ is the proven global minimum of {name} on [0, ∞]"
 _LOCAL = "λ is the best local minimum of {name} that a search found; it is not proven to be global"
 _NEARBY = "λ is where {name} stops falling from the given λ; it is local, and not proven"
+_FALLING = "a local search for the least {name} ran off towards λ = 0, and found no minimum"
 _PERFECT = "the unpenalised functions fit the response exactly, so every λ gives the same fit"
 
 
@@ -143,9 +144,9 @@ class Referee:
             search, points = self._search, list(map(self._search.point, starts))
             ends = map(search.descend, points) if nearby else [search.explore(points)]
             self._found[key] = search.lambdas(min(ends, key=search.value))
-        return self._at(
-            self._best(starts, self._found[key]), "local", _NEARBY if nearby else _LOCAL
-        )
+        best = self._best(starts, self._found[key])
+        message = _FALLING if self._search.runs_off(best) else _NEARBY if nearby else _LOCAL
+        return self._at(best, "local", message)
 
 
 def criteria(problem: Problem, *, digits: int = 30) -> Scores:

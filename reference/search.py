@@ -116,7 +116,14 @@ class Search:
 
     def descend(self, rho: Point) -> Point:
         """Where going downhill from a point ends."""
-        return self._snap(self._slide(rho))
+        while (snapped := self._snap(rho := self._slide(rho))) != rho:
+            rho = snapped
+        return rho
+
+    def runs_off(self, lambdas: Sequence[Any]) -> bool:
+        """Whether some λ is at the low end of the range, and so is no minimum."""
+        pairs = zip(self.point(lambdas), self.centres, strict=True)
+        return any(-math.inf < r < centre - _RANGE + 1 for r, centre in pairs)
 
     def _improve(self, rho: Point) -> Point:
         """Descents, and scans of one λ at a time over its whole range, until neither gains."""

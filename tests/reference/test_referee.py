@@ -297,3 +297,12 @@ def test_the_global_optimum_holds_on_degenerate_problems(name):
         assert min(values) > best.value.low - Fraction(1, 10**28)
         checked += 1
     assert checked > 15
+
+
+def test_a_criterion_that_falls_for_ever_is_not_called_a_minimum():
+    problem = Problem.parse(
+        mapping(PAIRS[0], [1]) | {"data": DATA | {"b": [0] * 4 + [1] * 4 + [0] * 4}}
+    )
+    best = optimum(problem, "reml")
+    assert "no minimum" in best.message
+    assert criteria(problem.with_lambdas(best.lambdas)).reml.gradient[0].low > 0.1
