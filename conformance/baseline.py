@@ -17,8 +17,8 @@ from exactgam.schema import Record
 MARKER = '"exactgam-baseline/'
 
 _HEADING = """\
-# Known failures, for `exactgam check --baseline`. Edit the reasons: `--write-baseline` keeps them.
-# The [[passed]] tables list the cases that must still be answered, and are not for editing.
+# Known failures, for `exactgam check --baseline`. Edit the reasons: `--write-baseline` keeps them,
+# but not comments. The [[passed]] tables list cases that must still pass, and are not for editing.
 """
 _IDS_PER_LINE = 6
 
@@ -70,7 +70,11 @@ class Baseline(Record):
         stale = [k for k in stale if not any(map(k.covers, failed))]
         new = {o.finding for o in failed if not any(known.covers(o) for known in lines)}
         added = [
-            Known(subject=escape(entry.key), finding=escape(finding.id), reason=finding.title)
+            Known(
+                subject=escape(entry.key),
+                finding=escape(finding.id),
+                reason=printable(finding.title),
+            )
             for finding in entry.findings
             if finding.id in new
         ]
@@ -112,8 +116,9 @@ def load(path: str | Path) -> Baseline:
 
 
 def _toml(value: str) -> str:
-    """A TOML string. JSON's escapes are TOML's too, once no control character is left."""
-    lines = [json.dumps(printable(line), ensure_ascii=False)[1:-1] for line in value.split("\n")]
+    """A TOML string. JSON's escapes are TOML's too, but TOML also needs one for DEL."""
+    lines = [json.dumps(line, ensure_ascii=False)[1:-1] for line in value.split("\n")]
+    lines = [line.replace("\x7f", "\\u007f") for line in lines]
     return f'"{lines[0]}"' if len(lines) == 1 else '"""\n' + "\n".join(lines) + '"""'
 
 

@@ -126,7 +126,7 @@ def test_runs_are_paired_across_versions_and_never_compared_vacuously():
 @pytest.mark.parametrize("name", ["known.toml", "known.json"])
 def test_rewriting_keeps_reasons_and_other_subjects_and_drops_stale_lines(tmp_path, name):
     lines = [
-        {"subject": "mine", "finding": "wrong:fitted:wide", "reason": 'a "λ" \\ b\nc"'},
+        {"subject": "mine", "finding": "wrong:fitted:wide", "reason": 'a "λ" \\ \t\x1b\x7f\nc"'},
         {"subject": "another", "check": "edf.total", "reason": "theirs"},
         {"subject": "mine", "finding": "gone", "reason": "fixed"},
     ]
