@@ -52,7 +52,7 @@ def _term(j: int, term: Json) -> str:
         "min_distinct": 4,
         "min_size": 3,
     },
-    conventions=("count_zero_weights",),
+    conventions=("count_zero_weights", "local_optimum"),
 )
 def fit(script: Script) -> None:
     """Fit, and report the knots and the raw λ that it chose."""
@@ -75,9 +75,9 @@ def fit(script: Script) -> None:
         term["lambda"] = script.peek(f"model.lambda_[{i}]") / scale
     script.reply["terms"] = script.terms
     script.predictions("model.predict(X{})")
-    script.run("B = model.evaluate_lpmatrix(X)")
     script.report(
-        edf="model.edf_total_", standard_errors="np.sqrt((B @ model.vcov_ * B).sum(axis=1))"
+        edf="model.edf_total_",
+        standard_errors="np.sqrt(((B := model.evaluate_lpmatrix(X)) @ model.vcov_ * B).sum(1))",
     )
     if script.problem["family"] == "gaussian":
         script.report(scale="model.scale_")

@@ -23,7 +23,7 @@ description <- list(
     intercept = I(TRUE), wide = FALSE, min_rows = 3L, min_distinct = 3L, min_size = 3L,
     select = I(path$select)
   ),
-  conventions = I("count_zero_weights")
+  conventions = c("count_zero_weights", "local_optimum")
 )
 
 # For each basis, the arguments of s() after the variable.
@@ -100,6 +100,13 @@ report_concurvity <- function(terms) {
   }
 }
 
+# Discrete bam centres over the distinct x and leaves constants of the weights and of other families
+# out of its score. Without those, its score is gam's.
+scores_as_gam <- function(problem) {
+  plain <- function(term) length(term$knots) && !anyDuplicated(problem$data[[term$x]])
+  problem$family == "gaussian" && is.null(problem$weights) && all(vapply(problem$terms, plain, NA))
+}
+
 fit <- function(problem, options) {
   selecting <- !is.null(options$select)
   gaussian <- problem$family == "gaussian"
@@ -108,6 +115,8 @@ fit <- function(problem, options) {
     require_that(any(vapply(problem$terms, is_smooth, NA)), "a model with no smooth")
     require_that(mode != "gcv" || (options$select == "ubre") == known_scale, "this criterion")
   }
+  distinct <- vapply(problem$data, function(column) length(unique(column)), 0)
+  require_that(mode != "bam-discrete" || max(distinct) <= 1000, "over 1000 values, which it bins")
   run("library(mgcv)")
   load_data(problem)
   family <- sub("gamma", "Gamma", problem$family)
@@ -129,6 +138,6 @@ fit <- function(problem, options) {
   }
   if (family != "Gamma") report(log_likelihood = "logLik(model)", aic = "model$aic")
   if (path$call == "gam") report_concurvity(problem$terms)
-  if (mode == "reml") report(reml = "model$gcv.ubre")
+  if (mode == "reml" || (mode == "bam-discrete" && scores_as_gam(problem))) report(reml = "model$gcv.ubre")
   if (mode == "gcv") report(setNames("model$gcv.ubre", if (known_scale) "ubre" else "gcv"))
 }
