@@ -5,7 +5,8 @@ from functools import cached_property
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from exactgam.errors import ExactgamError
+from exactgam.errors import ExactgamError, LimitError
+from exactgam.limits import MAX_BALL_ENTRIES
 from exactgam.reference.cones import positive, semipositive
 from exactgam.reference.families import FAMILIES
 from exactgam.reference.linalg import (
@@ -34,6 +35,11 @@ class Deviance:
 
     def __init__(self, system: System, space: Subspace | None = None) -> None:
         problem, design = system.data.problem, system.data.design
+        if design.rows * design.size > MAX_BALL_ENTRIES:
+            raise LimitError(
+                f"a {problem.family} design of {design.rows:,} × {design.size} is past the "
+                f"reference's limit of {MAX_BALL_ENTRIES:,} entries; the CPU engine takes more"
+            )
         self.system, self.family = system, FAMILIES[problem.family, problem.link]
         self.space = space or system.solvable
         self.rows = [i for i, w in enumerate(design.column(problem.weights, 1)) if w]

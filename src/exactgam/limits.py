@@ -86,3 +86,6 @@ MAX_SPECTRUM_ORDER = 300
 
 MAX_DENSE_KNOTS = 2_000
 """Knots of smoothing splines in a problem that has no O(n) form."""
+
+MAX_BALL_ENTRIES = 4_000_000
+"""Rows × coefficients of a non-Gaussian problem for the reference: minutes, and about 4 GB."""

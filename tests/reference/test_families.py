@@ -9,7 +9,7 @@ import pytest
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from exactgam import load
-from exactgam.errors import InputError
+from exactgam.errors import InputError, LimitError
 from exactgam.problem import Options, Problem
 from exactgam.reference import cones, inference, local_scoring, newton, solve
 from exactgam.reference.balls import Imprecise
@@ -264,3 +264,10 @@ def test_bad_requests_are_refused():
         solve(typical(PAIRS[2], [LINE]), arithmetic="rational")
     with pytest.raises(InputError, match="other than gaussian"):
         local_scoring(typical(("gaussian", "identity"), [LINE]))
+
+
+def test_a_design_past_the_limit_is_refused():
+    rows = np.arange(50_000.0)
+    term = {"basis": "natural", "x": "x", "knots": list(range(100)), "lambda": 1}
+    with pytest.raises(LimitError, match="CPU engine"):
+        solve(pose(PAIRS[2], rows, [term], {"x": rows, "z": rows}))
