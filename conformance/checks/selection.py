@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from exactgam.conformance import diagnosis
 from exactgam.conformance.checks.check import Check
@@ -34,6 +35,7 @@ LAMBDA_GRID = "lambda_grid"
 _KEYS = {"gcv": "gcv", "gcv_per_term": "gcv", "ubre": "ubre", "reml": "reml"}
 _RUNGS = [power / 2 for power in range(-14, 13)] + [7.0, 8.0, 10.0, 13.0]
 """log₁₀ λ, in units of the λ that balances the data and the penalty."""
+_BOTTOM = -30.0
 _HALVINGS = 10
 _STEP = 1.005
 _LEVEL = 1e-9
@@ -62,23 +64,37 @@ def _rival(truth: Truth, key: str) -> float:
     return value if df >= LEAST_RESIDUAL_DF and not math.isnan(value) else math.inf
 
 
+def _floor(value_at: Callable[[float], float]) -> float:
+    """The place below which the criterion only slopes down to an interpolating fit, if it does."""
+    if value_at(_BOTTOM) < math.inf:
+        return -math.inf
+    for rung, higher in pairwise(_RUNGS):
+        if value_at(higher) <= value_at(rung) < math.inf:
+            return rung
+    return _RUNGS[-1]
+
+
 def _along(value_at: Callable[[float], float], start: float, level: float) -> tuple[float, float]:
     """The best place on a line, and the best that is reached from `start` without climbing."""
+    floor = _floor(value_at)
+
+    def height(place: float) -> float:
+        return value_at(place) if place >= floor or place == start else math.inf
 
     def refined(place: float) -> float:
         for step in (2.0**-k for k in range(2, 2 + _HALVINGS)):
-            place = min((place, place - step, place + step), key=value_at)
+            place = min((place, place - step, place + step), key=height)
         return place
 
     reached = [start]
     for side in ([r for r in _RUNGS if r > start], [r for r in _RUNGS[::-1] if r < start]):
         best = start
         for rung in side:
-            if value_at(rung) > value_at(best) + level and value_at(rung) < math.inf:
+            if height(rung) > height(best) + level:
                 break
-            best = min(best, rung, key=value_at)
+            best = min(best, rung, key=height)
         reached.append(best)
-    return refined(min([start, *_RUNGS], key=value_at)), refined(min(reached, key=value_at))
+    return refined(min([start, *_RUNGS], key=height)), refined(min(reached, key=height))
 
 
 def _search(truth: Truth, key: str, shared: bool, known: _Search | None = None) -> _Search:

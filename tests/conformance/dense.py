@@ -38,7 +38,7 @@ class Dense(Splines):
         "infinite_lambda": True,
         "select": ["gcv"],
     }
-    rank_tolerance = 1e-13
+    rank_tolerance = 3e-14
     irls_tolerance = 1e-11
     irls_steps = 200
 
@@ -111,7 +111,7 @@ class Dense(Splines):
             )
         columns = self.X[self.w > 0][:, free] / np.where(sizes > 0, sizes, 1)[free]
         r, order = linalg.qr(columns, mode="r", pivoting=True) if len(free) else (columns, free)
-        rank = np.count_nonzero(np.abs(np.diag(r)) > self.rank_tolerance)
+        rank = np.count_nonzero(np.abs(np.diag(r)) > self.rank_tolerance * len(columns) ** 0.5)
         return np.sort(np.r_[free[order[:rank]], np.flatnonzero((d > 0) & (d < np.inf))])
 
     def least_squares(self, w, z, d):

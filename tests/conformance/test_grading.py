@@ -119,6 +119,14 @@ def test_a_grid_of_lambda_is_a_convention_only_near_the_optimum():
     assert (choice(1.8, "lambda_grid"), choice(9, "lambda_grid")) == ("convention", "wrong")
 
 
+def test_the_slope_of_gcv_down_to_interpolation_is_no_rival():
+    data = {"x": [0, 0.01, 1, 2, 3, 4, 5, 6, 7], "y": [0, 0.1, 2, 1, 4, 2, 6, 5, 7]}
+    posed = problem([{"basis": "natural", "x": "x", "lambda": 1}], data, options={"select": "gcv"})
+    truth = Truth(posed.explicit())
+    assert truth.at([1e-12]).values("gcv") < truth.at([math.inf]).values("gcv") / 2
+    assert outcomes(posed, {"lambdas": ["inf"]})[0]["selection.optimum"].verdict == "pass"
+
+
 def test_a_convention_passes_only_if_it_is_declared():
     reply = {"fitted": Truth(problem([SPLINE | {"lambda": 2}])).values("fitted")}
     _, silent = outcomes(problem(), reply)
