@@ -21,9 +21,9 @@ _UNMOVED = 1e-13
 
 def _listed(values: Floats, moves: Any = 0.0) -> list[Any]:
     """The values, with None for those that a null direction moves."""
-    if not np.isfinite(values).all():
-        raise Failure("non_finite", "a value overflows")
     moved = np.abs(moves) > _UNMOVED
+    if not (np.isfinite(values) | moved).all():
+        raise Failure("non_finite", "a value overflows")
     return list((np.where(moved, np.array(None), values) if moved.any() else values).tolist())
 
 

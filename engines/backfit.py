@@ -40,7 +40,7 @@ class Backfitting:
         others[own] = 0
         target = (q.score + q.gram @ q.origin)[own]
         b = concatenate([-q.gram[own] * others, target[:, None]], axis=1)
-        size = q.deviance + float(q.magnitudes @ narrow(q.origin) ** 2)
+        size = q.squared_residual + float(q.magnitudes @ narrow(q.origin) ** 2)
         return Revealing(part, penalty[own]).apply_inverse(b, np.append(q.magnitudes, size))
 
     def _gradient_norm(self, q: Quadratic, penalty: Floats, theta: Wide) -> float:

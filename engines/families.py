@@ -19,6 +19,8 @@ class Likelihood:
 
     canonical = True
     known_scale = True
+    positive = False
+    """Whether η must be positive."""
     bounds: tuple[float, float] = (-math.inf, math.inf)
     """A response at one of these can drive η to infinity."""
 
@@ -52,6 +54,12 @@ class Likelihood:
     def _y_log_y(self, y: OnDevice) -> OnDevice:
         return y * self.xp.log(y + (y == 0))
 
+    def _stirling(self, k: OnDevice) -> OnDevice:
+        """k log k − k − log k!, by Stirling's series where the three would cancel."""
+        direct = self._y_log_y(k) - k - self.device.special.gammaln(k + 1)
+        series = 1 / 12 - (1 / 360 - (1 / 1260 - 1 / 1680 / k**2) / k**2) / k**2
+        return self.xp.where(k > 30, -self.xp.log(2 * math.pi * k) / 2 - series / k, direct)
+
 
 class Gaussian(Likelihood):
     known_scale = False
@@ -70,9 +78,7 @@ class Binomial(Likelihood):
         return 2 * (self._y_log_y(y) + self._y_log_y(1 - y) - y * log_mu - (1 - y) * log_rest)
 
     def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
-        gammaln = self.device.special.gammaln
-        ways = gammaln(w + 1) - gammaln(w * y + 1) - gammaln(w * (1 - y) + 1)
-        return ways + w * (self._y_log_y(y) + self._y_log_y(1 - y))
+        return self._stirling(w * y) + self._stirling(w * (1 - y)) - self._stirling(w)
 
 
 class Logit(Binomial):
@@ -140,7 +146,7 @@ class Poisson(Likelihood):
         return self.mean(eta)
 
     def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
-        return w * (self._y_log_y(y) - y - self.device.special.gammaln(y + 1))
+        return w * self._stirling(y)
 
 
 class Gamma(Likelihood):
@@ -150,11 +156,7 @@ class Gamma(Likelihood):
         return 2 * ((ratio - 1) - self.xp.log(ratio))
 
     def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
-        xp, shape = self.xp, w / scale
-        direct = shape * xp.log(shape) - shape - self.device.special.gammaln(shape)
-        series = 1 / 12 - (1 / 360 - (1 / 1260 - 1 / 1680 / shape**2) / shape**2) / shape**2
-        stirling = xp.log(shape / (2 * math.pi)) / 2 - series / shape
-        return xp.where(shape > 30, stirling, direct) - xp.log(y)
+        return self._stirling(w / scale) + self.xp.log(w / scale / y)
 
 
 class GammaLog(Gamma):
@@ -178,6 +180,8 @@ class GammaLog(Gamma):
 
 
 class GammaInverse(Gamma):
+    positive = True
+
     def mean(self, eta: OnDevice) -> OnDevice:
         return 1 / eta
 

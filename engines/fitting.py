@@ -15,6 +15,7 @@ from exactgam.engines.backfit import Backfitting
 from exactgam.engines.objective import ACCURATE, Objective, Progress, Solution
 from exactgam.engines.predictor import Predictor
 from exactgam.engines.rows import Rows
+from exactgam.engines.scoring import minimise
 from exactgam.engines.selection import Choice, choose
 from exactgam.engines.systems import Failure, System
 from exactgam.engines.wide import Wide, narrow
@@ -138,13 +139,16 @@ class Fit:
     @cached_property
     def unique(self) -> bool | None:
         """None within rounding of a singular problem."""
+        return True if self.null_direction is None else (False if self.leak <= 1e-26 else None)
+
+    @cached_property
+    def leak(self) -> float:
+        """How far the null direction, of size 1, moves a row of positive weight."""
         if self.null_direction is None:
-            return True
-        objective = self.objective
-        task = partial(
-            passes.recession, objective.response, objective.layout.reader, self.null_direction
+            return 0.0
+        return float(
+            self.objective.sum(passes.recession, self.null_direction, merge=passes.larger)[0]
         )
-        return False if objective.rows.fold(task, passes.larger)[0] <= 1e-26 else None
 
 
 @cache
@@ -192,22 +196,26 @@ def fit(
         penalty = lambdas @ objective.coordinates.penalties
         if options and options.method == "backfit":
             return _backfit(model, objective, penalty, options)
-        return _finish(model, objective, objective.minimise(penalty))
+        return _finish(model, objective, minimise(objective, penalty))
 
 
 def _finish(model: Model, objective: Objective, solution: Solution, **more: Any) -> Fit:
     system = solution.system
+    system.check()
     if not objective.response.kind.canonical:
         system = objective.factorise(system.penalty, ACCURATE, fisher=True)
     if not math.isfinite(solution.deviance + solution.penalty + system.edf):
         raise Failure("non_finite", "the solution overflows")
-    return Fit(model, objective, solution, system, **more)
+    fitted = Fit(model, objective, solution, system, **more)
+    if fitted.leak > 1e-9:
+        raise Failure("rank_failed", "a direction rests on rows whose weights are lost in the sums")
+    return fitted
 
 
 def _backfit(model: Model, objective: Objective, penalty: Floats, options: Options) -> Fit:
     sweeps = Backfitting(model, objective, options)
     if not objective.gaussian:
-        solution = objective.minimise(penalty, inner=sweeps)
+        solution = minimise(objective, penalty, inner=sweeps)
         return _finish(model, objective, solution, converged=sweeps.converged)
     solution = sweeps(objective.newton(penalty))
     objective.refine(solution)

@@ -1,6 +1,5 @@
-"""The penalised deviance of a model on its rows, and Newton's method for its minimiser."""
+"""The penalised deviance of a model on its rows, held as its latest quadratic expansion."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,9 +13,9 @@ from exactgam.engines.arrays import Floats, Numbers
 from exactgam.engines.coordinates import Coordinates
 from exactgam.engines.layout import Layout
 from exactgam.engines.passes import Response
-from exactgam.engines.rows import Chunk, Rows
+from exactgam.engines.rows import Rows
 from exactgam.engines.systems import Cholesky, Failure, Quadratic, Revealing, System
-from exactgam.engines.wide import Wide, narrow, rounded, widen
+from exactgam.engines.wide import narrow, rounded, widen
 from exactgam.problem import Model
 from exactgam.terms import Linear
 
@@ -25,8 +24,6 @@ ACCURATE = 2e3
 
 USABLE = 1e9
 """The limit at which they still steer an iteration."""
-
-MAX_STEPS = 400
 
 Progress = Callable[[str], None]
 
@@ -50,7 +47,7 @@ class Solution:
 
 
 class Objective:
-    """Holds the latest quadratic expansion of the deviance, and the precision that it needs."""
+    """The `first` and the latest expansion of the deviance, and the precision that they need."""
 
     def __init__(self, model: Model, rows: Rows, progress: Progress | None = None) -> None:
         self.rows, self.progress, self.passes = rows, progress, 0
@@ -71,33 +68,47 @@ class Objective:
             self.response = replace(self.response, y_origin=self.mean, offset_origin=offset)
         self.layout = Layout(model, {name: means[name] for name in linear})
         self.coordinates = Coordinates(model, self.layout)
+        self.lag = 0.0 if self.gaussian else 1.0  # See `passes.expansion`.
+        self.stride = 0.0  # The furthest that the latest step moved an η.
         self.wide = self.n <= self.coordinates.size
-        self.first = self.quadratic = self._first(None)
+        self.first = self.quadratic = self._first()
 
-    def sum(self, task: Callable[..., tuple[Any, ...]], *arguments: Any) -> tuple[Any, ...]:
-        """One pass: the sum over chunks of task(response, reader, *arguments, chunk)."""
-        self.passes += 1
+    def report(self, message: str) -> None:
+        """Tell the user how the fit is getting on."""
         if self.progress:
-            self.progress(f"pass {self.passes} over {self.all_rows:,} rows")
-        reader = self.layout.reader
-        bound: Callable[[Chunk], Any] = partial(task, self.response, reader, *arguments)
-        return self.rows.fold(bound, passes.add, reader.plan)
+            self.progress(message)
 
-    def _quadratic(self, origin: Numbers, products: Numbers, deviance: float) -> Quadratic:
+    def sum(self, task: Callable[..., Any], *arguments: Any, merge: Any = passes.add) -> Any:
+        """One pass: task(response, reader, *arguments, chunk), merged over the chunks."""
+        self.passes += 1
+        self.report(f"pass {self.passes} over {self.all_rows:,} rows")
+        reader = self.layout.reader
+        return self.rows.fold(partial(task, self.response, reader, *arguments), merge, reader.plan)
+
+    def raw(self, theta: Numbers) -> Numbers:
+        """The raw coefficients, in the precision of the fit."""
+        return self.coordinates.to_raw(widen(theta) if self.wide else theta)
+
+    def _quadratic(
+        self, origin: Numbers, products: Numbers, deviance: float, spread: float | None = None
+    ) -> Quadratic:
         pull_back, origin = self.coordinates.pull_back, widen(origin) if self.wide else origin
+        score = pull_back(products[0])
         if products.shape[0] == 1:
-            return replace(
-                self.first, origin=origin, deviance=deviance, score=pull_back(products[0])
-            )
+            return replace(self.first, origin=origin, deviance=deviance, score=score)
         raw = products[1:] + products[1:].T
         gram, magnitudes = pull_back(pull_back(raw).T), self.coordinates.magnitudes(raw)
-        return Quadratic(origin, deviance, pull_back(products[0]), gram, magnitudes, self.n)
+        return Quadratic(origin, deviance, score, gram, magnitudes, self.n, spread)
 
-    def _first(self, mean: float | None) -> Quadratic:
-        products, deviance = self.sum(passes.first_expansion, self.wide, mean)
-        self._intercept_row = products[1] + products[1:, 0]
-        quadratic = self._quadratic(np.zeros(self.coordinates.size), products, deviance)
-        if not _finite(quadratic):
+    def _first(self) -> Quadratic:
+        zeros = np.zeros(self.coordinates.size)
+        if self.gaussian:
+            products, deviance = self.sum(passes.least_squares, self.wide, None)
+            self._intercept_row = products[1] + products[1:, 0]
+            quadratic = self._quadratic(zeros, products, deviance)
+        else:
+            quadratic = self.expand(zeros)
+        if not quadratic.finite:
             raise Failure("non_finite", "the sums over the rows overflow")
         return quadratic
 
@@ -112,15 +123,20 @@ class Objective:
 
     def expand(self, theta: Numbers, fisher: bool = False) -> Quadratic:
         """The expansion at θ, with the residuals recomputed from the rows."""
-        c = self.coordinates.to_raw(widen(theta) if self.wide else theta)
-        return self._quadratic(theta, *self.sum(passes.expansion, self.wide, c, fisher))
+        c = self.raw(theta)
+        if self.gaussian:
+            return self._quadratic(theta, *self.sum(passes.least_squares, self.wide, c))
+        products, (deviance, scores, weights) = self.sum(
+            passes.expansion, self.wide, c, self.lag, fisher
+        )
+        return self._quadratic(theta, products, float(deviance), float(scores**2 / weights))
 
     def widen(self) -> None:
         """Work in double-double from now on."""
         if not self.wide:
             self.wide, started = True, self.quadratic is not self.first
             if self.gaussian or not started:
-                self.first = self._first(None)
+                self.first = self._first()
             self.quadratic = self.expand(self.quadratic.origin) if started else self.first
 
     def factorise(self, penalty: Floats, limit: float = USABLE, fisher: bool = False) -> System:
@@ -143,89 +159,10 @@ class Objective:
 
     def refine(self, solution: Solution) -> None:
         """Expand a Gaussian deviance afresh at a solution, and check it against the old sums."""
+        solution.system.check()
         old, self.quadratic = self.quadratic, self.expand(solution.theta)
-        if not _finite(self.quadratic):
+        if not self.quadratic.finite:
             raise Failure("non_finite", "the residuals overflow")
         scale = max(old.deviance, self.first.deviance)
         if abs(self.quadratic.deviance - solution.deviance) > 1e-6 * scale:
             raise Failure("cache_drift", "the residuals from the rows disagree with their sums")
-
-    def _distance(self, step: Numbers) -> float:
-        """The root mean square change in η, at the first weights, relative to a unit of η."""
-        first, inverse = self.first, self.response.link == "inverse"
-        if self.wide and not isinstance(first.gram, Wide):
-            self.first = first = self._first(None)
-        unit = first.deviance if inverse else max(first.deviance, self.weight)
-        return math.sqrt(max(float(narrow(step @ (first.gram @ step))), 0.0) / unit)
-
-    def _value(self, quadratic: Quadratic, penalty: Floats) -> float:
-        if not _finite(quadratic):
-            return math.inf
-        return quadratic.deviance + float(penalty @ narrow(quadratic.origin) ** 2)
-
-    def _enter(self, theta: Numbers, penalty: Floats) -> Quadratic:
-        """The first true expansion. If the deviance is not finite at θ, try a constant mean."""
-        quadratic = self.expand(theta)
-        for attempt in range(12):
-            if _finite(quadratic):
-                return quadratic
-            self.first = self.quadratic = self._first(self.mean / 8**attempt)
-            quadratic = self.expand(self.newton(penalty).theta)
-        raise Failure("non_finite", "no start was found at which the deviance is finite")
-
-    def advance(self, theta: Numbers, penalty: Floats) -> bool:
-        """Expand at θ, or part of the way there if the objective would rise; True if at θ."""
-        if self.quadratic is self.first:
-            self.quadratic = self._enter(theta, penalty)
-            return False
-        origin, value = self.quadratic.origin, self._value(self.quadratic, penalty)
-        # A short Newton step needs no test, and rounding would swamp one.
-        ceiling = value if self._distance(theta - origin) > 1e-5 else 2 * value + 1
-        for halvings in range(200):
-            trial = self.expand(origin + (theta - origin) * 0.5**halvings if halvings else theta)
-            if self._value(trial, penalty) <= ceiling + 1e-13 * abs(ceiling):
-                self.quadratic = trial
-                return halvings == 0
-        raise Failure("non_finite", "no step lowers the deviance")
-
-    def _recedes(self, step: Numbers, penalty: Floats) -> bool:
-        """Whether the step's unpenalised part lowers the deviance for ever."""
-        reader, c = self.layout.reader, self.coordinates.to_raw(step * (penalty == 0))
-        task = partial(passes.recession, self.response, reader, c)
-        move, harm = self.rows.fold(task, passes.larger, reader.plan)
-        return bool(move > 1e-3 and harm <= 1e-13 * move)
-
-    def minimise(
-        self,
-        penalty: Floats,
-        limit: float = ACCURATE,
-        tolerance: float = 1e-14,
-        inner: Callable[[Solution], Solution] | None = None,
-    ) -> Solution:
-        """The minimiser. `inner` replaces each Newton point, as in local scoring."""
-        if self.gaussian:
-            solution = self.newton(penalty, limit)
-            self.refine(solution)
-            return Solution(*solution.system.solve(self.quadratic), solution.system)
-        last, bound = math.inf, USABLE
-        for count in range(MAX_STEPS):
-            solution = self.newton(penalty, bound)
-            solution = inner(solution) if inner else solution
-            step = solution.theta - self.quadratic.origin
-            distance = math.inf if self.quadratic is self.first else self._distance(step)
-            # After a whole step this short, what remains is rounding.
-            settled = last <= 1e-9 or (last <= 1e-6 and distance > last / 2)
-            if distance <= tolerance or settled:
-                if solution.system.within(limit):
-                    return solution
-                last, bound = math.inf, limit
-                continue
-            if count >= 8 and count % 2 == 0 and self._recedes(step, penalty):
-                raise Failure("no_minimiser", "the data are separated: no finite fit is best")
-            last = distance if self.advance(solution.theta, penalty) else math.inf
-        raise Failure("budget_exhausted", f"Newton's method took more than {MAX_STEPS} steps")
-
-
-def _finite(quadratic: Quadratic) -> bool:
-    total = quadratic.deviance + quadratic.magnitudes.sum() + narrow(quadratic.score).sum()
-    return math.isfinite(total)

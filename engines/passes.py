@@ -1,7 +1,6 @@
 """What one chunk of rows contributes to a fit. Every device and scheduler runs these same tasks."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from exactgam.engines.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.families import LIKELIHOODS, Likelihood
 from exactgam.engines.inputs import Key
 from exactgam.engines.layout import Reader
-from exactgam.engines.rows import Chunk, Rows
+from exactgam.engines.rows import Chunk
 from exactgam.problem import Family, Link
 
 
@@ -22,18 +21,6 @@ def add(a: tuple[Any, ...], b: tuple[Any, ...]) -> tuple[Any, ...]:
 def larger(a: Floats, b: Floats) -> Floats:
     """Merge two summaries that are maxima."""
     return np.maximum(a, b)
-
-
-def _ranges(keys: tuple[Key, ...], chunk: Chunk) -> Floats:
-    x, _ = chunk.stack(keys)
-    ends = chunk.xp.stack([-x.min(axis=1), x.max(axis=1)])
-    return chunk.device.host(ends)[:, : len(keys)]
-
-
-def ranges(rows: Rows, keys: tuple[Key, ...]) -> dict[Key, tuple[float, float]]:
-    """The least and greatest value of each column; NaN where it holds one."""
-    negated_low, high = rows.fold(partial(_ranges, keys), larger).tolist()
-    return {key: (-a, b) for key, a, b in zip(keys, negated_low, high, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -88,39 +75,70 @@ def totals(response: Response, names: tuple[str, ...], chunk: Chunk) -> tuple[Fl
     return (np.array([chunk.size, *map(float, sums)]),)
 
 
-def first_expansion(
-    response: Response, reader: Reader, wide: bool, mean: float | None, chunk: Chunk
-) -> tuple[Numbers, float]:
-    """The weighted least squares problem whose solution starts a fit, expanded at θ = 0.
+def _position(
+    response: Response, reader: Reader, c: Numbers, lag: float, chunk: Chunk
+) -> tuple[OnDevice, OnDevice]:
+    """η, and its part that the model does not supply: a share `lag` of a start near the data.
 
-    It aims η at the link of the response, or with `mean` at the link of that constant.
+    With c = 0 and a lag of 1, η is that start, where the deviance is finite whatever the model.
     """
-    likelihood, y, w = response.read(chunk)
-    if response.family == "gaussian":
-        target = y - response.offsets(chunk)
-    else:
-        eta = likelihood.start(y if mean is None else y * 0 + mean)
-        _, score, weight = likelihood.point(y, eta)
-        target = eta - response.offsets(chunk) + (score / weight if mean is None else 0.0)
-        w = w * weight
-    u = w * target
-    return chunk.products(reader, u, w, wide), float((u * target).sum())
+    if not lag:
+        return response.linear(reader, c, chunk), 0.0
+    likelihood, y, _ = response.read(chunk)
+    offsets = response.offsets(chunk)
+    borrowed = lag * (likelihood.start(y) - offsets)
+    return likelihood.start(y) if lag == 1 else chunk.dot(reader, c) + offsets + borrowed, borrowed
+
+
+def least_squares(
+    response: Response, reader: Reader, wide: bool, c: Numbers | None, chunk: Chunk
+) -> tuple[Numbers, float]:
+    """The residuals' products with B and their sum of squares; at c = None, the Gram matrix too."""
+    _, y, w = response.read(chunk)
+    residual = y - (response.offsets(chunk) if c is None else response.linear(reader, c, chunk))
+    u = w * residual
+    return chunk.products(reader, u, w if c is None else None, wide), float((u * residual).sum())
 
 
 def expansion(
-    response: Response, reader: Reader, wide: bool, c: Numbers, fisher: bool, chunk: Chunk
-) -> tuple[Numbers, float]:
-    """The score's products with B, the Gram matrix unless it is constant, and the deviance at c."""
+    response: Response,
+    reader: Reader,
+    wide: bool,
+    c: Numbers,
+    lag: float,
+    fisher: bool,
+    chunk: Chunk,
+) -> tuple[Numbers, Floats]:
+    """The score's products with B and the Gram matrix; and the deviance, Σ|score| and Σ weight.
+
+    With a lag, the expansion is continued to where the lag is zero.
+    """
     likelihood, y, w = response.read(chunk)
-    eta = response.linear(reader, c, chunk)
-    if response.family == "gaussian":
-        residual = y - eta
-        u = w * residual
-        return chunk.products(reader, u, None, wide), float((u * residual).sum())
+    eta, borrowed = _position(response, reader, c, lag, chunk)
     deviance, score, weight = likelihood.point(y, eta)
+    if lag:
+        deviance = deviance + borrowed * (2 * score + weight * borrowed)
+        score = score + weight * borrowed
     weight = likelihood.fisher(y, eta)[0] if fisher else weight
     deviance, score, weight = (response.weighted(chunk, w, v) for v in (deviance, score, weight))
-    return chunk.products(reader, score, weight, wide), float(deviance.sum())
+    sums = np.array([float(v.sum()) for v in (deviance, abs(score), weight)])
+    return chunk.products(reader, score, weight, wide), sums
+
+
+def stride(
+    response: Response, reader: Reader, c: Numbers, step: Numbers, lag: float, chunk: Chunk
+) -> Floats:
+    """The largest rise and fall of η as c takes a step and the lag ends.
+
+    They are relative where η must stay positive.
+    """
+    likelihood, _, w = response.read(chunk)
+    move = chunk.dot(reader, step)
+    if likelihood.positive:
+        eta, borrowed = _position(response, reader, c, lag, chunk)
+        move = (move - borrowed) / eta
+    move = chunk.xp.where(w > 0, move, 0.0) if response.weights else move
+    return np.array([float(move.max()), -float(move.min())])
 
 
 def variance(reader: Reader, spread: Numbers, chunk: Chunk) -> OnDevice:

@@ -11,6 +11,7 @@ from scipy.linalg import lapack
 from exactgam.engines.arrays import Floats
 from exactgam.engines.criteria import Jet, Point
 from exactgam.engines.objective import USABLE, Objective, Solution
+from exactgam.engines.scoring import advance, minimise
 from exactgam.engines.systems import Failure
 from exactgam.engines.wide import narrow
 from exactgam.errors import InputError
@@ -65,7 +66,7 @@ class Search:
         """The fit at ρ or, unless `exact`, that of the latest quadratic expansion."""
         if self.objective.gaussian or not exact:
             return self.objective.newton(self.penalty(rho))
-        return self.objective.minimise(self.penalty(rho), USABLE, min(self.noise, 1e-9))
+        return minimise(self.objective, self.penalty(rho), USABLE, min(self.noise, 1e-9))
 
     def evaluate(self, rho: Floats, exact: bool) -> tuple[Jet, Point]:
         solution = self.solve(rho, exact)
@@ -93,7 +94,8 @@ class Search:
     def descend(self, rho: Floats, exact: bool, enough: float) -> tuple[Floats, Jet, Point]:
         """A local minimum: Newton's method would gain less than `enough` there."""
         jet, point = self.evaluate(rho, exact)
-        for _ in range(MAX_STEPS):
+        for count in range(MAX_STEPS):
+            self.objective.report(f"choosing λ, step {count + 1}")
             step = self._step(rho, jet, point)
             while (gain := -float(jet.gradient @ step)) > enough:
                 trial = self._inside(rho + step)
@@ -150,7 +152,7 @@ class Search:
         for count in range(4 if objective.n > 20 * len(self.base) else 0):
             if count:
                 rho = self.descend(rho, False, 1e-4)[0]
-            objective.advance(self.solve(rho, False).theta, self.penalty(rho))
+            advance(objective, self.solve(rho, False).theta, self.penalty(rho))
         return rho
 
     def optimise(self) -> Floats:

@@ -30,7 +30,8 @@ class Quadratic:
     """The deviance near `origin`: at origin + δ it is deviance − 2·scoreᵀδ + δᵀ·gram·δ.
 
     `magnitudes` are the squared sizes on which the columns' rounding errors scale, and `rows`
-    counts the rows of positive weight.
+    counts the rows of positive weight. `spread` is (Σ|score|)²/Σ weight over the rows, or None
+    where the deviance is a sum of squares.
     """
 
     origin: Numbers
@@ -39,6 +40,16 @@ class Quadratic:
     gram: Numbers
     magnitudes: Floats
     rows: int
+    spread: float | None = None
+
+    @property
+    def finite(self) -> bool:
+        return math.isfinite(self.deviance + self.magnitudes.sum() + narrow(self.score).sum())
+
+    @property
+    def squared_residual(self) -> float:
+        """The squared size of the residuals, on which the rounding of the score scales."""
+        return self.deviance if self.spread is None else self.spread
 
     def at(self, theta: Numbers) -> float:
         """The deviance at θ."""
@@ -61,10 +72,19 @@ class System:
     data_rank: int
     slack: float
     null: Wide | None = None
+    doubtful = False
+    """Whether a solve met a direction that neither the data nor its λ settles at this precision."""
 
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
         """The minimiser and its deviance."""
         raise NotImplementedError
+
+    def check(self) -> None:
+        """Refuse a `doubtful` system."""
+        if self.doubtful:
+            raise Failure(
+                "rank_failed", "λ is too small to settle a direction that is near singular"
+            )
 
     def within(self, limit: float) -> bool:
         """Whether this precision is enough; double-double is the most that there is."""
@@ -164,6 +184,7 @@ class Revealing(System):
         self._whole = upper[kept][:, np.argsort(order)]
         self._order, self._upper, self._noise = order[kept], upper[kept][:, kept], noise[kept]
         self.rank = len(self._order)
+        self._dropped = np.maximum(abs(pivots.hi[kept]), self._noise / 1000)[rank:]
         self._pivots = pivots[kept] * (np.arange(self.rank) < rank)
         self._weights = penalty[self._order]
         inverse = lapack.dtrtri(self._upper.hi, unitdiag=True)[0] if self.rank else self._upper.hi
@@ -196,10 +217,7 @@ class Revealing(System):
         real = abs(y.hi[unseen]) > floor
         y.hi[unseen] *= real
         y.lo[unseen] *= real
-        if (real.T & (self._noise[unseen] > 1e-8 * self._weights[unseen])).any():
-            raise Failure(
-                "rank_failed", "λ is too small to settle a direction that is near singular"
-            )
+        self.doubtful |= bool((real.T & (self._dropped > 1e-7 * self._weights[unseen])).any())
         return y
 
     def apply_inverse(self, b: Wide, squared_norms: Floats) -> Wide:
@@ -209,13 +227,19 @@ class Revealing(System):
 
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
         q, seen, unseen = quadratic, slice(self.data_rank), slice(self.data_rank, None)
-        y, start = self._forward(q.score, q.deviance), self._whole @ q.origin
+        y, start = self._forward(q.score, q.squared_residual), self._whole @ q.origin
         target = (y + self._pivots * start).hi
         t = self._root @ (target @ self._root)
+        theta = self._scatter(solve_upper(self._upper, t))
+        # Near interpolation `at` would cancel, so the residuals' squares are summed instead.
         # The residual in t is a difference where the penalty rules, and else the penalty's pull.
         pivots, pull = self._pivots.hi[seen], (self._rough @ t @ self._rough)[seen]
         residual = np.where(pivots > self._weights[seen], pull, target[seen] - pivots * t[seen])
-        unexplained = max(q.deviance - float((y.hi[seen] ** 2 / pivots).sum()), 0.0)
-        deviance = float((residual**2 / pivots).sum()) + unexplained * (q.rows > self.data_rank)
+        deviance = float((residual**2 / pivots).sum())
+        if q.spread is not None:  # Such a deviance is a sum of squares only very near the data.
+            near = q.rows == self.data_rank and deviance < 1e-16 * pivots.min(initial=1.0)
+            return theta, deviance if near else max(q.at(theta), 0.0)
+        if q.rows > self.data_rank:
+            deviance += max(q.deviance - float((y.hi[seen] ** 2 / pivots).sum()), 0.0)
         deviance -= 2 * float(y.hi[unseen] @ (t - start.hi)[unseen])
-        return self._scatter(solve_upper(self._upper, t)), max(deviance, 0.0)
+        return theta, max(deviance, 0.0)

@@ -88,6 +88,24 @@ def test_separated_data_have_no_minimiser(link):
     assert engines.solve(given).status == "no_minimiser"
 
 
+def test_rows_whose_weight_is_lost_fail_the_rank_check():
+    weights = np.append(np.ones(23), 1e-40)
+    given = problem(
+        LINE,
+        {"basis": "linear", "x": "x"},
+        data={"v": np.append(X[:-1], 9), "w": weights},
+        weights="w",
+    )
+    assert engines.solve(given).status == "rank_failed"
+
+
+@pytest.mark.parametrize("lam", [1e-3, 1e30])
+def test_a_gamma_fit_finds_a_start_and_its_deviance_with_few_rows(lam):
+    term = {"basis": "random", "x": "g", "lambda": lam}
+    given = problem(term, response="positive", family="gamma", intercept=False, rows=3)
+    assert_matches_reference(given, engines.solve(given), ["fitted", "edf", "rss", "penalty"])
+
+
 def test_overflow_is_reported_as_itself():
     assert engines.solve(problem(natural(), data={"y": X * 1e200})).status == "non_finite"
 
