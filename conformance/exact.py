@@ -24,7 +24,8 @@ from exactgam.reference.system import System
 from exactgam.reference.theory.overlap import worst_concurvity
 
 PRECISIONS = (256, 640, 2048, 8192)
-_NEGLIGIBLE = 2.0**-130
+_SHARP_BITS = 130
+_NEGLIGIBLE = 2.0**-200
 
 Balls = list[Scalar | None]
 
@@ -181,7 +182,7 @@ def _reread(fit: Fit, formulas: Mapping[str, Callable[[Fit], Any]]) -> Fit:
 
 
 def _sharp(ball: Scalar) -> bool:
-    return bool(ball.is_finite() and ball.rad() < _NEGLIGIBLE * max(abs(ball.mid()), 2.0**-70))
+    return bool(ball.rel_accuracy_bits() >= _SHARP_BITS or ball.rad() < _NEGLIGIBLE)
 
 
 _READERS: dict[str, Callable[[Fit], Any]] = {

@@ -35,13 +35,15 @@ _PLACES = {
 def sketches(menu: Recipe) -> st.SearchStrategy[Sketch]:
     """The sketches that a menu allows."""
 
-    def choices(of: type[Shape | Sketch]) -> dict[str, Any]:
-        return {name: st.sampled_from(menu[name]) for name in axes(of)}
+    def choices(of: type[Shape | Sketch]) -> st.SearchStrategy[tuple[Any, ...]]:
+        return st.tuples(*(st.sampled_from(menu[name]) for name in axes(of)))
 
-    shape = st.builds(Shape, **choices(Shape))
-    tuples = {terms: st.tuples(*[shape] * terms) for terms in menu["terms"]}
-    terms = st.sampled_from(menu["terms"]).flatmap(tuples.__getitem__)
-    return st.builds(Sketch, shapes=terms, **choices(Sketch))
+    def assemble(drawn: tuple[Any, ...]) -> Sketch:
+        terms, own, *each = drawn
+        return Sketch(tuple(Shape(*shape) for shape in each[:terms]), *own)
+
+    most = [choices(Shape)] * max(menu["terms"])
+    return st.tuples(st.sampled_from(menu["terms"]), choices(Sketch), *most).map(assemble)
 
 
 def draw(menu: Recipe, key: str, first: int = 0) -> Iterator[Sketch]:

@@ -119,7 +119,7 @@ def response(sketch: Sketch, x: list[float], w: list[float] | None) -> list[floa
             for value, count, u in zip(y, trials, chances, strict=True)
         ]
     if family == "poisson":
-        return [float(math.floor(value)) for value in y]
+        return [float(math.floor(value * sketch.y_scale)) for value in y]
     if family == "gamma":
         return [value + 2 for value in y]
     return [(value + sketch.y_shift) * sketch.y_scale for value in y]

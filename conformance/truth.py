@@ -118,7 +118,7 @@ class Truth(Exact):
     def _movement(self, quantity: str, others: Sequence[Exact]) -> float:
         moved = [other.balls(quantity) for other in others if other.exists]
         moves = [move for balls in moved if balls for move in self.errors(quantity, balls)]
-        return float(np.nanmax(np.abs([0.0, *moves])))
+        return float(max((abs(move) for move in moves if not math.isnan(move)), default=0))
 
     def sensitivity(self, quantity: str, probes: int = PROBES) -> float:
         """How far any entry of the exact answer moves when the inputs move by one rounding."""
@@ -146,17 +146,18 @@ class Truth(Exact):
 
     def absolute_errors(self, quantity: str, got: Sequence[float | None]) -> Any:
         """|got − exact|: infinite where `got` is not finite, and NaN where it is None."""
-        finite = np.array([value is None or np.isfinite(value) for value in got])
+        finite = [value is None or math.isfinite(value) for value in got]
         return np.where(finite, np.abs(self.errors(quantity, got)), np.inf)
 
     def compare(
         self, quantity: str, got: Sequence[float | None], digits: float
     ) -> tuple[Verdict, Comparison] | None:
         """`pass`, `wrong` or `undecided`, with the evidence; None if there is nothing to grade."""
-        if np.isnan(relative := self.relative_error(quantity, got)):
+        if len(scale := self.scale(quantity)) != len(got):
             return None
-        scale = self.scale(quantity)
         errors = np.where(np.isnan(scale), np.nan, self.absolute_errors(quantity, got))
+        if np.isnan(errors).all():
+            return None
         # A variant is only tried once the stated problem's allowance was found narrow enough.
         allowed = self.allowed(quantity, digits, probes=0 if self.variants else 1)
         blur = 0.0
@@ -174,17 +175,17 @@ class Truth(Exact):
             verdict = "wrong" if beyond.any() else "undecided"
         return verdict, Comparison(
             quantity=quantity,
-            exact=tuple(None if np.isnan(v) else v for v in self.values(quantity).tolist()),
+            exact=tuple(None if math.isnan(v) else v for v in self.values(quantity).tolist()),
             got=tuple(got),
-            allowed=tuple(np.nan_to_num(allowed).tolist()),
-            worst=int(np.nanargmax(errors / allowed)),
-            digits=digits_of(relative),
+            allowed=tuple(np.fmax(allowed, 0).tolist()),
+            worst=int(np.fmax(errors / allowed, -1).argmax()),
+            digits=digits_of(np.fmax.reduce(errors / scale)),
         )
 
 
 def digits_of(relative_error: float) -> float:
     """−log₁₀ of a relative error, from 0 to 16."""
-    return round(abs(float(np.log10(np.clip(relative_error, 10.0**-MAX_DIGITS, 1.0)))), 2)
+    return round(abs(math.log10(min(max(relative_error, 10.0**-MAX_DIGITS), 1.0))), 2)
 
 
 class _Blurred(Exact):

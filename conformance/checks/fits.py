@@ -44,15 +44,16 @@ def _lambdas(*values: float) -> Recipe:
     return {"lam": values, "second_lam": values}
 
 
-def _family(family: str) -> Check:
-    links = [pair for pair in FAMILIES if pair[0] == family]
-    recipe = {**OTHER_FAMILY, "family": links}
+def _family(family: str, *harder: Recipe) -> Check:
+    usual = {**OTHER_FAMILY, "family": [pair for pair in FAMILIES if pair[0] == family]}
+    changes = ({}, {"lam": (1e6, 1e12, 1e30)}, {"zeros": ZEROS[:3]}, {"offset": (True,)}, *harder)
     return Check(
         f"families.{family}",
         "families",
         "agreement",
         f"A {family} fit minimises the deviance plus the penalty, under each link.",
-        (recipe, recipe, {**recipe, "lam": (1e6, 1e12, 1e20)}, {**recipe, "zeros": ZEROS[:3]}),
+        (usual, *({**usual, **change} for change in changes)),
+        cases=5 * (1 + len(changes)),
     )
 
 
@@ -243,5 +244,7 @@ CHECKS = (
         ({**TWO_SMOOTHS, "relation": ("duplicate",), "apart": (*GAPS, 2.0**-24)},),
         cases=32,
     ),
-    *map(_family, ("binomial", "poisson", "gamma")),
+    _family("binomial"),
+    _family("poisson", {"y_scale": (2.0**30,)}),
+    _family("gamma", {"lam": TINY}, {"intercept": (False,)}),
 )
