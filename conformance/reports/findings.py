@@ -12,7 +12,9 @@ from exactgam.conformance.records import Comparison, Finding
 from exactgam.conformance.regimes import dimension
 from exactgam.conformance.reports import text
 from exactgam.conformance.reports.summary import Cell, State, Summary
+from exactgam.conformance.wire import plain_data
 from exactgam.problem import Problem
+from exactgam.terms import BaseTerm
 
 FOLDER = "problems"
 MOST_ROWS = 8
@@ -77,7 +79,9 @@ class Shown:
         """The problem at the terms that the subject said it used."""
         if self.finding.terms is None:
             return self.problem
-        graded = self.problem.replace(terms=self.finding.terms, options=None)
+        # Where the choice of λ is at fault, the right answer is a choice too.
+        options = self.problem.options if self.finding.stage == "selection" else None
+        graded = self.problem.replace(terms=self.finding.terms, options=options)
         return self.problem if graded.terms == self.problem.terms else graded
 
     @cached_property
@@ -112,15 +116,8 @@ class Shown:
         head = [f"{problem.family}, {problem.link} link"]
         head += ["no intercept"] * (not problem.intercept)
         head += [f"{key} {v}" for key in ("weights", "offset") if (v := getattr(problem, key))]
-        options = (
-            self.problem.options.model_dump(exclude_defaults=True) if self.problem.options else {}
-        )
-        head += [f"{key} {_plain(value)}" for key, value in options.items()]
-        terms = [
-            (term.label, term.model_dump(by_alias=True, exclude_none=True, exclude=_IN_LABEL))
-            for term in problem.terms
-        ]
-        return [", ".join(head), *(f"{name} {_plain(keys)}".strip() for name, keys in terms)]
+        head += map(_plain, filter(None, [plain_data(self.problem.options)]))
+        return [", ".join(head), *map(_term, problem.terms)]
 
     @property
     def tables(self) -> dict[str, dict[str, list[str]]]:
@@ -178,9 +175,6 @@ class Shown:
         return text.lines("\n".join(filter(None, parts)))
 
 
-_IN_LABEL: Any = {"basis", "x", "columns", "by"}
-
-
 def digest(content: bytes) -> str:
     """The end of the name of a problem file with this content."""
     return hashlib.sha256(content).hexdigest()[:8]
@@ -192,6 +186,11 @@ def _plain(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_plain, value))}]"
     return value if isinstance(value, str) else text.number(value)
+
+
+def _term(term: BaseTerm) -> str:
+    keys = {k: v for k, v in plain_data(term).items() if k not in ("basis", "x", "columns", "by")}
+    return f"{term.label} {_plain(keys)}".strip()
 
 
 def shown(summary: Summary, folder: PurePath) -> list[Shown]:

@@ -62,14 +62,21 @@ class Axis:
     def origin(self) -> float:
         """What is taken off the labels, where they would differ only in their last digits."""
         span = self.high - self.low
-        far = span < abs(self.high) / 1000
+        far = span < abs(self.high) / 100
         return round((self.low + self.high) / 2, -math.floor(math.log10(span))) if far else 0.0
 
     @property
+    def exponent(self) -> int:
+        """The power of ten that is taken out of the labels, where they would be long."""
+        exponent = math.floor(math.log10(self.high - self.low))
+        return 0 if -2 <= exponent <= 3 else exponent
+
+    @property
     def label(self) -> str:
-        """The title, with the origin."""
+        """The title, with the origin and the unit."""
         sign = "−" if self.origin > 0 else "+"
-        return f"{self.title} {sign} {abs(self.origin):.16g}" if self.origin else self.title
+        title = f"{self.title} {sign} {abs(self.origin):.16g}" if self.origin else self.title
+        return f"{title}, in units of 1e{self.exponent}" if self.exponent else title
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
@@ -79,7 +86,8 @@ class Axis:
         step = next(unit * factor for factor in (1, 2, 5, 10, 20) if unit * factor >= least)
         first, last = ((end - self.origin) / step for end in (self.low, self.high))
         values = [k * step for k in range(math.ceil(first), math.floor(last) + 1)]
-        return [(self.share(v + self.origin), f"{v:.5g}".replace("-", "−")) for v in values]
+        labels = (f"{v / 10.0**self.exponent:.7g}".replace("-", "−") for v in values)
+        return list(zip((self.share(v + self.origin) for v in values), labels, strict=True))
 
 
 @dataclass(frozen=True)

@@ -256,3 +256,11 @@ def test_the_command_of_a_run_pins_the_version_that_uv_installed():
     assert command("pygam") == "exactgam check pygam==1.2"
     assert command("pygam", "--python", "a b") == "exactgam check pygam --python 'a b'"
     assert command("mgcv") == "exactgam check mgcv"
+
+
+def test_a_wrong_choice_of_lambda_is_replayed_as_a_choice(tmp_path):
+    used = [{"basis": "natural", "x": "x", "lambda": "1/8"}]
+    posed = {"problem": PROBLEM | {"options": {"select": "gcv"}}, "terms": used}
+    soup = page(tmp_path, entry(wrong("a"), finding=posed | {"stage": "selection"}))
+    assert "natural(x) λ = 0.125" in soup.select_one(".model").text
+    assert {exactgam.load(p).options.select for p in (tmp_path / "problems").iterdir()} == {"gcv"}
