@@ -117,8 +117,10 @@ class Search:
         # A small non-Gaussian fit strays from its expansion quickly, but is cheap to repeat.
         exact = not self.objective.gaussian and self.objective.n <= 2000
         low, high = self.low[k] + _MARGIN - 8, self.high[k] - _MARGIN + 8
-        if not exact and max(rho[k] - low, high - rho[k]) < 30:
-            anchors, ends = [rho[k]], [max(low, rho[k] - 16), high]
+        if self.objective.gaussian and self.objective.n <= 10 * len(self.base):
+            low = self.low[k]  # Few rows can all but miss a direction, which only a tiny λ frees.
+        if not exact and rho[k] - low < 16 and high - rho[k] < 30:
+            anchors, ends = [rho[k]], [low, high]
         elif len(self.base) > 300 and len(rho) > 1:
             return []  # A factorisation for each λ would cost more than the whole search.
         else:
