@@ -23,6 +23,7 @@ from .script import Script, adapter, require, size
         "min_size": 5,
         "select": ["gcv"],
     },
+    conventions=("lambda_grid",),
 )
 def fit(script: Script) -> None:
     """Fit every term with the first one's size, degree, penalty and λ."""

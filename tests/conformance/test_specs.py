@@ -120,3 +120,15 @@ def test_what_is_missing_is_named(name, python, said, monkeypatch, tmp_path):
     with from_name(name, python).open() as subject, pytest.raises(SetupError, match=said) as error:
         subject.describe()
     assert "Traceback" not in str(error.value)
+
+
+def test_our_engine_is_a_strict_subject_at_twelve_digits():
+    with from_name("cpu").open() as subject:
+        description, reply = subject.describe(), subject.fit(PROBLEM)
+    assert (description.digits, description.strict) == (12, True)
+    assert reply.edf == pytest.approx(float(reference.solve(PROBLEM).edf), abs=1e-12)
+
+
+def test_the_emulated_device_says_that_it_is_one():
+    with from_name("cuda-emulated").open() as subject:
+        assert "emulat" in subject.describe().hardware
