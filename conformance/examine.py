@@ -1,8 +1,10 @@
 """Pose one case and apply every check that has something to say about the reply."""
 
-import math
+import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.checks.check import FIT, Check, holds
@@ -88,6 +90,7 @@ class Examiner:
             examined.extend(self.problem(problem, owner))
         return _sourced(examined, owner, sketch)
 
+    @np.errstate(all="ignore")  # a reply may hold any double, and is then simply wrong
     def problem(self, problem: Problem, owner: Check | None = None) -> Examined:
         """Examine a problem: as a case of `owner`, or with every judge if it has none."""
         description, reply = self.subject.describe(), self.subject.fit(problem)
@@ -97,11 +100,11 @@ class Examiner:
         else:
             grades = list(_grades(trial, owner))
         solved = trial.truth if reply.status != "unsupported" else None
-        lambdas = [float(lam) for lam in (solved.problem if solved else problem).lambdas]
+        lambdas = (solved.problem if solved else problem).lambdas
         shared = {
             "case": case_id(problem),
             "regimes": regimes(problem, solved.system.unique if solved else None),
-            "lam": max((lam for lam in lambdas if lam < math.inf), default=None),
+            "lam": max((float(lam) for lam in lambdas if lam < sys.float_info.max), default=None),
             "condition": solved and solved.condition,
         }
         examined = Examined([], [])

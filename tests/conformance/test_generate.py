@@ -1,6 +1,7 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from exactgam.conformance.regimes import REGIMES, regimes
 from exactgam.conformance.shrink import shrink
 from exactgam.conformance.sketch import AXES, Shape, Sketch, menu
 from exactgam.conformance.truth import Truth
+from exactgam.conformance.variants import VARIANTS
 from exactgam.conformance.wire import in_doubles
 from tests.conformance.dense import Dense
 
@@ -94,3 +96,8 @@ def test_shrinking_keeps_only_what_the_fault_needs():
 
     shrink(start, EVERYTHING, fails)
     assert failing[-1] == Sketch(shapes=(Shape(lam=1e8),), spare=3)
+
+
+def test_the_manual_lists_every_check_regime_and_diagnosis():
+    page = (Path(__file__).parents[2] / "docs" / "checks.md").read_text(encoding="utf-8")
+    assert [name for name in (*CHECKS, *REGIMES, *VARIANTS) if f"`{name}`" not in page] == []
