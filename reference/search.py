@@ -23,6 +23,7 @@ _RANGE = 48.0
 """How far ρ may go from where the penalty and the data balance, short of the two limits."""
 
 _GAIN = 1e-12
+_FLAT = 1e-8
 _ROUNDS = 10
 
 
@@ -106,10 +107,10 @@ class Search:
         return min(rho, _moved(rho, moving, found.x), key=self.value)
 
     def _snap(self, rho: Point) -> Point:
-        """Each λ moved to ∞ or 0 where that is no worse."""
+        """Each λ moved to ∞ or 0 where it has all but arrived: a large gain may lie over a hill."""
         for k in range(len(rho)):
             for end in (math.inf, -math.inf) if math.isfinite(rho[k]) else ():
-                if self.value(trial := _moved(rho, [k], [end])) <= self.value(rho) < math.inf:
+                if 0 <= self.value(rho) - self.value(trial := _moved(rho, [k], [end])) < _FLAT:
                     rho = trial
                     break
         return rho
@@ -128,10 +129,12 @@ class Search:
     def _improve(self, rho: Point) -> Point:
         """Descents, and scans of one λ at a time over its whole range, until neither gains."""
         rho = self.descend(rho)
-        for _ in range(_ROUNDS if len(rho) > 1 else 0):
+        for _ in range(_ROUNDS):
             start = rho
             for k, centre in enumerate(self.centres):
-                line = [_moved(rho, [k], [centre + shift]) for shift in _GRID]
+                line = [
+                    _moved(rho, [k], [centre + shift]) for shift in (math.inf, -math.inf, *_GRID)
+                ]
                 rho = min([rho, *line], key=self.value)
             if not self.value(rho) < self.value(start) - _GAIN:
                 return start

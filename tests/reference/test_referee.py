@@ -306,3 +306,16 @@ def test_a_criterion_that_falls_for_ever_is_not_called_a_minimum():
     best = optimum(problem, "reml")
     assert "no minimum" in best.message
     assert criteria(problem.with_lambdas(best.lambdas)).reml.gradient[0].low > 0.1
+
+
+def test_going_downhill_never_crosses_a_hill_to_a_limit():
+    rng, grid, checked = random.Random(2), np.logspace(-6, 6, 2401), 0
+    for _ in range(150):
+        y = [rng.randint(-5, 5) for _ in range(9)]
+        values = _spectral(y, "gcv", grid)
+        dips = np.flatnonzero((values[1:-1] < values[:-2]) & (values[1:-1] < values[2:])) + 1
+        for dip in dips[values[dips] > 1.05 * min(values[0], values[-1])]:
+            found = gap(smoothing_spline(y, grid[dip]), "gcv", nearby=True)
+            checked += 1
+            assert float(found.gap) < 1e-4 * values[dip]
+    assert checked >= 3
