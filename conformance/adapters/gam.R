@@ -31,9 +31,9 @@ fit <- function(problem, options) {
   load_data(problem)
   parts <- c(sapply(seq_along(problem$terms), formula_part, problem),
              if (length(problem$offset)) "offset(o)")
-  budget <- if (length(options$max_sweeps)) c(1, options$max_sweeps) else c(200, 5000)
+  budget <- if (length(options$max_sweeps)) c(1, options$max_sweeps) else c(10, 1000)
   require_that(budget[2] > 0, "a budget of no sweeps")
-  run("control <- gam.control(epsilon = 1e-14, bf.epsilon = 1e-14, maxit = %d, bf.maxit = %d)",
+  run("control <- gam.control(epsilon = 1e-12, bf.epsilon = 1e-14, maxit = %d, bf.maxit = %d)",
       budget[1], budget[2])
   run("model <- gam(y ~ %s, data = d%s, control = control)", paste(parts, collapse = " + "),
       if (length(problem$weights)) ", weights = w" else "")
