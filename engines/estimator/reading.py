@@ -1,13 +1,14 @@
 """What `fit` and `predict` are given, as a table with every column that the model reads."""
 
-from collections.abc import Container
-from functools import lru_cache
+from collections.abc import Callable, Container
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from exactgam.engines.estimator.formula import Formula
 from exactgam.engines.estimator.table import Table, column_names, table_of
+from exactgam.engines.partitions import Blocks
 from exactgam.errors import InputError
 from exactgam.numbers import shown
 from exactgam.problem import Model
@@ -26,7 +27,8 @@ def _outline(family: str, link: str | None, y: str, w: str | None, offset: str |
     return Model.parse(given | ({} if link is None else {"link": link}))
 
 
-def _one_column(y: Any) -> Any:
+def one_column(y: Any) -> Any:
+    """A response of shape (n, 1) as a vector, with scikit-learn's warning."""
     if getattr(y, "ndim", len(getattr(y, "shape", "1"))) == 1:
         return y
     from sklearn.utils import column_or_1d
@@ -91,7 +93,7 @@ def training_table(
     factors = [] if weights is None else [weights]
     if not formula or y is not None:
         response = _unused("y", table.columns)
-        table = table.with_column(response, _one_column(y))
+        table = table.with_column(response, one_column(y))
     elif len(formula.responses) == 1:
         response = formula.responses[0].name
     elif family != "binomial":
@@ -137,16 +139,30 @@ def new_table(
     return _combined(table, model.offset, _offsets(table, formula, offset) or [0.0], np.add)
 
 
-def read_file(path: Any, formula: str, weights: str | None = None, response: bool = True) -> Any:
-    """The columns of a CSV, TSV, Excel or Parquet file that a formula reads, as a frame."""
-    from exactgam import tables
-
-    parsed = Formula(formula)
-    names = [*parsed.columns(response), *filter(None, [weights])]
-    frame = tables.read(path, names).frame(parsed.factors)
-    for name in parsed.factors & set(names):
-        # A file's 0.1 must be the level that Python's 0.1 is, and may serve as a number too.
+def _settled(read: Callable[[], Any], factors: set[str]) -> Any:
+    """A file's frame, in which 0.1 is the level that Python's 0.1 is, and may be a number too."""
+    frame = read()
+    for name in factors & set(frame.columns):
         levels = frame[name].cat.categories
         if all(not isinstance(level, str) and abs(level) <= 2**53 for level in levels):
             frame[name] = frame[name].astype(np.float64)
     return frame
+
+
+def read_file(
+    path: Any, formula: str, weights: str | None = None, response: bool = True, spread: bool = False
+) -> Any:
+    """The columns of a CSV, TSV, Excel or Parquet file that a formula reads, as a frame.
+
+    A Parquet folder or large file comes as `Blocks` of frames, and with `spread` so does any.
+    """
+    from exactgam import cluster, table_pieces, tables
+
+    parsed = Formula(formula)
+    names = list(dict.fromkeys([*parsed.columns(response), *filter(None, [weights])]))
+    factors = parsed.factors
+    if (pieces := table_pieces.pieces(path, len(names), spread)) is None:
+        return _settled(partial(tables.read(path, names).frame, factors), factors)
+    cluster.require("dask.array", f"{path} is read in pieces, which")
+    blocks = [partial(_settled, partial(piece.frame, names, factors), factors) for piece in pieces]
+    return Blocks(blocks, [piece.rows for piece in pieces])

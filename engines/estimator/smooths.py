@@ -5,7 +5,7 @@ A new `bs` is one function and one entry in `CURVES`.
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -18,7 +18,7 @@ from exactgam.engines.estimator.syntax import Node
 from exactgam.engines.estimator.table import Table
 from exactgam.engines.estimator.variables import Variable
 from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_COEFFICIENTS
+from exactgam.limits import MAX_COEFFICIENTS, MAX_DENSE_KNOTS
 from exactgam.numbers import shown
 from exactgam.schema import suggestion
 from exactgam.terms import BaseTerm, Curve, Cyclic, Natural, Random, Tensor
@@ -75,7 +75,7 @@ def _at_quantiles(axis: Axis, table: Table, extent: survey.Extent) -> tuple[Frac
             raise InputError(f"k is {axis.size}, but there are {len(axis.knots)} knots")
         return tuple(map(Fraction, axis.knots))
     name = axis.x.name
-    values = np.union1d(survey.distinct(table.numbers([name]), name), axis.ends(extent))
+    values = np.union1d(table.distinct(name), axis.ends(extent))
     if axis.size_given and axis.size > len(values):
         raise InputError(f"k is {axis.size}, but {name} has only {len(values)} distinct values")
     return quantiles(values, min(axis.size, len(values)))
@@ -83,6 +83,18 @@ def _at_quantiles(axis: Axis, table: Table, extent: survey.Extent) -> tuple[Frac
 
 def _natural(axis: Axis, table: Table, extent: survey.Extent) -> Curve:
     return Natural.parse({"x": axis.x.name, "knots": _at_quantiles(axis, table, extent), "lam": 1})
+
+
+def _smoothing_spline(axis: Axis, table: Table, extent: survey.Extent) -> Curve:
+    if axis.size_given or axis.knots:
+        raise InputError('bs="ss" has a knot at every distinct value: for fewer, use "cr"')
+    count = len(table.distinct(axis.x.name))
+    if count > MAX_DENSE_KNOTS:
+        raise LimitError(
+            f'bs="ss" takes up to {MAX_DENSE_KNOTS:,} distinct values: use "cr", or else '
+            "SmoothingSpline or exactgam.solve, which take any number"
+        )
+    return _natural(replace(axis, size=count), table, extent)
 
 
 def _cyclic(axis: Axis, table: Table, extent: survey.Extent) -> Curve:
@@ -109,6 +121,7 @@ CURVES: dict[str, Callable[[Axis, Table, survey.Extent], Curve]] = {
     "cc": _cyclic,
     "ps": _p_spline,
     "bs": _b_spline,
+    "ss": _smoothing_spline,
 }
 
 

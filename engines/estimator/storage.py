@@ -5,8 +5,9 @@ Coefficients are kept on the raw columns of `Layout`, so that predictions are th
 
 import json
 from base64 import b64decode, b64encode
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,8 +24,15 @@ from exactgam.problem import Model
 from exactgam.result import jsonable
 from exactgam.schema import Record
 
+
+def _marker(form: str) -> str:
+    return f'"format": "{form.partition("/")[0]}/'
+
+
 FORMAT = "exactgam-model/1"
-MARKER = '"format": "exactgam-model/'
+MARKER = _marker(FORMAT)
+
+Restored = TypeVar("Restored")
 
 Packed = tuple[str] | tuple[str, str]
 """An array's little-endian doubles, row by row, and their low parts if it is double-double."""
@@ -56,12 +64,14 @@ class Saved(Record):
     fit: dict[str, Any]
 
 
-def _pack(numbers: Numbers) -> list[str]:
+def pack(numbers: Numbers) -> list[str]:
+    """An array as it is `Packed`."""
     parts = (numbers.hi, numbers.lo) if isinstance(numbers, Wide) else (numbers,)
     return [b64encode(part.astype("<f8").tobytes()).decode() for part in parts]
 
 
-def _unpack(packed: Packed, *shape: int) -> Numbers:
+def unpack(packed: Packed, *shape: int) -> Numbers:
+    """The inverse of `pack`, which refuses what is not finite."""
     parts = [np.frombuffer(b64decode(p), "<f8").astype(np.float64).reshape(shape) for p in packed]
     if not all(np.isfinite(part).all() for part in parts):
         raise InputError("an array is not finite")
@@ -81,10 +91,10 @@ def record(fitted: Fitted) -> dict[str, Any]:
         "term_edf": details.edf,
         "tests": details.tests,
         "coefficients": [narrow(own).tolist() for own in details.coefficients],
-        "raw": _pack(predictor.coefficients),
-        "centres": _pack(predictor.centres),
-        "loose": None if fitted.loose is None else _pack(fitted.loose),
-        "root": _pack(details.root),
+        "raw": pack(predictor.coefficients),
+        "centres": pack(predictor.centres),
+        "loose": None if fitted.loose is None else pack(fitted.loose),
+        "root": pack(details.root),
     }
 
 
@@ -104,10 +114,10 @@ def restore(content: dict[str, Any]) -> Fitted:
     layout = Layout(model, own.origins)
     columns = (model.response, model.weights, model.offset)
     response = Response(model.family, model.link, *columns, own.y_origin, own.offset_origin)
-    raw, centres = _unpack(own.raw, layout.size), _unpack(own.centres, layout.size)
-    loose = None if own.loose is None else _unpack(own.loose, layout.size)
+    raw, centres = unpack(own.raw, layout.size), unpack(own.centres, layout.size)
+    loose = None if own.loose is None else unpack(own.loose, layout.size)
     coefficients = [np.array(c) for c in own.coefficients]
-    details = Details(coefficients, own.term_edf, own.tests, _unpack(own.root, layout.size, -1))
+    details = Details(coefficients, own.term_edf, own.tests, unpack(own.root, layout.size, -1))
     predictor = Predictor(model, layout, response, raw, centres)
     return Fitted(predictor, own.labels, statistics, loose, lambda: details)
 
@@ -117,25 +127,33 @@ def _plain(value: Any) -> Any:
     return [_plain(v) for v in value] if isinstance(value, list | tuple) else jsonable(value)
 
 
-def save(
-    path: str | Path, fitted: Fitted, parameters: dict[str, Any], features: list[str], named: bool
-) -> None:
-    """Write a model. It replaces only another saved model."""
-    head = {"format": FORMAT, "parameters": {key: _plain(v) for key, v in parameters.items()}}
-    content = head | {"features": features, "named": named, "fit": record(fitted)}
-    output.write(path, json.dumps(content, indent=1) + "\n", MARKER)
+def write(path: str | Path, form: str, parameters: dict[str, Any], content: dict[str, Any]) -> None:
+    """Write a file of the format `form`. It replaces only another of that kind."""
+    head = {"format": form, "parameters": {key: _plain(v) for key, v in parameters.items()}}
+    output.write(path, json.dumps(head | content, indent=1) + "\n", _marker(form))
 
 
-def load(path: str | Path) -> tuple[Saved, Fitted]:
-    """Read a model."""
+def read(path: str | Path, form: str, build: Callable[[dict[str, Any]], Restored]) -> Restored:
+    """What `build` makes of a file of the format `form`."""
     try:
         content = json.loads(Path(path).read_bytes())
         found = content.get("format") if isinstance(content, dict) else None
-        if found != FORMAT:
-            raise InputError(f"its format is {shown(found)}, and this exactgam reads {FORMAT!r}")
-        saved = Saved.parse(content)
-        return saved, restore(saved.fit)
+        if found != form:
+            raise InputError(f"its format is {shown(found)}, and this exactgam reads {form!r}")
+        return build(content)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (ValueError, LookupError, ArithmeticError, AssertionError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as a saved model: {error}") from None
+
+
+def save(
+    path: str | Path, fitted: Fitted, parameters: dict[str, Any], features: list[str], named: bool
+) -> None:
+    """Write a model. It replaces only another saved model."""
+    write(path, FORMAT, parameters, {"features": features, "named": named, "fit": record(fitted)})
+
+
+def load(path: str | Path) -> tuple[Saved, Fitted]:
+    """Read a model."""
+    return read(path, FORMAT, lambda content: (saved := Saved.parse(content), restore(saved.fit)))

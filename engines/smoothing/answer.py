@@ -1,36 +1,23 @@
 """Solve a problem with smoothing splines in O(n) time, and write the fit out as a `Result`."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from exactgam.engines import answer
-from exactgam.engines.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.fitting import Fit, fit
+from exactgam.engines.fitting import fit
 from exactgam.engines.inputs import Key, encode
-from exactgam.engines.objective import Solution
-from exactgam.engines.predictor import Predictor
-from exactgam.engines.rows import Chunk, TableRows
-from exactgam.engines.selection import Choice
-from exactgam.engines.smoothing.joint import Freedom, Spline
-from exactgam.engines.smoothing.search import choose
-from exactgam.engines.smoothing.smoother import Curve, Smoother
-from exactgam.engines.smoothing.sweeps import Sweeps
+from exactgam.engines.rows import TableRows
+from exactgam.engines.smoothing.fitting import SplineFit, fit_splines, whole
+from exactgam.engines.smoothing.joint import Spline
+from exactgam.engines.smoothing.tuning import tune
 from exactgam.engines.systems import Failure
-from exactgam.engines.wide import Wide, widen
+from exactgam.engines.wide import widen
 from exactgam.problem import Options, Problem
 from exactgam.result import Result
-
-
-def column(chunk: Chunk, name: str) -> Numbers:
-    """A numeric column, in double-double if it has low parts."""
-    high: Any = chunk.get(Key(name))
-    low = chunk.get(Key(name, low=True))
-    return high if low is None else Wide(high, low)
 
 
 def _with_lines(problem: Problem, splines: list[Spline]) -> Problem:
@@ -43,63 +30,7 @@ def _with_lines(problem: Problem, splines: list[Spline]) -> Problem:
     return problem.model_copy(update={"terms": tuple(terms)}).explicit()
 
 
-@dataclass(frozen=True)
-class _Predictor(Predictor):
-    """The dense terms, plus some terms' `curves`, whose training `means` are given."""
-
-    curves: dict[int, Curve]
-    means: dict[int, float]
-
-    def _curve(self, term: int, chunk: Chunk) -> Floats:
-        return self.curves[term](column(chunk, self.model.terms[term].inputs[0]))
-
-    def linear(self, chunk: Chunk) -> OnDevice:
-        eta = self.response.linear(self.layout.reader, self.coefficients, chunk)
-        return eta + sum(self._curve(j, chunk) for j in self.curves) + self.response.y_origin
-
-    def component(self, term: int, rows: TableRows, coefficients: Numbers = None) -> Floats:
-        values = super().component(term, rows, coefficients)
-        if term in self.curves and coefficients is None:
-            values += rows.collect(lambda chunk: self._curve(term, chunk)) - self.means[term]
-        return values
-
-    @property
-    def intercept(self) -> float:
-        return super().intercept + sum(self.means.values())
-
-
-@dataclass(frozen=True)
-class _Fit(Fit):
-    """`system` is still that of the dense terms alone, whose null space is the whole model's."""
-
-    rows: Any = None
-    curves: dict[int, Curve] = field(default_factory=dict)
-    means: dict[int, float] = field(default_factory=dict)
-    freedom: Freedom | None = None
-
-    @cached_property
-    def predictor(self) -> Predictor:
-        return _Predictor(**vars(super().predictor), curves=self.curves, means=self.means)
-
-    @property
-    def edf(self) -> float:
-        return self.freedom.edf if self.freedom else math.nan
-
-    @property
-    def residual_df(self) -> float:
-        return self.freedom.residual_df if self.freedom else math.nan
-
-    @cached_property
-    def scale(self) -> float | None:
-        response = self.objective.response
-        if response.kind.known_scale or self.objective.gaussian or not self.residual_df > 0:
-            return super().scale if self.freedom or response.kind.known_scale else None
-        _, y, w = response.read(self.rows)
-        squares = response.weighted(self.rows, w, (y / self.predictor.mean(self.rows) - 1) ** 2)
-        return float(squares.sum()) / self.residual_df
-
-
-def _inference(result: Result, fitted: _Fit, spline: int) -> Result:
+def _inference(result: Result, fitted: SplineFit) -> Result:
     """Replace what was worked out for the dense terms alone."""
     result = replace(result, variance_trace=None, term_edf=None, standard_errors=None)
     if (freedom := fitted.freedom) is None:
@@ -114,7 +45,7 @@ def _inference(result: Result, fitted: _Fit, spline: int) -> Result:
     shares = [
         float((1 - freedom.shrunk[own]).sum()) for own in fitted.objective.coordinates.columns
     ]
-    shares[spline] += freedom.edf - fitted.model.intercept - sum(shares)
+    shares[fitted.sweeps.splines[0].term] += freedom.edf - fitted.model.intercept - sum(shares)
     return replace(result, term_edf=shares)
 
 
@@ -133,37 +64,28 @@ def _coefficients(result: Result, splines: list[Spline], centred: bool) -> list[
 
 def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
     rows = TableRows(encode(problem, problem.data, problem.inputs))
-    whole = Chunk(rows.device, rows.columns, 0, rows.size)
-    lines = fit(problem.model, rows)
-    response, lambdas = lines.objective.response, None
-    _, y, w = response.read(whole)
+    every, model, lambdas = whole(rows), problem.model, None
+    w = every.get(Key(problem.weights)) if problem.weights else None
     # Through two knots or fewer, a straight line passes at no cost.
-    curved = [spline for spline in splines if np.count_nonzero(spline.knots.sums(w)) > 2]
+    curved = [s for s in splines if w is None or np.count_nonzero(s.knots.sums(w)) > 2]
     if options.select:
-        y, choice = y - response.offsets(whole), Choice(options.select)
-        curved = [s._replace(lam=choose(Smoother(s.knots, w), y, choice)) for s in curved]
-        lambdas = [curved[0].lam if curved else math.inf]
+        lam = tune(model, rows, curved[0], options.select) if curved else math.inf
+        lambdas = [lam] * len(model.lambdas)
+        model, curved = model.with_lambdas(lambdas), [s._replace(lam=lam) for s in curved]
+    lines = fit(model, rows)
     if options.order:
         curved.sort(key=lambda spline: (options.order or ()).index(spline.term))
     curved = [spline for spline in curved if spline.lam < math.inf]
     notes = ["no certificate: the smoothing splines were fitted in O(n) time, on the CPU"]
     if curved:
-        sweeps = Sweeps(lines, whole, curved, options.max_sweeps)
-        parts, deviance, penalty, shortfall = sweeps.minimise()
-        pairs = [(s, part.smoothed) for s, part in zip(curved, parts, strict=True)]
-        curves = {s.term: Curve(s.knots.x, f.values, f.slopes) for s, f in pairs}
-        means = {s.term: problem.intercept * f.values[s.knots.index].mean() for s, f in pairs}
-        solution = Solution(parts[-1].theta, deviance, lines.system)
-        fitted = _Fit(
-            lines.model, lines.objective, solution, lines.system, not shortfall, None,
-            whole, curves, means, sweeps.freedom(parts),
-        )  # fmt: skip
-        result = _inference(answer._result(problem, fitted, rows, "cpu"), fitted, curved[0].term)
+        fitted = fit_splines(lines, every, curved, options.max_sweeps)
+        _, _, penalty, shortfall = fitted.outcome
+        result = _inference(answer._result(problem, fitted, rows, "cpu"), fitted)
         result = replace(
             result, penalty=result.penalty + penalty, objective=result.objective + penalty
         )
         notes += ["no EDF: the trace over several of them has no such form"] * (len(curved) > 1)
-        notes = [shortfall] * bool(shortfall) + notes
+        notes = [shortfall, *notes] if shortfall else notes
     else:
         result = answer._result(problem, lines, rows, "cpu")
     coefficients = _coefficients(result, splines, problem.intercept)

@@ -1,6 +1,5 @@
 """The smoothing spline of one variable, in scikit-learn's form."""
 
-import json
 import math
 from pathlib import Path
 from statistics import NormalDist
@@ -10,9 +9,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from exactgam import output
 from exactgam.engines.arrays import Floats
-from exactgam.engines.estimator import reading, survey
+from exactgam.engines.estimator import reading, storage, survey
 from exactgam.engines.estimator.design import smoothing
 from exactgam.engines.estimator.effects import Band, check_level
 from exactgam.engines.estimator.outcomes import ERRORS
@@ -22,13 +20,11 @@ from exactgam.engines.smoothing.search import choose
 from exactgam.engines.smoothing.smoother import Curve, Knots, Smoother
 from exactgam.engines.systems import Failure
 from exactgam.errors import InputError
-from exactgam.numbers import shown
 from exactgam.problem import Options, check_weights
 from exactgam.result import jsonable
 from exactgam.schema import Record
 
 FORMAT = "exactgam-spline/1"
-MARKER = '"format": "exactgam-spline/'
 _STATISTICS = ("lam", "edf", "deviance", "gcv_score", "scale")
 
 
@@ -90,7 +86,7 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             Options.parse({"select": str(self.select)}), self.df, "cpu", False, None
         )
         choice = settings.choice([self.lam is not None])
-        columns = _columns(X, y=reading._one_column(y), sample_weight=sample_weight)
+        columns = _columns(X, y=reading.one_column(y), sample_weight=sample_weight)
         w = columns.get("sample_weight", np.ones(len(columns["y"])))
         check_weights(w.min(), w.max())
         x, y, w = (a if w.all() else a[w > 0] for a in (columns["x"], columns["y"], w))
@@ -142,35 +138,22 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """Write the fitted spline as versioned JSON. It replaces only another saved spline."""
         rows = np.array([self.knots_, self._weights, self._curve.values, self._curve.slopes])
         content = {
-            "format": FORMAT,
-            "parameters": {key: storage._plain(v) for key, v in self.get_params().items()},
             "origin": self._origin,
             **{key: jsonable(getattr(self, f"{key}_")) for key in _STATISTICS},
-            "curve": storage._pack(rows),
+            "curve": storage.pack(rows),
         }
-        output.write(path, json.dumps(content, indent=1) + "\n", MARKER)
+        storage.write(path, FORMAT, self.get_params(), content)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a spline that `save` wrote."""
-        try:
-            content = json.loads(Path(path).read_bytes())
-            found = content.get("format") if isinstance(content, dict) else None
-            if found != FORMAT:
-                raise InputError(
-                    f"its format is {shown(found)}, and this exactgam reads {FORMAT!r}"
-                )
-            return cls._restore(content)
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from None
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} cannot be read as a saved model: {error}") from None
+        return storage.read(path, FORMAT, cls._restore)
 
     @classmethod
     def _restore(cls, content: dict[str, Any]) -> Self:
         saved = _Saved.parse(content)
         model: Self = cls().set_params(**saved.parameters)
-        x, weights, values, slopes = storage._unpack(saved.curve, 4, -1)
+        x, weights, values, slopes = storage.unpack(saved.curve, 4, -1)
         if len(x) < 2 or (np.diff(x) <= 0).any() or (weights <= 0).any() or not saved.lam >= 0:
             raise InputError("its knots, weights or λ are not those of a spline")
         model._curve, model._weights, model._origin = (

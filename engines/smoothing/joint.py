@@ -4,6 +4,7 @@ The dense terms include every spline's straight line, so a spline's own part is 
 With S the smoother and M = W(I − S), their coefficients solve (BᵀMB + D)θ = BᵀMy.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -26,7 +27,10 @@ class Spline(NamedTuple):
 
 
 class Dense:
-    """The dense terms' design B in working coordinates, at the weights `w`, in double-double."""
+    """The dense terms' design B in working coordinates, at the weights `w`.
+
+    Products are in double-double, or in doubles if not `wide` and H is well conditioned.
+    """
 
     def __init__(self, lines: Fit, rows: Chunk, w: Floats) -> None:
         objective, self.rows, self.w = lines.objective, rows, w
@@ -36,20 +40,22 @@ class Dense:
         self.gram = pull_back(pull_back(half + half.T).T)
         magnitudes = self.coordinates.magnitudes(half + half.T)
         quadratic = replace(objective.first, gram=self.gram, magnitudes=magnitudes)
-        self.system = Revealing(quadratic, self.penalty)
+        self.system, self.delicate = Revealing(quadratic, self.penalty), objective.wide
 
-    def values(self, theta: Wide) -> Floats:
+    def values(self, theta: Wide, wide: bool = True) -> Floats:
         """Bθ."""
-        return np.asarray(self.rows.dot(self.reader, self.coordinates.to_raw(theta)))
+        c = self.coordinates.to_raw(theta)
+        return np.asarray(self.rows.dot(self.reader, c if wide or self.delicate else c.hi))
 
-    def pull(self, u: Floats) -> Numbers:
+    def pull(self, u: Floats, wide: bool) -> Numbers:
         """Bᵀu."""
-        return self.coordinates.pull_back(self.rows.products(self.reader, u, None, True)[0])
+        raw = self.rows.products(self.reader, u, None, wide or self.delicate)[0]
+        return self.coordinates.pull_back(widen(raw))
 
-    def solve(self, y: Floats) -> Wide:
+    def solve(self, y: Floats, wide: bool) -> Wide:
         """The dense terms' own fit to y."""
         size = np.array([(self.w * y * y).sum()])
-        return self.system.apply_inverse(self.pull(self.w * y)[:, None], size)[:, 0]
+        return self.system.apply_inverse(self.pull(self.w * y, wide)[:, None], size)[:, 0]
 
 
 class Part(NamedTuple):
@@ -83,7 +89,7 @@ class Block:
         line = np.append(every[: dense.intercept], every[dense.coordinates.columns[spline.term]])
         seen = narrow(dense.system.root.T @ dense.gram[:, line])
         self.root = dense.system.root @ np.linalg.qr(seen, mode="complete").Q[:, 2:]
-        self.rounds = 0
+        self.rounds, self._log_determinant = 0, -np.linalg.slogdet(seen.T @ seen).logabsdet
         while self.root.shape[1] and not self._normalise():
             if self.rounds == 6:
                 raise Failure("rank_failed", "λ is too small to tell a spline from the other terms")
@@ -95,35 +101,42 @@ class Block:
         rough = np.sqrt(self.dense.penalty)[:, None] * root.hi
         schur = narrow(concatenate(pulls) @ root) + rough.T @ rough
         values, vectors = np.linalg.eigh(schur)
-        self.root = root @ (vectors / np.sqrt(np.maximum(values, 1e-14 * values[-1])))
+        scales = np.maximum(values, 1e-14 * values[-1])
+        self.root = root @ (vectors / np.sqrt(scales))
+        self._log_determinant += np.log(scales).sum()
         # The two triangles are rounded apart, so their difference shows what rounding cost.
         return bool(max(values[-1] / 100, 1e12 * abs(schur - schur.T).max()) < values[0])
 
-    def _columns(self) -> "map[Floats]":
+    def _columns(self) -> Iterator[Floats]:
         return map(self.dense.values, (self.root[:, k] for k in range(self.root.shape[1])))
 
-    def _smooth(self, y: Floats) -> tuple[Smoothed, Floats]:
+    def _smooth(self, y: Floats, wide: bool = True) -> tuple[Smoothed, Floats]:
         means, apart = self.smoother.means(y)
-        return self.smoother(means, self.lam), apart
+        return self.smoother(means, self.lam, wide), apart
 
-    def _pull(self, y: Floats) -> Numbers:
+    def _pull(self, y: Floats, wide: bool = True) -> Numbers:
         """BᵀMy. The scatter within knots goes apart, since at a tiny λ it would swamp the rest."""
-        smoothed, apart = self._smooth(y)
+        smoothed, apart = self._smooth(y, wide)
         smoother, w = self.smoother, self.dense.w
         between = w * smoothed.residuals[self.index]
         if not smoother.knots.tied:
-            return self.dense.pull(between)
+            return self.dense.pull(between, wide)
         rounding = smoother.shares * smoother.knots.sums(w * apart)[self.index]
-        return self.dense.pull(w * apart) + self.dense.pull(between - rounding)
+        return self.dense.pull(w * apart, wide) + self.dense.pull(between - rounding, wide)
 
-    def solve(self, y: Floats) -> Part:
+    def solve(self, y: Floats, wide: bool) -> Part:
         """The joint fit to y. An ill-conditioned block repeats the step, to refine it."""
-        dense, theta = self.dense, self.dense.solve(y)
+        dense, wide = self.dense, wide or self.rounds > 1
+        theta = dense.solve(y, wide)
         for _ in range(self.rounds):
-            score = self._pull(y - dense.values(theta)) - widen(theta) * dense.penalty
+            score = self._pull(y - dense.values(theta, wide), wide) - widen(theta) * dense.penalty
             theta = theta + self.root @ (score @ self.root)
-        smoothed, apart = self._smooth(y - dense.values(theta))
+        smoothed, apart = self._smooth(y - dense.values(theta, wide), wide)
         return Part(theta, smoothed, apart + smoothed.residuals[self.index])
+
+    def log_determinant(self, part: Part) -> float:
+        """What the spline adds to the dense terms' log det H, less that of its own penalty."""
+        return float(self._log_determinant + part.smoothed.log_determinant)
 
     def freedom(self) -> Freedom:
         """The hat matrix is S + EEᵀW, with E = (I − S)BC."""

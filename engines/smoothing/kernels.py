@@ -22,8 +22,11 @@ _BLOCK = 256
 
 
 @step
-def _advance(state: State, w: float, y: float, h: float, q: Any) -> State:
-    """Take in a knot's y, and cross the gap h after it at the least cost in ∫f″²/q."""
+def _advance(state: State, w: float, y: float, h: float, q: Any) -> tuple[State, Any]:
+    """Take in a knot's y, and cross the gap h after it at the least cost in ∫f″²/q.
+
+    Also returns the step's factor of det H⁻¹.
+    """
     a, b, c, d, e1, e2 = state
     a, c, e1 = w + a, c + w * d, e1 + w * lift(q, y)
     q1, q2, q3, q4 = h * q, h * h / 2 * q, h * h * h / 3 * q, h * h * h / 12 * q
@@ -39,7 +42,7 @@ def _advance(state: State, w: float, y: float, h: float, q: Any) -> State:
         (d + h * (b + moved) + q3 * c) * shrink,
         (e1 + (q1 * m1 - q2 * m2)) * shrink,
         (e2 - h * e1 + (q3 * m2 - q2 * m1)) * shrink,
-    )
+    ), shrink
 
 
 @step
@@ -65,8 +68,8 @@ def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], o
     """Minimise Σw(y − f)² + ∫f″²/q. Knot i lies between gaps i and i + 1; the outer two are 0.
 
     Returns Σw(y − f)², the penalty, the EDF and Σ(1 − leverage) over the knots of positive weight,
-    each as the parts of a number like q. The rows of `out`, if it has any, get f, f′, y − f and the
-    variance of f.
+    each as the parts of a number like q. The rows of `out`, if it has any, get f, f′, y − f, the
+    variance of f, and factors whose product is det(λK)₊/det H, up to a constant of the gaps.
     """
     q, count = number(flexibility), len(w)
     zero, blocks = lift(q, 0.0), (count + _BLOCK - 1) // _BLOCK
@@ -77,13 +80,13 @@ def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], o
     for block in range(blocks):
         _keep(starts, block, left)
         for i in range(block * _BLOCK, min(block + 1, blocks - 1) * _BLOCK):
-            left = _advance(left, w[i], y[i], gaps[i + 1], q)
+            left, _ = _advance(left, w[i], y[i], gaps[i + 1], q)
     for block in range(blocks - 1, -1, -1):
         first, end = block * _BLOCK, min((block + 1) * _BLOCK, count)
         left = _kept(starts, block, q)
         for i in range(first, end):
             _keep(states, i - first, left)
-            left = _advance(left, w[i], y[i], gaps[i + 1], q)
+            left, _ = _advance(left, w[i], y[i], gaps[i + 1], q)
         for i in range(end - 1, first - 1, -1):
             a, b, c, d, e1, e2 = _kept(states, i - first, q)
             ra, rb, rc, rd, r1, r2 = right  # Seen from the right, f′ has the other sign.
@@ -95,11 +98,12 @@ def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], o
             if w[i] > 0:
                 rss, penalty = rss + w[i] * residual * residual, penalty + w[i] * residual * value
                 edf, spare = edf + own * inverse, spare + c * inverse
+            right, shrink = _advance(right, w[i], y[i], gaps[i], q)
             if len(out):
                 slope = (b * (e1 + w[i] * lift(q, y[i])) + (w[i] + a) * e2) * inverse
                 out[0, i], out[1, i] = part(value, 0), part(slope, 0)
                 out[2, i], out[3, i] = part(residual, 0), part(d * inverse, 0)
-            right = _advance(right, w[i], y[i], gaps[i], q)
+                out[4, i] = part(shrink if i else inverse, 0)
     totals = np.empty((6, len(flexibility)))
     _keep(totals, 0, (rss, penalty, edf, spare, zero, zero))
     return totals[:4]

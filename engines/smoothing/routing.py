@@ -8,6 +8,7 @@ from exactgam.engines import devices
 from exactgam.engines.inputs import Key, encode
 from exactgam.engines.rows import Chunk
 from exactgam.engines.smoothing import answer
+from exactgam.engines.smoothing.fitting import column
 from exactgam.engines.smoothing.joint import Spline
 from exactgam.engines.smoothing.smoother import Knots
 from exactgam.engines.wide import rounded
@@ -37,7 +38,7 @@ def splines_of(problem: Problem, cross_over: int = CROSS_OVER) -> list[Spline]:
     for j, term in enumerate(problem.terms if problem.rows > cross_over else ()):
         if not isinstance(term, Natural) or term.by or 0 < len(term.knots or ()) <= cross_over:
             continue
-        knots, given = Knots.of(answer.column(_read(problem, term.x), term.x)), term.knots
+        knots, given = Knots.of(column(_read(problem, term.x), term.x)), term.knots
         if given and (len(given) != len(knots) or (rounded(given) - knots.x).hi.any()):
             continue
         if len(knots) > cross_over:
@@ -47,12 +48,15 @@ def splines_of(problem: Problem, cross_over: int = CROSS_OVER) -> list[Spline]:
 
 def _obstacle(problem: Problem, options: Options, splines: list[Spline]) -> str | None:
     """What the problem asks that has no O(n) form here."""
-    alone = len(problem.terms) == 1 and problem.family == "gaussian"
+    if options.select == "reml" and problem.family == "gamma":
+        return "REML for the gamma family"
     if options.select:
-        return None if alone else "choosing λ beside other terms or for this family"
+        shared = options.select == "gcv" or len(problem.lambdas) == 1
+        return None if shared and len(splines) == 1 else "choosing λ for several penalties"
     if all(spline.lam for spline in splines):
         return None
     w = _read(problem, problem.weights).get(Key(problem.weights)) if problem.weights else None
+    alone = len(problem.terms) == 1 and problem.family == "gaussian"
     if alone and (w is None or splines[0].knots.sums(w).all()):
         return None
     return "λ = 0 beside other terms, at a knot of no weight or for this family"

@@ -18,6 +18,7 @@ from exactgam.engines.selection import Choice
 from exactgam.engines.smoothing import kernels
 from exactgam.engines.smoothing.arithmetic import LANES
 from exactgam.engines.smoothing.smoother import LEAST_LAMBDA, Smoother, power_of_two
+from exactgam.engines.systems import Failure
 from exactgam.errors import InputError
 
 _NODES = chebpts1(LANES)
@@ -25,6 +26,12 @@ _LOWEST = math.log(LEAST_LAMBDA) + 2
 
 _FLAT = 12.0
 """The first scan ends where no curve is shrunk, or kept, by more than about e to minus this."""
+
+
+def span(smoother: Smoother) -> tuple[float, float]:
+    """The ρ, in the filter's units, beyond which the fit has all but stopped changing."""
+    softest = smoother.unit_weights.sum() * smoother.gaps.sum() ** 3 / 100
+    return max(-math.log(smoother.stiffest) - _FLAT, _LOWEST), math.log(softest) + _FLAT
 
 
 class _Profile:
@@ -41,8 +48,7 @@ class _Profile:
         self.scatter = float((smoother.row_weights * (apart / size) ** 2).sum()) / smoother.heaviest
         self.straight = (w * self.y**2).sum() <= w.sum() * (8 * EPSILON) ** 2
         self.unit = size * size * smoother.heaviest
-        self.low = max(-math.log(smoother.stiffest) - _FLAT, _LOWEST)
-        self.high = math.log(w.sum() * smoother.gaps.sum() ** 3 / 100) + _FLAT
+        self.low, self.high = span(smoother)
 
     def sums(self, rho: Floats) -> Floats:
         """The rows are the deviance, the penalty, the EDF and n − EDF."""
@@ -98,12 +104,17 @@ def _real_roots(polynomial: Chebyshev) -> Floats:
     return np.asarray(roots.real[(roots.imag == 0) & (abs(roots.real) <= 1)])
 
 
-def _minimum(criterion: Callable[[Floats], Floats], profile: _Profile) -> float:
-    # With replicates that nearly agree the optimum can lie far below the flat, so look again.
-    for low in (profile.low, max(profile.low - 80, _LOWEST)):
-        rho = np.arange(profile.high, min(low, profile.high - LANES - 1), -1.0)[::-1]
+def minimum(criterion: Callable[[Floats], Floats], lows: list[float], high: float, n: int) -> float:
+    """The best ρ of a criterion on the scale of n rows' log-likelihood; ∞ if it is past `high`.
+
+    The scan reaches down to each of `lows` in turn, while the best is at its lower end.
+    """
+    for low in lows:
+        rho = np.arange(high, min(low, high - LANES - 1), -1.0)[::-1]
         values = criterion(rho)
-        noise = 1e-13 * (profile.n + abs(values.min()))
+        if not np.isfinite(values).all():
+            raise Failure("non_finite", "the criterion for λ overflows")
+        noise = 1e-13 * (n + abs(values.min()))
         if values[0] > values.min() + noise:
             break
     before, here, after = values[:-2], values[1:-1], values[2:]
@@ -144,5 +155,8 @@ def choose(smoother: Smoother, y: Floats, choice: Choice) -> float:
     elif profile.straight or smoother.seen == 2:
         rho = math.inf
     else:
-        rho = _minimum(getattr(profile, choice.criterion.removesuffix("_per_term")), profile)
+        # With replicates that nearly agree, the optimum can lie far down the flat.
+        lows = [profile.low, max(profile.low - 80, _LOWEST)]
+        criterion = getattr(profile, choice.criterion.removesuffix("_per_term"))
+        rho = minimum(criterion, lows, profile.high, profile.n)
     return smoother.from_unit(math.exp(rho))

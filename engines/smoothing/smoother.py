@@ -9,6 +9,7 @@ import numpy as np
 
 from exactgam.engines.arrays import Floats, Integers, Numbers
 from exactgam.engines.smoothing import kernels
+from exactgam.engines.smoothing.arithmetic import LANES
 from exactgam.engines.systems import Failure
 from exactgam.engines.wide import Wide, narrow, widen
 
@@ -81,6 +82,7 @@ class Smoothed(NamedTuple):
     """A fit at the knots. `variances` are diag(H⁻¹), and `spare` is the knots' count less the EDF.
 
     `rss` leaves out the scatter among a knot's own rows. Knots of zero weight do not count.
+    `log_determinant` is that of H less that of the penalty, up to a constant of the knots.
     """
 
     values: Floats
@@ -91,6 +93,7 @@ class Smoothed(NamedTuple):
     penalty: float
     edf: float
     spare: float
+    log_determinant: float
 
 
 class Smoother:
@@ -139,17 +142,22 @@ class Smoother:
         """The inverse of `to_unit`."""
         return lam * self.heaviest * self.length * self.length * self.length
 
-    def __call__(self, means: Floats, lam: float) -> Smoothed:
-        """The fit to the knots' means, in double-double. λ = 0 gives the limit from above."""
+    def __call__(self, means: Floats, lam: float, wide: bool = True) -> Smoothed:
+        """The fit to the knots' means. λ = 0 gives the limit from above.
+
+        Unless `wide`, each knot within the spline's reach may add a rounding to the error.
+        """
         unit = self.to_unit(lam)
         if unit < LEAST_LAMBDA and (lam > 0 or self.stiffest * LEAST_LAMBDA > 1e-20):
             raise Failure("rank_failed", "λ or a gap in x is too small beside the range of x")
-        size, out = power_of_two(abs(means).max()), np.empty((4, len(means)))
-        flexibility = (1 / max(unit, LEAST_LAMBDA), 0.0)
+        size, out = power_of_two(abs(means).max()), np.empty((5, len(means)))
+        q = 1 / max(unit, LEAST_LAMBDA)
+        flexibility = (q, 0.0) if wide else (q,) * LANES
         totals = kernels.smooth(self.gaps, self.unit_weights, means / size, flexibility, out)
         rss, penalty, edf, spare = totals[:, 0].tolist()
-        out *= np.array([[size], [size / self.length], [size], [1 / self.heaviest]])
-        values, slopes, residuals, variances = out
+        determinant = 2 * math.log(self.heaviest) - float(np.log(out[4]).sum())
+        out[:4] *= np.array([[size], [size / self.length], [size], [1 / self.heaviest]])
+        values, slopes, residuals, variances = out[:4]
         if lam == 0:
             seen = self.weights > 0
             residuals[seen], variances[~seen] = 0.0, math.inf
@@ -157,4 +165,4 @@ class Smoother:
         rss, penalty = (max(total, 0.0) * self.heaviest * size * size for total in (rss, penalty))
         if not math.isfinite(rss + penalty + edf + slopes.sum()):
             raise Failure("non_finite", "the smoothing spline overflows")
-        return Smoothed(values, slopes, residuals, variances, rss, penalty, edf, spare)
+        return Smoothed(values, slopes, residuals, variances, rss, penalty, edf, spare, determinant)

@@ -11,10 +11,11 @@ import numpy as np
 from exactgam.engines.arrays import EPSILON, Floats
 from exactgam.engines.backfit import DEFAULT_SWEEPS
 from exactgam.engines.fitting import Fit
-from exactgam.engines.objective import MAX_STEPS
 from exactgam.engines.rows import Chunk
+from exactgam.engines.scoring import MAX_STEPS
 from exactgam.engines.smoothing.joint import Block, Dense, Freedom, Part, Spline
 from exactgam.engines.systems import Failure
+from exactgam.engines.wide import narrow
 
 _RESTART = 60
 
@@ -48,19 +49,19 @@ class Sweeps:
         self.dense = Dense(self.lines, self.rows, w)
         self.blocks = [Block(self.dense, spline) for spline in self.splines]
 
-    def _sweep(self, y: Floats, state: Floats) -> tuple[list[Part], Floats]:
+    def _sweep(self, y: Floats, state: Floats, wide: bool = True) -> tuple[list[Part], Floats]:
         values = np.split(state, self.ends[1:-1])
         curves = [own[block.index] for own, block in zip(values, self.blocks[1:], strict=False)]
         parts, curves = [], [np.zeros(len(y)), *curves]
         for j, block in enumerate(self.blocks):
-            parts.append(block.solve(y - sum(curves[:j] + curves[j + 1 :])))
+            parts.append(block.solve(y - sum(curves[:j] + curves[j + 1 :]), wide))
             curves[j] = parts[j].smoothed.values[block.index]
         return parts, np.concatenate([[], *(part.smoothed.values for part in parts[1:])])
 
     def _rest(self, state: Floats) -> Floats:
-        """(I − T)·state, where T is the sweep's linear part."""
+        """(I − T)·state, where T is the sweep's linear part. A correction needs only doubles."""
         self.left -= 1
-        return state - self._sweep(self.y * 0.0, state)[1]
+        return state - self._sweep(self.y * 0.0, state, wide=False)[1]
 
     def _settle(self, y: Floats, state: Floats, reduction: float) -> tuple[list[Part], Floats]:
         """Sweep until the change has shrunk by `reduction`, or only rounding is left of it."""
@@ -73,15 +74,13 @@ class Sweeps:
             parts, after = self._sweep(y, state)
             change = float(np.linalg.norm(after - state))
             goal = max(goal, reduction * change) if last == math.inf else goal
-            if (
-                change <= goal
-                or self.left < 3
-                or not change < last * (0.999 - 0.5 * (change < 1e3 * goal))
-            ):
+            # Near the goal, a cycle that does not halve the change has met the rounding.
+            stalled = not change < last * (0.5 if change < 1e3 * goal else 0.999)
+            if change <= goal or stalled or self.left < 3:
                 return parts, after
             steps = int(min(_RESTART, self.left - 2))
             step, _ = gmres(
-                operator, after - state, rtol=1e-14, atol=goal / 2, restart=steps, maxiter=1
+                operator, after - state, rtol=1e-10, atol=goal / 2, restart=steps, maxiter=1
             )
             state, last = state + step, change
 
@@ -132,7 +131,7 @@ class Sweeps:
             parts, self.state = self._settle(self._expand(eta), self.state, 1e-6)
             step = self._linear(parts) - eta
             target = self._penalty(parts) + float(self.dense.penalty @ parts[-1].theta.hi ** 2)
-            unit = abs(eta) if self.response.link == "inverse" else np.maximum(abs(eta), 1.0)
+            unit = abs(eta) if self.likelihood.positive else np.maximum(abs(eta), 1.0)
             distance = abs(step / unit)[counted].max()
             if distance <= 1e-8 or self.left < 3:
                 return np.asarray(eta + step * math.isfinite(self._deviance(eta + step)))
@@ -155,9 +154,16 @@ class Sweeps:
         else:
             parts, shortfall = self._solve(self._expand(self._score()))
             deviance = self._deviance(self._linear(parts))
+        self.dense.system.check()
         if not math.isfinite(deviance):
             raise Failure("non_finite", "the deviance overflows")
         return Outcome(parts, deviance, self._penalty(parts), shortfall)
+
+    def log_determinant(self, parts: list[Part]) -> float:
+        """REML's determinants, less a constant, if one spline has the only λ."""
+        root = self.lines.system.root
+        dense = np.linalg.slogdet(narrow(root.T @ (self.dense.gram @ root))).logabsdet
+        return float(dense) + self.blocks[0].log_determinant(parts[0])
 
     def freedom(self, parts: list[Part]) -> Freedom | None:
         """At the Fisher weights. Only one spline has a joint trace that costs O(n)."""

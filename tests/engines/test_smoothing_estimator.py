@@ -2,6 +2,7 @@ import json
 import math
 import pickle
 from decimal import Decimal, localcontext
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,16 @@ import pytest
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
-from exactgam import FitError, InputError, Options, SmoothingSpline, engines, reference
+from exactgam import (
+    GAM,
+    FitError,
+    InputError,
+    LimitError,
+    Options,
+    SmoothingSpline,
+    engines,
+    reference,
+)
 from tests.engines.awkward import DATA, NEW, X, Y, flat, natural, problem
 
 W = DATA["w"]
@@ -19,7 +29,7 @@ def reinsch(x, y, lam):
     """Fitted values and EDF from the pentadiagonal equations, with 120 digits to lose."""
     with localcontext(prec=120):
         x, y, lam = [*map(Decimal, x)], [*map(Decimal, y)], Decimal(lam)
-        h = [b - a for a, b in zip(x, x[1:], strict=False)] + [Decimal(1)] * 2
+        h = [b - a for a, b in pairwise(x)] + [Decimal(1)] * 2
         m = len(x) - 2
         q = [(1 / h[i], -1 / h[i] - 1 / h[i + 1], 1 / h[i + 1]) for i in range(m)] + [(0,) * 3] * 2
         d, u, v, z = ([0] * (m + 2) for _ in range(4))
@@ -112,6 +122,14 @@ def test_an_optimum_at_either_end_is_reached(select):
 @pytest.mark.parametrize("df", [2, 2 + 1e-9, 5.5, 24 - 1e-9, 24])
 def test_a_target_df_is_met(df):
     assert SmoothingSpline(df=df).fit(np.exp(np.arange(24)), Y).edf_ == pytest.approx(df, rel=1e-12)
+
+
+def test_a_formula_s_smoothing_spline_is_the_same_function():
+    frame, formula = pd.DataFrame({"x": X, "y": Y}), 'y ~ s(x, bs="ss", sp=0.5)'
+    expected = SmoothingSpline(0.5).fit(X, Y).predict(X)
+    np.testing.assert_allclose(GAM(formula=formula).fit(frame).predict(frame), expected, 0, 1e-12)
+    with pytest.raises(LimitError, match="SmoothingSpline"):
+        GAM(formula=formula).fit({"x": np.arange(2001.0), "y": np.ones(2001)})
 
 
 def test_it_takes_columns_and_frames_and_works_in_a_search():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from exactgam import Options
+from exactgam import LimitError, Options, Problem, engines
 from exactgam.engines.smoothing import answer, routing
 from tests.engines.awkward import (
     CYCLIC,
@@ -21,6 +21,7 @@ from tests.engines.awkward import (
 
 JOINT = [*(key for key in KEYS if key != "variance_trace"), "ubre"]
 NEEDS_TRACE = ["edf", "gcv", "standard_errors", "aic", "ubre", "term_edf"]
+COUNT = np.round(3 * np.exp(Y))
 TIED = np.round(X)
 NEAR = np.append(X[3:], [X.min() + 2.0**-45, X[5] + 2.0**-40, X.max() - 2.0**-30])
 
@@ -74,12 +75,10 @@ def test_a_lambda_of_zero_interpolates(x):
 
 
 @pytest.mark.parametrize("lam", [1e-12, 0.1, 1e30])
-@pytest.mark.parametrize("data", ["plain", "ties", "shifted", "no-intercept"])
+@pytest.mark.parametrize("data", ["plain", "ties", "no-intercept"])
 @pytest.mark.parametrize("name", BESIDE)
 def test_a_spline_beside_dense_terms_has_the_joint_fit_and_edf(name, data, lam):
-    given = problem(spline(lam=lam), *BESIDE[name], **DATA[data] | {"predict": None})
-    if name == "own-column" and data == "shifted":
-        return
+    given = problem(spline(lam=lam), *BESIDE[name], **DATA[data])
     result = forced(given)
     assert_matches_reference(given, result, JOINT + ["term_edf"] * bool(result.unique))
 
@@ -108,3 +107,72 @@ def test_other_families_have_twelve_digits(name):
     more = {key: getattr(given, key) for key in ("response", "family", "link", "weights")}
     given = problem(spline(lam=0.5), CYCLIC, **more)
     assert_matches_reference(given, forced(given), JOINT)
+
+
+def test_shifts_cost_no_digits_beside_dense_terms():
+    given = problem(spline(), *BESIDE["mixture"], **DATA["shifted"])
+    assert_matches_reference(given, forced(given), JOINT)
+
+
+@pytest.mark.parametrize(
+    ("select", "others", "more"),
+    [
+        ("gcv", [], {"weights": "w"}),
+        ("gcv", [pspline("z")], {}),
+        ("gcv_per_term", [LINE], {"weights": "w"}),
+        ("reml", [LINE, FACTOR], {}),
+        ("reml", [LINE], {"family": "poisson", "response": "count", "data": {"count": COUNT}}),
+        ("ubre", [], {"family": "poisson", "response": "count", "data": {"count": COUNT}}),
+    ],
+)
+def test_one_lambda_is_chosen_as_the_dense_path_chooses_it(select, others, more):
+    given = problem(spline(), *others, **more)
+    dense, result = engines.solve(given, Options(select=select)), forced(given, select=select)
+    assert result.lambdas == pytest.approx(dense.lambdas, rel=1e-5)
+    assert result.fitted == pytest.approx(dense.fitted, abs=1e-5)
+
+
+@pytest.mark.parametrize("budget", [0, 2, 9])
+def test_too_few_sweeps_are_not_ok(budget):
+    assert forced(SEVERAL["two"], max_sweeps=budget).status == "budget_exhausted"
+
+
+def test_sweeps_that_barely_move_are_not_taken_for_converged():
+    given = problem(spline(lam=1e-20), spline("z", 1e-20))
+    assert forced(given, max_sweeps=200).status == "budget_exhausted"
+
+
+def test_separated_data_have_no_minimiser():
+    given = problem(spline(), data={"y": 1.0 * (X > 4)}, family="binomial")
+    assert forced(given).status == "no_minimiser"
+
+
+@pytest.mark.parametrize("seen", [1, 2])
+def test_two_weighted_knots_or_fewer_give_a_line(seen):
+    given = problem(spline(), data={"w": 1.0 * (np.arange(24) < seen)}, weights="w")
+    assert_matches_reference(given, forced(given), ["fitted", "predicted", "edf"])
+
+
+def large(rows, *terms):
+    x, z, noise = np.random.default_rng(0).random((3, rows))
+    data = {"x": x, "z": z, "y": np.sin(6 * x) + z * z + noise}
+    return Problem.parse({"data": data, "response": "y", "terms": terms})
+
+
+@pytest.mark.parametrize("explicit", [False, True])
+def test_a_large_spline_takes_the_linear_path_and_agrees_with_the_dense_one(explicit):
+    given = large(routing.CROSS_OVER + 1, spline(lam=1e-3), natural("z", knots=[0, 0.5, 1]))
+    result = engines.solve(given.explicit() if explicit else given)
+    expected = routing.dense.solve(given)
+    assert "O(n)" in result.message
+    assert result.fitted == pytest.approx(expected.fitted, abs=1e-12)
+    assert result.term_edf == pytest.approx(expected.term_edf, rel=1e-12)
+
+
+def test_other_knots_stay_on_the_dense_path():
+    assert not routing.splines_of(large(400, natural(knots=np.linspace(0, 1, 400).tolist())))
+
+
+def test_what_neither_path_can_do_is_refused():
+    with pytest.raises(LimitError, match="several penalties"):
+        engines.solve(large(1500, spline(), spline("z")), Options(select="reml"))
