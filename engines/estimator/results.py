@@ -2,7 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from copy import copy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from exactgam.engines.estimator.outcomes import NotUniqueWarning
 from exactgam.engines.estimator.significance import FTest, f_test
 from exactgam.engines.estimator.summary import Summary, summary, term_tests
 from exactgam.engines.estimator.table import Table, column_names
+from exactgam.engines.partitions import Blocks, is_lazy, lazily
 from exactgam.errors import InputError
 from exactgam.numbers import shown
 from exactgam.problem import Model
@@ -36,6 +39,7 @@ class Results:
 
     lam: Any
     device: str
+    _threads: int | None = None
 
     def _adopt(
         self, fitted: Fitted, formula: Formula | None, features: list[str], named: bool
@@ -98,16 +102,30 @@ class Results:
         """Each term's EDF, by its label."""
         return dict(zip(self._result.labels, self._result.details.edf, strict=True))
 
-    def _table(self, X: Any, offset: Any = None) -> Table:
-        model = self.model_
+    def _check_names(self, X: Any) -> bool:
+        """Whether the features had names."""
         named = hasattr(self, "feature_names_in_")
         if named and column_names(X) != self._features and not isinstance(X, Mapping):
             from sklearn.utils.validation import validate_data
 
             # scikit-learn refuses a frame with other names, and warns where X has none.
             validate_data(self, X, reset=False, skip_check_array=True)
+        return named
+
+    def _table(self, X: Any, offset: Any = None) -> Table:
+        model, named = self.model_, self._check_names(X)
         table = reading.new_table(X, offset, self._formula, self._features, named, model)
-        return table.on(str(self.device), len(model.terms))
+        return table.on(str(self.device), len(model.terms), self._threads)
+
+    def _lazily(
+        self, method: Callable[..., Any], width: int, X: Any, offset: Any, **options: Any
+    ) -> list[Any]:
+        """A method's columns of results as Dask arrays. A later fit does not change them."""
+        own = copy(self)
+        own._fitted, own._threads = self._result, 1
+        vars(own)["progress"] = False  # A user's callable need not travel.
+        names = self._features if self._check_names(X) or self._formula else None
+        return lazily(partial(method, own, **options), width, Blocks.of(X, names), offset)
 
     def _position(self, term: str | int) -> int:
         labels = self._result.labels
@@ -122,6 +140,8 @@ class Results:
 
         An offset that was passed to `fit` counts as zero unless it is passed here too.
         """
+        if is_lazy(X):
+            return self._lazily(Results.predict, 1, X, offset, linear=linear)[0]
         fitted, table = self._result, self._table(X, offset)
         predictor = fitted.predictor
         values = fitted.evaluate(table, predictor.linear if linear else predictor.mean)
@@ -134,6 +154,9 @@ class Results:
         self, X: Any, offset: Any = None, *, linear: bool = False, level: float = 0.95
     ) -> Band:
         """`predict` with standard errors, and a band that covers each mean with about `level`."""
+        if is_lazy(X):
+            effects.check_level(level)
+            return Band(*self._lazily(Results.band, 4, X, offset, linear=linear, level=level))
         band = effects.linear_band if linear else effects.mean_band
         return band(self._result, self._table(X, offset), level)
 
@@ -144,6 +167,8 @@ class Results:
         import pandas as pd
 
         fitted, j = self._result, self._position(term)
+        if is_lazy(X):
+            raise InputError("partial_effect needs X in memory: give it some of the rows, or none")
         if X is None:
             columns, band = effects.grid_band(
                 fitted, j, effects.default_axes(fitted, j, points), level

@@ -1,7 +1,7 @@
 """What a model needs to know of its columns. No answer depends on how the rows are divided."""
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +44,12 @@ def _wider(a: Floats, b: Floats) -> Floats:
     return np.array([low, high, ((ends > low) & (ends < high)).any(axis=0) | (a[2] + b[2] > 0)])
 
 
+def widest(parts: Iterable[Extent]) -> Extent:
+    """The extent of a column, from those of its parts."""
+    low, high, between = reduce(_wider, (np.array([part]).T for part in parts))[:, 0].tolist()
+    return Extent(low, high, bool(between))
+
+
 def extents(rows: Rows, names: Iterable[str]) -> dict[str, Extent]:
     """The extent of each column, in one pass that also refuses NaN and infinity."""
     keys = tuple(map(Key, dict.fromkeys(names)))
@@ -84,24 +90,23 @@ def _least(hashes: Any) -> Any:
     return hashes[: min(1 + int(fresh.sum()), SAMPLE)]
 
 
-def _hashes(key: Key, chunk: Chunk) -> Any:
-    column: Any = chunk.get(key)
-    return chunk.device.host(_least(_scramble((column + 0.0).view(np.uint64), _MIX)))
+def _hashes(names: Sequence[str], chunk: Chunk) -> list[Any]:
+    columns: list[Any] = [chunk.get(Key(name)) for name in names]
+    return [chunk.device.host(_least(_scramble((x + 0.0).view(np.uint64), _MIX))) for x in columns]
 
 
-def _union(a: Any, b: Any) -> Any:
-    return _least(np.concatenate([a, b]))
+def _union(a: list[Any], b: list[Any]) -> list[Any]:
+    return [_least(np.concatenate(pair)) for pair in zip(a, b, strict=True)]
 
 
-def distinct(rows: Rows, name: str) -> Floats:
-    """A column's distinct values, sorted. Of more than `SAMPLE`, those of least hash."""
-    hashes = rows.fold(partial(_hashes, Key(name)), _union)
-    return np.sort(_scramble(hashes, _UNMIX).view(np.float64))
+def distinct(rows: Rows, names: Sequence[str]) -> dict[str, Floats]:
+    """Each column's distinct values, sorted. Of more than `SAMPLE`, those of least hash."""
+    found = zip(names, rows.fold(partial(_hashes, names), _union), strict=True)
+    return {name: np.sort(_scramble(hashes, _UNMIX).view(np.float64)) for name, hashes in found}
 
 
-def levels(rows: Rows, name: str) -> list[float]:
-    """Every distinct value of a numeric column that is used as a factor."""
-    extents(rows, [name])
-    if len(values := distinct(rows, name)) > MAX_COEFFICIENTS:
+def few(name: str, cells: Collection[Any]) -> Collection[Any]:
+    """A column's distinct cells, if a factor can have so many levels."""
+    if len(cells) > MAX_COEFFICIENTS:
         raise LimitError(f"column {name!r} has more than the limit of {MAX_COEFFICIENTS:,} levels")
-    return list(values.tolist())
+    return cells

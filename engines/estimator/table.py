@@ -1,12 +1,13 @@
 """The seam between what users pass and the `Rows` that a fit reads.
 
-Data that lives elsewhere needs a subclass of `Table`, and a line in `table_of` that returns it.
+Data that lives elsewhere has a subclass of `Table`, and a line in `table_of` that returns it.
 """
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from fractions import Fraction
+from functools import partial
 from operator import length_hint
 from typing import Any, Self
 
@@ -14,9 +15,10 @@ import numpy as np
 
 from exactgam.columns import MISSING, Level, fault, holds_text, level, number_column, sorted_levels
 from exactgam.engines import devices
-from exactgam.engines.arrays import OnDevice
+from exactgam.engines.arrays import Floats, OnDevice
 from exactgam.engines.estimator import survey
 from exactgam.engines.inputs import Key, encode
+from exactgam.engines.partitions import Blocks, is_dask, is_lazy
 from exactgam.engines.rows import Chunk, Rows, TableRows
 from exactgam.errors import InputError
 from exactgam.numbers import is_number, shown
@@ -32,6 +34,8 @@ class Table:
     No numeric column is copied. `device` is where the passes over the rows are made.
     """
 
+    threads: int | None = None
+
     def __init__(self, columns: Mapping[str, Any], size: int) -> None:
         self.columns, self.size, self.device = dict(columns), size, "cpu"
 
@@ -40,9 +44,10 @@ class Table:
         """Whether a column is in a GPU's memory."""
         return any(hasattr(column, "__cuda_array_interface__") for column in self.columns.values())
 
-    def on(self, device: str, coefficients: int) -> Self:
+    def on(self, device: str, coefficients: int, threads: int | None = None) -> Self:
         """The same table on the device of this name, where "auto" weighs the size of the work."""
         table = copy(self)
+        table.threads = threads
         table.device = devices.choose(device, self.size, coefficients, self.resident)
         if table.device == "cpu" and self.resident:
             table.columns = {name: on_host(column) for name, column in self.columns.items()}
@@ -67,7 +72,12 @@ class Table:
         """The levels that occur in a column, sorted."""
         if self.is_factor(name):
             return sorted_levels(map(level, self.columns[name].unique().tolist()))
-        return tuple(map(Fraction, survey.levels(self.numbers([name]), name)))
+        self.check_finite([name])
+        return tuple(map(Fraction, survey.few(name, self.distinct(name).tolist())))
+
+    def distinct(self, name: str) -> Floats:
+        """A numeric column's distinct values, as `survey.distinct` gives them."""
+        return survey.distinct(self.numbers([name]), [name])[name]
 
     def matches(self, name: str, label: Any) -> Any:
         """Whether each cell of a column of labels is this one."""
@@ -85,7 +95,7 @@ class Table:
     def numbers(self, names: Iterable[str]) -> Rows:
         """Numeric columns, for a survey before there is a model."""
         columns = {Key(name): self.numeric(name) for name in names}
-        return TableRows(columns, self.device, size=self.size)
+        return TableRows(columns, self.device, self.threads, self.size)
 
     def check_finite(self, names: Iterable[str]) -> dict[str, survey.Extent]:
         """The extents of the numeric columns among these. NaN and infinity are refused."""
@@ -98,7 +108,7 @@ class Table:
         for key in encoded:
             if key.term is None:
                 self.numeric(key.name)
-        return TableRows(encoded, self.device, size=self.size)
+        return TableRows(encoded, self.device, self.threads, self.size)
 
     def collect(self, model: Model, names: Iterable[str], task: Callable[[Chunk], OnDevice]) -> Any:
         """One value for each row, held where the columns are."""
@@ -125,6 +135,7 @@ def _column(name: str, values: Any, factor: bool = False) -> Any:
     A column holds labels if its type is categorical or no cell is a number. With `factor`, so does
     a mixture of numbers and text, or of integers that doubles cannot tell apart.
     """
+    values = values.compute() if is_dask(values) else values  # Beside columns that are in memory.
     dtype = getattr(values, "dtype", None)
     kind = "" if isinstance(dtype, np.dtype) else str(dtype)
     labels = kind.lower().startswith(("categor", "enum"))
@@ -202,7 +213,7 @@ def column_names(source: Any) -> list[str] | None:
 
 def table_of(
     source: Any,
-    names: Iterable[str] | None = None,
+    names: Collection[str] | None = None,
     factors: Collection[str] = (),
     rename: Callable[[int], list[str]] | None = None,
 ) -> Table:
@@ -211,6 +222,11 @@ def table_of(
     Columns with no names of their own are x0, x1, …. `rename`, given the number of columns, names
     them by position instead. `factors` are to be read as labels if they hold any text.
     """
+    if is_lazy(source):
+        from exactgam.engines.estimator.partitioned import Partitioned
+
+        read = partial(table_of, names=names, factors=factors, rename=rename)
+        return Partitioned(Blocks.of(source, names), read, factors)
     if _is_frame(source):
         keys = _keys(source)
         first = source[keys[0]] if keys and isinstance(source, Mapping) else source

@@ -41,6 +41,12 @@ def fault(name: str, index: int, error: InputError) -> InputError:
     return type(error)(f"column {name!r}, row {index + 1}: {error}")
 
 
+def moved(error: InputError, rows: int) -> InputError:
+    """A `fault` in a part of a table, placed in the whole, where `rows` come before that part."""
+    place = re.compile(r"""(?<=['"], row )[0-9]+(?=: )""")
+    return type(error)(place.sub(lambda row: str(int(row[0]) + rows), str(error), count=1))
+
+
 def _sequence(name: str, column: Any) -> Any:
     """The column as a list, tuple, range or one-dimensional NumPy array."""
     if hasattr(column, "__array__"):

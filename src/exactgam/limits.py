@@ -24,6 +24,9 @@ MAX_ROWS = 1_000_000_000
 MAX_EXACT_TABLE_ROWS = 100_000
 """Rows up to which a float engine, too, is given a table's decimals exactly and not as doubles."""
 
+MAX_WHOLE_CELLS = 25_000_000
+"""Rows × wanted columns of a Parquet file that a fit reads whole. A larger one goes to Dask."""
+
 MAX_FILE_BYTES = 2**30
 """Size of a problem file. Larger data belongs in a table."""
 

@@ -8,6 +8,7 @@ replaced only if it is empty or carries the same marker, so a report cannot repl
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,8 +40,11 @@ def check_writable(path: str | Path, marker: str) -> None:
         raise InputError(f"cannot write {path}: {folder} is not a writable folder")
 
 
-def write(path: str | Path, content: str | bytes, marker: str) -> None:
-    """Write bytes, or text as UTF-8, atomically. Missing folders are made; links are followed."""
+def write(path: str | Path, content: str | bytes, marker: str, rest: Iterable[bytes] = ()) -> None:
+    """Write bytes, or text as UTF-8, atomically. Missing folders are made; links are followed.
+
+    `rest` follows the content a piece at a time, so that it need not fit in memory.
+    """
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     if marker.encode() not in data[:HEAD]:
         raise AssertionError(f"the first {HEAD} bytes of {path} lack the marker {marker!r}")
@@ -51,6 +55,7 @@ def write(path: str | Path, content: str | bytes, marker: str) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             file.write(data)
+            file.writelines(rest)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

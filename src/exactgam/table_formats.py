@@ -149,15 +149,21 @@ def read_workbook(path: Path, names: Sequence[str], sheet: str) -> pa.Table:
     return pa.table([pa.array(column, pa.string()) for column in columns], names=header)
 
 
-def read_parquet(path: Path, names: Sequence[str], sheet: str) -> pa.Table:
-    """The wanted columns of a Parquet file, in their own types."""
+def read_parquet(
+    path: Path, names: Sequence[str], sheet: str, groups: Sequence[int] | None = None
+) -> pa.Table:
+    """The wanted columns of a Parquet file, or of some of its row groups, in their own types."""
     from pyarrow.parquet import ParquetFile
 
     with path.open("rb") as handle:
         file = ParquetFile(handle)
         stored = file.schema_arrow.names
         header = list(map(tidy, stored))
-        table = file.read([stored[locate(header, name)] for name in names] or stored[:1])
+        wanted = [stored[locate(header, name)] for name in names] or stored[:1]
+        if groups is None:
+            table = file.read(wanted)
+        else:  # Other pieces are being read on the other cores.
+            table = file.read_row_groups(groups, wanted, use_threads=False)
     return table.rename_columns(list(map(tidy, table.column_names)))
 
 

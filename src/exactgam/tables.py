@@ -137,12 +137,12 @@ class Table:
 
     def floats(self, name: str) -> NDArray[np.float64]:
         """A numeric column, each cell rounded to the nearest double."""
-        with _named(self.path):
+        with named(self.path):
             return self._floats(name, self._cells(name))
 
     def levels(self, name: str) -> tuple[tuple[Level, ...], NDArray[np.intp]]:
         """A factor's sorted levels, and the position among them of each row's."""
-        with _named(self.path):
+        with named(self.path):
             return self._levels(self._cells(name))
 
     def frame(self, factors: Collection[str] = ()) -> Any:
@@ -150,7 +150,7 @@ class Table:
         import pandas as pd
 
         columns = {}
-        with _named(self.path):
+        with named(self.path):
             for name in self.names:
                 cells = self._cells(name)
                 if name in factors or not _holds_a_number(cells):
@@ -163,7 +163,7 @@ class Table:
     def columns(self, rounded: Collection[str] = ()) -> dict[str, Column]:
         """The columns for a `Problem`: exact, but for those in `rounded` of a large table."""
         columns = {}
-        with _named(self.path):
+        with named(self.path):
             for name in self.names:
                 cells = self._cells(name)
                 if not _is_text(cells) or (name in rounded and self.rows > MAX_EXACT_TABLE_ROWS):
@@ -181,7 +181,7 @@ def _holds_a_number(cells: Any) -> bool:
 
 
 @contextmanager
-def _named(path: str | Path) -> Iterator[None]:
+def named(path: str | Path) -> Iterator[None]:
     """Give any fault in a table the name of its file."""
     try:
         yield
@@ -194,7 +194,7 @@ def _named(path: str | Path) -> Iterator[None]:
 def read(path: str | Path, names: Iterable[str]) -> Table:
     """The columns `names` of a table. `book.xlsx#Sheet` chooses a workbook's sheet."""
     names = tuple(dict.fromkeys(names))
-    with _named(path):
+    with named(path):
         file, sheet = Path(path), ""
         if not file.exists() and "#" in file.name:
             stem, _, sheet = file.name.rpartition("#")

@@ -61,6 +61,9 @@ def check(
         int | None,
         Option("--jobs", "-j", metavar="N", help="Processes to use. [default: 1; up to 4 for cpu]"),
     ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask cluster to use, in place of --jobs.")
+    ] = None,
     baseline: Annotated[Path | None, _file("Known failures, which then fail nothing.")] = None,
     write_baseline: Annotated[
         Path | None, _file("Write or refresh a baseline from this run.")
@@ -79,6 +82,7 @@ def check(
 
     Exits with 1 if a check fails or nothing could be graded, and with 2 if a subject cannot run.
     """
+    from exactgam import cluster
     from exactgam.conformance import checking, specs
     from exactgam.conformance.reports import terminal
     from exactgam.conformance.reports.layout import Layout
@@ -93,7 +97,7 @@ def check(
         # Only our own engine is known to be safe to run several times over.
         ours = not command and (names or ["cpu"]) == ["cpu"]
         jobs = min(os.cpu_count() or 1, 4) if ours else 1
-    with terminal.progress() as progress:
+    with cluster.connected(scheduler) as client, terminal.progress() as progress:
         report = checking.check(
             *(names or ()),
             *map(specs.from_command, command or ()),
@@ -110,6 +114,7 @@ def check(
             against=against,
             replay=replay,
             jobs=jobs,
+            executor=client and client.get_executor(pure=False),
             progress=progress,
         )
     by_check = bool(replay or checks)

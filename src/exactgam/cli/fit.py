@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,18 +33,21 @@ def _check_outputs(paths: dict[str, Path | None]) -> None:
             output.check_writable(path, markers[option])
 
 
-def _write_predictions(path: Path, band: Any) -> None:
+def _lines(columns: Sequence[Any]) -> bytes:
     import pyarrow as pa
     from pyarrow import csv
 
-    buffer = io.BytesIO(_HEADER.encode())
-    buffer.seek(0, io.SEEK_END)
-    csv.write_csv(pa.table(band._asdict()), buffer, csv.WriteOptions(include_header=False))
-    output.write(path, buffer.getvalue(), _HEADER)
+    buffer, table = io.BytesIO(), pa.table(list(columns), _HEADER.split(","))
+    csv.write_csv(table, buffer, csv.WriteOptions(include_header=False))
+    return buffer.getvalue()
 
 
 def fit(
-    table: Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV, Excel or Parquet file.")],
+    context: typer.Context,
+    table: Annotated[
+        Path,
+        Argument(metavar="TABLE", help="A CSV, TSV, Excel or Parquet file, or Parquet folder."),
+    ],
     formula: Annotated[
         str, Argument(metavar="FORMULA", help="As in mgcv: 'wage ~ s(age, k=10) + education'.")
     ],
@@ -57,6 +61,9 @@ def fit(
     method: Annotated[str, Option(help="direct or backfit.")] = "direct",
     max_sweeps: Annotated[int | None, Option(help="Backfitting: the most sweeps.")] = None,
     device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask cluster, to read and fit Parquet on.")
+    ] = None,
     certify: Annotated[
         bool, Option("--certify", help="Prove bounds on a Gaussian fit's error.")
     ] = False,
@@ -74,19 +81,27 @@ def fit(
     quiet: Annotated[bool, Option("--quiet", help="Report no progress.")] = False,
 ) -> None:
     """Fit a formula to a table and print a summary. Exits with 1 if the fit falls short."""
-    from exactgam import files
+    from exactgam import cluster, files
     from exactgam.engines.estimator.effects import check_level
     from exactgam.engines.estimator.estimator import Estimator
     from exactgam.engines.estimator.outcomes import FitError
     from exactgam.engines.estimator.reading import read_file
     from exactgam.engines.estimator.summary import concurvity_text
+    from exactgam.engines.partitions import in_turn, is_lazy
 
     check_level(level)
     if new and not predictions:
         raise InputError("--new needs --predictions FILE, to say where the results go")
     _check_outputs({"plot": plot, "save": save, "problem": problem, "predictions": predictions})
-    frame = read_file(table, formula, weights)
+    frame = read_file(table, formula, weights, spread=scheduler is not None)
+    if scheduler is not None and not is_lazy(frame):
+        raise InputError(
+            "--scheduler is for Parquet: any other table is read whole, and fitted here"
+        )
+    if problem and is_lazy(frame):
+        raise InputError(f"--problem needs every row in memory, and {table} is read in pieces")
     targets = read_file(new, formula, response=False) if new else frame
+    context.with_resource(cluster.connected(scheduler))
     model = Estimator(
         formula=formula,
         family=family,
@@ -117,5 +132,6 @@ def fit(
     if problem:
         files.save(model.problem(frame, sample_weight=weights), problem)
     if predictions:
-        _write_predictions(predictions, model.band(targets, level=level))
+        band = model.band(targets, level=level)
+        output.write(predictions, _HEADER, _HEADER, map(_lines, in_turn(band)))
     raise typer.Exit(not model.converged_)

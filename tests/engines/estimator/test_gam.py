@@ -150,7 +150,7 @@ def test_a_survey_does_not_depend_on_the_order_or_division_of_the_rows():
     found = []
     for threads, order in ((1, slice(None)), (3, slice(None)), (5, random.permutation(60_000))):
         rows = TableRows({Key(name): x[order] for name, x in columns.items()}, threads=threads)
-        values = [survey.distinct(rows, name).tolist() for name in columns]
+        values = [own.tolist() for own in survey.distinct(rows, list(columns)).values()]
         found.append((survey.extents(rows, columns), values))
     assert found[0] == found[1] == found[2]
     extents, (many, two, three) = found[0]
