@@ -5,6 +5,7 @@ must get no `wrong`, and under 5% of their cases may be `undecided`. Exits with 
 """
 
 import argparse
+import json
 import sys
 from collections import Counter
 from itertools import count
@@ -34,8 +35,8 @@ def catcher(implementation, seed):
     A check has the same cases alone as in the whole profile, so the likeliest is tried first.
     """
     subject = from_function(implementation.adapter(), isolate=False)
-    for checks, progress in (([WRONG[implementation][0]], stop_at_a_failure), (None, None)):
-        run = check(subject, seed=seed, checks=checks, progress=progress)
+    for checks in ([WRONG[implementation][0]], None):
+        run = check(subject, seed=seed, checks=checks, progress=stop_at_a_failure)
         if wrong := [outcome.check for outcome in run.outcomes if outcome.verdict == "wrong"]:
             return wrong[0]
     return None
@@ -55,6 +56,9 @@ def all_are_caught():
 
 
 def is_never_wrong(name, least):
+    """Prints the totals so far after each seed's default profile."""
+    print(f"| {name}: seeds | Digits | Graded cases | Wrong or crashed | Refused | Undecided |")
+    print("|---" * 6 + "|")
     subject, verdicts = from_function(CORRECT[name], isolate=False), {}
     for seed in count():
         run = check(subject, seed=seed)
@@ -63,16 +67,18 @@ def is_never_wrong(name, least):
         for outcome in run.outcomes:
             verdicts.setdefault(outcome.case, set()).add(outcome.verdict)
         for finding in run.findings:
-            print(f"{name}, seed {seed}: {finding.id} in {finding.cases}", file=sys.stderr)
-        if sum(bool(given & GRADED) for given in verdicts.values()) >= least:
-            break
-    cases = Counter(verdict for given in verdicts.values() for verdict in given)
-    failed, undecided = cases["wrong"] + cases["crashed"], cases["undecided"] / len(verdicts)
-    print("| Correct implementation | Digits | Cases | Wrong or crashed | Refused | Undecided |")
-    print("|---" * 6 + "|")
-    cells = (name, run.digits, len(verdicts), failed, cases["refused"], f"{undecided:.2%}")
-    print("| " + " | ".join(map(str, cells)) + " |\n", flush=True)
-    return not failed and undecided < 0.05
+            print(
+                f"{name}, seed {seed}: {finding.id} on {json.dumps(finding.problem)}",
+                file=sys.stderr,
+            )
+        graded = sum(bool(given & GRADED) for given in verdicts.values())
+        cases = Counter(verdict for given in verdicts.values() for verdict in given)
+        failed, undecided = cases["wrong"] + cases["crashed"], cases["undecided"] / len(verdicts)
+        cells = (seed + 1, run.digits, graded, failed, cases["refused"], f"{undecided:.2%}")
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+        if graded >= least:
+            print()
+            return not failed and undecided < 0.05
 
 
 def main():

@@ -19,6 +19,7 @@ from exactgam.conformance.trial import Grade, Trial
 from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_WIDE
 from exactgam.errors import ExactgamError
 from exactgam.problem import Problem
+from exactgam.reference.balls import Undecided
 
 _BEYOND_US = (ExactgamError, ArithmeticError)
 """The reference could not settle a case: its balls stay wide, or a reply is past its limits."""
@@ -163,6 +164,8 @@ def _fit_grade(trial: Trial) -> Grade | None:
         status = None if reply.status == "refused" else reply.status
         message = ": ".join(part for part in (status, reply.message) if part)
         return Grade("refused", "status", message=message, unwarranted=posed)
+    if not trial.knows_lambdas:
+        raise Undecided("the subject chose λ, but reports neither `lambdas` nor `terms`")
     if not trial.valid_lambdas:
         return holds("lambdas", "a reported λ is missing, negative or not a number")
     return trial.grade("fitted")

@@ -96,11 +96,10 @@ def by_symptom(
         else item
         for item in examined.evidence
     )
-    diagnosed = [
-        k for k, items in groups.items() if items[0].grade.diagnosis and items[0].outcome.failed
-    ]
+    diagnosed = [key for key, items in groups.items() if items[0].grade.diagnosis]
     for key in sorted(diagnosed, key=lambda key: len(groups[key])):
-        others = [other for other in diagnosed if other != key and other in groups]
+        verdict = groups[key][0].grade.verdict
+        others = [k for k in diagnosed if k != key and k in groups and k.startswith(verdict)]
         for other in sorted(others, key=lambda other: -len(groups[other])):
             names, sample = _names(other), groups[key][:_SAMPLED]
             if set(names) < set(_names(key)) or all(explanation(item, names) for item in sample):
@@ -215,6 +214,9 @@ def _place(cause: Cause) -> tuple[bool, int, int]:
 
 
 _TITLES = {
+    "crashed": "Crashes",
+    "timeout": "Hangs",
+    "refused": "Refuses a well-posed problem",
     "fitted": "The fitted values are wrong",
     "predicted": "Predictions are wrong",
     "choice": "The chosen λ is not the optimum",
@@ -236,10 +238,7 @@ def _title(cause: Cause) -> str:
     if named := grade.diagnosis:
         return f"{'As declared' if named.declared else 'Undeclared'}: {named.summary}"
     if grade.verdict != "wrong":
-        start = {"crashed": "Crashes", "timeout": "Hangs"}.get(
-            grade.verdict, "Refuses a well-posed problem"
-        )
-        return ": ".join(filter(None, [start, _error_line(grade.message)[:120]]))
+        return ": ".join(filter(None, [_TITLES[grade.verdict], _error_line(grade.message)[:120]]))
     title = _TITLES.get(grade.topic, f"`{grade.topic}` is wrong")
     features = [regime.summary for name, regime in REGIMES.items() if name in cause.features]
     return f"{title} with {' and '.join(features)}" if features else title

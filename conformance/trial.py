@@ -61,6 +61,13 @@ class Trial:
         """Whether the λ that were reported, if any, are all there and not negative."""
         return all(lam is not None and lam >= 0 for lam in self.reply.lambdas or ())
 
+    @property
+    def knows_lambdas(self) -> bool:
+        """Whether the λ are known: given, reported, or a single one that the fit gives away."""
+        single = self.options.select == "gcv" or len(self.problem.lambdas) == 1
+        reported = self.reply.lambdas or self.reply.terms or (single and self.reply.fitted)
+        return bool(reported or not self.options.select)
+
     @cached_property
     def truth(self) -> Truth:
         """The exact answer at the terms and λ that the subject says it used."""

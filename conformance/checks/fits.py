@@ -46,7 +46,13 @@ def _lambdas(*values: float) -> Recipe:
 
 def _family(family: str, *harder: Recipe) -> Check:
     usual = {**OTHER_FAMILY, "family": [pair for pair in FAMILIES if pair[0] == family]}
-    changes = ({}, {"lam": (1e6, 1e12, 1e30)}, {"zeros": ZEROS[:3]}, {"offset": (True,)}, *harder)
+    changes: list[Recipe] = [
+        {},
+        {"lam": (1e6, 1e12, 1e30)},
+        {"zeros": ZEROS[:3]},
+        {"offset": (True,)},
+        *harder,
+    ]
     return Check(
         f"families.{family}",
         "families",

@@ -29,7 +29,7 @@ def _predicted(outside: bool) -> Judge:
 
 def _coefficients(trial: Trial) -> Grade | None:
     declared = trial.description.capabilities.coefficients
-    return agrees("coefficients", "intercept")(trial) if declared else None
+    return trial.grade("coefficients") if declared else None
 
 
 def _concurvity(trial: Trial) -> Grade | None:
@@ -45,16 +45,16 @@ CHECKS = (
         "solve.components",
         "solve",
         "agreement",
-        "Each term's values are right, centred by their unweighted mean.",
+        "The intercept and each term's values are right, centred by their unweighted mean.",
         ({"terms": (2, 3)}, _WEIGHTED),
         cases=12,
-        judge=agrees("components"),
+        judge=agrees("components", "intercept"),
     ),
     Check(
         "solve.coefficients",
         "solve",
         "agreement",
-        "The intercept and the coefficients are right, if they are in the declared bases.",
+        "The coefficients are right, if they are in the declared bases.",
         cases=8,
         judge=_coefficients,
         needs=(FIT, "solve.components"),

@@ -144,8 +144,7 @@ def _scale(truth: Truth, key: str) -> float:
 
 
 def _optimal(trial: Trial) -> Grade | None:
-    criterion, reply = trial.options.select, trial.reply
-    if not criterion or not (reply.lambdas or reply.terms or reply.fitted):
+    if not (criterion := trial.options.select):
         return None
     truth, key, shared = trial.assumed, _KEYS[criterion], criterion == "gcv"
     if math.isnan(_criterion(truth, key)):

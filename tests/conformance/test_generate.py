@@ -11,7 +11,7 @@ from exactgam.conformance.generate import build, case_id, draw, plainest
 from exactgam.conformance.protocol import Capabilities
 from exactgam.conformance.regimes import REGIMES, regimes
 from exactgam.conformance.shrink import shrink
-from exactgam.conformance.sketch import AXES, Shape, Sketch, menu
+from exactgam.conformance.sketch import AXES, SMOOTHS, Shape, Sketch, menu
 from exactgam.conformance.truth import Truth
 from exactgam.conformance.variants import VARIANTS
 from exactgam.conformance.wire import in_doubles
@@ -74,7 +74,8 @@ def test_the_plainest_problem_has_no_hard_feature():
 
 @pytest.mark.parametrize("check", [c for c in CHECKS.values() if c.twist], ids=lambda c: c.name)
 def test_an_invariance_leaves_the_exact_answer_as_it_is(check):
-    choices = menu({**check.recipes[0], "spacing": ("whole",), "knots": ("uneven",)}, EVERYTHING)
+    exact_knots = {"spacing": ("whole",), "knots": ("uneven",), "basis": SMOOTHS}
+    choices = menu({**check.recipes[0], **exact_knots}, EVERYTHING)
     for sketch in islice(draw(choices, "test"), 4):
         plain = replace(sketch, **{axis: AXES[axis].values[0] for axis in check.twist})
         before, after = (build(s, EVERYTHING) for s in (plain, sketch))

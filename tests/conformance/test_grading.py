@@ -127,6 +127,13 @@ def test_the_slope_of_gcv_down_to_interpolation_is_no_rival():
     assert outcomes(posed, {"lambdas": ["inf"]})[0]["selection.optimum"].verdict == "pass"
 
 
+def test_several_lambdas_that_are_not_reported_leave_the_case_undecided():
+    terms = [SPLINE | {"lambda": 0.01}, SPLINE | {"x": "u", "lambda": 100}]
+    posed = problem(terms, {"u": [3, 1, 4, 0, 5, 7, 2, 6]}, options={"select": "reml"})
+    found, _ = outcomes(posed, {"fitted": Truth(posed).values("fitted"), "edf": 4.0})
+    assert [outcome.verdict for outcome in found.values()] == ["undecided"]
+
+
 def test_a_convention_passes_only_if_it_is_declared():
     reply = {"fitted": Truth(problem([SPLINE | {"lambda": 2}])).values("fitted")}
     _, silent = outcomes(problem(), reply)

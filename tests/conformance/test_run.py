@@ -62,7 +62,7 @@ def test_a_run_does_not_depend_on_where_its_units_are_done():
             return super().submit(pickle.loads(pickle.dumps(unit)))
 
     subject = from_function(wrong.HalfDeviance.adapter())
-    settings = {"checks": ["penalty"], "profile": "quick", "seed": 3}
+    settings = {"checks": ["penalty.strength"], "profile": "quick", "seed": 3}
     alone = check(subject, **settings)
     with Pickling(2) as executor:
         assert timeless(check(subject, executor=executor, **settings)) == timeless(alone)

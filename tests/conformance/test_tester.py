@@ -31,10 +31,18 @@ def test_a_wrong_implementation_is_caught_by_the_default_cases_of_its_check(impl
 
 
 @pytest.mark.parametrize(
-    "fit", [Dense.adapter(), precise.fit, Backfitter.adapter()], ids=["dense", "precise", "backfit"]
+    ("fit", "checks"),
+    [
+        (Dense.adapter(), None),
+        (precise.fit, ["basis", "penalty", "concurvity", "solve.combined", "solve.mixed_lambda"]),
+        (Backfitter.adapter(), ["convergence", "uniqueness"]),
+    ],
+    ids=["dense", "precise", "backfit"],
 )
-def test_a_correct_implementation_is_never_wrong(fit):
-    run = check(from_function(fit, isolate=False), profile="quick", seed=7)
+def test_a_correct_implementation_is_never_wrong(fit, checks):
+    run = check(from_function(fit, isolate=False), profile="quick", seed=7, checks=checks)
     assert run.passed and not run.findings
-    undecided = {outcome.case for outcome in run.outcomes if outcome.verdict == "undecided"}
-    assert run.cases > 200 and len(undecided) < 0.05 * run.cases
+    assert run.counts()["pass"] > 20
+    if checks is None:
+        undecided = {outcome.case for outcome in run.outcomes if outcome.verdict == "undecided"}
+        assert len(undecided) < 0.05 * run.cases

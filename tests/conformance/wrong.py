@@ -24,7 +24,7 @@ def single(values):
     return np.asarray(values, dtype=np.float32).astype(float)
 
 
-@caught_by("basis.span")
+@caught_by("basis.degree")
 class OpenRightEnd(Dense):
     """Every span is open on the right, so the B-splines vanish at the last knot."""
 
