@@ -35,12 +35,10 @@ def _moves(fitted: Fit, rows: TableRows) -> Any:
 def _result(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Result:
     predictor, direction, terms = fitted.predictor, fitted.null_direction, range(len(problem.terms))
     witness, shift = [np.zeros(1) for _ in terms], 0.0
-    involved = [False for _ in terms]
+    undetermined = fitted.undetermined
     if direction is not None:
         witness = [predictor.component(j, rows, direction) for j in terms]
         shift = float(narrow(direction[0] + predictor.centres @ direction)) * problem.intercept
-        sizes = abs(direction.hi) / abs(direction.hi).max()
-        involved = [bool(sizes[own].max() > 1e-24) for own in predictor.layout.columns]
     predicted = errors = None
     if problem.predict is not None:
         new = predictor.rows(problem.predict, device)
@@ -55,8 +53,7 @@ def _result(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Resu
         witness=[_listed(values) for values in witness] if fitted.unique is False else None,
         intercept=_listed(np.array([predictor.intercept]), shift)[0] if problem.intercept else None,
         coefficients=[
-            _listed(c, c * 0 + moved)
-            for c, moved in zip(fitted.coefficients, involved, strict=True)
+            _listed(c, moved) for c, moved in zip(fitted.coefficients, undetermined, strict=True)
         ],
         components=[_listed(predictor.component(j, rows), witness[j]) for j in terms],
         fitted=_listed(rows.collect(predictor.mean), moves),
@@ -68,7 +65,8 @@ def _result(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Resu
         variance_trace=fitted.variance_trace,
         gcv=fitted.gcv,
         term_edf=[
-            None if moved else edf for edf, moved in zip(fitted.term_edf, involved, strict=True)
+            None if moved.any() else edf
+            for edf, moved in zip(fitted.term_edf, undetermined, strict=True)
         ],
         ubre=fitted.ubre,
         scale=fitted.scale,

@@ -274,13 +274,13 @@ def _(term: Functions, setting: Setting) -> list[Margin]:
     return [Margin(basis, (term.x,), tuple(map(to_fraction, breaks)), stretch)]
 
 
-_LINE = Basis(1, Pieces([fmpq(0), fmpq(1)], [0], [[fmpq_poly([0, 1])]], 1))
+LINE = Basis(1, Pieces([fmpq(0), fmpq(1)], [0], [[fmpq_poly([0, 1])]], 1))
 
 
 @margins.register
 def _(term: Linear, setting: Setting) -> list[Margin]:
     origin = Fraction(setting.origins[term.x] if setting.modulo_constants else 0)
-    return [Margin(_LINE, (term.x,), (origin, origin + 1))]
+    return [Margin(LINE, (term.x,), (origin, origin + 1))]
 
 
 @margins.register

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.linalg import norm
 
 from exactgam.engines.arrays import EPSILON, WIDE_EPSILON, Floats, Numbers
-from exactgam.engines.bases import Margin
+from exactgam.engines.bases import LINE, Margin
 from exactgam.engines.coordinates import kronecker
 from exactgam.engines.fitting import Fit
 from exactgam.engines.inputs import Key
@@ -66,6 +66,11 @@ def _amplitude(
     if pieces is None:
         return np.array([max(-low, high) for low, high in ranges]), 1.0
     ((low, high),) = ranges
+    if margin.basis is LINE:  # Its one function is x − origin, in whatever units x has.
+        origin = float(margin.breaks[0])
+        far = max(-low, high, abs(origin))
+        bound = max(origin - low, high - origin) + 4 * EPSILON * far
+        return np.array([bound]), 16 + (8 * far / bound if inexact and far else 0.0)
     breaks = np.array([float(b) for b in margin.breaks])
     rates = pieces.rates.hi / float(margin.breaks[-1] - margin.breaks[0])
     far = max(-low, high, abs(breaks).max())
@@ -74,11 +79,12 @@ def _amplitude(
         reach[end] += (max(beyond, 0.0) * (not margin.periodic) + 4 * EPSILON * far) * rates[end]
     bound = float((abs(pieces.table.hi).sum(axis=1).max(axis=1) * reach).max())
     # Where x or a knot is no double, or x wraps, u errs by a rounding of x over the span's width.
+    # No row crosses a jump: `inputs.encode` keeps each on its own side of every break.
     inexact |= margin.periodic or any(b != float(b) for b in margin.breaks)
     blur = 4 * far * float(rates.max()) if inexact and not margin.levels else 0.0
-    if inexact and pieces.jumps and not margin.levels:
-        blur = math.inf  # A row could land on the wrong side of a jump.
-    return np.full(pieces.size, bound), (pieces.degree + 1) * (8 + blur + blur**2 * margin.periodic)
+    if margin.periodic:  # A row may wrap to just beyond an end, and follow the tangent there.
+        blur += blur * blur
+    return np.full(pieces.size, bound), (pieces.degree + 1) * (8 + blur)
 
 
 def _amplitudes(
@@ -99,7 +105,8 @@ def _amplitudes(
         ]
         raw = kronecker([bound for bound, _ in parts])
         working[coordinates.columns[j]] = raw @ block.reach
-        roundings = max(roundings, sum(count + 2 for _, count in parts))
+        # NumPy's maximum keeps a NaN, which then fails the proof. Python's would drop it.
+        roundings = np.maximum(roundings, sum(count + 2 for _, count in parts))
         pieces = [m.basis.pieces for m in block.margins]
         steps += sum(6 * p.degree + 2 if p else 2 for p in pieces)
         width = math.prod(
@@ -122,7 +129,7 @@ def certify(fit: Fit) -> Certificate | str:
     if not objective.gaussian:
         return "only a Gaussian fit is certified"
     if system.null is not None:
-        return "the problem is singular, or within rounding of it, so no bound is proven"
+        return "the problem is singular, or within rounding of it and solved as if it were"
     coordinates, reader, response = (
         objective.coordinates,
         objective.layout.reader,
@@ -140,7 +147,7 @@ def certify(fit: Fit) -> Certificate | str:
         row_error = (roundings + 4 * p + 8) * WIDE_EPSILON
         sum_error = 2 * row_error + (n + 4 * p + 1024) * WIDE_EPSILON
         rounding = (p + len(coordinates.penalties) + 16) * EPSILON
-        penalty_error = max((block.error for block in coordinates.blocks), default=0.0) + rounding
+        penalty_error = np.max([0.0, *(block.error for block in coordinates.blocks)]) + rounding
 
         leverage = float(norm(amplitude @ abs(root.hi)))  # At least ‖Kᵀb‖ for every row b.
         raw_root = coordinates.to_raw(root)

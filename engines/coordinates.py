@@ -13,7 +13,7 @@ import numpy as np
 from exactgam.engines.arrays import Floats, Numbers
 from exactgam.engines.bases import Margin
 from exactgam.engines.layout import Layout
-from exactgam.engines.spectrum import spectrum
+from exactgam.engines.spectrum import check_range, spectrum
 from exactgam.engines.wide import Wide, concatenate, kron, narrow, rounded, widen
 from exactgam.errors import LimitError
 from exactgam.problem import Model
@@ -28,8 +28,8 @@ def kronecker(arrays: list[Floats]) -> Floats:
     return reduce(lambda a, b: np.asarray(np.kron(a, b), dtype=np.float64), arrays)
 
 
-def _check_range(term: BaseTerm, value: Fraction) -> None:
-    if max(value.numerator // value.denominator, value.denominator // value.numerator) > _RANGE:
+def _check_range(term: BaseTerm, value: Fraction, limit: int = _RANGE) -> None:
+    if max(value.numerator // value.denominator, value.denominator // value.numerator) > limit:
         raise LimitError(f"{term.label}: λ or the scale of x is beyond double precision")
 
 
@@ -55,9 +55,13 @@ class Block:
                 parts[0] = np.eye(term.copies)[copy]
             stretch = margins[m].stretch
             _check_range(term, stretch)
+            values = kronecker(parts)
+            penalties[k] = values * float(stretch)
+            check_range(penalties[k, values > 0])
             if isinstance(lam, Fraction) and lam:
                 _check_range(term, stretch * lam)
-            penalties[k] = kronecker(parts) * float(stretch)
+                _check_range(term, lam, 10**300)
+                check_range(penalties[k, values > 0] * float(lam))
             self.holds_constant &= lam == 0 or margins[m].basis.spares_constant
             if lam == math.inf:
                 self.kept &= penalties[k] == 0

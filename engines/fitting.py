@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines import passes
-from exactgam.engines.arrays import Floats, Numbers
+from exactgam.engines.arrays import Flags, Floats, Numbers
 from exactgam.engines.backfit import Backfitting
 from exactgam.engines.objective import ACCURATE, Objective, Progress, Solution
 from exactgam.engines.predictor import Predictor
@@ -18,7 +18,7 @@ from exactgam.engines.rows import Rows
 from exactgam.engines.scoring import minimise
 from exactgam.engines.selection import Choice, choose
 from exactgam.engines.systems import Failure, System
-from exactgam.engines.wide import Wide, narrow
+from exactgam.engines.wide import Wide, narrow, widen
 from exactgam.problem import Model, Options
 
 
@@ -124,17 +124,34 @@ class Fit:
         root = system.root if loss > 10.0 ** (15 - digits) else narrow(system.root)
         return objective.coordinates.to_raw(root)
 
+    def _null_mix(self, null: Wide) -> Wide:
+        """Working coordinates in general position in a null space, each vector of it at size 1."""
+        sizes = np.sqrt(self.objective.quadratic.magnitudes @ null.hi**2 / self.objective.weight)
+        shares = np.random.default_rng(0).uniform(0.5, 1.0, len(sizes))
+        return null @ (shares / np.where(sizes > 0, sizes, 1.0))
+
     @cached_property
     def null_direction(self) -> Wide | None:
         """Where H is singular, raw coefficients in its null space, in general position there."""
         if (null := self.system.null) is None:
             return None
-        sizes = np.sqrt(self.objective.quadratic.magnitudes @ null.hi**2 / self.objective.weight)
-        mix = np.random.default_rng(0).uniform(0.5, 1.0, len(sizes)) / np.where(
-            sizes > 0, sizes, 1.0
-        )
-        direction: Wide = self.objective.coordinates.to_raw(null @ mix)
+        direction: Wide = self.objective.coordinates.to_raw(self._null_mix(null))
         return direction
+
+    @property
+    def undetermined(self) -> list[Flags]:
+        """For each term, the `coefficients` that a null direction may move."""
+        coordinates = self.objective.coordinates
+        if (null := self.system.null) is None:
+            return [np.zeros(term.size, dtype=bool) for term in self.model.terms]
+        # An entry is rounding if its effect on the rows is, whatever the units of its column.
+        sizes = np.sqrt(self.objective.quadratic.magnitudes)[:, None] * abs(null.hi)
+        step = self._null_mix(null * (sizes >= 1e-24 * sizes.max(axis=0)))
+        return [
+            abs((block.to_declared @ step[own]).hi)
+            > 1e-15 * (abs(block.to_declared.hi) @ abs(step.hi[own]))
+            for block, own in zip(coordinates.blocks, coordinates.columns, strict=True)
+        ]
 
     @cached_property
     def unique(self) -> bool | None:
@@ -146,9 +163,18 @@ class Fit:
         """How far the null direction, of size 1, moves a row of positive weight."""
         if self.null_direction is None:
             return 0.0
-        return float(
-            self.objective.sum(passes.recession, self.null_direction, merge=passes.larger)[0]
-        )
+        objective = self.objective
+
+        def move(direction: Wide) -> float:
+            return float(objective.sum(passes.recession, direction, merge=passes.larger)[0])
+
+        # A column of no size must vanish on the rows. Otherwise its squares have underflowed.
+        unseen = (objective.quadratic.magnitudes == 0) & (self.system.penalty == 0)
+        if unseen.any():
+            probe = self._null_mix(widen(np.eye(len(unseen))[:, unseen]))
+            if move(objective.coordinates.to_raw(probe)) > 0:
+                return math.inf
+        return move(self.null_direction)
 
 
 @cache
@@ -208,7 +234,7 @@ def _finish(model: Model, objective: Objective, solution: Solution, **more: Any)
         raise Failure("non_finite", "the solution overflows")
     fitted = Fit(model, objective, solution, system, **more)
     if fitted.leak > 1e-9:
-        raise Failure("rank_failed", "a direction rests on rows whose weights are lost in the sums")
+        raise Failure("rank_failed", "a direction rests on rows that are lost in the sums")
     return fitted
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from exactgam.columns import Level, level
 from exactgam.engines.arrays import Floats, OnDevice
-from exactgam.engines.wide import rounded
+from exactgam.engines.wide import rounded, split
 from exactgam.errors import InputError, LimitError
+from exactgam.numbers import to_fraction
 from exactgam.problem import Model
-from exactgam.terms import Indicators
+from exactgam.terms import BSpline, Functions, Indicators, Tensor
 
 
 class Key(NamedTuple):
@@ -42,19 +43,45 @@ def encode(model: Model, table: Mapping[str, Any], names: Iterable[str]) -> Enco
             if name in wanted and name and levels:
                 encoded[Key(name, index)] = _positions(name, table[name], levels)
     for name in sorted(wanted & numeric):
-        encoded |= _numbers(name, table[name])
+        encoded |= _numbers(model, name, table[name])
     return encoded
 
 
-def _numbers(name: str, column: Any) -> Encoded:
+def _numbers(model: Model, name: str, column: Any) -> Encoded:
     if not (isinstance(column, tuple) and column and isinstance(column[0], Fraction)):
         on_device = hasattr(column, "__cuda_array_interface__")
         return {Key(name): column if on_device else np.asarray(column)}
     try:
         wide = rounded(column)
-    except OverflowError:
+    except LimitError:
         raise LimitError(f"column {name!r} has a number too large for a double") from None
-    return {Key(name): wide.hi} | ({Key(name, low=True): wide.lo} if wide.lo.any() else {})
+    if not wide.lo.any():
+        return {Key(name): wide.hi}
+    if name == model.weights and wide.lo[wide.hi == 0].any():
+        raise LimitError(f"column {name!r} has a weight too small for a double")
+    # A number just below a break can round to the break, and must still fall on its left.
+    for edge in _breaks(model, name):
+        hi, lo = split(edge)
+        for row in np.flatnonzero((wide.hi == hi) & (wide.lo == lo)):
+            if column[row] < edge:
+                wide.lo[row] = np.nextafter(lo, -np.inf)
+    return {Key(name): wide.hi, Key(name, low=True): wide.lo}
+
+
+def _breaks(model: Model, name: str) -> set[Fraction]:
+    """The places where a function of this column may jump."""
+    found: set[Fraction] = set()
+    for term in model.terms:
+        for part in term.margins if isinstance(term, Tensor) else [term]:
+            if isinstance(part, BSpline | Functions) and part.x == name:
+                low, high = part.domain
+                breaks = (
+                    part.knots
+                    if isinstance(part, BSpline)
+                    else (to_fraction(t) for function in part.parsed for t in function.breaks)
+                )
+                found.update(t for t in breaks if low < t < high)
+    return found
 
 
 def _positions(name: str, column: Any, levels: tuple[Level, ...]) -> Floats:

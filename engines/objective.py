@@ -63,9 +63,10 @@ class Objective:
         self.all_rows, self.n, self.weight = int(totals[0]), int(totals[1]), float(totals[2])
         means = dict(zip(names, (totals[3:] / self.weight).tolist(), strict=True))
         self.mean = means[model.response]
-        if self.gaussian and model.intercept:
+        if self.gaussian:
             offset = means[model.offset] if model.offset else 0.0
-            self.response = replace(self.response, y_origin=self.mean, offset_origin=offset)
+            origin = self.mean if model.intercept else offset
+            self.response = replace(self.response, y_origin=origin, offset_origin=offset)
         self.layout = Layout(model, {name: means[name] for name in linear})
         self.coordinates = Coordinates(model, self.layout)
         self.lag = 0.0 if self.gaussian else 1.0  # See `passes.expansion`.

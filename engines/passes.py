@@ -27,8 +27,8 @@ def larger(a: Floats, b: Floats) -> Floats:
 class Response:
     """The columns and the likelihood of a model.
 
-    A Gaussian model with an intercept fits (y − `y_origin`) − (offset − `offset_origin`), so that
-    adding 10⁹ to either costs no digits.
+    A Gaussian model fits (y − `y_origin`) − (offset − `offset_origin`), so that adding 10⁹ to
+    either costs no digits. With no intercept to absorb their difference, the origins are equal.
     """
 
     family: Family

@@ -52,16 +52,6 @@ class Pieces:
         return float(abs(self.table.hi[1:-1]).sum(axis=1).max())
 
     @cached_property
-    def jumps(self) -> bool:
-        """Whether a function is discontinuous at a break."""
-        spans = list(zip(self.first, self.polynomials, strict=True))
-        ends = [
-            [{a: p(u) for a, p in enumerate(span, start=first) if p(u) != 0} for u in (0, 1)]
-            for first, span in spans
-        ]
-        return any(left[1] != right[0] for left, right in pairwise(ends))
-
-    @cached_property
     def rates(self) -> Wide:
         """du/dt on each span of `table`."""
         rates = [1 / (right - left) for left, right in pairwise(self.breaks)]

@@ -9,6 +9,7 @@ from exactgam.engines import rational, wide_kernels
 from exactgam.engines.arrays import EPSILON, WIDE_EPSILON, Floats
 from exactgam.engines.bases import Basis
 from exactgam.engines.wide import Wide, concatenate, rounded, widen
+from exactgam.errors import LimitError
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ def _distance_from_orthonormal(columns: Floats) -> float:
     return float(np.linalg.norm(columns.T @ columns - np.eye(count)) + rounding)
 
 
+def check_range(sizes: Floats) -> None:
+    """Refuse a penalty's positive sizes if doubles would turn one into zero or infinity."""
+    if not ((sizes > 1e-290) & (sizes < 1e290)).all():
+        raise LimitError("a penalty, in the units of its term, is beyond double precision")
+
+
 def _diagonalise(basis: Basis) -> tuple[Wide, Floats, float]:
     assert basis.roughness is not None
     spanning = basis.roughness.null
@@ -44,7 +51,9 @@ def _diagonalise(basis: Basis) -> tuple[Wide, Floats, float]:
     nullity = null.shape[1]
     if nullity == basis.size:
         return null, np.zeros(nullity), _distance_from_orthonormal(null.hi)
-    root = rounded(basis.roughness.root) * np.sqrt(rounded(basis.roughness.weights).hi)[:, None]
+    weights = rounded(basis.roughness.weights).hi
+    root = rounded(basis.roughness.root) * np.sqrt(weights)[:, None]
+    check_range(np.append(weights, (root.hi**2).sum()))
     rest = np.linalg.qr(null.hi, mode="complete").Q[:, nullity:]
     rest = rest @ np.linalg.svd(root.hi @ rest, full_matrices=False).Vh.T
     length = root.shape[0]
@@ -53,6 +62,7 @@ def _diagonalise(basis: Basis) -> tuple[Wide, Floats, float]:
     rest = rows[:, length:].T
     image = (root @ rest).hi
     norms = np.linalg.norm(image, axis=0)
+    check_range(norms**2)
     lost = (basis.size + 4) * WIDE_EPSILON * np.linalg.norm(abs(root.hi) @ abs(rest.hi) / norms)
     vectors = concatenate([null, rest], axis=1)
     error = _distance_from_orthonormal(image / norms) + _distance_from_orthonormal(vectors.hi)

@@ -1,5 +1,6 @@
 """Arrays of double-double numbers: about 32 digits, as an unevaluated sum of two doubles."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,6 +11,7 @@ import numpy as np
 from exactgam.engines import wide_kernels
 from exactgam.engines.arrays import Floats, Numbers
 from exactgam.engines.simd import two_sum
+from exactgam.errors import LimitError
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +104,17 @@ def narrow(a: Numbers) -> Floats:
 
 
 def split(value: Any) -> tuple[float, float]:
-    """A rational as its nearest double and the nearest double to what is left."""
+    """A rational as its nearest double and what is left, which never underflows to zero."""
     p, q = int(value.numerator), int(value.denominator)
-    hi = p / q
+    try:
+        hi = p / q
+    except OverflowError:
+        raise LimitError("a knot, a function or a penalty is beyond double precision") from None
     if not q & (q - 1) and p.bit_length() <= 53 and q.bit_length() <= 1000:
         return hi, 0.0
     a, b = hi.as_integer_ratio()
-    return hi, (p * b - a * q) / (q * b)
+    rest = p * b - a * q
+    return hi, rest / (q * b) or ((rest > 0) - (rest < 0)) * math.ulp(0.0)
 
 
 def rounded(values: Sequence[Fraction] | np.ndarray[Any, Any]) -> Wide:

@@ -1,5 +1,7 @@
 """Small problems that each stress one part of an engine, and a comparison with the reference."""
 
+from fractions import Fraction
+
 import numpy as np
 
 from exactgam import Problem, reference
@@ -161,3 +163,11 @@ def assert_matches_reference(given, result, keys=KEYS):
         if key != "coefficients" or exact.unique:
             np.testing.assert_allclose(found, right, 0, 1e-12 * max(size, 1e-2), err_msg=key)
     return exact
+
+
+def assert_certificate_holds(result, exact):
+    def gap(found, right):
+        return abs(Fraction(found) - Fraction(int(right.p), int(right.q)))
+
+    assert max(map(gap, result.fitted, exact.fitted)) <= result.certificate.fitted_error
+    assert gap(result.objective, exact.objective) <= result.certificate.objective_gap

@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import numpy as np
 import pytest
 
@@ -13,20 +11,13 @@ from tests.engines.awkward import (
     GAUSSIAN,
     LINE,
     X,
+    assert_certificate_holds,
     assert_matches_reference,
     flat,
     natural,
     problem,
     pspline,
 )
-
-
-def assert_certificate_holds(result, exact):
-    def gap(found, right):
-        return abs(Fraction(found) - Fraction(int(right.p), int(right.q)))
-
-    assert max(map(gap, result.fitted, exact.fitted)) <= result.certificate.fitted_error
-    assert gap(result.objective, exact.objective) <= result.certificate.objective_gap
 
 
 @pytest.mark.parametrize("name", GAUSSIAN)

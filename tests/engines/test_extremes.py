@@ -1,0 +1,107 @@
+"""Inputs at the edge of what doubles and double-doubles can tell apart."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from exactgam import engines, reference
+from exactgam.errors import LimitError
+from tests.engines.awkward import (
+    FACTOR,
+    LINE,
+    V,
+    X,
+    Y,
+    assert_certificate_holds,
+    assert_matches_reference,
+    flat,
+    natural,
+    problem,
+    pspline,
+)
+
+TENTH = Fraction(1, 10)
+
+
+def steps(jump):
+    return pspline(degree=0, knots=[0, jump, 5, 8], penalty={"difference": 1})
+
+
+def columns(*names, **more):
+    return {"basis": "matrix", "columns": names} | more
+
+
+def with_row(x):
+    return {"x": [x, *X[1:].tolist()]}
+
+
+STEP = {"basis": "functions", "x": "x", "functions": ["(t-2.1)_+^0"], "domain": [0, 8], "lambda": 0}
+
+CERTIFIED = {
+    "on-a-jump": problem(steps("2.1"), data=with_row(21 * TENTH)),
+    "just-below-a-jump": problem(steps("2.1"), data=with_row(21 * TENTH - TENTH**40)),
+    "just-below-a-function's-jump": problem(STEP, data=with_row(21 * TENTH - TENTH**40)),
+    "below-a-jump-by-an-underflow": problem(steps(2), data=with_row(2 - TENTH**400)),
+    "jump-above-by-an-underflow": problem(steps(2 + TENTH**400), data=with_row(2)),
+    "line-in-tiny-units": problem(natural(), LINE, data={"v": V * 1e-20}),
+    "decimal-line-in-tiny-units": problem(LINE, data={"v": [f"{v:.1f}e-20" for v in V]}),
+}
+
+
+@pytest.mark.parametrize("name", CERTIFIED)
+def test_the_fit_is_right_and_its_certificate_true_and_tight(name, device):
+    result = engines.solve(CERTIFIED[name], device=device)
+    assert_certificate_holds(result, assert_matches_reference(CERTIFIED[name], result))
+    assert result.certificate.fitted_error < 1e-11
+
+
+def test_a_shift_of_both_response_and_offset_costs_no_digits_without_an_intercept():
+    data = {"v": V + 1e9, "y": np.round(Y * 64) / 64 + 1e9}
+    given = problem(natural(), offset="v", intercept=False, data=data, predict=None)
+    result = engines.solve(given)
+    assert_certificate_holds(result, assert_matches_reference(given, result))
+
+
+def penalised(lam, **penalty):
+    return problem(natural(), columns("z", "v", penalty=penalty, **{"lambda": lam}))
+
+
+BEYOND_DOUBLES = {
+    "tiny-penalty": penalised("inf", matrix=[["1e-400", 0], [0, 1]]),
+    "tiny-root": penalised("inf", root=[["1e-170", 0]]),
+    "huge-penalty": penalised(1, matrix=[["1e400", 0], [0, 1]]),
+    "tiny-product": penalised("1e-190", matrix=[["1e-190", 0], [0, 1]]),
+    "huge-lambda": problem(natural(lam="1e350", knots=[0, "4e60", "8e60"])),
+    "huge-knot": problem(pspline(degree=1, knots=[0, 0, 4, "1e400", "1e400"])),
+    "tiny-weight": problem(FACTOR, weights="w", data={"w": [1, 1, TENTH**400] * 8}),
+}
+
+
+@pytest.mark.parametrize("name", BEYOND_DOUBLES)
+def test_what_doubles_would_turn_into_zero_or_infinity_is_refused(name):
+    with pytest.raises(LimitError, match="double"):
+        engines.solve(BEYOND_DOUBLES[name])
+
+
+@pytest.mark.parametrize("term", [LINE, natural("z", by="v")])
+def test_a_column_whose_squares_underflow_is_not_called_singular(term):
+    assert engines.solve(problem(natural(), term, data={"v": V * 1e-170})).status == "rank_failed"
+
+
+TINY_COPY = {"v": X * 2.0**-100}
+
+SINGULAR = {
+    "copy-in-other-units": problem({"basis": "linear", "x": "x"}, LINE, data=TINY_COPY),
+    "two-of-three-columns": problem(columns("x", "z", "v"), data=TINY_COPY),
+    "empty-spans": problem(pspline(lam=0, degree=1, knots=[0, 0, 4, 8, 9, 9]), intercept=False),
+    "unseen-level": problem(FACTOR, data={"w": [1, 1, 0] * 8}, weights="w", intercept=False),
+}
+
+
+@pytest.mark.parametrize("name", SINGULAR)
+def test_only_the_undetermined_coefficients_are_none(name):
+    result, exact = engines.solve(SINGULAR[name]), reference.solve(SINGULAR[name])
+    assert result.unique is False
+    for key in ("coefficients", "term_edf"):
+        np.testing.assert_allclose(flat(getattr(result, key)), flat(getattr(exact, key)), 1e-11)
