@@ -100,11 +100,15 @@ report_concurvity <- function(terms) {
   }
 }
 
-# Discrete bam centres over the distinct x and leaves constants of the weights and of other families
-# out of its score. Without those, its score is gam's.
-scores_as_gam <- function(problem) {
-  plain <- function(term) length(term$knots) && !anyDuplicated(problem$data[[term$x]])
-  problem$family == "gaussian" && is.null(problem$weights) && all(vapply(problem$terms, plain, NA))
+# Whether its REML score has our constant, which depends on the basis. A factor's contrasts change it,
+# and so does a penalty that is counted at lambda = 0. Discrete bam centres over the distinct x, and
+# leaves out constants of the weights and of other families. Plain bam has another basis throughout.
+has_our_reml <- function(problem) {
+  every <- function(test) all(vapply(problem$terms, test, NA))
+  if (!every(function(term) term$basis != "factor" && !identical(term$lambda, 0))) return(FALSE)
+  if (mode != "bam-discrete") return(mode == "reml")
+  problem$family == "gaussian" && is.null(problem$weights) &&
+    every(function(term) length(term$knots) && !anyDuplicated(problem$data[[term$x]]))
 }
 
 fit <- function(problem, options) {
@@ -138,6 +142,6 @@ fit <- function(problem, options) {
   }
   if (family != "Gamma") report(log_likelihood = "logLik(model)", aic = "model$aic")
   if (path$call == "gam") report_concurvity(problem$terms)
-  if (mode == "reml" || (mode == "bam-discrete" && scores_as_gam(problem))) report(reml = "model$gcv.ubre")
+  if (has_our_reml(problem)) report(reml = "model$gcv.ubre")
   if (mode == "gcv") report(setNames("model$gcv.ubre", if (known_scale) "ubre" else "gcv"))
 }
