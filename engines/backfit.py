@@ -7,7 +7,7 @@ import numpy as np
 from exactgam.engines.arrays import Floats
 from exactgam.engines.objective import Objective, Solution
 from exactgam.engines.systems import Quadratic, Revealing
-from exactgam.engines.wide import Wide, concatenate, narrow, widen
+from exactgam.engines.wide import Wide, concatenate, narrow, rounded, widen
 from exactgam.problem import Model, Options
 
 DEFAULT_SWEEPS = 5000
@@ -24,14 +24,14 @@ class Backfitting:
         self.objective, self.coordinates = objective, objective.coordinates
         self.intercept = np.arange(int(model.intercept))
         self.order = range(len(model.terms)) if options.order is None else options.order
-        self.tolerance = None if options.tolerance is None else float(options.tolerance)
+        self.tolerance = options.tolerance
         self.budget = DEFAULT_SWEEPS if options.max_sweeps is None else options.max_sweeps
         self.objectives: list[float] = []
         self.converged = False
         self.theta = widen(np.zeros(self.coordinates.size))
         blocks = zip(self.coordinates.blocks, self.coordinates.columns, strict=True)
         for (block, own), start in zip(blocks, options.start or (), strict=False):
-            self.theta.hi[own] = block.from_declared @ np.array(start, dtype=np.float64)
+            self.theta.hi[own] = block.from_declared @ rounded(start).hi
 
     def _update(self, q: Quadratic, penalty: Floats, own: np.ndarray) -> Wide:
         """The affine map from (θ, 1) to the best coordinates `own` with the others held."""

@@ -164,6 +164,6 @@ class Objective:
         old, self.quadratic = self.quadratic, self.expand(solution.theta)
         if not self.quadratic.finite:
             raise Failure("non_finite", "the residuals overflow")
-        scale = max(old.deviance, self.first.deviance)
+        scale = max(old.deviance, self.first.deviance, solution.deviance)
         if abs(self.quadratic.deviance - solution.deviance) > 1e-6 * scale:
             raise Failure("cache_drift", "the residuals from the rows disagree with their sums")

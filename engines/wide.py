@@ -109,7 +109,7 @@ def split(value: Any) -> tuple[float, float]:
     try:
         hi = p / q
     except OverflowError:
-        raise LimitError("a knot, a function or a penalty is beyond double precision") from None
+        raise LimitError("a number in the problem is too large for a double") from None
     if not q & (q - 1) and p.bit_length() <= 53 and q.bit_length() <= 1000:
         return hi, 0.0
     a, b = hi.as_integer_ratio()

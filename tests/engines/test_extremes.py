@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from exactgam import engines, reference
+from exactgam import Options, engines, reference
 from exactgam.errors import LimitError
 from tests.engines.awkward import (
     FACTOR,
@@ -87,6 +87,20 @@ def test_what_doubles_would_turn_into_zero_or_infinity_is_refused(name):
 @pytest.mark.parametrize("term", [LINE, natural("z", by="v")])
 def test_a_column_whose_squares_underflow_is_not_called_singular(term):
     assert engines.solve(problem(natural(), term, data={"v": V * 1e-170})).status == "rank_failed"
+
+
+def test_backfitting_from_a_far_start_is_not_mistaken_for_drift():
+    given = problem(natural(), pspline("z"), LINE)
+    start = [(1e12 * np.cos(np.arange(term.size))).tolist() for term in given.terms]
+    result = engines.solve(given, Options(method="backfit", start=start, max_sweeps=1))
+    assert result.status == "budget_exhausted"
+    assert_certificate_holds(result, reference.solve(given))
+
+
+def test_backfitting_takes_any_tolerance_and_refuses_a_start_beyond_doubles():
+    assert engines.solve(problem(LINE), Options(method="backfit", tolerance="1e400")).status == "ok"
+    with pytest.raises(LimitError, match="double"):
+        engines.solve(problem(LINE), Options(method="backfit", start=[["1e400"]]))
 
 
 TINY_COPY = {"v": X * 2.0**-100}
