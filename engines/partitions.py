@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import accumulate, pairwise
@@ -77,7 +77,7 @@ class Blocks:
             return cls(whole_rows.to_delayed(optimize_graph=False).ravel().tolist(), sizes)
         if names and set(names) <= set(data.columns if data.ndim == 2 else ()):
             data = data[list(names)]
-        return cls(data.simplify().to_delayed(optimize_graph=False), None)
+        return cls(_frame_blocks(data), None)
 
     def sized(self, sizes: Sequence[int]) -> "Blocks":
         """The blocks that have rows, given the size of each."""
@@ -100,6 +100,18 @@ class Blocks:
             ]
             blocks.append(parts[0] if len(parts) == 1 else later(_joined, *parts))
         return replace(other, blocks=blocks)
+
+
+def _frame_blocks(data: Any) -> list[Any]:
+    """Tasks that read only the columns in use, unless the partitions have tasks in common.
+
+    X and y would then each get a shuffle of their own, and two need not give the same order.
+    """
+    from dask.optimization import cull
+
+    blocks: list[Any] = data.simplify().to_delayed(optimize_graph=False)
+    first, last = (cull(dict(block.dask), [block.key])[0] for block in (blocks[0], blocks[-1]))
+    return data.to_delayed(optimize_graph=False) if first.keys() & last.keys() else blocks
 
 
 def _cut(block: Any, size: int, begin: int, end: int) -> Any:
@@ -212,9 +224,8 @@ def lazily(function: Callable[[Any, Any], Any], width: int, rows: Blocks, offset
     if not (offset is None or isinstance(offset, int | float)):
         rows, own = _measured(rows, Blocks.of(offset))
         offsets = list(own.aligned("offset", rows).blocks)
-    sizes = rows.sizes or [math.nan] * len(offsets)
-    firsts: Iterable[int | None] = accumulate(rows.sizes or (), initial=0)
-    firsts = firsts if rows.sizes else [None] * len(offsets)
+    sizes: Sequence[float] = rows.sizes or [math.nan] * len(offsets)
+    firsts = accumulate(rows.sizes, initial=0) if rows.sizes else [None] * len(offsets)
     shared = delayed(function, pure=False)  # A worker gets one copy, and not one for each task.
     places = zip(sizes, firsts, rows.blocks, offsets, strict=False)
     parts = [

@@ -127,6 +127,20 @@ class Table:
                 raise fault(name, row, InputError("the number is too large for a double")) from None
         return doubles
 
+    def _plain(self, name: str) -> NDArray[np.float64] | None:
+        """A column's doubles if Arrow reads every cell as a finite number: the quick way."""
+        column = self._columns[self._positions[name]]
+        if _is_text(column):
+            if self._decimal_comma or not NUMERAL.fullmatch(column[0].as_py() or ""):
+                return None
+        elif not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+            return None
+        try:
+            doubles = np.array(column.cast(pa.float64(), safe=False).to_numpy())
+        except pa.ArrowInvalid:
+            return None
+        return doubles if np.isfinite(doubles).all() else None
+
     def _levels(self, cells: Any) -> tuple[tuple[Level, ...], NDArray[np.intp]]:
         distinct = pc.unique(cells)
         found = [level(cell) for cell in distinct.to_pylist()]
@@ -138,7 +152,8 @@ class Table:
     def floats(self, name: str) -> NDArray[np.float64]:
         """A numeric column, each cell rounded to the nearest double."""
         with named(self.path):
-            return self._floats(name, self._cells(name))
+            plain = self._plain(name)
+            return self._floats(name, self._cells(name)) if plain is None else plain
 
     def levels(self, name: str) -> tuple[tuple[Level, ...], NDArray[np.intp]]:
         """A factor's sorted levels, and the position among them of each row's."""
@@ -152,6 +167,9 @@ class Table:
         columns = {}
         with named(self.path):
             for name in self.names:
+                if name not in factors and (plain := self._plain(name)) is not None:
+                    columns[name] = plain
+                    continue
                 cells = self._cells(name)
                 if name in factors or not _holds_a_number(cells):
                     levels, codes = self._levels(cells)

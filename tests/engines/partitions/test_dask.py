@@ -172,3 +172,21 @@ def test_what_only_the_whole_shows_is_refused():
     sizes = iter(range(200, 0, -1))
     with pytest.raises(InputError, match="changed its size"):
         gam.fit(dd.from_map(lambda _: DATA[: next(sizes)], [0], meta=DATA[:0]))
+
+
+def test_x_and_y_from_one_shuffle_stay_together():
+    """Dask's shuffle on disk orders a partition's rows by which task was quickest."""
+    data = frame_in(DATA, *[20] * 12).shuffle("k", npartitions=3, shuffle_method="disk")
+    X, gam = DATA[["x", "z"]], GAM(6, lam=1)
+    with dask.config.set(num_workers=4):
+        gam.fit(data[["x", "z"]], data.gaussian)
+    assert_same_fit(gam, GAM(6, lam=1).fit(X, DATA.gaussian), X)
+
+
+def test_rows_that_a_filter_leaves():
+    data, kept = dd.from_pandas(DATA, npartitions=3), DATA[DATA.u > 0.5]
+    data, X = data[data.u > 0.5], kept[["x", "z"]].to_numpy()
+    gam = GAM(6).fit(data[["x", "z"]].to_dask_array(), data.gaussian)
+    assert_same_fit(gam, GAM(6).fit(X, kept.gaussian), X)
+    data["fitted"] = gam.predict(data[["x", "z"]].to_dask_array())
+    assert_array_equal(data.fitted.compute(), gam.predict(X))
