@@ -35,6 +35,8 @@ def _inference(result: Result, fitted: SplineFit) -> Result:
     result = replace(result, variance_trace=None, term_edf=None, standard_errors=None)
     if (freedom := fitted.freedom) is None:
         return replace(result, edf=None, ubre=None, aic=None)
+    if math.isnan(freedom.residual_df) and fitted.scale is None:
+        result = replace(result, log_likelihood=None, aic=None)
     if fitted.scale is not None:
         errors = zip(
             np.sqrt(fitted.scale * freedom.variances).tolist(), result.fitted or (), strict=True
@@ -66,8 +68,8 @@ def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
     rows = TableRows(encode(problem, problem.data, problem.inputs))
     every, model, lambdas = whole(rows), problem.model, None
     w = every.get(Key(problem.weights)) if problem.weights else None
-    # Through two knots or fewer, a straight line passes at no cost.
-    curved = [s for s in splines if w is None or np.count_nonzero(s.knots.sums(w)) > 2]
+    # One weighted knot leaves even the straight line open, and the dense terms report that.
+    curved = [s for s in splines if w is None or np.count_nonzero(s.knots.sums(w)) > 1]
     if options.select:
         lam = tune(model, rows, curved[0], options.select) if curved else math.inf
         lambdas = [lam] * len(model.lambdas)
@@ -79,7 +81,7 @@ def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
     notes = ["no certificate: the smoothing splines were fitted in O(n) time, on the CPU"]
     if curved:
         fitted = fit_splines(lines, every, curved, options.max_sweeps)
-        _, _, penalty, shortfall = fitted.outcome
+        penalty, shortfall = fitted.outcome.penalty, fitted.outcome.shortfall
         result = _inference(answer._result(problem, fitted, rows, "cpu"), fitted)
         result = replace(
             result, penalty=result.penalty + penalty, objective=result.objective + penalty

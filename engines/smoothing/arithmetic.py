@@ -12,11 +12,12 @@ from llvmlite import ir
 from numba.core import types
 from numba.extending import intrinsic, models, overload, register_model
 
-from exactgam.engines.simd import add_product, plus, times
+from exactgam.engines.simd import add_product, plus, step, times, two_sum
 
 LANES = 16
 """Enough independent work to fill the time that each step waits for the one before."""
 
+_two_sum = step(two_sum)
 _intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
 
 
@@ -28,17 +29,21 @@ class Number(types.Type):  # type: ignore[misc]
         super().__init__(f"Number({width})")
 
     @property
-    def vector(self) -> Any:
-        return ir.VectorType(ir.DoubleType(), self.width)
+    def layout(self) -> Any:
+        # In one register, a high part would wait for its low part.
+        return (ir.ArrayType if self.width == 2 else ir.VectorType)(ir.DoubleType(), self.width)
 
     def pack(self, builder: Any, values: list[Any]) -> Any:
-        vector = ir.Constant(self.vector, None)
+        packed = ir.Constant(self.layout, None)
         for place, value in enumerate(values):
-            vector = builder.insert_element(vector, value, ir.IntType(32)(place))
-        return vector
+            if self.width == 2:
+                packed = builder.insert_value(packed, value, place)
+            else:
+                packed = builder.insert_element(packed, value, ir.IntType(32)(place))
+        return packed
 
 
-register_model(Number)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
+register_model(Number)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.layout))
 _WIDE = Number(2)
 
 
@@ -63,16 +68,25 @@ def lift(_: Any, like: Any, value: Any) -> Any:
 
 
 @_intrinsic
-def part(_: Any, value: Any, index: Any) -> Any:
-    """One of a number's doubles."""
-    return types.float64(value, types.intp), lambda c, builder, s, args: builder.extract_element(
-        *args
-    )
+def first(_: Any, value: Any) -> Any:
+    """A number's high part, or its first lane."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if value == _WIDE:
+            return builder.extract_value(args[0], 0)
+        return builder.extract_element(args[0], ir.IntType(32)(0))
+
+    return types.float64(value), build
+
+
+@_intrinsic
+def _low(_: Any, value: Any) -> Any:
+    return types.float64(value), lambda c, builder, s, args: builder.extract_value(args[0], 1)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.gep(builder.bitcast(data, signature.args[2].vector.as_pointer()), [args[1]])
+    return builder.gep(builder.bitcast(data, signature.args[2].layout.as_pointer()), [args[1]])
 
 
 @_intrinsic
@@ -96,22 +110,24 @@ def write(_: Any, array: Any, row: Any, value: Any) -> Any:
 
 
 def _add(a: Any, b: Any) -> Any:
-    return number(plus(part(a, 0), part(a, 1), part(b, 0), part(b, 1)))
+    # Sums seldom cancel here, so only a difference moves its error up into the high part.
+    total, error = _two_sum(first(a), first(b))
+    return number((total, error + (_low(a) + _low(b))))
 
 
 def _subtract(a: Any, b: Any) -> Any:
-    return number(plus(part(a, 0), part(a, 1), -part(b, 0), -part(b, 1)))
+    return number(plus(first(a), _low(a), -first(b), -_low(b)))
 
 
 def _multiply(a: Any, b: Any) -> Any:
-    return number(times(part(a, 0), part(a, 1), part(b, 0), part(b, 1)))
+    return number(times(first(a), _low(a), first(b), _low(b)))
 
 
 def _divide(a: Any, b: Any) -> Any:
-    inverse = 1.0 / part(b, 0)
-    first = part(a, 0) * inverse
-    rest = add_product(part(a, 0), part(a, 1), -first, 0.0, part(b, 0), part(b, 1))[0]
-    return number((first, rest * inverse))
+    inverse = 1.0 / first(b)
+    quotient = first(a) * inverse
+    rest = add_product(first(a), _low(a), -quotient, 0.0, first(b), _low(b))[0]
+    return number((quotient, rest * inverse))
 
 
 def _define(op: Any, instruction: str, wide: Callable[[Any, Any], Any]) -> None:
@@ -137,3 +153,9 @@ _define(operator.add, "fadd", _add)
 _define(operator.sub, "fsub", _subtract)
 _define(operator.mul, "fmul", _multiply)
 _define(operator.truediv, "fdiv", _divide)
+
+
+@step
+def rounded(value: Any) -> Any:
+    """The same number, with its nearest double as the first part."""
+    return value - lift(value, 0.0)

@@ -101,6 +101,8 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 means, apart = smoother.means(y)
                 fit = smoother(means, lam)
                 deviance = fit.rss + float((w * apart * apart).sum())
+            if not math.isfinite(deviance):
+                raise Failure("non_finite", "the deviance overflows")
         except Failure as failure:
             raise ERRORS[failure.status](str(failure)) from None
         df = len(y) - len(knots) + fit.spare
@@ -161,7 +163,7 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             weights,
             saved.origin,
         )
-        vars(model).update(
-            {f"{key}_": getattr(saved, key) for key in _STATISTICS}, n_features_in_=1
-        )
+        for key in _STATISTICS:
+            setattr(model, f"{key}_", getattr(saved, key))
+        model.n_features_in_ = 1
         return model

@@ -81,12 +81,9 @@ class SplineFit(Fit):
 
     @cached_property
     def scale(self) -> float | None:
-        response, rows = self.objective.response, self.sweeps.rows
-        if response.kind.known_scale or self.objective.gaussian or not self.residual_df > 0:
-            return super().scale if self.freedom or response.kind.known_scale else None
-        _, y, w = response.read(rows)
-        squares = response.weighted(rows, w, (y / self.predictor.mean(rows) - 1) ** 2)
-        return float(squares.sum()) / self.residual_df
+        if self.objective.response.kind.known_scale:
+            return 1.0
+        return self.outcome.pearson / self.residual_df if self.residual_df > 0 else None
 
 
 def whole(rows: TableRows) -> Chunk:

@@ -17,6 +17,8 @@ from exactgam.engines.smoothing.smoother import Knots, Smoothed, Smoother
 from exactgam.engines.systems import Failure, Revealing
 from exactgam.engines.wide import Wide, concatenate, narrow, widen
 
+_TOO_SMALL = "λ is too small to tell a spline from the other terms"
+
 
 class Spline(NamedTuple):
     """The smoothing spline that is term number `term`."""
@@ -67,7 +69,10 @@ class Part(NamedTuple):
 
 
 class Freedom(NamedTuple):
-    """A fit's EDF, n − EDF, what D takes from each dense coordinate's EDF, and diag(B H⁻¹ Bᵀ)."""
+    """A fit's EDF, n − EDF, what D takes from each dense coordinate's EDF, and diag(B H⁻¹ Bᵀ).
+
+    n − EDF is NaN where the dense terms leave so little of it that cancellation takes its digits.
+    """
 
     edf: float
     residual_df: float
@@ -92,12 +97,12 @@ class Block:
         self.rounds, self._log_determinant = 0, -np.linalg.slogdet(seen.T @ seen).logabsdet
         while self.root.shape[1] and not self._normalise():
             if self.rounds == 6:
-                raise Failure("rank_failed", "λ is too small to tell a spline from the other terms")
+                raise Failure("rank_failed", _TOO_SMALL)
 
     def _normalise(self) -> bool:
         """Bring `root` nearer its definition, by about 14 digits; True once it is there."""
         root, self.rounds = self.root, self.rounds + 1
-        pulls = [self._pull(column)[None] for column in self._columns()]
+        pulls = [self._pull(column)[None] for column in self._columns(root)]
         rough = np.sqrt(self.dense.penalty)[:, None] * root.hi
         schur = narrow(concatenate(pulls) @ root) + rough.T @ rough
         values, vectors = np.linalg.eigh(schur)
@@ -107,8 +112,8 @@ class Block:
         # The two triangles are rounded apart, so their difference shows what rounding cost.
         return bool(max(values[-1] / 100, 1e12 * abs(schur - schur.T).max()) < values[0])
 
-    def _columns(self) -> Iterator[Floats]:
-        return map(self.dense.values, (self.root[:, k] for k in range(self.root.shape[1])))
+    def _columns(self, root: Wide) -> Iterator[Floats]:
+        return map(self.dense.values, (root[:, k] for k in range(root.shape[1])))
 
     def _smooth(self, y: Floats, wide: bool = True) -> tuple[Smoothed, Floats]:
         means, apart = self.smoother.means(y)
@@ -124,27 +129,53 @@ class Block:
         rounding = smoother.shares * smoother.knots.sums(w * apart)[self.index]
         return self.dense.pull(w * apart, wide) + self.dense.pull(between - rounding, wide)
 
+    def _step(self, rest: Floats, theta: Wide, wide: bool = True) -> Numbers:
+        """The best change in θ, where `rest` is y − Bθ."""
+        return self.root @ ((self._pull(rest, wide) - theta * self.dense.penalty) @ self.root)
+
+    def _polish(self, part: Part, rest: Floats) -> Part:
+        """Across a near tie the rounding of `rest` is a steep slope. One more step takes it out."""
+        step, own = self._step(rest, part.theta), part.smoothed
+        less, apart = self._smooth(self.dense.values(step))
+        own = own._replace(values=own.values - less.values, slopes=own.slopes - less.slopes)
+        return Part(part.theta + step, own, part.residuals - apart - less.residuals[self.index])
+
     def solve(self, y: Floats, wide: bool) -> Part:
-        """The joint fit to y. An ill-conditioned block repeats the step, to refine it."""
-        dense, wide = self.dense, wide or self.rounds > 1
+        """The joint fit to y. An ill-conditioned block repeats the step, which must die away."""
+        dense, delicate = self.dense, self.rounds > 1
+        wide = wide or delicate
         theta = dense.solve(y, wide)
-        for _ in range(self.rounds):
-            score = self._pull(y - dense.values(theta, wide), wide) - widen(theta) * dense.penalty
-            theta = theta + self.root @ (score @ self.root)
-        smoothed, apart = self._smooth(y - dense.values(theta, wide), wide)
-        return Part(theta, smoothed, apart + smoothed.residuals[self.index])
+        before = values = dense.values(theta, wide)
+        for _ in range(self.rounds + delicate):
+            theta = theta + self._step(y - values, theta, wide)
+            before, values = values, dense.values(theta, wide)
+        if delicate and abs(values - before).max() > 1e-12 * (abs(y) + abs(values)).max():
+            raise Failure("rank_failed", _TOO_SMALL)
+        smoothed, apart = self._smooth(y - values, wide)
+        part = Part(theta, smoothed, apart + smoothed.residuals[self.index])
+        steep = self.smoother.to_unit(self.lam) < 1e-6 * self.smoother.gaps.max() ** 3
+        return self._polish(part, y - values) if self.rounds and steep else part
 
     def log_determinant(self, part: Part) -> float:
         """What the spline adds to the dense terms' log det H, less that of its own penalty."""
         return float(self._log_determinant + part.smoothed.log_determinant)
 
-    def freedom(self) -> Freedom:
-        """The hat matrix is S + EEᵀW, with E = (I − S)BC."""
-        alone, added = self._smooth(self.dense.w * 0)[0], np.zeros(len(self.index))
-        for column in self._columns():
+    def _added(self, root: Wide) -> Floats:
+        added = np.zeros(len(self.index))
+        for column in self._columns(root):
             smoothed, apart = self._smooth(column)
             added += (apart + smoothed.residuals[self.index]) ** 2
+        return added
+
+    def freedom(self) -> Freedom:
+        """The hat matrix is S + EEᵀW, with E = (I − S)BC."""
+        alone, added = self._smooth(self.dense.w * 0)[0], self._added(self.root)
         gain, tied = float((self.dense.w * added).sum()), self.smoother.rows - self.smoother.seen
+        # Three times the columns round differently, which shows what their rounding costs.
+        again = self.dense.w @ self._added(self.root * 3.0) / 9 if self.rounds > 1 else gain
+        if abs(again - gain) > 1e-12 * (alone.edf + gain):
+            raise Failure("rank_failed", _TOO_SMALL)
         shrunk = self.dense.penalty * (self.root.hi**2).sum(axis=1)
         variances = alone.variances[self.index] + added
-        return Freedom(alone.edf + gain, tied + alone.spare - gain, shrunk, variances)
+        rest = tied + alone.spare - gain
+        return Freedom(alone.edf + gain, rest if rest >= 1e-3 * gain else np.nan, shrunk, variances)

@@ -12,7 +12,7 @@ import numpy as np
 
 from exactgam.engines.arrays import Floats, Integers
 from exactgam.engines.simd import kernel, plus, step
-from exactgam.engines.smoothing.arithmetic import lift, number, part, read, write
+from exactgam.engines.smoothing.arithmetic import first, lift, number, read, rounded, write
 
 State = tuple[Any, Any, Any, Any, Any, Any]
 """a, b, c, d, η₁ and η₂."""
@@ -82,13 +82,13 @@ def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], o
         for i in range(block * _BLOCK, min(block + 1, blocks - 1) * _BLOCK):
             left, _ = _advance(left, w[i], y[i], gaps[i + 1], q)
     for block in range(blocks - 1, -1, -1):
-        first, end = block * _BLOCK, min((block + 1) * _BLOCK, count)
+        begin, end = block * _BLOCK, min((block + 1) * _BLOCK, count)
         left = _kept(starts, block, q)
-        for i in range(first, end):
-            _keep(states, i - first, left)
+        for i in range(begin, end):
+            _keep(states, i - begin, left)
             left, _ = _advance(left, w[i], y[i], gaps[i + 1], q)
-        for i in range(end - 1, first - 1, -1):
-            a, b, c, d, e1, e2 = _kept(states, i - first, q)
+        for i in range(end - 1, begin - 1, -1):
+            a, b, c, d, e1, e2 = _kept(states, i - begin, q)
             ra, rb, rc, rd, r1, r2 = right  # Seen from the right, f′ has the other sign.
             c = (c + rc) + (a * rd + d * ra) + 2.0 * b * rb
             a, b, d, e1, e2 = a + ra, b - rb, d + rd, e1 + r1, e2 - r2
@@ -101,11 +101,11 @@ def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], o
             right, shrink = _advance(right, w[i], y[i], gaps[i], q)
             if len(out):
                 slope = (b * (e1 + w[i] * lift(q, y[i])) + (w[i] + a) * e2) * inverse
-                out[0, i], out[1, i] = part(value, 0), part(slope, 0)
-                out[2, i], out[3, i] = part(residual, 0), part(d * inverse, 0)
-                out[4, i] = part(shrink if i else inverse, 0)
+                results = (value, slope, residual, d * inverse, shrink if i else inverse)
+                for k in range(5):
+                    out[k, i] = first(rounded(results[k]))
     totals = np.empty((6, len(flexibility)))
-    _keep(totals, 0, (rss, penalty, edf, spare, zero, zero))
+    _keep(totals, 0, (rounded(rss), rounded(penalty), rounded(edf), rounded(spare), zero, zero))
     return totals[:4]
 
 

@@ -65,7 +65,7 @@ class _Profile:
             with ThreadPoolExecutor(cores()) as pool:
                 parts = list(pool.map(run, batches))
         beside = np.array([[self.scatter], [0], [0], [self.n - smoother.seen]])
-        return np.concatenate(parts, axis=1)[:, : len(rho)] + beside
+        return np.asarray(np.concatenate(parts, axis=1)[:, : len(rho)] + beside)
 
     def gcv(self, rho: Floats) -> Floats:
         """n/2·log GCV, less a constant."""
@@ -84,7 +84,7 @@ class _Profile:
         deviance, penalty, edf, _ = self.sums(rho)
         determinants = make_interp_spline(rho, 2 - edf, k=LANES - 1 if len(rho) == LANES else 7)
         fit = (self.n - 2) * np.log(deviance + penalty)
-        return np.asarray(fit + determinants.antiderivative()(rho)) / 2
+        return np.asarray((fit + determinants.antiderivative()(rho)) / 2)
 
     def excess(self, df: float, rho: Floats) -> Floats:
         """The log of the odds at which the EDF is between its limits, less that of `df`."""

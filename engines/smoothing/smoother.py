@@ -109,7 +109,7 @@ class Smoother:
         self.length, self.heaviest = power_of_two(gaps.sum()), power_of_two(self.weights.max())
         self.gaps = np.concatenate([[0.0], gaps / self.length, [0.0]])
         self.unit_weights = self.weights / self.heaviest
-        self.rows, self.seen = map(np.count_nonzero, (row_weights, self.weights))
+        self.rows, self.seen = (int(np.count_nonzero(w)) for w in (row_weights, self.weights))
 
     @cached_property
     def shares(self) -> Floats:

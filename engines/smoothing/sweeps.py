@@ -21,13 +21,14 @@ _RESTART = 60
 
 
 class Outcome(NamedTuple):
-    """Each spline's latest fit, with the deviance and the splines' penalty.
+    """Each spline's latest fit, with the deviance, Pearson's statistic and the splines' penalty.
 
     The last part's θ goes with them all. `shortfall` says why they may not be the minimiser.
     """
 
     parts: list[Part]
     deviance: float
+    pearson: float
     penalty: float
     shortfall: str | None
 
@@ -116,6 +117,27 @@ class Sweeps:
     def _deviance(self, eta: Floats) -> float:
         return float(self._weighted(self.likelihood.point(self.y, eta)[0]).sum())
 
+    def _unit(self, eta: Floats) -> Floats:
+        return abs(eta) if self.likelihood.positive else np.maximum(abs(eta), 1.0)
+
+    def _misfit(self, parts: list[Part]) -> tuple[float, float]:
+        """The deviance and Pearson's statistic.
+
+        Where a row is all but interpolated, η no longer holds its misfit, and the filter's residual
+        does.
+        """
+        residuals, likelihood = parts[-1].residuals, self.likelihood
+        if self.lines.objective.gaussian:
+            return (float(self._weighted(residuals**2).sum()),) * 2
+        eta = self._linear(parts)
+        deviance, _, weight = likelihood.point(self.y, eta)
+        series = residuals**2 * (weight - likelihood.slope(self.y, eta) * residuals / 3)
+        deviance = np.where(
+            (abs(residuals) < 3e-6 * self._unit(eta)) & (weight > 0), series, deviance
+        )
+        pearson = (weight * residuals) ** 2 / likelihood.fisher(self.y, eta)[0]
+        return float(self._weighted(deviance).sum()), float(self._weighted(pearson).sum())
+
     def _expand(self, eta: Floats) -> Floats:
         """Take Newton's weights at η, and return the working response."""
         _, score, weight = self.likelihood.point(self.y, eta)
@@ -131,8 +153,7 @@ class Sweeps:
             parts, self.state = self._settle(self._expand(eta), self.state, 1e-6)
             step = self._linear(parts) - eta
             target = self._penalty(parts) + float(self.dense.penalty @ parts[-1].theta.hi ** 2)
-            unit = abs(eta) if self.likelihood.positive else np.maximum(abs(eta), 1.0)
-            distance = abs(step / unit)[counted].max()
+            distance = abs(step / self._unit(eta))[counted].max()
             if distance <= 1e-8 or self.left < 3:
                 return np.asarray(eta + step * math.isfinite(self._deviance(eta + step)))
             for share in 0.5 ** np.arange(60):
@@ -150,14 +171,13 @@ class Sweeps:
         if self.lines.objective.gaussian:
             self._weigh(self.prior)
             parts, shortfall = self._solve(self.y - self.offset)
-            deviance = float(self._weighted(parts[-1].residuals ** 2).sum())
         else:
             parts, shortfall = self._solve(self._expand(self._score()))
-            deviance = self._deviance(self._linear(parts))
+        deviance, pearson = self._misfit(parts)
         self.dense.system.check()
         if not math.isfinite(deviance):
             raise Failure("non_finite", "the deviance overflows")
-        return Outcome(parts, deviance, self._penalty(parts), shortfall)
+        return Outcome(parts, deviance, pearson, self._penalty(parts), shortfall)
 
     def log_determinant(self, parts: list[Part]) -> float:
         """REML's determinants, less a constant, if one spline has the only λ."""

@@ -23,11 +23,8 @@ def _score(fitted: SplineFit, criterion: Criterion, floor: float) -> float:
     if criterion == "ubre":
         return deviance / 2 + fitted.edf
     if criterion != "reml":
-        return (
-            n * math.log(math.sqrt(deviance) / fitted.residual_df)
-            if fitted.residual_df > 0
-            else 0.0
-        )
+        df = fitted.residual_df if fitted.residual_df > 0 else 1e-150
+        return n * math.log(math.sqrt(deviance) / df)
     total = deviance + fitted.outcome.penalty
     if fitted.objective.gaussian:
         total = (n - fitted.system.rank) * math.log(total)

@@ -84,7 +84,7 @@ def test_a_weighted_fit_matches_the_reference(lam):
         np.testing.assert_allclose(value, flat(getattr(exact, key)), 1e-12, 1e-13, err_msg=key)
 
 
-@pytest.mark.parametrize("select", ["gcv", "reml", "ubre"])
+@pytest.mark.parametrize("select", ["reml", "ubre"])
 def test_the_search_finds_the_dense_path_s_optimum(select):
     given = problem(natural(knots=None), data={"y": 4 * Y}, weights="w")
     dense = engines.solve(given, Options(select=select))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from exactgam import LimitError, Options, Problem, engines
+from exactgam import LimitError, Options, Problem, engines, reference
 from exactgam.engines.smoothing import answer, routing
 from tests.engines.awkward import (
     CYCLIC,
@@ -117,7 +117,7 @@ def test_shifts_cost_no_digits_beside_dense_terms():
 @pytest.mark.parametrize(
     ("select", "others", "more"),
     [
-        ("gcv", [], {"weights": "w"}),
+        ("reml", [], {"weights": "w", "offset": "v"}),
         ("gcv", [pspline("z")], {}),
         ("gcv_per_term", [LINE], {"weights": "w"}),
         ("reml", [LINE, FACTOR], {}),
@@ -151,6 +151,26 @@ def test_separated_data_have_no_minimiser():
 def test_two_weighted_knots_or_fewer_give_a_line(seen):
     given = problem(spline(), data={"w": 1.0 * (np.arange(24) < seen)}, weights="w")
     assert_matches_reference(given, forced(given), ["fitted", "predicted", "edf"])
+
+
+@pytest.mark.parametrize("lam", [1e-30, 1e-12, 1e-8])
+@pytest.mark.parametrize("family", ["poisson", "gamma"])
+def test_gcv_keeps_its_digits_as_other_families_near_interpolation(family, lam):
+    data = {"x": np.arange(24.0), "y": COUNT + 1}
+    given = problem(spline(lam=lam), LINE, data=data, family=family)
+    assert forced(given).gcv == pytest.approx(float(reference.solve(given).gcv), rel=1e-11)
+
+
+def test_a_near_tie_that_another_term_explains_leaves_no_false_slope():
+    given = problem(spline(lam=1e-33), LINE, data={"x": np.append(np.arange(23.0), 3 + 2.0**-48)})
+    assert_matches_reference(given, forced(given), ["fitted", "predicted", "components"])
+
+
+def test_residual_degrees_of_freedom_that_cancel_give_no_gcv():
+    given = problem(spline(lam=1e-20), LINE, data={"x": np.append(np.arange(23.0), 3)})
+    result = forced(given)
+    assert_matches_reference(given, result, ["fitted", "edf"])
+    assert result.gcv is result.scale is result.standard_errors is None
 
 
 def large(rows, *terms):
