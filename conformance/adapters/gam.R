@@ -20,19 +20,24 @@ formula_part <- function(j, problem) {
   if (term$basis != "natural") return(name)
   require_that(length(term$knots) < 50, "50 knots or more, which it thins")
   require_that(term$lambda > 0, "a lambda of 0")
-  ratio <- peek(sprintf("smooth.spline(%s, spar = 0.5)$ratio", spline_arguments(term, problem, name)))
+  arguments <- spline_arguments(term, problem, name)
+  ratio <- peek(sprintf("smooth.spline(%s, spar = 0.5)$ratio", arguments))
   spar <- (log(term$lambda / lambda_unit(term, problem) / ratio, 256) + 1) / 3
   require_that(is.finite(spar) && spar != 0, "a lambda that no spar gives")
   sprintf("s(%s, spar = %s)", name, literal(spar))
 }
 
 fit <- function(problem, options) {
+  bases <- vapply(problem$terms, function(term) term$basis, "")
+  require_that("natural" %in% bases, "a model with no smooth")
   run("library(gam)")
   load_data(problem)
   parts <- c(sapply(seq_along(problem$terms), formula_part, problem),
              if (length(problem$offset)) "offset(o)")
   budget <- if (length(options$max_sweeps)) c(1, options$max_sweeps) else c(10, 1000)
   require_that(budget[2] > 0, "a budget of no sweeps")
+  # With an offset it also fits a null model, for which one outer iteration is too few.
+  require_that(budget[1] > 1 || is.null(problem$offset), "a budget together with an offset")
   run("control <- gam.control(epsilon = 1e-12, bf.epsilon = 1e-14, maxit = %d, bf.maxit = %d)",
       budget[1], budget[2])
   run("model <- gam(y ~ %s, data = d%s, control = control)", paste(parts, collapse = " + "),

@@ -78,7 +78,8 @@ model_arguments <- function(problem, selecting) {
     }
     parts <- c(parts, part)
   }
-  formula <- paste("y ~", paste(c(parts, if (length(problem$offset)) "offset(o)"), collapse = " + "))
+  if (length(problem$offset)) parts <- c(parts, "offset(o)")
+  formula <- paste("y ~", paste(parts, collapse = " + "))
   c(formula, listed("knots", knots), listed("paraPen", penalties))
 }
 
@@ -87,7 +88,10 @@ chosen_terms <- function(terms) {
   lambdas <- peek("model$sp / sapply(model$smooth, function(smooth) smooth$S.scale)")
   smooths <- which(vapply(terms, is_smooth, NA))
   for (i in seq_along(smooths)) terms[[smooths[i]]]$lambda <- unname(lambdas[i])
-  lapply(terms, function(term) modifyList(term, list(columns = if (length(term$columns)) I(term$columns))))
+  lapply(terms, function(term) {
+    if (length(term$columns)) term$columns <- I(term$columns) # a list, even of one name
+    term
+  })
 }
 
 # concurvity() has one entry for each smooth, and one for all the parametric terms together.
@@ -100,9 +104,9 @@ report_concurvity <- function(terms) {
   }
 }
 
-# Whether its REML score has our constant, which depends on the basis. A factor's contrasts change it,
-# and so does a penalty that is counted at lambda = 0. Discrete bam centres over the distinct x, and
-# leaves out constants of the weights and of other families. Plain bam has another basis throughout.
+# Whether its REML score has our constant, which depends on the basis. A factor's contrasts change
+# it, and so does a penalty that is counted at lambda = 0. Discrete bam centres over the distinct x,
+# and leaves out constants of the weights and of other families. Plain bam has another basis.
 has_our_reml <- function(problem) {
   every <- function(test) all(vapply(problem$terms, test, NA))
   if (!every(function(term) term$basis != "factor" && !identical(term$lambda, 0))) return(FALSE)

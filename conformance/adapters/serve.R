@@ -65,7 +65,8 @@ load_data <- function(problem) {
   for (table in intersect(c("data", "predict"), names(problem))) {
     columns <- sapply(problem$terms, variable, problem, table)
     names(columns) <- paste0("x", seq_along(columns))
-    others <- c(o = problem$offset, if (table == "data") c(y = problem$response, w = problem$weights))
+    others <- c(o = problem$offset)
+    if (table == "data") others <- c(others, y = problem$response, w = problem$weights)
     columns <- c(columns, vapply(others, function(name) literal(problem[[table]][[name]]), ""))
     run("%s <- data.frame(\n  %s\n)", if (table == "data") "d" else "new",
         paste(names(columns), "=", columns, collapse = ",\n  "))
@@ -132,7 +133,7 @@ described <- jsonlite::toJSON(description, auto_unbox = TRUE, null = "null")
 input <- file("stdin", "r")
 while (length(line <- readLines(input, 1))) {
   request <- jsonlite::parse_json(line, simplifyVector = TRUE, simplifyDataFrame = FALSE)
-  fitting <- request$op == "fit"
-  writeLines(if (fitting) jsonlite::toJSON(encode(answer(request)), auto_unbox = TRUE) else described)
+  reply <- if (request$op == "fit") encode(answer(request))
+  writeLines(if (is.null(reply)) described else jsonlite::toJSON(reply, auto_unbox = TRUE))
   flush(stdout())
 }

@@ -5,7 +5,8 @@ spline_arguments <- function(term, problem, name) {
   x <- problem$data[[term$x]]
   require_that(identical(term$knots, sort(unique(x))), "knots other than the distinct x")
   require_that(length(term$knots) >= 4, "under 4 distinct x")
-  sprintf("d$%s, d$y%s, all.knots = TRUE, tol = %s", name, if (length(problem$weights)) ", d$w" else "",
+  weights <- if (length(problem$weights)) ", d$w" else ""
+  sprintf("d$%s, d$y%s, all.knots = TRUE, tol = %s", name, weights,
           literal(2^floor(log2(min(diff(term$knots))) - 2)))
 }
 
