@@ -172,7 +172,7 @@ class Block:
         alone, added = self._smooth(self.dense.w * 0)[0], self._added(self.root)
         gain, tied = float((self.dense.w * added).sum()), self.smoother.rows - self.smoother.seen
         # Three times the columns round differently, which shows what their rounding costs.
-        again = self.dense.w @ self._added(self.root * 3.0) / 9 if self.rounds > 1 else gain
+        again = float(self.dense.w @ self._added(self.root * 3.0)) / 9 if self.rounds > 1 else gain
         if abs(again - gain) > 1e-12 * (alone.edf + gain):
             raise Failure("rank_failed", _TOO_SMALL)
         shrunk = self.dense.penalty * (self.root.hi**2).sum(axis=1)

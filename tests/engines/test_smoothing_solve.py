@@ -57,7 +57,7 @@ BESIDE = {
         {"basis": "random", "x": "g", "lambda": 2},
     ],
     "own-line": [{"basis": "linear", "x": "x"}, CYCLIC],
-    "own-column": [pspline("x", 1e-12)],
+    "own-column": [pspline("x", 1e-9)],
 }
 
 
@@ -117,7 +117,7 @@ def test_shifts_cost_no_digits_beside_dense_terms():
 @pytest.mark.parametrize(
     ("select", "others", "more"),
     [
-        ("reml", [], {"weights": "w", "offset": "v"}),
+        ("reml", [], {"offset": "w", "predict": None, "data": {"y": 9 * Y}}),
         ("gcv", [pspline("z")], {}),
         ("gcv_per_term", [LINE], {"weights": "w"}),
         ("reml", [LINE, FACTOR], {}),
@@ -196,3 +196,10 @@ def test_other_knots_stay_on_the_dense_path():
 def test_what_neither_path_can_do_is_refused():
     with pytest.raises(LimitError, match="several penalties"):
         engines.solve(large(1500, spline(), spline("z")), Options(select="reml"))
+
+
+@pytest.mark.parametrize("lam", [1e-12, 1e-20])
+def test_a_term_that_mimics_the_spline_at_a_tiny_lambda_is_refused_or_right(lam):
+    given = problem(spline(lam=lam), pspline("x", lam))
+    if (result := forced(given)).status != "rank_failed":
+        assert_matches_reference(given, result, JOINT)
