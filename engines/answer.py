@@ -32,7 +32,7 @@ def _moves(fitted: Fit, rows: TableRows) -> Any:
     return 0.0 if direction is None else rows.collect(lambda chunk: chunk.dot(reader, direction))
 
 
-def _result(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Result:
+def result_of(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Result:
     predictor, direction, terms = fitted.predictor, fitted.null_direction, range(len(problem.terms))
     witness, shift = [np.zeros(1) for _ in terms], 0.0
     undetermined = fitted.undetermined
@@ -86,7 +86,7 @@ def solve(problem: Problem, options: Options | None = None, *, device: str = "cp
     try:
         fitted = fit(problem.model, rows, options)
         with np.errstate(all="ignore"):
-            result = _result(problem, fitted, rows, device)
+            result = result_of(problem, fitted, rows, device)
     except Failure as failure:
         return Result(failure.status, message=str(failure))
     if options and options.select:

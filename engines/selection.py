@@ -136,9 +136,11 @@ class Search:
                 values.append(there[0].value + change - jet.value)
             except Failure:
                 values.append(np.full(len(grids[-1]), np.inf))
-        grid, rise = np.concatenate(grids), np.concatenate(values)
         if self.objective.gaussian:
-            return [_moved(rho, k, grid[rise.argmin()])] if rise.min() < -1e-7 else []
+            # Each anchor offers its own best, since one near interpolation may show only rounding.
+            best = sorted((v.min(), g[v.argmin()]) for g, v in zip(grids, values, strict=True))
+            return [_moved(rho, k, place) for least, place in best if least < -1e-7]
+        grid, rise = np.concatenate(grids), np.concatenate(values)
         # A basin of its own lies beyond a ridge.
         here = int(np.searchsorted(grid, rho[k]))
         found = []

@@ -82,14 +82,14 @@ def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
     if curved:
         fitted = fit_splines(lines, every, curved, options.max_sweeps)
         penalty, shortfall = fitted.outcome.penalty, fitted.outcome.shortfall
-        result = _inference(answer._result(problem, fitted, rows, "cpu"), fitted)
+        result = _inference(answer.result_of(problem, fitted, rows, "cpu"), fitted)
         result = replace(
             result, penalty=result.penalty + penalty, objective=result.objective + penalty
         )
         notes += ["no EDF: the trace over several of them has no such form"] * (len(curved) > 1)
         notes = [shortfall, *notes] if shortfall else notes
     else:
-        result = answer._result(problem, lines, rows, "cpu")
+        result = answer.result_of(problem, lines, rows, "cpu")
     coefficients = _coefficients(result, splines, problem.intercept)
     return replace(result, coefficients=coefficients, lambdas=lambdas, message="; ".join(notes))
 

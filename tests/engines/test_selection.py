@@ -52,6 +52,7 @@ ONE_LAMBDA = {
     "plain": problem(pspline(), weights="w"),
     "huge-units": problem(natural(knots=[0, 2**31, 2**32, 2**33]), data={"x": X * 2**30}),
     "best-at-infinity": problem(natural(knots=None), data=TWO_BASINS, rows=15),
+    "best-near-interpolation": problem(natural(knots=None), weights="w"),
     "nearly-exact": problem(pspline(), data={"y": X**2 + 1e-7 * np.cos(40 * X)}),
 }
 
