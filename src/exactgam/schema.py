@@ -61,7 +61,10 @@ def suggestion(word: object, known: Iterable[object]) -> str:
     names = list(map(str, known))
     folded = {name.casefold(): name for name in names}
     if isinstance(word, str) and (close := get_close_matches(word[:99].casefold(), folded, n=1)):
-        return f"did you mean {folded[close[0]]!r}?"
+        nearest = folded[close[0]]
+        # The nearest spelling may mean the opposite, as cpu does to gpu, so a short list is given.
+        others = ", ".join(name[:40] for name in names if name != nearest)
+        return f"did you mean {nearest!r}?" + (f" Or: {others}" if 1 < len(names) < 5 else "")
     listed = ", ".join(name[:40] for name in names[:20]) + ", …" * (len(names) > 20)
     return f"expected one of {listed}" if names else "there are none"
 

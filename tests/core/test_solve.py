@@ -57,7 +57,7 @@ def test_a_singular_problem_shows_its_witness_and_names_stay_text(tmp_path):
     ("words", "message"),
     [
         (["absent.toml"], "absent.toml: No such file"),
-        ([WORKED, "--engine", "cpus"], "did you mean 'cpu'?"),
+        ([WORKED, "--engine", "gpu"], "did you mean 'cpu'? Or: reference, cuda"),
         ([WORKED, "--select", "remel"], "did you mean 'reml'?"),
         ([WORKED, "--order", "0,0"], "each term once"),
     ],

@@ -1,6 +1,7 @@
 """The command line. Each command is one module, which imports heavy libraries only when it runs."""
 
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -23,9 +24,9 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(report)
-app.command()(export)
+app.command(short_help="Write frozen cases with exact answers, for any language.")(export)
 app.command()(solve)
-app.command()(referee)
+app.command(short_help="Judge a problem's λ by GCV, UBRE and REML.")(referee)
 app.command()(verify)
 app.command()(fit)
 
@@ -50,11 +51,18 @@ def _options(
 
 def main() -> None:
     """Run a command. Bad input or set-up gives one message and exit status 2."""
-    # λ and ≈ must not stop a run whose output is ASCII or a Windows code page.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # Files and pipes get UTF-8, not Windows's code page, unless the user names an encoding.
+        # Where λ and ≈ cannot be written, they must not stop the run.
+        kept = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
+        # Line by line, a closed pipe or a full disk is met in the command, not as Python exits.
+        sys.stdout.reconfigure(
+            encoding=None if kept else "utf-8", errors="backslashreplace", line_buffering=True
+        )
     try:
         app()
-    except ExactgamError as error:
+    except (ExactgamError, OSError) as error:
         print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        if isinstance(error, OSError):
+            sys.stdout = None  # Or Python would flush it at exit, fail again and change the status.
         sys.exit(2)
