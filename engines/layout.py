@@ -106,7 +106,9 @@ def _reader(terms: list[tuple[int, list[Margin]]]) -> Reader:
 @lru_cache(maxsize=32)
 def _outline(terms: tuple[tuple[tuple[Basis, int], ...], ...]) -> tuple[Plan, Wide]:
     """All of a plan that does not depend on the units of x, and the rates on unit domains."""
-    slots, factors, firsts = [], [], []
+    slots: list[tuple[int, ...]] = []
+    factors: list[tuple[int, ...]] = []
+    firsts: list[int] = []
     tables, rates = [widen([])], [widen([])]
     column = base = 0
     for margins in terms:

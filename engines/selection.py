@@ -57,7 +57,8 @@ class Search:
         self.noise = 1e-14 * (objective.n + len(base))
 
     def _inside(self, rho: Floats) -> Floats:
-        return np.minimum(np.maximum(rho, self.low), self.high)
+        inside: Floats = np.minimum(np.maximum(rho, self.low), self.high)
+        return inside
 
     def penalty(self, rho: Floats) -> Floats:
         return self.base + np.exp(rho) @ self.penalties
