@@ -152,6 +152,10 @@ def from_name(name: str, python: str | None = None) -> Spec:
         )
     if _FUNCTION.fullmatch(name):
         return _Process(name, arguments, (python or sys.executable, LAUNCHER, name))
+    if name.endswith(".py"):
+        raise InputError(f"name the function too, as in {name:.60}:fit")
+    if name.endswith((".toml", ".json")):
+        raise InputError(f"to grade one problem file, use --replay {name:.60}")
     known = [*DEVICES, *LIBRARIES, "module:function"]
     raise InputError(f"unknown implementation {name!r:.60}: {suggestion(name, known)}")
 

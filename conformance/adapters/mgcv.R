@@ -122,6 +122,7 @@ fit <- function(problem, options) {
   if (selecting) {
     require_that(any(vapply(problem$terms, is_smooth, NA)), "a model with no smooth")
     require_that(mode != "gcv" || (options$select == "ubre") == known_scale, "this criterion")
+    require_that(gaussian || path$call == "gam", "REML itself: bam minimises a working model's")
   }
   distinct <- vapply(problem$data, function(column) length(unique(column)), 0)
   require_that(mode != "bam-discrete" || max(distinct) <= 1000, "over 1000 values, which it bins")

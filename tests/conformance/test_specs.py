@@ -96,6 +96,8 @@ def test_names_are_resolved():
         (lambda: from_name("pygam==1 --index x"), "unknown implementation"),
         (lambda: from_name("mgcv==1.9"), "installed version"),
         (lambda: from_name("pygam==0.10.1", sys.executable), "installed version"),
+        (lambda: from_name("adapter.py"), "adapter.py:fit"),
+        (lambda: from_name("line.toml"), "--replay line.toml"),
         (lambda: from_command("  "), "empty"),
         (lambda: from_command("run 'gam"), "cannot be read"),
     ],
