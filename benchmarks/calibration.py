@@ -77,8 +77,9 @@ def is_never_wrong(name, least):
         cells = (seed + 1, run.digits, graded, failed, cases["refused"], f"{undecided:.2%}")
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
         if graded >= least:
-            print()
-            return not failed and undecided < 0.05
+            break
+    print()
+    return not failed and undecided < 0.05
 
 
 def main():

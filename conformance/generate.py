@@ -81,6 +81,11 @@ def case_id(problem: Problem) -> str:
 
 def build(sketch: Sketch, can: Capabilities) -> Problem | None:
     """The sketch's problem, in doubles; None if it is invalid or past the subject's abilities."""
+    if can.knots == "data":
+        knotted = (
+            replace(s, basis="smoothing") if s.basis == "natural" else s for s in sketch.shapes
+        )
+        sketch = replace(sketch, shapes=tuple(knotted))
     first = sketch.shapes[0]
     if can.same_terms:
         alike = (replace(first, lam=shape.lam) for shape in sketch.shapes)

@@ -1,7 +1,9 @@
 """A conformance run: the smoke test, the checks, and then a shrunk problem for each cause."""
 
 import multiprocessing
+import os
 import signal
+import threading
 import time
 import uuid
 from collections import Counter
@@ -91,12 +93,24 @@ def replay(
     return campaign.record(0, "replay")
 
 
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed outright."""
+
+    def follow() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, daemon=True).start()
+
+
 @contextmanager
 def _pool(jobs: int) -> Iterator[Executor]:
-    """Worker processes that leave Ctrl-C to this one. Their subjects end when they do."""
+    """Worker processes, whose subjects end when they do."""
     before = set(multiprocessing.active_children())
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(jobs, context, _start_worker)
     try:
         yield pool
     except BaseException:
@@ -203,7 +217,7 @@ class _Campaign:
     def shrink(self) -> None:
         groups = findings.by_symptom(self.examined, self.description, self.digits)
         self.causes = {key: findings.causes(None, key, items) for key, items in groups.items()}
-        self.suspects = Suspects(self.examined.diagnosed, exhaustive=False)
+        self.suspects = Suspects(self.suspects.names | self.examined.diagnosed, exhaustive=False)
         tasks = (partial(findings.causes, key=key, evidence=items) for key, items in groups.items())
         results = self._results(map(self.unit, tasks))
         for done, key in enumerate(groups):

@@ -65,7 +65,7 @@ def _option(name: str) -> _Able:
 def _has_basis(can: Capabilities, basis: str) -> bool:
     if basis == "smoothing":
         return "natural" in can.bases and can.knots in ("any", "data")
-    return basis in can.bases and not (basis == "natural" and can.knots == "data")
+    return basis in can.bases
 
 
 def _has_layout(can: Capabilities, layout: str) -> bool:

@@ -1,6 +1,7 @@
 """Every check, in stage order. Each module lists its own in `CHECKS`."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from exactgam.conformance.checks import (
     certificates,
@@ -14,7 +15,6 @@ from exactgam.conformance.checks import (
 from exactgam.conformance.checks.check import Check
 from exactgam.conformance.records import STAGES
 from exactgam.errors import InputError
-from exactgam.schema import suggestion
 
 _MODULES = (fits, invariance, outputs, uniqueness, selection, certificates, convergence)
 _LISTED = [check for module in _MODULES for check in module.CHECKS]
@@ -33,5 +33,7 @@ def chosen(names: Iterable[str] | None) -> list[Check]:
     wanted = set([names] if isinstance(names, str) else names or ())
     known = sorted({label for check in CHECKS.values() for label in _labels(check)})
     if unknown := sorted(wanted - set(known)):
-        raise InputError(f"there is no check {unknown[0]!r:.60}: {suggestion(unknown[0], known)}")
+        close = get_close_matches(unknown[0], known, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else "see `exactgam check --list`"
+        raise InputError(f"there is no check {unknown[0]!r:.60}: {hint}")
     return [check for check in CHECKS.values() if not wanted or wanted & set(_labels(check))]

@@ -1,5 +1,7 @@
 import json
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -67,6 +69,20 @@ def test_a_run_does_not_depend_on_where_its_units_are_done():
     with Pickling(2) as executor:
         assert timeless(check(subject, executor=executor, **settings)) == timeless(alone)
     assert timeless(check(subject, jobs=2, **settings)) == timeless(alone)
+
+
+def test_workers_end_when_the_run_is_killed_outright():
+    script = (
+        "import os, time\n"
+        "from exactgam.conformance.run import _pool\n"
+        "with _pool(1) as pool:\n"
+        "    print(pool.submit(os.getpid).result(), flush=True)\n"
+        "    time.sleep(600)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        assert int(parent.stdout.readline()) != parent.pid
+        parent.kill()
+        parent.communicate(timeout=120)  # the pipe closes only once the worker has gone too
 
 
 def test_an_adapter_that_supports_nothing_does_not_pass():
