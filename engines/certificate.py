@@ -96,21 +96,21 @@ def _amplitudes(
     c = abs(narrow(fit.predictor.coefficients))
     evaluation = float(c[0]) if fit.model.intercept else 0.0
     steps = 4 * len(layout.reader.plan.slots) + 4
-    for j, block in enumerate(coordinates.blocks):
+    for j, (block, margins) in enumerate(zip(coordinates.blocks, layout.terms, strict=True)):
         parts = [
             _amplitude(
                 m, [ranges[Key(name, j if m.levels else None)] for name in m.columns], inexact
             )
-            for m in block.margins
+            for m in margins
         ]
         raw = kronecker([bound for bound, _ in parts])
         working[coordinates.columns[j]] = raw @ block.reach
         # NumPy's maximum keeps a NaN, which then fails the proof. Python's would drop it.
         roundings = np.maximum(roundings, sum(count + 2 for _, count in parts))
-        pieces = [m.basis.pieces for m in block.margins]
+        pieces = [m.basis.pieces for m in margins]
         steps += sum(6 * p.degree + 2 if p else 2 for p in pieces)
         width = math.prod(
-            p.width if p else len(m.columns) for p, m in zip(pieces, block.margins, strict=True)
+            p.width if p else len(m.columns) for p, m in zip(pieces, margins, strict=True)
         )
         sizes = raw * (block.reach @ abs(narrow(fit.solution.theta)[coordinates.columns[j]]))
         evaluation += float(np.sort(sizes)[-width:].sum())

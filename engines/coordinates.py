@@ -5,19 +5,20 @@ A huge λ then sits on its own diagonal entries and cannot leak into the penalty
 
 import math
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from exactgam.engines.arrays import Floats, Numbers
-from exactgam.engines.bases import Margin
+from exactgam.engines.bases import Basis, Margin
 from exactgam.engines.layout import Layout
 from exactgam.engines.spectrum import check_range, spectrum
 from exactgam.engines.wide import Wide, concatenate, kron, narrow, rounded, widen
 from exactgam.errors import LimitError
 from exactgam.problem import Model
-from exactgam.terms import BaseTerm
+from exactgam.terms import BaseTerm, Lambda
 
 _RANGE = 10**200
 """λ in the units of its column, and its inverse, must stay below this for doubles to hold them."""
@@ -28,45 +29,56 @@ def kronecker(arrays: list[Floats]) -> Floats:
     return reduce(lambda a, b: np.asarray(np.kron(a, b), dtype=np.float64), arrays)
 
 
-def _check_range(term: BaseTerm, value: Fraction, limit: int = _RANGE) -> None:
+def _check_range(value: Fraction, limit: int = _RANGE) -> None:
     if max(value.numerator // value.denominator, value.denominator // value.numerator) > limit:
-        raise LimitError(f"{term.label}: λ or the scale of x is beyond double precision")
+        raise LimitError("λ or the scale of x is beyond double precision")
+
+
+class Axis(NamedTuple):
+    """All of a `Margin` that its coordinates depend on."""
+
+    basis: Basis
+    stretch: Fraction
+    ridge: bool
 
 
 class Block:
     """One term's working coordinates: the products of its margins' spectra that are `kept`.
 
-    `penalties` has a row for each λ of the term, with the diagonal that it weights.
+    `penalties` has a row for each λ of the term, with the diagonal that it weights. With
+    `by_factor`, the first margin is the levels, and each has its own λ.
     """
 
-    def __init__(self, term: BaseTerm, margins: list[Margin], centred: bool) -> None:
+    def __init__(
+        self, margins: tuple[Axis, ...], lambdas: tuple[Lambda, ...], by_factor: bool, centred: bool
+    ) -> None:
         self.margins, self.centred = margins, centred
         self.spectra = [spectrum(margin.basis) for margin in margins]
         owners = [m for m, margin in enumerate(margins) if margin.basis.roughness or margin.ridge]
         size = math.prod(margin.basis.size for margin in margins)
-        penalties = np.zeros((len(term.lambdas), size))
+        penalties = np.zeros((len(lambdas), size))
         self.kept = np.ones(size, dtype=bool)
         self.holds_constant = centred and all(m.basis.constant is not None for m in margins)
-        for k, lam in enumerate(term.lambdas if owners else ()):
+        for k, lam in enumerate(lambdas if owners else ()):
             copy, m = k // len(owners), owners[k % len(owners)]
             parts = [np.ones(margin.basis.size) for margin in margins]
             parts[m] = parts[m] if margins[m].ridge else self.spectra[m].values
-            if term.by_levels:
-                parts[0] = np.eye(term.copies)[copy]
+            if by_factor:
+                parts[0] = np.eye(len(parts[0]))[copy]
             stretch = margins[m].stretch
-            _check_range(term, stretch)
+            _check_range(stretch)
             values = kronecker(parts)
             penalties[k] = values * float(stretch)
             check_range(penalties[k, values > 0])
             if isinstance(lam, Fraction) and lam:
-                _check_range(term, stretch * lam)
-                _check_range(term, lam, 10**300)
+                _check_range(stretch * lam)
+                _check_range(lam, 10**300)
                 check_range(penalties[k, values > 0] * float(lam))
             self.holds_constant &= lam == 0 or margins[m].basis.spares_constant
             if lam == math.inf:
                 self.kept &= penalties[k] == 0
         if self.holds_constant:  # The intercept stands for it.
-            free = ~penalties[[lam != 0 for lam in term.lambdas]].any(axis=0)
+            free = ~penalties[[lam != 0 for lam in lambdas]].any(axis=0)
             self.kept[np.argmax(abs(self.constant) * free)] = False
         self.penalties = penalties[:, self.kept]
         self.to_raw: Wide = reduce(kron, [s.to_raw for s in self.spectra])[:, self.kept]
@@ -121,8 +133,21 @@ class Block:
         return full[self.kept]
 
 
-def _constant(margin: Margin) -> Floats:
+def _constant(margin: Axis) -> Floats:
     return np.asarray(margin.basis.constant).astype(bool).astype(np.float64)
+
+
+_shared_block = lru_cache(maxsize=64)(Block)
+
+
+def _block(term: BaseTerm, margins: list[Margin], intercept: bool) -> Block:
+    """Small blocks are shared between terms and fits: making one is much of a small fit's time."""
+    make = _shared_block if term.size <= 128 else Block
+    axes = tuple(Axis(m.basis, m.stretch, m.ridge) for m in margins)
+    try:
+        return make(axes, term.lambdas, bool(term.by_levels), intercept and term.centred)
+    except LimitError as error:
+        raise LimitError(f"{term.label}: {error}") from None
 
 
 class Coordinates:
@@ -131,7 +156,7 @@ class Coordinates:
     def __init__(self, model: Model, layout: Layout) -> None:
         self.layout = layout
         self.blocks = [
-            Block(term, margins, model.intercept and term.centred)
+            _block(term, margins, model.intercept)
             for term, margins in zip(model.terms, layout.terms, strict=True)
         ]
         first = int(model.intercept)

@@ -6,7 +6,7 @@ These are bounded whatever λ is, so the derivatives stay accurate at both ends 
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -78,7 +78,7 @@ class Point:
         # A deviance of zero, as for a response that is a straight line, must not stop the search.
         self.floor = 1e-30 * objective.first.deviance + 1e-150
 
-    @property
+    @cached_property
     def activity(self) -> Floats:
         """−∂EDF/∂ρ: near zero for a λ that is as good as 0 or ∞."""
         return np.asarray(self.shares @ (self.a.diagonal() - self.squared.sum(axis=1)))
@@ -152,7 +152,7 @@ class Point:
         columns = self.a[:, own] * root
         a, vectors, _ = lapack.dsyevd(columns[own] * root[:, None])
         v, grown = (root * self.v[own]) @ vectors, t[:, None] - 1
-        scale = 1 + grown * a.clip(0, 1)
+        scale = 1 + grown * np.minimum(np.maximum(a, 0), 1)
         s = -grown / scale
         if criterion == "reml":
             total, fall = solution.deviance + solution.penalty + self.floor, s @ v**2

@@ -78,18 +78,21 @@ class Search:
 
     def _step(self, rho: Floats, jet: Jet, point: Point) -> Floats:
         g = jet.gradient
-        stuck = np.where(g > 0, rho <= self.low, rho >= self.high)
-        moving = ~stuck & (abs(g) > self.noise / 4)
+        inside = np.where(g > 0, rho > self.low, rho < self.high)
+        (moving,) = (inside & (abs(g) > self.noise / 4)).nonzero()
         step = np.zeros(len(g))
-        if moving.any():
-            values, vectors, _ = lapack.dsyevd(jet.hessian[moving][:, moving])
-            curvature = np.maximum(abs(values), 1e-14 * abs(values).max() + 1e-300)
-            step[moving] = vectors @ (-(g[moving] @ vectors) / curvature).clip(-4, 4)
+        if len(moving):
+            values, vectors, _ = lapack.dsyevd(jet.hessian.take(moving, 0).take(moving, 1))
+            sizes = abs(values)
+            curvature = np.maximum(sizes, 1e-14 * max(sizes[0], sizes[-1]) + 1e-300)
+            slope = g[moving] @ vectors
+            # No eigendirection gets a step of more than 4.
+            step[moving] = vectors @ (slope / -np.maximum(curvature, abs(slope) / 4))
             # Towards λ = 0 or ∞ the criterion levels off like exp(−|ρ|), and Newton's steps stay
             # near 1. Once the fit has all but stopped changing, stride out instead.
-            if (levelling := abs(step * np.sign(g) + 1) < 0.2).any():
-                levelling &= point.activity < 0.02
-                step[levelling] *= np.where(jet.hessian.diagonal() > 0, 10, 3)[levelling]
+            for k in (abs(step * np.sign(g) + 1) < 0.2).nonzero()[0]:
+                if point.activity[k] < 0.02:
+                    step[k] *= 10 if jet.hessian[k, k] > 0 else 3
         return step
 
     def descend(self, rho: Floats, exact: bool, enough: float) -> tuple[Floats, Jet, Point]:
@@ -160,8 +163,8 @@ class Search:
             advance(objective, self.solve(rho, False).theta, self.penalty(rho))
         return rho
 
-    def optimise(self) -> Floats:
-        """A minimum that no single λ, moved anywhere in its range, is seen to improve on."""
+    def optimise(self) -> tuple[Floats, float]:
+        """A minimum that no single λ, moved anywhere in its range, betters; and its deviance."""
         start = self.start if self.objective.gaussian else self._approach()
         rho, jet, point = self.descend(start, True, self.noise)
         for _ in range(MAX_STEPS):
@@ -173,6 +176,17 @@ class Search:
                         break
             else:
                 break
+        return rho, point.solution.deviance
+
+    def refined(self) -> Floats:
+        """The optimum. Of a nearly perfect fit the sums leave few digits, so it is recomputed."""
+        rho, deviance = self.optimise()
+        for _ in range(3 if self.objective.gaussian else 0):
+            if deviance >= 1e-4 * self.objective.quadratic.deviance:
+                break
+            self.objective.refine(self.solve(rho, False))
+            self.start = rho
+            rho, deviance = self.optimise()
         return rho
 
     def match(self, df: float) -> Floats:
@@ -207,15 +221,7 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Floats:
     shared = choice.criterion == "gcv" or choice.df is not None
     own = penalties[free].sum(axis=0, keepdims=True) if shared else penalties[free]
     search = Search(objective, choice.criterion, lambdas[~free] @ penalties[~free], own)
-    rho = search.optimise() if choice.df is None else search.match(choice.df)
-    for _ in range(3 if objective.gaussian and choice.df is None else 0):
-        # Of a nearly perfect fit, the sums leave few digits of the deviance: recompute it.
-        solution = search.solve(rho, False)
-        if solution.deviance >= 1e-4 * objective.quadratic.deviance:
-            break
-        objective.refine(solution)
-        search.start = rho
-        rho = search.optimise()
+    rho = search.refined() if choice.df is None else search.match(choice.df)
     chosen = lambdas.copy()
     chosen[free] = np.exp(rho)
     return chosen
