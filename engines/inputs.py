@@ -10,9 +10,10 @@ from exactgam.columns import Level, level
 from exactgam.engines.arrays import Floats, OnDevice
 from exactgam.engines.wide import rounded, split
 from exactgam.errors import InputError, LimitError
+from exactgam.limits import MAX_TURNS
 from exactgam.numbers import to_fraction
 from exactgam.problem import Model
-from exactgam.terms import BSpline, Functions, Indicators, Tensor
+from exactgam.terms import BaseTerm, BSpline, Cyclic, Functions, Indicators, Tensor
 
 
 class Key(NamedTuple):
@@ -44,7 +45,22 @@ def encode(model: Model, table: Mapping[str, Any], names: Iterable[str]) -> Enco
                 encoded[Key(name, index)] = _positions(name, table[name], levels)
     for name in sorted(wanted & numeric):
         encoded |= _numbers(model, name, table[name])
+    for part in _parts(model):
+        if isinstance(part, Cyclic) and part.x in wanted:
+            _check_turns(part, encoded[Key(part.x)])
     return encoded
+
+
+def _parts(model: Model) -> list[BaseTerm]:
+    """The terms, with each tensor's margins in its place."""
+    return [p for t in model.terms for p in (t.margins if isinstance(t, Tensor) else [t])]
+
+
+def _check_turns(term: Cyclic, x: OnDevice) -> None:
+    first, last = term.knots[0], term.knots[-1]
+    for end in (float(x.min()), float(x.max())) if len(x) and x.dtype.kind in "fiu" else ():
+        if np.isfinite(end) and abs(Fraction(end) - first) > MAX_TURNS * (last - first):
+            raise LimitError(f"column {term.x!r} has a value over {MAX_TURNS:,} periods away")
 
 
 def _numbers(model: Model, name: str, column: Any) -> Encoded:
@@ -71,16 +87,15 @@ def _numbers(model: Model, name: str, column: Any) -> Encoded:
 def _breaks(model: Model, name: str) -> set[Fraction]:
     """The places where a function of this column may jump."""
     found: set[Fraction] = set()
-    for term in model.terms:
-        for part in term.margins if isinstance(term, Tensor) else [term]:
-            if isinstance(part, BSpline | Functions) and part.x == name:
-                low, high = part.domain
-                breaks = (
-                    part.knots
-                    if isinstance(part, BSpline)
-                    else (to_fraction(t) for function in part.parsed for t in function.breaks)
-                )
-                found.update(t for t in breaks if low < t < high)
+    for part in _parts(model):
+        if isinstance(part, BSpline | Functions) and part.x == name:
+            low, high = part.domain
+            breaks = (
+                part.knots
+                if isinstance(part, BSpline)
+                else (to_fraction(t) for function in part.parsed for t in function.breaks)
+            )
+            found.update(t for t in breaks if low < t < high)
     return found
 
 

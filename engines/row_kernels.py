@@ -50,7 +50,8 @@ def expand(
                     for r in range(rows):
                         t_lo[r] = x_lo[factor.column, begin + r]
                 low_end = spans[left]
-                if low_end.period != 0.0:
+                # Far away, rounding can miscount the turns. A second wrap puts that right.
+                for _ in range(2 if low_end.period != 0.0 else 0):
                     for r in range(n):
                         offset = (t[r] - low_end.origin) + (t_lo[r] - low_end.origin_lo)
                         turns = -np.floor(offset / low_end.period)

@@ -52,7 +52,8 @@ __device__ inline integer evaluate(DESIGN_PARAMETERS, integer s, integer row, Wi
         } else {
             const Span *own = spans + factor.span;
             Wide t = {x[at], has_lo ? x_lo[at] : 0.0};
-            if (own->period != 0.0) {
+            // Far away, rounding can miscount the turns. A second wrap puts that right.
+            for (int wrap = 0; wrap < 2 && own->period != 0.0; ++wrap) {
                 double offset = (t.hi - own->origin) + (t.lo - own->origin_lo);
                 Wide turns = {-floor(offset / own->period), 0.0};
                 t = t + turns * Wide{own->period, own->period_lo};

@@ -36,6 +36,9 @@ MAX_SWEEPS = 1_000_000
 MAX_COEFFICIENTS = 10_000
 """Coefficients in a dense solve."""
 
+MAX_TURNS = 10**15
+"""Periods through which a float engine wraps the x of a cyclic term."""
+
 MAX_REFERENCE_COEFFICIENTS = 1_200
 """Coefficients in a problem for the reference."""
 

@@ -8,6 +8,7 @@ import pytest
 from exactgam import Options, engines, reference
 from exactgam.errors import LimitError
 from tests.engines.awkward import (
+    CYCLIC,
     FACTOR,
     LINE,
     V,
@@ -61,6 +62,17 @@ def test_a_shift_of_both_response_and_offset_costs_no_digits_without_an_intercep
     given = problem(natural(), offset="v", intercept=False, data=data, predict=None)
     result = engines.solve(given)
     assert_certificate_holds(result, assert_matches_reference(given, result))
+
+
+def test_a_cyclic_term_wraps_a_remote_x_or_refuses_it(device):
+    term = CYCLIC | {"knots": [0, "1/3", "0.9", "1.1"]}
+    seams = [
+        Fraction(11, 10) * (9 * 10**14 + i) + side * TENTH**2 for i in range(9) for side in (-1, 1)
+    ]
+    given = problem(term, predict={"z": seams})
+    assert_matches_reference(given, engines.solve(given, device=device), ["predicted"])
+    with pytest.raises(LimitError, match="periods"):
+        engines.solve(problem(term, predict={"z": [1e17]}), device=device)
 
 
 def penalised(lam, **penalty):
