@@ -33,8 +33,6 @@ from exactgam.schema import suggestion
 DEFAULT_DIGITS = 6
 DEFAULT_BUDGET = 600.0
 
-Profile = Literal["quick", "default", "thorough"]
-
 PROFILES = {"quick": 0.2, "default": 1.0, "thorough": 1.0}
 """The share of each check's cases in a round. `thorough` adds rounds until its time is spent."""
 
