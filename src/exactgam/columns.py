@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Annotated, Any
@@ -119,6 +120,17 @@ def level(cell: Any) -> Level:
     if isinstance(cell, str) and cell.strip() and not is_number(cell):
         return tidy(cell)
     return _number(cell)
+
+
+def warn_of_lookalikes(name: str, texts: Iterable[str]) -> None:
+    """Warn of two levels that may be one, typed twice. No error: genotypes Aa and aa do differ."""
+    seen: dict[str, str] = {}
+    for text in map(tidy, texts):
+        key = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+        if seen.setdefault(key, text) != text:
+            pair = f"{shown(seen[key])} and {shown(text)}"
+            warnings.warn(f"column {name!r} has {pair}, taken as two levels", stacklevel=2)
+            return
 
 
 def level_column(name: str, column: Any) -> tuple[Level, ...]:

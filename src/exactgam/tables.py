@@ -16,7 +16,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from exactgam.columns import MISSING, NUMERAL, Column, Level, fault, level, sorted_levels
+from exactgam.columns import (
+    MISSING,
+    NUMERAL,
+    Column,
+    Level,
+    fault,
+    level,
+    sorted_levels,
+    warn_of_lookalikes,
+)
 from exactgam.errors import InputError
 from exactgam.limits import MAX_EXACT_TABLE_ROWS
 from exactgam.numbers import UNSIGNED, exact, shown
@@ -90,6 +99,8 @@ class Table:
             truth = pc.index_in(pc.utf8_lower(column), pa.array(["false", "true"]))
             if not truth.null_count:
                 return truth.cast(pa.string())
+        if not NUMERAL.fullmatch(column[0].as_py()):
+            warn_of_lookalikes(name, pc.unique(column).to_pylist())
         if _is_text(self._columns[self._positions[name]]):
             return self._with_points(name, column)
         return column
@@ -148,17 +159,6 @@ class Table:
         code = {value: index for index, value in enumerate(levels)}
         codes = np.array([code[value] for value in found], dtype=np.intp)
         return levels, codes[pc.index_in(cells, distinct).to_numpy()]
-
-    def floats(self, name: str) -> NDArray[np.float64]:
-        """A numeric column, each cell rounded to the nearest double."""
-        with named(self.path):
-            plain = self._plain(name)
-            return self._floats(name, self._cells(name)) if plain is None else plain
-
-    def levels(self, name: str) -> tuple[tuple[Level, ...], NDArray[np.intp]]:
-        """A factor's sorted levels, and the position among them of each row's."""
-        with named(self.path):
-            return self._levels(self._cells(name))
 
     def frame(self, factors: Collection[str] = ()) -> Any:
         """A pandas frame of doubles, with `factors` and columns that hold no number categorical."""

@@ -167,3 +167,10 @@ def test_a_damaged_file_is_bad_input(name, tmp_path):
 def test_real_tables(name, column, rows, first, shared):
     values = tables.read(shared(f"data/{name}"), [column]).frame()[column]
     assert (len(values), values[0]) == (rows, first)
+
+
+@pytest.mark.parametrize("twin", ["North", "north.", "ｎｏｒｔｈ"])
+def test_levels_that_look_alike_stay_apart_with_a_warning(tmp_path, twin):
+    path = written(tmp_path, PLAIN.replace("2,north", f"2,{twin}"))
+    with pytest.warns(UserWarning, match=f"'région' has 'north' and '{twin}'"):
+        assert problem(path).data["région"] == ("north", "Évora", twin)

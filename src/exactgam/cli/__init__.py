@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -59,6 +60,7 @@ def main() -> None:
         sys.stdout.reconfigure(
             encoding=None if kept else "utf-8", errors="backslashreplace", line_buffering=True
         )
+    warnings.formatwarning = lambda message, *_: f"warning: {printable(str(message))}\n"
     try:
         app()
     except (ExactgamError, OSError) as error:
