@@ -91,12 +91,15 @@ def _sized(truth: Truth, got: Answer, names: Collection[str]) -> Iterator[Varian
 
 
 def _closer(
-    truth: Truth, quantity: str, got: Answer, variants: Iterable[Variant], gain: float
+    truth: Truth, quantity: str, got: Answer, variants: Iterable[Variant], known: Collection[str]
 ) -> Truth | None:
-    """The closest of the truths with one more variant, if it is closer by `gain` times."""
+    """The closest of the truths with one more variant, if it gains enough."""
     others = ((variant, under(truth, [*truth.variants, variant])) for variant in variants)
     tried = [(_error(t, quantity, got), v, t) for v, t in others if t.active != truth.active]
     for error, variant, other in sorted(tried, key=lambda entry: max(entry[0], _ROUNDING)):
+        if variant.mimicked_in and variant.name not in known and other.rank() < truth.rank():
+            continue  # A solver that drops a nearly dependent column gives the same answer.
+        gain = _KNOWN_GAIN if variant.name in known else LEAST_GAIN
         rivals = [
             truth,
             *(under(truth, [*truth.variants, f]) for f in filter(None, [variant.foil])),
@@ -118,14 +121,13 @@ class Suspects:
 
     def explain(self, truth: Truth, quantity: str, got: Answer, digits: float) -> Truth | None:
         """Explain an answer, and suspect whatever explains it from now on."""
-        found = (
-            _explain(truth, quantity, got, digits, self.names, _KNOWN_GAIN) if self.names else None
-        )
+        known = self.names
+        found = _explain(truth, quantity, got, digits, known, known) if known else None
         if found or not self.exhaustive:
             return found
         hard = set(regimes(truth.stated))
         names = {name for name, v in VARIANTS.items() if not hard.intersection(v.mimicked_in)}
-        if found := _explain(truth, quantity, got, digits, names | _SIZED_NAMES, LEAST_GAIN):
+        if found := _explain(truth, quantity, got, digits, names | known | _SIZED_NAMES, known):
             self.names |= {variant.name for variant in found.variants if variant.name in VARIANTS}
         return found
 
@@ -136,7 +138,7 @@ def _explain(
     got: Answer,
     digits: float,
     names: Collection[str],
-    gain: float,
+    known: Collection[str],
 ) -> Truth | None:
     """A truth with more variants, out of `names`, under which the answer passes."""
     if _error(truth, quantity, got) == math.inf:
@@ -149,9 +151,9 @@ def _explain(
             and quantity in (variant.shows_in or _PRIMARY)
             and variant not in truth.variants
         )
-        closer = _closer(truth, quantity, got, named, gain)
+        closer = _closer(truth, quantity, got, named, known)
         if quantity == "fitted" and not (closer and _passes(closer, quantity, got, digits)):
-            sized = _closer(truth, quantity, got, _sized(truth, got, names), LEAST_GAIN)
+            sized = _closer(truth, quantity, got, _sized(truth, got, names), ())
             if sized and _passes(sized, quantity, got, digits):
                 return sized
         if not closer:

@@ -100,9 +100,12 @@ def by_symptom(
     for key in sorted(diagnosed, key=lambda key: len(groups[key])):
         verdict = groups[key][0].grade.verdict
         others = [k for k in diagnosed if k != key and k in groups and k.startswith(verdict)]
+        # A combination needs no finding of its own once each of its parts has one.
+        shown = set(_names(key)) <= {name for other in others for name in _names(other)}
         for other in sorted(others, key=lambda other: -len(groups[other])):
             names, sample = _names(other), groups[key][:_SAMPLED]
-            if set(names) < set(_names(key)) or all(explanation(item, names) for item in sample):
+            part = shown and set(names) < set(_names(key))
+            if part or all(explanation(item, names) for item in sample):
                 groups[other] += groups.pop(key)
                 break
     return groups

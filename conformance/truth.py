@@ -59,7 +59,7 @@ class Truth(Exact):
         )
         posed = self._pose(structural)
         super().__init__(posed.system, variants, near)
-        self.problem, self._rank = posed.problem.explicit(), partial(sensitivity.rank, posed.data)
+        self.problem, self.rank = posed.problem.explicit(), partial(sensitivity.rank, posed.data)
         self.active = posed.active | {variant for variant in variants if variant.formulas}
         self._probes: dict[int, Exact] = {}
         self._blurs: dict[int, Exact] = {}
@@ -103,7 +103,7 @@ class Truth(Exact):
     def _probe(self, seed: int) -> Exact:
         if seed not in self._probes:
             system = System(sensitivity.perturbed(self.problem, seed))
-            if sensitivity.rank(system.data) != self._rank():
+            if sensitivity.rank(system.data) != self.rank():
                 system = System(sensitivity.perturbed(self.problem, seed, covariates=False))
             for variant in self.variants:
                 system = variant.system(system)
