@@ -130,16 +130,16 @@ class Point:
             solution.deviance + solution.penalty, self.pull @ self.v, -2 * self.pull @ self.drift.T
         )
         weights = system.penalty[system.penalty > 0]
-        gradient = shares @ (self.a.diagonal() - 1)
+        half = shares / 2
         determinants = _jet(
-            system.log_determinant - float(np.log(weights).sum()),
-            gradient,
-            (shares - shares @ self.squared) @ shares.T,
+            (system.log_determinant - float(np.log(weights).sum())) / 2,
+            half @ (self.a.diagonal() - 1),
+            (half - half @ self.squared) @ shares.T,
         )
         if self.exact:
-            gradient = gradient + self._through_weights(system, system.root, False)
+            gradient = determinants.gradient + self._through_weights(system, system.root, False) / 2
             determinants = Jet(determinants.value, gradient, determinants.hessian)
-        return self._profile(total, system.rank - len(weights)) + determinants.times(0.5)
+        return self._profile(total, system.rank - len(weights)) + determinants
 
     def change(self, criterion: str, k: int, t: Floats) -> Floats:
         """How much the criterion of this expansion rises if λₖ is multiplied by each t.

@@ -217,8 +217,8 @@ def fit(
         lambdas = np.array([0.0 if lam == math.inf else float(lam) for lam in model.lambdas])
         if choice:
             lambdas = choose(objective, choice, lambdas)
-            given = enumerate(model.lambdas)
-            model = model.with_lambdas(lam if k in choice.fixed else lambdas[k] for k, lam in given)
+            both = enumerate(zip(model.lambdas, lambdas.tolist(), strict=True))
+            model = model.with_lambdas(old if k in choice.fixed else new for k, (old, new) in both)
         penalty = lambdas @ objective.coordinates.penalties
         if options and options.method == "backfit":
             return _backfit(model, objective, penalty, options)

@@ -4,6 +4,8 @@
 padded by three zeros, since a slot is always read and written four lanes wide.
 """
 
+from typing import Any
+
 import numpy as np
 
 from exactgam.engines.arrays import Floats, Integers
@@ -12,6 +14,32 @@ from exactgam.engines.simd import add_product, fma, kernel, lane, load, plus, sp
 
 BLOCK = 1024
 """Rows expanded at a time, so that their values stay in the second-level cache."""
+
+
+@kernel
+def _locate(spans: Any, left: int, t: Floats, n: Any, found: Integers) -> None:
+    """For each t, `left` plus the last span that starts at or below it, or else the first."""
+    last, origin, rate = len(spans) - 1, spans[1].origin, spans[1].rate
+    even = last <= BLOCK
+    for i in range(2, last + 1 if even else 0):
+        even &= abs((spans[i].origin - origin) * rate - (i - 1)) < 0.01
+    if even:  # Then a guess is nearly always right.
+        for r in range(n):
+            guess = (t[r] - origin) * rate + 1
+            i = int(min(guess, last)) if guess > 0 else 0
+            while i < last and t[r] >= spans[np.uint64(i + 1)].origin:
+                i += 1
+            while t[r] < spans[np.uint64(i)].origin and i > 0:
+                i -= 1
+            found[r] = left + i
+        return
+    # A binary search of all rows in step has no branch to mispredict.
+    found[:n], remaining = left, len(spans)
+    while remaining > 1:
+        half = remaining >> 1
+        for r in range(n):
+            found[r] += half * (t[r] >= spans[np.uint64(found[r] + half - left)].origin)
+        remaining -= half
 
 
 @kernel
@@ -45,7 +73,7 @@ def expand(
             else:
                 column, left, degree = x[factor.column, begin:], factor.span, factor.degree
                 for r in range(n):
-                    t[r], t_lo[r], found[r] = column[r], 0.0, left
+                    t[r], t_lo[r] = column[r], 0.0
                 if len(x_lo):
                     for r in range(rows):
                         t_lo[r] = x_lo[factor.column, begin + r]
@@ -58,13 +86,7 @@ def expand(
                         t[r], t_lo[r] = add_product(
                             t[r], t_lo[r], turns, 0.0, low_end.period, low_end.period_lo
                         )
-                # A binary search of all rows in step has no branch to mispredict.
-                remaining = factor.spans
-                while remaining > 1:
-                    half = remaining >> 1
-                    for r in range(n):
-                        found[r] += half * (t[r] >= spans[np.uint64(found[r] + half)].origin)
-                    remaining -= half
+                _locate(spans[left : left + factor.spans], left, t, n, found)
                 for r in range(n):
                     i = found[r]
                     while t_lo[r] < spans[i].origin_lo and t[r] == spans[i].origin and i > left:

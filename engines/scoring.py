@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from exactgam.engines import passes
 from exactgam.engines.arrays import Floats, Numbers
 from exactgam.engines.objective import ACCURATE, USABLE, Objective, Solution
@@ -21,7 +23,9 @@ vanished, and says little about where the minimiser is."""
 
 
 def _stride(objective: Objective, theta: Numbers) -> Floats:
-    """The largest rise and fall of η on the way to θ."""
+    """The largest rise and fall of η on the way to θ. A step out of a lag has no limit to keep."""
+    if objective.lag and not objective.response.kind.positive:
+        return np.zeros(2)
     origin = objective.quadratic.origin
     c, step = objective.raw(origin), objective.raw(theta - origin)
     stride: Floats = objective.sum(passes.stride, c, step, objective.lag, merge=passes.larger)

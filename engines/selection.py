@@ -101,7 +101,9 @@ class Search:
         for count in range(MAX_STEPS):
             self.objective.report(f"choosing λ, step {count + 1}")
             step = self._step(rho, jet, point)
-            while (gain := -float(jet.gradient @ step)) > enough:
+            # A short step leaves a small part of its gain, and checking it would cost passes.
+            least = enough * (1e3 if point.exact and abs(step).max() < 1e-3 else 1)
+            while (gain := -float(jet.gradient @ step)) > least:
                 trial = self._inside(rho + step)
                 trial_jet, trial_point = self.evaluate(trial, exact)
                 if trial_jet.value < jet.value:
@@ -134,8 +136,8 @@ class Search:
         for anchor, (begin, end) in zip(anchors, pairwise(ends), strict=True):
             grids.append(np.arange(begin, end, 0.4))
             try:
-                moved = _moved(rho, k, anchor)
-                there = (jet, point) if anchor == rho[k] else self.evaluate(moved, exact)
+                stays = anchor == rho[k]
+                there = (jet, point) if stays else self.evaluate(_moved(rho, k, anchor), exact)
                 change = there[1].change(self.criterion, k, np.exp(grids[-1] - anchor))
                 values.append(there[0].value + change - jet.value)
             except Failure:

@@ -46,6 +46,11 @@ class Quadratic:
     def finite(self) -> bool:
         return math.isfinite(self.deviance + self.magnitudes.sum() + narrow(self.score).sum())
 
+    @cached_property
+    def target(self) -> Numbers:
+        """b, for which the minimiser solves Hθ = b."""
+        return self.score + self.gram @ self.origin
+
     @property
     def squared_residual(self) -> float:
         """The squared size of the residuals, on which the rounding of the score scales."""
@@ -130,7 +135,7 @@ class Cholesky(System):
         self.penalty, self.rank, self.data_rank = penalty, len(h), len(h)
         self.root, self.log_determinant = _inverse_factor(h)
         self.shrinkage = np.sqrt(penalty)[:, None] * self.root
-        self.sensitivity = (self.root * self.root).sum(axis=1)
+        self.sensitivity = np.einsum("ij,ij->i", self.root, self.root)
         self.slack = float(penalty @ self.sensitivity)
         self._sizes, self._rows = quadratic.magnitudes + penalty, quadratic.rows
         scaled = self._sizes * self.sensitivity
@@ -151,7 +156,7 @@ class Cholesky(System):
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
         q, root = quadratic, self.root
         # Solving for θ and not for the step keeps a coordinate small when its λ has just grown.
-        theta = root @ ((q.score + q.gram @ q.origin) @ root)
+        theta = root @ (q.target @ root)
         theta += root @ ((q.score + q.gram @ (q.origin - theta) - self.penalty * theta) @ root)
         return theta, max(q.at(theta), 0.0)
 

@@ -24,7 +24,8 @@ def uniform(low: float, high: float, spans: int, beyond: int) -> tuple[Fraction,
     unit = math.ulp(reach)
     first = math.floor(low / unit)
     step = -((first - math.ceil(high / unit)) // spans)
-    return tuple(Fraction((first + i * step) * unit) for i in range(-beyond, spans + beyond + 1))
+    p, q = unit.as_integer_ratio()
+    return tuple(Fraction((first + i * step) * p, q) for i in range(-beyond, spans + beyond + 1))
 
 
 def quantiles(values: Floats, count: int) -> tuple[Fraction, ...]:
