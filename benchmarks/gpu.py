@@ -18,6 +18,7 @@ import numpy as np
 from workloads import Workload
 
 from exactgam import GAM, engines
+from exactgam.engines import devices
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -27,7 +28,7 @@ def best(job, repeats=3):
     times = []
     for _ in range(repeats + 1):
         cp.cuda.Device().synchronize()
-        start = time.perf_counter()
+        start, result = time.perf_counter(), None  # The last result may hold much of the card.
         result = job()
         cp.cuda.Device().synchronize()
         times.append(time.perf_counter() - start)
@@ -60,11 +61,11 @@ def resident():
         Workload(10**6, 10),
         Workload(10**7, 10),
         Workload(10**8, 10),
-        Workload(10**8, 10, "binomial"),
-        Workload(10**8, 10, shape="skewed"),
+        Workload(10**7, 10, "binomial"),
+        Workload(10**7, 10, shape="skewed"),
     ):
         x, y, truth = work.draw(cp)
-        warm, first, model = best(lambda work=work, x=x, y=y: fit(work, x, y), 2)
+        warm, first, model = best(lambda work=work, x=x, y=y: fit(work, x, y))
         values, size = 4 * work.terms + 1, work.functions * work.terms + 1
         floors = [(x.nbytes + y.nbytes) / bandwidth]
         floors += [work.rows * count / flops for count in (values * (values + 1), 2 * size**2)]
@@ -75,12 +76,12 @@ def resident():
 
 
 def from_host():
-    yield "\n| Data in host memory | CUDA, s | This machine's CPU, s | Largest gap between the fits |"
+    yield f"\n| Data in host memory | CUDA, s | The CPU engine on {devices.cores()} cores, s | Largest gap between the fits |"
     yield "|---|--:|--:|--:|"
-    for rows in (10**5, 10**6, 10**7):
-        work = Workload(rows, 10)
+    sizes = {"gaussian": (10**5, 10**6, 10**7), "binomial": (10**6, 10**7)}
+    for work in (Workload(rows, 10, family) for family in sizes for rows in sizes[family]):
         x, y, _ = work.draw()
-        runs = [best(lambda d=d, w=work, x=x, y=y: fit(w, x, y, d), 2) for d in ("cuda", "cpu")]
+        runs = [best(lambda d=d, w=work, x=x, y=y: fit(w, x, y, d), 1) for d in ("cuda", "cpu")]
         gap = np.abs(runs[0][2].predict(x[:10_000]) - runs[1][2].predict(x[:10_000])).max()
         yield f"| {work} | {runs[0][0]:.3g} | {runs[1][0]:.3g} | {gap:.1e} |"
 
@@ -91,19 +92,20 @@ def against_statgpu():
     yield f"\nstatgpu {version('statgpu')} chooses one λ by GCV; exactgam, one for each term by REML.\n"
     yield "| Data on the card | exactgam, s | statgpu, s | Ratio | RMS from truth: exactgam | statgpu |"
     yield "|---|--:|--:|--:|--:|--:|"
-    for rows in (10**6, 4 * 10**6, 8 * 10**6, 12 * 10**6, 16 * 10**6, 24 * 10**6, 48 * 10**6):
+    for rows in (n * 10**6 for n in (1, 8, 12, 16, 20, 24, 32, 48)):
         work = Workload(rows, 10)
         x, y, truth = work.draw(cp)
         own, _, model = best(lambda work=work, x=x, y=y: fit(work, x, y))
         cp.get_default_memory_pool().free_all_blocks()
         try:
             other, _, peer = best(lambda x=x, y=y: Peer(n_splines=20, device="cuda").fit(x, y), 1)
-        except cp.cuda.memory.OutOfMemoryError:
+        except MemoryError:
             yield f"| {work} | {own:.3g} | out of memory | | | |"
-            return
+            break
         errors = [rms(m.predict(x[:100_000]), truth[:100_000]) for m in (model, peer)]
         yield f"| {work} | {own:.3g} | {other:.3g} | {other / own:.1f} | {errors[0]:.2g} | {errors[1]:.2g} |"
         del peer
+    cp.get_default_memory_pool().free_all_blocks()
 
 
 def run(*arguments):
@@ -121,8 +123,8 @@ def run(*arguments):
 
 def main(folder):
     card = engines.require("cuda")
-    tests, summary = run("pytest", "-q", "tests/engines", "-k", "cuda and not emulated")
-    suite, _ = run("exactgam", "check", "cuda", "--out", str(folder))
+    tests, summary = run("pytest", "-q", "-n", "4", "tests/engines", "-k", "cuda and not emulated")
+    suite, _ = run("exactgam", "check", "cuda", "--jobs", "4", "--out", str(folder))
     lines = [
         f"# The CUDA engine on an {card}\n",
         f"Written on {date.today()} by `benchmarks/gpu.py`, with CuPy {cp.__version__}.\n",
@@ -130,11 +132,11 @@ def main(folder):
         f"- `exactgam check cuda`: {'failed' if suite else 'passed'}; see [the report](report.md).\n",
         'Each fit is `GAM(20, select="reml").fit(X, y)`, the choice of λ included.\n',
     ]
-    for section in (resident, from_host, against_statgpu):
+    for section in (resident, against_statgpu, from_host):
         for line in section():
             print(line, flush=True)
             lines.append(line)
-        (folder / "README.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+            (folder / "README.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
     return tests or suite
 
 

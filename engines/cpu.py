@@ -52,6 +52,7 @@ class Cpu:
     """See `devices.Device`."""
 
     xp = np
+    memory = 0
     description = f"{platform.machine()} CPU"
 
     @cached_property

@@ -28,6 +28,8 @@ class Device(Protocol):
     """Its `scipy.special`."""
     description: str
     threads: int
+    memory: int
+    """The bytes of its own memory that one chunk may take, and 0 if it works in the host's."""
 
     def chunk_rows(self, plan: Plan | None) -> int:
         """How many rows to take at a time."""

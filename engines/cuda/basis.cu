@@ -124,16 +124,25 @@ extern "C" __global__ void basis_dot(DESIGN_PARAMETERS, integer wide, const doub
     eta[row] = wide ? row_dot<true>(DESIGN, row, c, c_lo) : row_dot<false>(DESIGN, row, c, c_lo);
 }
 
+// A slot at a time, so that the sums that all threads are adding to fit in the card's caches.
 template <bool wide>
-__device__ inline void add_row(DESIGN_PARAMETERS, integer row, double u, double *hi, double *lo) {
+__device__ inline void add_rows(DESIGN_PARAMETERS, integer count, const double *u, double *hi,
+                                double *lo) {
     Wide values[4] = {};
     for (integer s = 0; s < slot_count; ++s) {
-        const integer at = evaluate<wide>(DESIGN, s, row, values);
-        for (int a = 0; a < 4; ++a) {
-            if (a >= slots[s].count) continue;
-            const Wide sum = madd<wide>(values[a], {u, 0.0}, {hi[at + a], wide ? lo[at + a] : 0.0});
-            hi[at + a] = sum.hi;
-            if (wide) lo[at + a] = sum.lo;
+        const integer lanes = slots[s].count;
+        for (integer row = thread(); row < rows; row += count) {
+            const integer at = evaluate<wide>(DESIGN, s, row, values);
+            Wide sums[4] = {};
+            for (int a = 0; a < 4; ++a)
+                if (a < lanes) sums[a] = {hi[at + a], wide ? lo[at + a] : 0.0};
+            const Wide factor = {u[row], 0.0};
+            for (int a = 0; a < 4; ++a) {
+                if (a >= lanes) continue;
+                const Wide sum = madd<wide>(values[a], factor, sums[a]);
+                hi[at + a] = sum.hi;
+                if (wide) lo[at + a] = sum.lo;
+            }
         }
     }
 }
@@ -142,10 +151,9 @@ __device__ inline void add_row(DESIGN_PARAMETERS, integer row, double u, double 
 extern "C" __global__ void basis_sums(DESIGN_PARAMETERS, integer wide, const double *u,
                                       integer count, integer width, double *hi, double *lo) {
     const integer at = thread() * width;
-    for (integer row = thread(); thread() < count && row < rows; row += count) {
-        if (wide) add_row<true>(DESIGN, row, u[row], hi + at, lo + at);
-        else add_row<false>(DESIGN, row, u[row], hi + at, lo + at);
-    }
+    if (thread() >= count) return;
+    if (wide) add_rows<true>(DESIGN, count, u, hi + at, lo + at);
+    else add_rows<false>(DESIGN, count, u, hi + at, lo + at);
 }
 
 // One thread for each entry of B'WB and each run of `run` rows, in double-double: the upper

@@ -29,7 +29,6 @@ class Dense:
     xp: Any
     threads = 1
     memory: int
-    """The bytes that one chunk's dense rows may take."""
 
     _uploaded: tuple[Plan | None, tuple[OnDevice, ...]] = (None, ())
 

@@ -30,7 +30,12 @@ class Extent(NamedTuple):
 
 def _extents(keys: tuple[Key, ...], chunk: Chunk) -> Floats:
     x, _ = chunk.stack(keys)
-    low, high = x.min(axis=1, keepdims=True), x.max(axis=1, keepdims=True)
+    if chunk.size > 1 << 20:  # Along an axis, a GPU would give each column one block of threads.
+        low, high = (
+            chunk.xp.stack([f(row) for row in x])[:, None] for f in (chunk.xp.min, chunk.xp.max)
+        )
+    else:
+        low, high = x.min(axis=1, keepdims=True), x.max(axis=1, keepdims=True)
     for part in (x[:, :16], x):  # The first few rows nearly always settle it.
         between = ((part > low) & (part < high)).any(axis=1, keepdims=True)
         if between.all():

@@ -5,6 +5,7 @@ Data that lives elsewhere has a subclass of `Table`, and a line in `table_of` th
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from fractions import Fraction
 from functools import partial
@@ -51,6 +52,18 @@ class Table:
         table.device = devices.choose(device, self.size, coefficients, self.resident)
         if table.device == "cpu" and self.resident:
             table.columns = {name: on_host(column) for name, column in self.columns.items()}
+        return table
+
+    def uploaded(self) -> Self:
+        """The same table with its numbers on its GPU, if they fit: they then travel only once."""
+        table = copy(self)
+        arrays = {name: a for name, a in self.columns.items() if isinstance(a, np.ndarray)}
+        device = devices.get(self.device if arrays else "cpu")
+        if 0 < 8 * self.size * len(arrays) <= 4 * device.memory:
+            with ThreadPoolExecutor(devices.cores()) as pool:  # Strided columns are slow to gather.
+                gathered = pool.map(partial(np.ascontiguousarray, dtype="f8"), arrays.values())
+                sent = zip(arrays, map(device.xp.asarray, gathered), strict=True)
+                table.columns = self.columns | dict(sent)
         return table
 
     def with_column(self, name: str, values: Any) -> Self:

@@ -85,7 +85,7 @@ def ticker(interval: float = 2.0) -> Progress:
 
 def train(table: Table, base: Model, design: Design, settings: Settings) -> Fitted:
     """Fit the design's terms within the outline `base`."""
-    table = table.on(settings.device, design.size)
+    table = table.on(settings.device, design.size).uploaded()
     for name in base.numeric_inputs:
         table.numeric(name)
     extents = table.check_finite(table.columns)

@@ -5,6 +5,7 @@ import pytest
 
 from exactgam import GAM
 from exactgam.engines import devices
+from exactgam.errors import InputError
 
 pytestmark = pytest.mark.parametrize("device", ["cuda"], indirect=True)
 
@@ -41,3 +42,12 @@ def test_host_arrays_pass_through_the_card_in_chunks(device, monkeypatch):
     model = GAM(lam=100, device=device).fit(x, y)
     assert pool.total_bytes() - before < x.nbytes / 4
     assert model.edf_ == pytest.approx(GAM(lam=1, device="cpu").fit(X, Y).edf_, rel=0, abs=1e-11)
+
+
+def test_long_columns_have_their_extents_found_and_a_nan_refused(device):
+    x = devices.get(device).xp.tile(devices.get(device).xp.asarray(X), (50, 1))
+    model, expected = (GAM(lam=1).fit(own, own[:, 0]) for own in (x, X))
+    np.testing.assert_array_equal(model.knots_, expected.knots_)
+    x[1_234_567, 1] = np.nan
+    with pytest.raises(InputError, match="'x1', row 1234568"):
+        GAM(lam=1).fit(x, x[:, 0])
