@@ -151,7 +151,9 @@ class Cholesky(System):
             return True
         felt = ((self.root @ self.shrinkage.T) ** 2).sum(axis=1)
         averaged = self.condition / max(1.0, self._rows / 100) ** 0.5
-        return bool(max(6 * np.linalg.norm(self._sizes * felt), averaged) <= limit)
+        # Over many rows the rounding of the basis averages out, and only that of the sums is left.
+        safety = 6 if self._rows < 10_000 else 3
+        return bool(max(safety * np.linalg.norm(self._sizes * felt), averaged) <= limit)
 
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
         q, root = quadratic, self.root
