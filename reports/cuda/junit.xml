@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="utf-8"?>
 <!-- exactgam-report -->
 <testsuites name="exactgam" tests="59" failures="0" errors="0" skipped="1">
-  <testsuite name="cuda 0.1.0" time="21.7" tests="59" failures="0" errors="0" skipped="1">
+  <testsuite name="cuda 0.1.0" time="19.8" tests="59" failures="0" errors="0" skipped="1">
     <properties>
       <property name="version" value="0.1.0" />
       <property name="hardware" value="NVIDIA H100 80GB HBM3" />
@@ -14,19 +14,19 @@
       <system-out>passed: 1,360 cases at 12 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="basis.span">
-      <system-out>pass: 24 pass; at least 15.0 digits</system-out>
+      <system-out>pass: 24 pass; at least 14.9 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="basis.degree">
-      <system-out>pass: 28 pass; at least 14.9 digits</system-out>
+      <system-out>pass: 28 pass; at least 15.0 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="basis.knots">
-      <system-out>pass: 30 pass; at least 15.1 digits</system-out>
+      <system-out>pass: 30 pass; at least 15.0 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="penalty.strength">
-      <system-out>pass: 40 pass; at least 14.8 digits</system-out>
+      <system-out>pass: 40 pass; at least 14.4 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="penalty.order">
-      <system-out>pass: 48 pass; at least 14.8 digits</system-out>
+      <system-out>pass: 48 pass; at least 15.0 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="penalty.null_space">
       <system-out>pass: 32 pass; at least 15.3 digits</system-out>
@@ -35,28 +35,28 @@
       <system-out>pass: 440 pass; at least 7.6 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.interactions">
-      <system-out>pass: 30 pass; at least 15.3 digits</system-out>
+      <system-out>pass: 30 pass; at least 15.2 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.weights">
-      <system-out>pass: 40 pass; at least 14.6 digits</system-out>
+      <system-out>pass: 40 pass; at least 14.9 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.ties">
-      <system-out>pass: 32 pass; at least 15.2 digits</system-out>
+      <system-out>pass: 32 pass; at least 15.4 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.near_ties">
-      <system-out>pass: 24 pass; at least 15.0 digits</system-out>
+      <system-out>pass: 24 pass; at least 15.2 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.wide">
       <system-out>pass: 40 pass; at least 15.2 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.many_rows">
-      <system-out>pass: 6 pass; at least 15.2 digits</system-out>
+      <system-out>pass: 6 pass; at least 15.3 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.small_lambda">
       <system-out>pass: 32 pass; at least 15.0 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.large_lambda">
-      <system-out>pass: 48 pass; at least 15.4 digits</system-out>
+      <system-out>pass: 48 pass; at least 15.5 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.mixed_lambda">
       <system-out>pass: 32 pass; at least 15.1 digits</system-out>
@@ -71,13 +71,13 @@
       <system-out>pass: 32 pass; at least 15.3 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="invariance.x_units">
-      <system-out>pass: 12 pass; at least 15.3 digits</system-out>
-    </testcase>
-    <testcase classname="exactgam.cuda" name="invariance.x_shift">
       <system-out>pass: 12 pass; at least 15.4 digits</system-out>
     </testcase>
+    <testcase classname="exactgam.cuda" name="invariance.x_shift">
+      <system-out>pass: 12 pass; at least 15.1 digits</system-out>
+    </testcase>
     <testcase classname="exactgam.cuda" name="invariance.y_units">
-      <system-out>pass: 12 pass; at least 15.0 digits</system-out>
+      <system-out>pass: 12 pass; at least 15.1 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="invariance.y_shift">
       <system-out>pass: 12 pass; at least 7.5 digits</system-out>
@@ -89,19 +89,19 @@
       <system-out>pass: 12 pass; at least 15.3 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="invariance.term_order">
-      <system-out>pass: 12 pass; at least 15.0 digits</system-out>
+      <system-out>pass: 12 pass; at least 15.3 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="invariance.repeated_rows">
       <system-out>pass: 12 pass; at least 15.4 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="invariance.zero_weight_rows">
-      <system-out>pass: 12 pass; at least 15.3 digits</system-out>
+      <system-out>pass: 12 pass; at least 15.4 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.components">
       <system-out>pass: 1,259 pass, 18 undecided; at least 6.1 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.coefficients">
-      <system-out>pass: 1,236 pass; at least 6.0 digits</system-out>
+      <system-out>pass: 1,232 pass; at least 6.0 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="solve.objective">
       <system-out>pass: 1,294 pass; at least 8.4 digits</system-out>
@@ -158,10 +158,10 @@
       <system-out>pass: 4 pass; at least 14.1 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="families.binomial">
-      <system-out>pass: 43 pass; at least 14.7 digits</system-out>
+      <system-out>pass: 43 pass; at least 15.0 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="families.poisson">
-      <system-out>pass: 33 pass; at least 14.0 digits</system-out>
+      <system-out>pass: 33 pass; at least 13.7 digits</system-out>
     </testcase>
     <testcase classname="exactgam.cuda" name="families.gamma">
       <system-out>pass: 40 pass; at least 14.5 digits</system-out>
