@@ -24,6 +24,10 @@ from exactgam.reference.linalg import Matrix, identity, kron, sparse, take
 _BATCH_ENTRIES = 2**22
 
 
+def _doubles(table: Array, rows: Array) -> Array:
+    return table.take(rows, axis=0).astype(float)
+
+
 @dataclass(frozen=True)
 class Cells:
     """`size` functions at n rows.
@@ -141,7 +145,7 @@ class Cells:
         step = max(_BATCH_ENTRIES // (left.shape[1] * right.shape[1]), 1)
         for start in range(0, len(groups), step):
             batch = groups[start : start + step]
-            sums = np.array([left[g].T.astype(float) @ right[g].astype(float) for g in batch])
+            sums = np.array([_doubles(left, g).T @ _doubles(right, g) for g in batch])
             carried = [limbs.join(sums[:, a, b]) for a in left_parts for b in right_parts]
             for rows, entries in zip(batch, zip(*carried, strict=True), strict=True):
                 moments = fmpz_mat(len(left_parts), len(right_parts), entries)
@@ -159,21 +163,24 @@ class Cells:
         return [(i, j, fmpq(v, left_scale[i] * right_scale[j])) for (i, j), v in totals.items()]
 
     @cached_property
-    def _groups(self) -> tuple[list[tuple[int, fmpz_mat]], Array]:
+    def _groups(self) -> tuple[list[tuple[int, Array]], Array]:
         """Each cell with its rows' features, and the permutation that restores the rows' order."""
         order = np.argsort(self.where, kind="stable")
         inputs = [np.frompyfunc(fmpz, 1, 1)(values[order]) for values in self.inputs]
         ones = np.full(len(order), fmpz(1), object)
         features = np.stack(self._products(ones, inputs, lambda a, b, _: a * b), axis=1)
         present, starts = np.unique(self.where[order], return_index=True)
-        groups = zip(present.tolist(), np.split(features, starts[1:]), strict=True)
-        cells = [(cell, fmpz_mat(*rows.shape, rows.ravel().tolist())) for cell, rows in groups]
-        return cells, np.argsort(order)
+        cells = zip(present.tolist(), np.split(features, starts[1:]), strict=True)
+        return list(cells), np.argsort(order)
 
     def times(self, coefficients: Matrix) -> Array:
         """The value at each row of the function with these coefficients."""
         kind, (cells, places), values = type(coefficients), self._groups, []
         for cell, features in cells:
             columns, a = self.shape(cell)
-            values += (kind(features) * (kind(a) * take(coefficients, columns))).entries()
+            weights = kind(a) * take(coefficients, columns)
+            if kind is fmpq_mat:  # A matrix product takes out common factors only once.
+                values += (fmpz_mat(features.tolist()) * weights).entries()
+            else:
+                values += list(np.array(weights.entries(), object) @ features.T)
         return np.fromiter(values, object, len(values))[places]
