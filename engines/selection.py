@@ -39,6 +39,17 @@ def _moved(rho: Floats, k: int, value: float) -> Floats:
     return np.where(np.arange(len(rho)) == k, value, rho)
 
 
+def _bent(step: float, moved: float, before: float, now: float) -> float:
+    """Newton's step in one ρ, given that the last step changed its curvature from `before`.
+
+    The curvature is taken to go on growing at that exponential rate, as it nearly does.
+    """
+    if not (abs(step) < min(0.8, abs(moved)) and before > 0 and now > 0):
+        return step
+    bend = max(-1.0, min(math.log(now / before) / moved, 1.0))
+    return math.log1p(bend * step) / bend if bend else step
+
+
 class Search:
     """The criterion as a function of ρ, where D = `base` + exp(ρ)·`penalties`."""
 
@@ -98,9 +109,13 @@ class Search:
     def descend(self, rho: Floats, exact: bool, enough: float) -> tuple[Floats, Jet, Point]:
         """A local minimum: Newton's method would gain less than `enough` there."""
         jet, point = self.evaluate(rho, exact)
+        last, before = rho, jet
         for count in range(MAX_STEPS):
             self.objective.report(f"choosing λ, step {count + 1}")
             step = self._step(rho, jet, point)
+            past = (step, rho - last, before.hessian.diagonal(), jet.hessian.diagonal())
+            bent = np.array(list(map(_bent, *(values.tolist() for values in past))))
+            step = bent if jet.gradient @ bent < 0 else step
             # A short step leaves a small part of its gain, and checking it would cost passes.
             least = enough * (1e3 if point.exact and abs(step).max() < 1e-3 else 1)
             while (gain := -float(jet.gradient @ step)) > least:
@@ -112,7 +127,7 @@ class Search:
                 step = step * (0.0 if gain < 1e3 * self.noise else 0.3)
             else:
                 return self._inside(rho + step), jet, point
-            rho, jet, point = trial, trial_jet, trial_point
+            last, before, rho, jet, point = rho, jet, trial, trial_jet, trial_point
         raise Failure("budget_exhausted", f"the search for λ took more than {MAX_STEPS} steps")
 
     def _dips(self, rho: Floats, k: int, jet: Jet, point: Point) -> list[Floats]:
