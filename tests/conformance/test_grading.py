@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from exactgam.conformance import sensitivity
-from exactgam.conformance.diagnosis import under
+from exactgam.conformance.diagnosis import Suspects, under
 from exactgam.conformance.run import replay
 from exactgam.conformance.specs import from_function
 from exactgam.conformance.truth import Truth
@@ -141,6 +141,20 @@ def test_a_convention_passes_only_if_it_is_declared():
     assert (silent.passed, silent.findings[0].id) == (False, "wrong:lambda_times_2")
     assert silent.findings[0].diagnosis.digits > 15
     assert declared.passed and found["solve.fitted"].verdict == "convention"
+
+
+def test_a_dropped_column_is_not_taken_for_float32():
+    posed = problem([{"basis": "linear", "x": "x"}], {"x": [x + 1e9 for x in X]})
+    (finding,) = outcomes(posed, {"fitted": [np.mean(Y)] * 8})[1].findings
+    assert (finding.verdict, finding.diagnosis) == ("wrong", None)
+
+
+def test_a_second_fault_is_named_beside_one_that_is_known():
+    truth = Truth(problem(data={"x": [x * 1.0001234567 for x in X]}))
+    both = {"third_0.333_natural", "x_six_digits"}
+    got = under(truth, [VARIANTS[name] for name in both]).values("fitted").tolist()
+    found = Suspects({"third_0.333_natural"}).explain(truth, "fitted", got, 9)
+    assert {variant.name for variant in found.variants} == both
 
 
 @pytest.mark.parametrize("status", ["refused", "rank_failed"])
