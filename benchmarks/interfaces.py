@@ -10,10 +10,11 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from timing import timed
 from workloads import Workload
 
 from exactgam import GAM
@@ -22,15 +23,6 @@ ROOT = Path(__file__).resolve().parents[1]
 HELPER = """from exactgam.conformance.testing import conformance_tests
 test_engine = conformance_tests("cpu", profile="quick")
 """
-
-
-def seconds(job):
-    times = []
-    for _ in range(2):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def table(folder, rows):
@@ -74,11 +66,8 @@ def main(folder):
     print("| Command | Time, s |\n|---|--:|")
     for label, command in commands(folder):
         words = [sys.executable, "-m", *shlex.split(command)]
-        run = {"cwd": folder, "check": True, "capture_output": True}
-        print(
-            f"| {label} | {seconds(lambda w=words, r=run: subprocess.run(w, **r)):.2f} |",
-            flush=True,
-        )
+        run = partial(subprocess.run, words, cwd=folder, check=True, capture_output=True)
+        print(f"| {label} | {timed(run, 2)[0]:.2f} |", flush=True)
     print(
         "\n| Fit | Plain, s | With a certificate, s | Ratio | Proven bound on the fitted values |"
     )
@@ -86,7 +75,7 @@ def main(folder):
     for work in (Workload(10**3, 3), Workload(10**5, 5), Workload(10**6, 10)):
         x, y, _ = work.draw()
         models = [GAM(select="reml", device="cpu", certify=flag) for flag in (False, True)]
-        plain, proven = (seconds(lambda m=m, x=x, y=y: m.fit(x, y)) for m in models)
+        plain, proven = (timed(partial(m.fit, x, y), 2)[0] for m in models)
         bound = models[1].certificate_.fitted_error
         print(f"| {work} | {plain:.3g} | {proven:.3g} | {proven / plain:.1f} | {bound:.1e} |")
 

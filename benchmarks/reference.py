@@ -10,10 +10,10 @@ import argparse
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from timing import timed
 
 from exactgam import Problem
 from exactgam.reference import solve
@@ -49,16 +49,6 @@ PEERS = {
         PYGAM,
     ],
 }
-
-
-def timed(job, repeats=1):
-    """The least time of some calls, and the last answer."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        answer = job()
-        times.append(time.perf_counter() - start)
-    return min(times), answer
 
 
 def sample(rows, terms):

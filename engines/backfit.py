@@ -38,7 +38,7 @@ class Backfitting:
         part = replace(q, gram=q.gram[own][:, own], magnitudes=q.magnitudes[own])
         others = np.ones(len(penalty))
         others[own] = 0
-        target = (q.score + q.gram @ q.origin)[own]
+        target = q.target[own]
         b = concatenate([-q.gram[own] * others, target[:, None]], axis=1)
         size = q.squared_residual + float(q.magnitudes @ narrow(q.origin) ** 2)
         return Revealing(part, penalty[own]).apply_inverse(b, np.append(q.magnitudes, size))

@@ -181,7 +181,7 @@ class Search:
         return rho
 
     def optimise(self) -> tuple[Floats, float]:
-        """A minimum that no single λ, moved anywhere in its range, betters; and its deviance."""
+        """A minimum that no move of one λ is seen to improve on, and its deviance."""
         start = self.start if self.objective.gaussian else self._approach()
         rho, jet, point = self.descend(start, True, self.noise)
         for _ in range(MAX_STEPS):

@@ -135,7 +135,6 @@ class Cholesky(System):
         self.penalty, self.rank, self.data_rank = penalty, len(h), len(h)
         self.root, self.log_determinant = _inverse_factor(h)
         self.shrinkage = np.sqrt(penalty)[:, None] * self.root
-        self.sensitivity = np.einsum("ij,ij->i", self.root, self.root)
         self.slack = float(penalty @ self.sensitivity)
         self._sizes, self._rows = quadratic.magnitudes + penalty, quadratic.rows
         scaled = self._sizes * self.sensitivity

@@ -32,7 +32,7 @@ _DLPACK_CUDA = 2
 class Table:
     """Columns of `size` rows: numeric arrays, on the host or on a GPU, and pandas Categoricals.
 
-    No numeric column is copied. `device` is where the passes over the rows are made.
+    Only `uploaded` copies numbers. `device` is where the passes over the rows are made.
     """
 
     threads: int | None = None

@@ -136,7 +136,8 @@ def test_columns_get_the_terms_that_their_values_call_for():
     model = GAM().fit(data, y)
     assert [term.basis for term in model.model_.terms] == ["bspline", "factor", "linear", "factor"]
     assert model.unique_ and [len(own) for own in model.knots_] == [24, 0, 0, 0, 0]
-    pl = pytest.importorskip("polars")
+    import polars as pl  # Here, so that the device tests of this file do not need it.
+
     other = pl.from_pandas(data.assign(k=data.k.astype(str))).cast({"k": pl.Categorical})
     assert_array_equal(GAM().fit(other, pl.Series(y)).predict(other), model.predict(data))
     with pytest.raises(InputError, match="unseen level 'new'"):
