@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import uuid
@@ -148,11 +149,20 @@ class _Campaign:
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        def note(lost: "sys.UnraisableHookArgs") -> None:
+            # Python drops a Ctrl-C that lands in a finaliser or in Hypothesis's callback for gc.
+            if isinstance(lost.exc_value, KeyboardInterrupt):
+                self.interrupted = True
+            else:
+                usual(lost)
+
+        usual, sys.unraisablehook = sys.unraisablehook, note
         try:
             yield
         except KeyboardInterrupt:
             self.interrupted = True
         finally:
+            sys.unraisablehook = usual
             WORKBENCH.close()
 
     def unit(self, task: Task) -> Unit:
@@ -161,6 +171,8 @@ class _Campaign:
     def _report(
         self, activity: Literal["smoke test", "checking", "shrinking"], done: int, total: int
     ) -> None:
+        if self.interrupted:
+            raise KeyboardInterrupt
         if self.progress:
             failures = len({e.outcome.case for e in self.examined.evidence if e.outcome.failed})
             name = self.spec.label

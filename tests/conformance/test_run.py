@@ -168,3 +168,12 @@ def test_our_engine_passes_at_twelve_digits():
     assert run.digits == 12 and run.passed, [finding.id for finding in run.findings]
     for group in ("agreement", "uniqueness", "certificates", "concurvity", "invariance", "honesty"):
         assert run.counts(group=group)["pass"]
+
+
+def test_a_ctrl_c_that_lands_in_a_finaliser_still_ends_the_run():
+    class Interrupted:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    run = check("cpu", checks=["solve.wide"], progress=lambda _: Interrupted())
+    assert run.interrupted
