@@ -13,8 +13,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from exactgam.conformance.records import GRADED
-from exactgam.conformance.run import check
+from exactgam.conformance.running.campaign import check
+from exactgam.conformance.running.records import GRADED
 from exactgam.conformance.specs import from_function
 from tests.conformance import precise
 from tests.conformance.dense import Dense

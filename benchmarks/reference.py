@@ -17,8 +17,8 @@ from timing import timed
 
 from exactgam import Problem
 from exactgam.reference import solve
-from exactgam.reference.system import System
-from exactgam.reference.values import to_sympy
+from exactgam.reference.arithmetic.to_sympy import to_sympy
+from exactgam.reference.model.normal_equations import System
 
 TERMS, FUNCTIONS = 5, 20
 FIT_KEYS = ["intercept", "coefficients", "fitted", "rss", "edf", "term_edf", "gcv", "scale", "aic"]

@@ -12,12 +12,12 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from exactgam.conformance.libraries import LIBRARIES, PythonLibrary
-from exactgam.conformance.process import environment
-from exactgam.conformance.records import Comparison, Finding, Run
 from exactgam.conformance.reports import saved
-from exactgam.conformance.snippets import reproducer, shown_by
+from exactgam.conformance.running.records import Comparison, Finding, Run
+from exactgam.conformance.running.snippets import reproducer, shown_by
 from exactgam.conformance.specs import INSTALL_TIMEOUT
+from exactgam.conformance.subjects.libraries import LIBRARIES, PythonLibrary
+from exactgam.conformance.subjects.process import environment
 from exactgam.errors import ExactgamError
 
 

@@ -10,15 +10,15 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from exactgam import output
 from exactgam.conformance import frozen
-from exactgam.conformance.wire import exact_json
+from exactgam.conformance.subjects.wire import exact_json
 from exactgam.errors import InputError
-from exactgam.numbers import rational_text, rounded, to_fraction
+from exactgam.io import safe_write
 from exactgam.problem import Problem
 from exactgam.reference import evaluate
-from exactgam.reference.balls import Undecided
+from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.result import Enclosure, jsonable
+from exactgam.values.numbers import rational_text, rounded, to_fraction
 
 FORMAT = "exactgam-case/1"
 INDEX_FORMAT = "exactgam-cases/1"
@@ -140,9 +140,9 @@ def export(
     paths = {case.id: Path(folder, _file(case)) for case in cases}
     index, guide = Path(folder, "index.json"), Path(folder, _GUIDE.name)
     for path in (index, guide, *paths.values()):
-        output.check_writable(path, _MARKER)
+        safe_write.check_writable(path, _MARKER)
     for case in track(cases):
-        output.write(paths[case.id], _case_text(answered(case, digits)), _MARKER)
-    output.write(guide, _GUIDE.read_bytes(), _MARKER)
-    output.write(index, _index_text(cases, digits), _MARKER)
+        safe_write.write(paths[case.id], _case_text(answered(case, digits)), _MARKER)
+    safe_write.write(guide, _GUIDE.read_bytes(), _MARKER)
+    safe_write.write(index, _index_text(cases, digits), _MARKER)
     return list(paths.values())

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, RootModel
 
-from exactgam.conformance.protocol import Description, Reply
+from exactgam.conformance.subjects.protocol import Description, Reply
 from exactgam.problem import Options, Problem
 
 

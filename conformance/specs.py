@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from importlib.machinery import PathFinder
 from typing import Any
 
-from exactgam.conformance.engine import DEVICES
-from exactgam.conformance.libraries import ALIASES, LAUNCHER, LIBRARIES, RLibrary
-from exactgam.conformance.process import START_TIMEOUT, ProcessSubject
-from exactgam.conformance.subject import FunctionSubject, Subject
-from exactgam.conformance.wire import DESCRIBE
+from exactgam.conformance.subjects.libraries import ALIASES, LAUNCHER, LIBRARIES, RLibrary
+from exactgam.conformance.subjects.own_engines import DEVICES
+from exactgam.conformance.subjects.process import START_TIMEOUT, ProcessSubject
+from exactgam.conformance.subjects.subject import FunctionSubject, Subject
+from exactgam.conformance.subjects.wire import DESCRIBE
 from exactgam.errors import InputError
-from exactgam.schema import suggestion
+from exactgam.values.schema import suggestion
 
 TIMEOUT = 20.0
 """Seconds that one fit may take."""
@@ -137,7 +137,12 @@ def from_name(name: str, python: str | None = None) -> Spec:
     """
     arguments = (name, "--python", python) if python else (name,)
     if name in DEVICES:
-        command = (sys.executable, LAUNCHER, "exactgam.conformance.engine:adapter", name)
+        command = (
+            sys.executable,
+            LAUNCHER,
+            "exactgam.conformance.subjects.own_engines:adapter",
+            name,
+        )
         return _Process(name, (name,), command, least_timeout=COMPILE_TIMEOUT)
     if named := library_named(name):
         library, version = LIBRARIES[named[0]], named[1]

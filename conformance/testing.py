@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import PurePath
 from typing import Any
 
-from exactgam.conformance import checking
+from exactgam.conformance import api
 from exactgam.conformance.checks import chosen
 from exactgam.conformance.reports import junit
 from exactgam.conformance.reports.layout import Layout
@@ -13,7 +13,7 @@ from exactgam.errors import ExactgamError, InputError
 
 
 def conformance_tests(
-    subject: checking.Subject = "cpu", *, checks: Iterable[str] | None = None, **options: Any
+    subject: api.Subject = "cpu", *, checks: Iterable[str] | None = None, **options: Any
 ) -> Callable[[str], None]:
     """A test to assign to a name that pytest collects: `test_conformance = conformance_tests(fit)`.
 
@@ -32,7 +32,7 @@ def conformance_tests(
     @cache
     def verdicts() -> dict[str, junit.Item]:
         try:
-            report = checking.check(subject, checks=checks, **options)
+            report = api.check(subject, checks=checks, **options)
         except ExactgamError as error:
             why = "the item `run` says why nothing was graded"
             skipped = {name: junit.Item(name, "ungraded", why) for name in names}

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.conformance import sensitivity
-from exactgam.conformance.exact import Exact, Variant
-from exactgam.conformance.records import Comparison, Verdict
-from exactgam.conformance.scales import Scales
+from exactgam.conformance.grading import sensitivity
+from exactgam.conformance.grading.exact import Exact, Variant
+from exactgam.conformance.grading.scales import Scales
+from exactgam.conformance.running.records import Comparison, Verdict
 from exactgam.problem import Problem
-from exactgam.reference.scores import Landscape
-from exactgam.reference.system import Data, System
+from exactgam.reference.model.normal_equations import Data, System
+from exactgam.reference.selection.criteria import Landscape
 from exactgam.terms import Lambda
 
 SENSITIVITY_FACTOR = 16

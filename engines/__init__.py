@@ -7,7 +7,7 @@ from exactgam.result import Result
 
 def solve(problem: Problem, options: Options | None = None, *, device: str = "cpu") -> Result:
     """Solve a problem in floating point. `options` defaults to the problem's own."""
-    from exactgam.engines.smoothing import routing  # Numba loads only once it is needed.
+    from exactgam.engines.smoothing_spline import routing  # Numba loads only once it is needed.
 
     return routing.solve(problem, options, device)
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.engines.arrays import Floats
+from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.double_double import narrow
 from exactgam.engines.certificate import certify
+from exactgam.engines.data.inputs import encode
+from exactgam.engines.data.rows import TableRows
 from exactgam.engines.fitting import Fit, fit
-from exactgam.engines.inputs import encode
-from exactgam.engines.rows import TableRows
-from exactgam.engines.systems import Failure
-from exactgam.engines.wide import narrow
+from exactgam.engines.solvers.factorisations import Failure
 from exactgam.problem import Options, Problem
 from exactgam.result import Result
 

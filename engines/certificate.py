@@ -12,15 +12,15 @@ from functools import partial
 import numpy as np
 from numpy.linalg import norm
 
-from exactgam.engines.arrays import EPSILON, WIDE_EPSILON, Floats, Numbers
-from exactgam.engines.bases import LINE, Margin
-from exactgam.engines.coordinates import kronecker
+from exactgam.engines.arithmetic.arrays import EPSILON, WIDE_EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.double_double import Wide, narrow, widen
+from exactgam.engines.data.inputs import Key
+from exactgam.engines.data.passes import Response
+from exactgam.engines.data.rows import Chunk
+from exactgam.engines.design.bases import LINE, Margin
+from exactgam.engines.design.coordinates import kronecker
+from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.fitting import Fit
-from exactgam.engines.inputs import Key
-from exactgam.engines.layout import Reader
-from exactgam.engines.passes import Response
-from exactgam.engines.rows import Chunk
-from exactgam.engines.wide import Wide, narrow, widen
 from exactgam.result import Certificate
 
 _SLACK = 1.001

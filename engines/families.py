@@ -7,7 +7,7 @@ Written against a device's array namespace. The score is −½ ∂deviance/∂η
 import math
 from typing import Any
 
-from exactgam.engines.arrays import OnDevice
+from exactgam.engines.arithmetic.arrays import OnDevice
 from exactgam.engines.devices import Device
 from exactgam.problem import Family, Link
 

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.engines import passes
-from exactgam.engines.arrays import Flags, Floats, Numbers
-from exactgam.engines.backfit import Backfitting
-from exactgam.engines.objective import ACCURATE, Objective, Progress, Solution
+from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers
+from exactgam.engines.arithmetic.double_double import Wide, narrow, widen
+from exactgam.engines.data import passes
+from exactgam.engines.data.rows import Rows
 from exactgam.engines.predictor import Predictor
-from exactgam.engines.rows import Rows
-from exactgam.engines.scoring import minimise
-from exactgam.engines.selection import Choice, choose
-from exactgam.engines.systems import Failure, System
-from exactgam.engines.wide import Wide, narrow, widen
+from exactgam.engines.solvers.backfit import Backfitting
+from exactgam.engines.solvers.factorisations import Failure, System
+from exactgam.engines.solvers.newton import minimise
+from exactgam.engines.solvers.objective import ACCURATE, Objective, Progress, Solution
+from exactgam.engines.solvers.selection import Choice, choose
 from exactgam.problem import Model, Options
 
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.engines import passes
-from exactgam.engines.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.inputs import encode
-from exactgam.engines.layout import Layout
-from exactgam.engines.passes import Response
-from exactgam.engines.rows import Chunk, TableRows
-from exactgam.engines.wide import narrow
+from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.data import passes
+from exactgam.engines.data.inputs import encode
+from exactgam.engines.data.passes import Response
+from exactgam.engines.data.rows import Chunk, TableRows
+from exactgam.engines.design.kernel_plan import Layout
 from exactgam.problem import Model
 
 

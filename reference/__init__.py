@@ -1,7 +1,6 @@
 """Exact and certified mathematics. Independent of `exactgam.engines` by design."""
 
-from exactgam.reference.balls import Undecided
-from exactgam.reference.questions import (
+from exactgam.reference.api import (
     backfit,
     certify,
     convergence_rate,
@@ -10,8 +9,9 @@ from exactgam.reference.questions import (
     risk,
     smoother_eigenvalues,
 )
-from exactgam.reference.referee import criteria, gap, optimum
-from exactgam.reference.scoring import local_scoring
+from exactgam.reference.arithmetic.balls import Undecided
+from exactgam.reference.fits.local_scoring import local_scoring
+from exactgam.reference.selection.referee import criteria, gap, optimum
 from exactgam.reference.solver import evaluate, solve
 
 __all__ = [

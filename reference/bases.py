@@ -15,10 +15,10 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
-from exactgam.expression import Piecewise, parse
-from exactgam.numbers import to_fmpq
-from exactgam.reference.linalg import column, identity, null_space, sparse
+from exactgam.reference.arithmetic.linalg import column, identity, null_space, sparse
 from exactgam.terms import Curve
+from exactgam.values.expression import Piecewise, parse
+from exactgam.values.numbers import to_fmpq
 
 Piece = dict[int, fmpq_poly]
 """The functions that are not zero on one interval, by their index, as polynomials in t."""

@@ -8,10 +8,8 @@ from itertools import accumulate, pairwise
 
 from flint import fmpq, fmpq_mat
 
-from exactgam.numbers import to_fmpq
 from exactgam.problem import Problem
-from exactgam.reference.design import Design
-from exactgam.reference.linalg import (
+from exactgam.reference.arithmetic.linalg import (
     Matrix,
     Scalar,
     block_diagonal,
@@ -25,7 +23,9 @@ from exactgam.reference.linalg import (
     take,
     vstack,
 )
-from exactgam.reference.system import System
+from exactgam.reference.model.design import Design
+from exactgam.reference.model.normal_equations import System
+from exactgam.values.numbers import to_fmpq
 
 
 class Declared:

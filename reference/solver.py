@@ -8,22 +8,22 @@ from typing import Any
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from exactgam.errors import InputError
-from exactgam.numbers import to_fmpq
 from exactgam.problem import Options, Problem
-from exactgam.reference.backfitting import Backfitting
-from exactgam.reference.balls import Imprecise, Undecided, certified
-from exactgam.reference.cost import Arithmetic, stays_rational
-from exactgam.reference.deviance import NoMinimiser
-from exactgam.reference.fit import Fit
-from exactgam.reference.gaussian import GaussianFit, GaussianIterate
-from exactgam.reference.generalised import generalised_fitter, require_balls
-from exactgam.reference.linalg import column
-from exactgam.reference.referee import Referee
-from exactgam.reference.scoring import LocalScoring
-from exactgam.reference.system import System
-from exactgam.reference.values import to_sympy
+from exactgam.reference.arithmetic.balls import Imprecise, Undecided, certified
+from exactgam.reference.arithmetic.linalg import column
+from exactgam.reference.arithmetic.to_sympy import to_sympy
+from exactgam.reference.fits.backfitting import Backfitting
+from exactgam.reference.fits.deviance import NoMinimiser
+from exactgam.reference.fits.fit import Fit
+from exactgam.reference.fits.gaussian import GaussianFit, GaussianIterate
+from exactgam.reference.fits.generalised import generalised_fitter, require_balls
+from exactgam.reference.fits.local_scoring import LocalScoring
+from exactgam.reference.model.cost import Arithmetic, stays_rational
+from exactgam.reference.model.normal_equations import System
+from exactgam.reference.selection.referee import Referee
 from exactgam.result import Certificate, Result
-from exactgam.schema import suggestion
+from exactgam.values.numbers import to_fmpq
+from exactgam.values.schema import suggestion
 
 _KEYS = [field.name for field in fields(Result)]
 

@@ -13,7 +13,7 @@ from exactgam.conformance.checks import (
     uniqueness,
 )
 from exactgam.conformance.checks.check import Check
-from exactgam.conformance.records import STAGES
+from exactgam.conformance.running.records import STAGES
 from exactgam.errors import InputError
 
 _MODULES = (fits, invariance, outputs, uniqueness, selection, certificates, convergence)

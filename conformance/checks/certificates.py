@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from exactgam.conformance.cases.sketch import Recipe
 from exactgam.conformance.checks.check import FIT, Check, at_most
 from exactgam.conformance.checks.convergence import CUT_SHORT
 from exactgam.conformance.checks.fits import LADDER
-from exactgam.conformance.sketch import Recipe
-from exactgam.conformance.trial import Grade, Trial
+from exactgam.conformance.grading.grade_reply import Grade, Trial
 
 USEFUL = 1e6
 """How many times the allowed error a direct solve's bound may be."""

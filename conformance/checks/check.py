@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from exactgam.conformance.records import CheckInfo, Comparison, Group, Stage
-from exactgam.conformance.sketch import Recipe
-from exactgam.conformance.trial import Grade, Trial
+from exactgam.conformance.cases.sketch import Recipe
+from exactgam.conformance.grading.grade_reply import Grade, Trial
+from exactgam.conformance.running.records import CheckInfo, Comparison, Group, Stage
 
 Judge = Callable[[Trial], Grade | None]
 

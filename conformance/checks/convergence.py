@@ -6,14 +6,14 @@ from itertools import pairwise
 import numpy as np
 from flint import arb_mat
 
+from exactgam.conformance.cases.sketch import FAMILIES, Recipe
 from exactgam.conformance.checks.check import Check, at_most, holds
 from exactgam.conformance.checks.fits import OTHER_FAMILY, TWO_SMOOTHS
-from exactgam.conformance.exact import flatten, floats
-from exactgam.conformance.records import Comparison
-from exactgam.conformance.sketch import FAMILIES, Recipe
-from exactgam.conformance.trial import Grade, Trial
+from exactgam.conformance.grading.exact import flatten, floats
+from exactgam.conformance.grading.grade_reply import Grade, Trial
+from exactgam.conformance.running.records import Comparison
 from exactgam.conformance.truth import digits_of
-from exactgam.reference.backfitting import DEFAULT_SWEEPS, Backfitting
+from exactgam.reference.fits.backfitting import DEFAULT_SWEEPS, Backfitting
 
 BACKFIT: Recipe = {
     **TWO_SMOOTHS,

@@ -2,8 +2,7 @@
 
 import math
 
-from exactgam.conformance.checks.check import Check
-from exactgam.conformance.sketch import (
+from exactgam.conformance.cases.sketch import (
     BASES,
     FAMILIES,
     LARGE,
@@ -13,6 +12,7 @@ from exactgam.conformance.sketch import (
     TINY,
     Recipe,
 )
+from exactgam.conformance.checks.check import Check
 
 ONE_SMOOTH: Recipe = {"terms": (1,), "basis": ("bspline", *SMOOTHS)}
 TWO_SMOOTHS: Recipe = {

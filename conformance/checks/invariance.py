@@ -4,8 +4,8 @@ Both problems of a pair are graded against their exact answers, which the invari
 A library that places its own knots is thereby held to the same standard as any other.
 """
 
+from exactgam.conformance.cases.sketch import Recipe
 from exactgam.conformance.checks.check import Check
-from exactgam.conformance.sketch import Recipe
 
 
 def _invariance(name: str, summary: str, twist: Recipe, **recipe: tuple[object, ...]) -> Check:

@@ -1,10 +1,10 @@
 """Checks of what is reported beside the fitted values. They judge every case that has it."""
 
+from exactgam.conformance.cases.regimes import regimes
+from exactgam.conformance.cases.sketch import FAMILIES, Recipe
 from exactgam.conformance.checks.check import FIT, Check, Judge, agrees
 from exactgam.conformance.checks.fits import ONE_SMOOTH, OTHER_FAMILY, TWO_SMOOTHS, ZEROS
-from exactgam.conformance.regimes import regimes
-from exactgam.conformance.sketch import FAMILIES, Recipe
-from exactgam.conformance.trial import Grade, Trial
+from exactgam.conformance.grading.grade_reply import Grade, Trial
 
 _WEIGHTED: Recipe = {"weights": ("whole", "decimal")}
 _STATISTICS: tuple[Recipe, ...] = (

@@ -12,19 +12,19 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from exactgam.conformance import diagnosis
+from exactgam.conformance.cases.sketch import FAMILIES, Recipe
 from exactgam.conformance.checks.check import Check
 from exactgam.conformance.checks.fits import OTHER_FAMILY
-from exactgam.conformance.records import Comparison, Diagnosis, Verdict
-from exactgam.conformance.scales import LEAST_RESIDUAL_DF
-from exactgam.conformance.sketch import FAMILIES, Recipe
-from exactgam.conformance.trial import Grade, Trial
+from exactgam.conformance.grading import diagnosis
+from exactgam.conformance.grading.grade_reply import Grade, Trial
+from exactgam.conformance.grading.scales import LEAST_RESIDUAL_DF
+from exactgam.conformance.grading.variants import VARIANTS
+from exactgam.conformance.running.records import Comparison, Diagnosis, Verdict
 from exactgam.conformance.truth import Truth, digits_of
-from exactgam.conformance.variants import VARIANTS
 from exactgam.errors import InputError
 from exactgam.problem import Criterion
-from exactgam.reference.balls import Undecided
-from exactgam.reference.referee import gap as refereed_gap
+from exactgam.reference.arithmetic.balls import Undecided
+from exactgam.reference.selection.referee import gap as refereed_gap
 
 LOCAL_OPTIMUM = "local_optimum"
 """The convention of a subject that documents that it may stop at a local minimum."""

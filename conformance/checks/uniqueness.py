@@ -6,9 +6,9 @@ import numpy as np
 
 from exactgam.conformance.checks.check import Check, at_most, holds
 from exactgam.conformance.checks.fits import GAPS, TWO_SMOOTHS
-from exactgam.conformance.exact import flatten
-from exactgam.conformance.trial import Grade, Trial
-from exactgam.reference.system import System
+from exactgam.conformance.grading.exact import flatten
+from exactgam.conformance.grading.grade_reply import Grade, Trial
+from exactgam.reference.model.normal_equations import System
 
 _SINGULAR = (
     {**TWO_SMOOTHS, "relation": ("duplicate", "same", "affine")},

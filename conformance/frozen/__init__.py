@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from exactgam.schema import Record
+from exactgam.values.schema import Record
 
 VERSION = 1
 """It rises when cases are added. A case that was published is never changed."""

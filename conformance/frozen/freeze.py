@@ -16,17 +16,17 @@ from typing import Any, get_args
 import numpy as np
 
 from exactgam.conformance import export, frozen
+from exactgam.conformance.cases.generate import build, case_id, draw
+from exactgam.conformance.cases.regimes import REGIMES, dimension, regimes
+from exactgam.conformance.cases.sketch import menu
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.checks.check import Check
-from exactgam.conformance.generate import build, case_id, draw
-from exactgam.conformance.protocol import Basis, Capabilities
-from exactgam.conformance.regimes import REGIMES, dimension, regimes
-from exactgam.conformance.sketch import menu
+from exactgam.conformance.subjects.protocol import Basis, Capabilities
+from exactgam.conformance.subjects.wire import fit_request
 from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_WIDE, Truth
-from exactgam.conformance.wire import fit_request
 from exactgam.problem import Problem
 from exactgam.reference import evaluate
-from exactgam.reference.balls import Undecided
+from exactgam.reference.arithmetic.balls import Undecided
 
 SHARE = 0.5
 """Of the cases that a check has in the default profile."""

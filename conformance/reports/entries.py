@@ -6,10 +6,10 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from exactgam.conformance.records import Outcome, Run
+from exactgam.conformance.running.records import Outcome, Run
 from exactgam.conformance.specs import library_named
 from exactgam.errors import InputError
-from exactgam.schema import Record
+from exactgam.values.schema import Record
 
 
 class Known(Record):

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-from exactgam import files
-from exactgam.conformance import snippets
-from exactgam.conformance.records import Comparison, Finding
-from exactgam.conformance.regimes import dimension
+from exactgam.conformance.cases.regimes import dimension
 from exactgam.conformance.reports import text
 from exactgam.conformance.reports.summary import Cell, State, Summary
-from exactgam.conformance.wire import plain_data
+from exactgam.conformance.running import snippets
+from exactgam.conformance.running.records import Comparison, Finding
+from exactgam.conformance.subjects.wire import plain_data
+from exactgam.io import problem_files
 from exactgam.problem import Problem
 from exactgam.terms import BaseTerm
 
@@ -91,7 +91,7 @@ class Shown:
         A name ends in a hash of the content, so two problems never share one.
         """
         stem = f"{FOLDER}/{text.slug(self.summary.entry.key)}-{text.slug(self.finding.id)}"
-        texts = map(files.dumps, (self.problem, self.graded))
+        texts = map(problem_files.dumps, (self.problem, self.graded))
         return {f"{stem}-{digest(content.encode())}.json": content for content in texts}
 
     @property

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from exactgam import files, output
 from exactgam.conformance.reports import findings, junit, markdown, page, saved
 from exactgam.conformance.reports.entries import Report
 from exactgam.conformance.reports.layout import Layout
+from exactgam.io import problem_files, safe_write
 
 _FORMATS: dict[str, tuple[str, Callable[[Layout], str]]] = {
     "report.json": (saved.MARKER, lambda layout: saved.dumps(layout.report)),
@@ -32,9 +32,9 @@ def _untouched(path: Path) -> bool:
 def check_writable(folder: Path) -> None:
     """Refuse a folder in which a report would replace a file that exactgam did not write."""
     for name, (marker, _) in _FORMATS.items():
-        output.check_writable(folder / name, marker)
+        safe_write.check_writable(folder / name, marker)
     for path in (folder / findings.FOLDER / ".json", *_problem_files(folder)):
-        output.check_writable(path, files.MARKER)
+        safe_write.check_writable(path, problem_files.MARKER)
 
 
 def write(report: Report, folder: Path) -> None:
@@ -44,12 +44,12 @@ def write(report: Report, folder: Path) -> None:
     # Commands reach the files from the working directory, unless that would take an absolute path.
     layout = Layout(report, there.relative_to(here) if there.is_relative_to(here) else PurePath())
     for name, (marker, render) in _FORMATS.items():
-        output.write(folder / name, render(layout), marker)
+        safe_write.write(folder / name, render(layout), marker)
     shown = (item for section in layout.sections for item in section.shown)
     problems = {folder / name: content for item in shown for name, content in item.files.items()}
     for path, content in problems.items():
         if not path.exists():
-            output.write(path, content, files.MARKER)
+            safe_write.write(path, content, problem_files.MARKER)
     for path in _problem_files(folder):
         with suppress(OSError):
             if path not in problems and _untouched(path):

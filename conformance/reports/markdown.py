@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from exactgam.conformance.records import VERDICTS
 from exactgam.conformance.reports import text
 from exactgam.conformance.reports.findings import Shown
 from exactgam.conformance.reports.layout import Layout, Section
 from exactgam.conformance.reports.summary import Cell, described
+from exactgam.conformance.running.records import VERDICTS
 from exactgam.errors import printable
 
 MARKER = "<!-- exactgam-report -->"

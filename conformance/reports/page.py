@@ -8,11 +8,11 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from exactgam.conformance.records import VERDICTS
-from exactgam.conformance.regimes import REGIMES
+from exactgam.conformance.cases.regimes import REGIMES
 from exactgam.conformance.reports import findings, plots, text
 from exactgam.conformance.reports.layout import Layout
 from exactgam.conformance.reports.summary import described
+from exactgam.conformance.running.records import VERDICTS
 
 MARKER = "<!-- exactgam-report -->"
 

@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from exactgam.conformance.records import Outcome
 from exactgam.conformance.reports.entries import Entry, Report
 from exactgam.conformance.reports.summary import Summary
+from exactgam.conformance.running.records import Outcome
 from exactgam.errors import InputError
-from exactgam.numbers import shown
 from exactgam.result import jsonable
+from exactgam.values.numbers import shown
 
 FORMAT = "exactgam-report/1"
 MARKER = '"format": "exactgam-report/'

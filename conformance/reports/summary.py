@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from statistics import median_low
 from typing import Literal
 
-from exactgam.conformance.libraries import LIBRARIES, PythonLibrary
-from exactgam.conformance.records import GRADED, GROUPS, STAGES, VERDICTS, Outcome, Verdict
 from exactgam.conformance.reports import text
 from exactgam.conformance.reports.entries import Entry, Regression
+from exactgam.conformance.running.records import GRADED, GROUPS, STAGES, VERDICTS, Outcome, Verdict
+from exactgam.conformance.subjects.libraries import LIBRARIES, PythonLibrary
 
 State = Literal["fail", "known", "convention", "pass", "ungraded"]
 

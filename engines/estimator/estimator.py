@@ -9,13 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from exactgam.engines.estimator import reading, storage
-from exactgam.engines.estimator.design import Features, whole
-from exactgam.engines.estimator.formula import Formula, FormulaDesign
+from exactgam.engines.estimator import storage
+from exactgam.engines.estimator.data import reading
+from exactgam.engines.estimator.data.table import column_names, on_host
+from exactgam.engines.estimator.formula.design import Features, whole
+from exactgam.engines.estimator.formula.reader import Formula, FormulaDesign
+from exactgam.engines.estimator.inference.summary import non_uniqueness
 from exactgam.engines.estimator.outcomes import NotUniqueWarning
 from exactgam.engines.estimator.results import Results
-from exactgam.engines.estimator.summary import non_uniqueness
-from exactgam.engines.estimator.table import column_names, on_host
 from exactgam.engines.estimator.training import Design, Settings, ticker, train
 from exactgam.errors import InputError
 from exactgam.problem import Options, Problem

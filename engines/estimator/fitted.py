@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.engines import passes
-from exactgam.engines.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.coordinates import Block
-from exactgam.engines.estimator import identify
-from exactgam.engines.estimator.significance import wald
-from exactgam.engines.estimator.table import Table
+from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.double_double import Wide, kron, narrow, rounded
+from exactgam.engines.data import passes
+from exactgam.engines.data.rows import Chunk
+from exactgam.engines.design.coordinates import Block
+from exactgam.engines.design.kernel_plan import Reader
+from exactgam.engines.estimator.data.table import Table
+from exactgam.engines.estimator.inference import identify
+from exactgam.engines.estimator.inference.significance import wald
 from exactgam.engines.fitting import Fit, fit
-from exactgam.engines.layout import Reader
 from exactgam.engines.predictor import Predictor
-from exactgam.engines.rows import Chunk
-from exactgam.engines.wide import Wide, kron, narrow, rounded
 from exactgam.problem import Model
 from exactgam.result import Certificate
 

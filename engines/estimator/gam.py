@@ -5,7 +5,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from exactgam.engines.estimator import reading
+from exactgam.engines.estimator.data import reading
 from exactgam.engines.estimator.estimator import Estimator
 
 

@@ -10,22 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.engines.arrays import Floats
-from exactgam.engines.estimator import effects, plots, reading
-from exactgam.engines.estimator.concurvity import Concurvity, concurvity
-from exactgam.engines.estimator.effects import Band
+from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.data.dask_rows import Blocks, is_lazy, lazily
+from exactgam.engines.estimator.data import reading
+from exactgam.engines.estimator.data.table import Table, column_names
 from exactgam.engines.estimator.fitted import Fitted
-from exactgam.engines.estimator.formula import Formula
+from exactgam.engines.estimator.formula.reader import Formula
+from exactgam.engines.estimator.inference import effects, plots
+from exactgam.engines.estimator.inference.concurvity import Concurvity, concurvity
+from exactgam.engines.estimator.inference.effects import Band
+from exactgam.engines.estimator.inference.significance import FTest, f_test
+from exactgam.engines.estimator.inference.summary import Summary, summary, term_tests
 from exactgam.engines.estimator.outcomes import NotUniqueWarning
-from exactgam.engines.estimator.significance import FTest, f_test
-from exactgam.engines.estimator.summary import Summary, summary, term_tests
-from exactgam.engines.estimator.table import Table, column_names
-from exactgam.engines.partitions import Blocks, is_lazy, lazily
 from exactgam.errors import InputError
-from exactgam.numbers import shown
 from exactgam.problem import Model
-from exactgam.schema import suggestion
 from exactgam.terms import BaseTerm, Tensor
+from exactgam.values.numbers import shown
+from exactgam.values.schema import suggestion
 
 
 def _knots(term: BaseTerm | None) -> Any:

@@ -11,18 +11,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from exactgam import output
-from exactgam.engines.arrays import Numbers
+from exactgam.engines.arithmetic.arrays import Numbers
+from exactgam.engines.arithmetic.double_double import Wide, narrow
+from exactgam.engines.data.passes import Response
+from exactgam.engines.design.kernel_plan import Layout
 from exactgam.engines.estimator.fitted import Details, Fitted, Statistics
-from exactgam.engines.layout import Layout
-from exactgam.engines.passes import Response
 from exactgam.engines.predictor import Predictor
-from exactgam.engines.wide import Wide, narrow
 from exactgam.errors import InputError
-from exactgam.numbers import shown
+from exactgam.io import safe_write
 from exactgam.problem import Model
 from exactgam.result import jsonable
-from exactgam.schema import Record
+from exactgam.values.numbers import shown
+from exactgam.values.schema import Record
 
 
 def _marker(form: str) -> str:
@@ -130,7 +130,7 @@ def _plain(value: Any) -> Any:
 def write(path: str | Path, form: str, parameters: dict[str, Any], content: dict[str, Any]) -> None:
     """Write a file of the format `form`. It replaces only another of that kind."""
     head = {"format": form, "parameters": {key: _plain(v) for key, v in parameters.items()}}
-    output.write(path, json.dumps(head | content, indent=1) + "\n", _marker(form))
+    safe_write.write(path, json.dumps(head | content, indent=1) + "\n", _marker(form))
 
 
 def read(path: str | Path, form: str, build: Callable[[dict[str, Any]], Restored]) -> Restored:

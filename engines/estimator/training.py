@@ -11,18 +11,19 @@ from typing import Any, Protocol
 import numpy as np
 
 from exactgam.engines.certificate import certify
-from exactgam.engines.estimator import identify, survey
-from exactgam.engines.estimator.design import Part
+from exactgam.engines.estimator.data import survey
+from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.fitted import Fitted, Statistics, details, null_deviance
+from exactgam.engines.estimator.formula.design import Part
+from exactgam.engines.estimator.inference import identify
 from exactgam.engines.estimator.outcomes import ERRORS
-from exactgam.engines.estimator.table import Table
 from exactgam.engines.fitting import Fit, fit
-from exactgam.engines.objective import Progress
-from exactgam.engines.selection import Choice
-from exactgam.engines.systems import Failure
+from exactgam.engines.solvers.factorisations import Failure
+from exactgam.engines.solvers.objective import Progress
+from exactgam.engines.solvers.selection import Choice
 from exactgam.errors import InputError
-from exactgam.numbers import shown
 from exactgam.problem import Model, Options, check_response, check_weights
+from exactgam.values.numbers import shown
 
 _CRITERIA = {
     "gcv": "one λ by GCV",

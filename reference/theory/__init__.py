@@ -8,10 +8,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from exactgam.expression import Piecewise
+from exactgam.reference.arithmetic.to_sympy import map_values, to_sympy
 from exactgam.reference.theory import overlap, smoothers, smoothing, splines, symbolic
 from exactgam.reference.theory.splines import natural_powers, truncated_powers
-from exactgam.reference.values import map_values, to_sympy
+from exactgam.values.expression import Piecewise
 
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")

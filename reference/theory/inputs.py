@@ -4,10 +4,10 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from exactgam.columns import number_column
 from exactgam.errors import InputError
-from exactgam.numbers import shown
-from exactgam.reference.spaces import exact_column
+from exactgam.reference.model.term_spaces import exact_column
+from exactgam.values.columns import number_column
+from exactgam.values.numbers import shown
 
 
 def listed(name: str, given: Any) -> list[Any]:

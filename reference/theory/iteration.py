@@ -4,8 +4,8 @@ from functools import cached_property
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
-from exactgam.reference.linalg import hstack, identity, pivots, take
-from exactgam.reference.questions import radius
+from exactgam.reference.api import radius
+from exactgam.reference.arithmetic.linalg import hstack, identity, pivots, take
 from exactgam.reference.theory.reals import compare
 from exactgam.result import Enclosure, Value
 

@@ -7,11 +7,9 @@ from flint import arb_mat, fmpq, fmpq_mat
 
 from exactgam.errors import InputError
 from exactgam.problem import Problem
-from exactgam.reference.balls import certified
-from exactgam.reference.cost import affords_spectrum, require_rational
-from exactgam.reference.declared import Declared
-from exactgam.reference.fit import Fit
-from exactgam.reference.linalg import (
+from exactgam.reference.api import fixed_system
+from exactgam.reference.arithmetic.balls import certified
+from exactgam.reference.arithmetic.linalg import (
     Matrix,
     Scalar,
     identity,
@@ -22,9 +20,11 @@ from exactgam.reference.linalg import (
     sparse,
     take,
 )
-from exactgam.reference.questions import fixed_system
+from exactgam.reference.declared import Declared
+from exactgam.reference.fits.fit import Fit
+from exactgam.reference.model.cost import affords_spectrum, require_rational
+from exactgam.reference.model.normal_equations import System
 from exactgam.reference.solver import fitter
-from exactgam.reference.system import System
 from exactgam.reference.theory.reals import ball, spectrum, square_root
 from exactgam.result import Value
 

@@ -12,12 +12,12 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_ALGEBRAIC_DEGREE, MAX_SPECTRUM_ORDER
-from exactgam.numbers import to_fmpq
-from exactgam.reference.algebraic import Algebraic, Real, eigenvalues, real_roots
-from exactgam.reference.balls import sqrt
-from exactgam.reference.linalg import Matrix, determinant_bits, identity, kron, sparse
-from exactgam.reference.spectrum import enclosed_eigenvalues
+from exactgam.reference.arithmetic.algebraic import Algebraic, Real, eigenvalues, real_roots
+from exactgam.reference.arithmetic.balls import sqrt
+from exactgam.reference.arithmetic.linalg import Matrix, determinant_bits, identity, kron, sparse
+from exactgam.reference.fits.spectrum import enclosed_eigenvalues
 from exactgam.result import Enclosure
+from exactgam.values.numbers import to_fmpq
 
 _SMALL_ORDER = 30
 _SMALL_BITS = 300_000

@@ -8,13 +8,13 @@ from flint import fmpq, fmpq_mat
 
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_SMOOTHER_ROWS, MAX_SMOOTHER_UNKNOWNS, MAX_SWEEPS_SHOWN
-from exactgam.numbers import exact, shown, to_fmpq
 from exactgam.problem import Options
-from exactgam.reference.linalg import column, hstack, identity, scale_rows, take, vstack
+from exactgam.reference.arithmetic.linalg import column, hstack, identity, scale_rows, take, vstack
 from exactgam.reference.theory.inputs import listed, matrix, vector
 from exactgam.reference.theory.iteration import Steps
 from exactgam.result import Value
-from exactgam.schema import Count, Record, suggestion
+from exactgam.values.numbers import exact, shown, to_fmpq
+from exactgam.values.schema import Count, Record, suggestion
 
 KERNELS: dict[str, Callable[[fmpq], fmpq]] = {
     "uniform": lambda u: fmpq(1),

@@ -10,22 +10,22 @@ from flint import arb, arb_mat, fmpq, fmpq_poly
 
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_SMOOTHER_ROWS
-from exactgam.numbers import exact, shown, to_fmpq
 from exactgam.problem import Problem
-from exactgam.reference.algebraic import real_roots
-from exactgam.reference.balls import Imprecise, certified
-from exactgam.reference.cost import affords_spectrum
+from exactgam.reference.api import fixed_system, gaussian_system
+from exactgam.reference.arithmetic.algebraic import real_roots
+from exactgam.reference.arithmetic.balls import Imprecise, certified
+from exactgam.reference.arithmetic.linalg import Matrix, identity, inner, is_zero, scale_rows, trace
+from exactgam.reference.arithmetic.pencils import exact_pencil
 from exactgam.reference.declared import Declared
-from exactgam.reference.fit import Fit
-from exactgam.reference.gaussian import GaussianFit
-from exactgam.reference.linalg import Matrix, identity, inner, is_zero, scale_rows, trace
-from exactgam.reference.pencils import exact_pencil
-from exactgam.reference.questions import fixed_system, gaussian_system
+from exactgam.reference.fits.fit import Fit
+from exactgam.reference.fits.gaussian import GaussianFit
+from exactgam.reference.model.cost import affords_spectrum
+from exactgam.reference.model.normal_equations import System
 from exactgam.reference.solver import fitter
-from exactgam.reference.system import System
 from exactgam.reference.theory.inputs import vector
 from exactgam.reference.theory.reals import require_spectrum, spectrum
 from exactgam.result import Value
+from exactgam.values.numbers import exact, shown, to_fmpq
 
 _MOST_NEWTON_STEPS = 200
 

@@ -11,13 +11,13 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from exactgam.errors import InputError
-from exactgam.expression import Piecewise
 from exactgam.penalties import Penalty
 from exactgam.problem import Model
+from exactgam.reference.arithmetic.linalg import hstack, pivots, sparse
 from exactgam.reference.bases import Basis, basis_of
-from exactgam.reference.linalg import hstack, pivots, sparse
 from exactgam.reference.theory.inputs import vector
 from exactgam.terms import BSpline, Curve
+from exactgam.values.expression import Piecewise
 
 
 def _increasing(knots: Any) -> list[fmpq]:

@@ -11,10 +11,10 @@ from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_SYMBOLIC_WORK
 from exactgam.problem import Problem
-from exactgam.reference.gaussian import GaussianFit
-from exactgam.reference.linalg import Scalar, column, determinant_bits
-from exactgam.reference.questions import gaussian_system
-from exactgam.reference.system import System
+from exactgam.reference.api import gaussian_system
+from exactgam.reference.arithmetic.linalg import Scalar, column, determinant_bits
+from exactgam.reference.fits.gaussian import GaussianFit
+from exactgam.reference.model.normal_equations import System
 from exactgam.result import Value
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from exactgam.files import naming
+from exactgam.io.problem_files import naming
 from exactgam.reference.verify.derivation import Derivation, steps
 from exactgam.reference.verify.marking import Marker
 from exactgam.reference.verify.report import Example, Mark, Verification

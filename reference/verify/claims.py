@@ -10,12 +10,12 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 from exactgam.errors import InputError
-from exactgam.numbers import shown
-from exactgam.reference.balls import certified
+from exactgam.reference.arithmetic.balls import certified
 from exactgam.reference.verify.display import claim_text
 from exactgam.reference.verify.judging import is_enclosure, nested
 from exactgam.result import Enclosure
-from exactgam.schema import suggestion
+from exactgam.values.numbers import shown
+from exactgam.values.schema import suggestion
 
 ALIASES = {
     "theta": "coefficients",

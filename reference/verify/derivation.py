@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from exactgam.document import Block, Document, Equation, Heading, Paragraph
+from exactgam.display.document import Block, Document, Equation, Heading, Paragraph
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_STEPS_ENTRIES
 from exactgam.problem import Options, Problem
-from exactgam.reference.backfitting import Backfitting
-from exactgam.reference.balls import certified
-from exactgam.reference.scoring import local_scoring
+from exactgam.reference.arithmetic.balls import certified
+from exactgam.reference.fits.backfitting import Backfitting
+from exactgam.reference.fits.local_scoring import local_scoring
 from exactgam.reference.verify.display import decimal, number
 from exactgam.reference.verify.equations import Equations, residuals
 from exactgam.reference.verify.judging import entries, nested

@@ -7,13 +7,13 @@ from typing import Any
 
 from flint import fmpz
 
-from exactgam.document import Number
-from exactgam.numbers import RATIONALS, exact, rational_text, rounded, shown
-from exactgam.reference.algebraic import Algebraic
-from exactgam.reference.balls import certified
+from exactgam.display.document import Number
+from exactgam.reference.arithmetic.algebraic import Algebraic
+from exactgam.reference.arithmetic.balls import certified
 from exactgam.reference.theory.symbolic import Ratio
 from exactgam.reference.verify.judging import is_enclosure, nested, unwrapped
 from exactgam.result import Enclosure
+from exactgam.values.numbers import RATIONALS, exact, rational_text, rounded, shown
 
 _LONGEST_EXACT = 40
 _LONGEST_LIST = 9

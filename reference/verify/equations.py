@@ -10,10 +10,9 @@ from flint import fmpq, fmpq_mat
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_SWEEPS_SHOWN
 from exactgam.problem import Options
-from exactgam.reference.backfitting import Backfitting, Sweep
-from exactgam.reference.balls import certified
-from exactgam.reference.gaussian import GaussianIterate
-from exactgam.reference.linalg import (
+from exactgam.reference.api import radius
+from exactgam.reference.arithmetic.balls import certified
+from exactgam.reference.arithmetic.linalg import (
     block_diagonal,
     column,
     generalised_inverse,
@@ -22,8 +21,9 @@ from exactgam.reference.linalg import (
     projector,
     take,
 )
-from exactgam.reference.questions import radius
-from exactgam.reference.system import System
+from exactgam.reference.fits.backfitting import Backfitting, Sweep
+from exactgam.reference.fits.gaussian import GaussianIterate
+from exactgam.reference.model.normal_equations import System
 from exactgam.reference.theory.inputs import vector
 from exactgam.reference.theory.iteration import Steps
 from exactgam.reference.theory.reals import multiply, reciprocal, spectrum, square_root

@@ -13,10 +13,10 @@ from flint import fmpq
 
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_FORMULA_SIZE
-from exactgam.numbers import UNSIGNED, exact, shown, to_fmpq
-from exactgam.reference.algebraic import Algebraic
+from exactgam.reference.arithmetic.algebraic import Algebraic
 from exactgam.reference.theory.reals import add, multiply, reciprocal, square_root
 from exactgam.reference.theory.symbolic import Ratio
+from exactgam.values.numbers import UNSIGNED, exact, shown, to_fmpq
 
 _SPELLINGS = str.maketrans({"−": "-", "·": "*", "×": "*", "²": "^2", "³": "^3"})
 _TOKEN = re.compile(rf"\s*(?:({UNSIGNED})|(\*\*|sqrt|lambda|[-+*/^()λ√]))")

@@ -13,12 +13,12 @@ from typing import Any, Literal
 from flint import fmpq, fmpq_mat
 
 from exactgam.errors import InputError
-from exactgam.numbers import RATIONALS, exact, is_number, rational_text, to_fmpq
-from exactgam.reference.algebraic import Algebraic
+from exactgam.reference.arithmetic.algebraic import Algebraic
 from exactgam.reference.theory.reals import compare
 from exactgam.reference.theory.symbolic import Ratio
 from exactgam.reference.verify.formulas import formula
 from exactgam.result import Enclosure
+from exactgam.values.numbers import RATIONALS, exact, is_number, rational_text, to_fmpq
 
 Verdict = Literal["holds", "wrong", "undecided"]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from exactgam.errors import ExactgamError, InputError, LimitError
 from exactgam.limits import MAX_CERTIFIED_DIGITS
-from exactgam.reference.balls import Undecided
-from exactgam.reference.deviance import NoMinimiser
+from exactgam.reference.arithmetic.balls import Undecided
+from exactgam.reference.fits.deviance import NoMinimiser
 from exactgam.reference.verify.claims import Claim, Truths, flatten
 from exactgam.reference.verify.display import claim_text, true_text
 from exactgam.reference.verify.judging import Judgement, digits_shown, entries, judge

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from exactgam.document import Block, Document, Heading, Paragraph, Table
-from exactgam.notebook import Displayed
+from exactgam.display.document import Block, Document, Heading, Paragraph, Table
+from exactgam.display.notebook import Displayed
 from exactgam.reference.verify.judging import Verdict
 
 FORMAT = "exactgam-verification/1"

@@ -6,13 +6,13 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from exactgam.numbers import exact, is_number, to_fmpq
-from exactgam.reference.balls import Undecided, certified
-from exactgam.reference.linalg import column, hstack
+from exactgam.reference.arithmetic.balls import Undecided, certified
+from exactgam.reference.arithmetic.linalg import column, hstack
 from exactgam.reference.theory.reals import compare
 from exactgam.reference.verify.claims import Answer, Claim, Rule
 from exactgam.reference.verify.display import true_text
 from exactgam.reference.verify.judging import Range, entries, judge, meaning, truth_of
+from exactgam.values.numbers import exact, is_number, to_fmpq
 
 
 def in_any_order(values: list[Any]) -> Rule:

@@ -9,19 +9,19 @@ from typing import Any, Literal, Protocol
 from flint import fmpq, fmpq_mat
 from pydantic import Field
 
-from exactgam import files
-from exactgam.definite import is_semidefinite
 from exactgam.errors import InputError
-from exactgam.numbers import shown
+from exactgam.io import problem_files
 from exactgam.problem import Options, Problem
-from exactgam.reference.linalg import block_diagonal, is_zero, take
+from exactgam.reference.arithmetic.linalg import block_diagonal, is_zero, take
 from exactgam.reference.theory import smoothers
 from exactgam.reference.theory.inputs import listed, matrix, vector
 from exactgam.reference.verify import equations, rules
 from exactgam.reference.verify.claims import Counted
 from exactgam.reference.verify.judging import entries
 from exactgam.reference.verify.working import Effort, Working, changed
-from exactgam.schema import Count, Record, suggestion
+from exactgam.values.definite import is_semidefinite
+from exactgam.values.numbers import shown
+from exactgam.values.schema import Count, Record, suggestion
 
 Source = Problem | str | Path | Mapping[str, Any]
 
@@ -255,10 +255,12 @@ class _MatrixFile(Record):
 
 def read_sheet(source: Source) -> tuple[Sheet, Mapping[str, Any]]:
     """The sheet and the claims of a problem, a file, or a mapping with a file's keys."""
-    content, folder = files.content_of(source)
-    with files.naming(source):
+    content, folder = problem_files.content_of(source)
+    with problem_files.naming(source):
         if isinstance(content, Mapping) and "matrices" in content:
             file = _MatrixFile.parse(content)
             return file.sheet(), file.claims or {}
-        problem = content if isinstance(content, Problem) else files.problem_in(content, folder)
+        problem = (
+            content if isinstance(content, Problem) else problem_files.problem_in(content, folder)
+        )
     return ProblemSheet(problem), problem.claims or {}

@@ -10,15 +10,15 @@ from typing import Any, ClassVar
 
 from flint import fmpq_mat
 
-from exactgam.columns import rationals
 from exactgam.errors import InputError
 from exactgam.problem import Problem
-from exactgam.reference.linalg import identity, is_zero
-from exactgam.reference.system import Data
+from exactgam.reference.arithmetic.linalg import identity, is_zero
+from exactgam.reference.model.normal_equations import Data
 from exactgam.reference.theory.iteration import Steps
 from exactgam.reference.verify import equations
 from exactgam.reference.verify.equations import Equations
 from exactgam.reference.verify.working import Effort, Working, changed
+from exactgam.values.columns import rationals
 
 _MOST_SWEEPS = 50
 _FIT = {"coefficients", "components", "fitted", "predicted", "rss", "penalty", "objective", "gcv"}

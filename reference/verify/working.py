@@ -9,16 +9,18 @@ from flint import fmpq_mat
 
 from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
-from exactgam.reference import questions, referee, scoring
-from exactgam.reference.balls import Undecided, certified
-from exactgam.reference.cost import Arithmetic, affords_spectrum
+from exactgam.reference import api
+from exactgam.reference.arithmetic.balls import Undecided, certified
+from exactgam.reference.arithmetic.linalg import column, hstack, inner
 from exactgam.reference.declared import Declared
-from exactgam.reference.fit import Fit
-from exactgam.reference.linalg import column, hstack, inner
+from exactgam.reference.fits import local_scoring
+from exactgam.reference.fits.fit import Fit
+from exactgam.reference.fits.inference import unscaled_covariance
+from exactgam.reference.fits.spectrum import shrinkage
+from exactgam.reference.model.cost import Arithmetic, affords_spectrum
+from exactgam.reference.model.normal_equations import Data, System
+from exactgam.reference.selection import referee
 from exactgam.reference.solver import evaluate, fitter
-from exactgam.reference.spectrum import shrinkage
-from exactgam.reference.statistics import unscaled_covariance
-from exactgam.reference.system import Data, System
 from exactgam.reference.theory import overlap, smoothing, splines, symbolic
 from exactgam.reference.theory.inputs import vector
 from exactgam.reference.theory.reals import square_root
@@ -69,7 +71,7 @@ class Working:
 
     @cached_property
     def system(self) -> System:
-        return questions.fixed_system(self.problem)
+        return api.fixed_system(self.problem)
 
     @cached_property
     def declared(self) -> Declared:
@@ -78,7 +80,7 @@ class Working:
 
     @cached_property
     def equations(self) -> Equations:
-        system = questions.gaussian_system(self.problem, "a claim on the normal equations")
+        system = api.gaussian_system(self.problem, "a claim on the normal equations")
         return self.equations_type(system, self.options, self.digits)
 
     @cached_property
@@ -162,7 +164,7 @@ class Working:
     def _reinsch(self) -> dict[str, Any]:
         problem = self.problem
         term = problem.terms[0] if len(problem.terms) == 1 else None
-        questions.gaussian_system(problem, "the Reinsch form")
+        api.gaussian_system(problem, "the Reinsch form")
         if not isinstance(term, Natural) or term.knots or term.by:
             raise InputError("the Reinsch form needs one `natural` term, with no `knots` or `by`")
         weights = problem.data[problem.weights] if problem.weights else None
@@ -179,16 +181,16 @@ class Working:
         return {"lambda": smoothing.lambda_for_df(self.problem, df, digits=self.digits)}
 
     def _inference(self, view: Any = "bayesian", level: Any = "0.95") -> Any:
-        return questions.inference(
+        return api.inference(
             self.problem, view=view, level=level, digits=self.digits, arithmetic=self.arithmetic
         )
 
     def _risk(self, mean: Any, variance: Any) -> Any:
-        return questions.risk(self.problem, mean, variance, digits=self.digits)
+        return api.risk(self.problem, mean, variance, digits=self.digits)
 
     def _f_test(self, terms: Any) -> Any:
         smaller = self.problem.replace(terms=terms, options=None)
-        return questions.f_test(smaller, self.problem, digits=self.digits)
+        return api.f_test(smaller, self.problem, digits=self.digits)
 
     def _angles(self, first: int = 0, second: int = 1) -> overlap.Angles:
         return overlap.angles(self.problem, first, second, digits=self.digits)
@@ -234,5 +236,5 @@ class Working:
             "f_test": self._f_test,
             "criteria": lambda: referee.criteria(problem, digits=digits),
             "optimum": lambda criterion: referee.optimum(problem, criterion, digits=digits),
-            "scoring": lambda: scoring.local_scoring(problem, digits=digits),
+            "scoring": lambda: local_scoring.local_scoring(problem, digits=digits),
         }

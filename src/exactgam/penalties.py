@@ -5,11 +5,11 @@ from typing import Annotated, Self
 from flint import fmpq_mat
 from pydantic import model_validator
 
-from exactgam.definite import is_semidefinite
 from exactgam.errors import InputError
 from exactgam.limits import MAX_DEGREE
-from exactgam.numbers import to_fmpq
-from exactgam.schema import Count, Number, Record, at_most
+from exactgam.values.definite import is_semidefinite
+from exactgam.values.numbers import to_fmpq
+from exactgam.values.schema import Count, Number, Record, at_most
 
 Order = Annotated[Count, at_most(MAX_DEGREE)]
 Matrix = tuple[tuple[Number, ...], ...]

@@ -7,7 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
-from exactgam.columns import (
+from exactgam.errors import InputError, LimitError
+from exactgam.limits import MAX_COEFFICIENTS, MAX_SWEEPS
+from exactgam.terms import BaseTerm, Indicators, Lambda, Natural, Tensor, Term
+from exactgam.values.columns import (
     Column,
     fault,
     holds_text,
@@ -16,11 +19,8 @@ from exactgam.columns import (
     number_column,
     sorted_levels,
 )
-from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_COEFFICIENTS, MAX_SWEEPS
-from exactgam.numbers import shown
-from exactgam.schema import NUMBER_SCHEMA, Count, Name, Number, Record, at_most, suggestion
-from exactgam.terms import BaseTerm, Indicators, Lambda, Natural, Tensor, Term
+from exactgam.values.numbers import shown
+from exactgam.values.schema import NUMBER_SCHEMA, Count, Name, Number, Record, at_most, suggestion
 
 Family = Literal["gaussian", "binomial", "poisson", "gamma"]
 Link = Literal["identity", "logit", "probit", "log", "inverse"]

@@ -6,11 +6,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
-from exactgam.notebook import Displayed
-from exactgam.numbers import rational_text
+from exactgam.display.notebook import Displayed
+from exactgam.values.numbers import rational_text
 
 if TYPE_CHECKING:
-    from exactgam.document import Document
+    from exactgam.display.document import Document
 
 Status = Literal[
     "ok",
@@ -103,7 +103,7 @@ class Result(Displayed):
 
     def document(self) -> "Document":
         """The table that a notebook shows."""
-        from exactgam.result_text import result_document
+        from exactgam.display.result_text import result_document
 
         return result_document(self)
 

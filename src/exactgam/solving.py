@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from exactgam import files
-from exactgam.columns import is_array
 from exactgam.errors import InputError
+from exactgam.io import problem_files
 from exactgam.limits import MAX_EXACT_TABLE_ROWS
-from exactgam.numbers import shown
 from exactgam.problem import Options, Problem
 from exactgam.result import Result
-from exactgam.schema import suggestion
+from exactgam.values.columns import is_array
+from exactgam.values.numbers import shown
+from exactgam.values.schema import suggestion
 
 ENGINES = ("reference", "cpu", "cuda")
 
@@ -32,7 +32,7 @@ def solve(
     """
     result = pose_and_solve(problem, engine, digits, options)[1]
     if engine == "reference":
-        from exactgam.reference.values import to_sympy
+        from exactgam.reference.arithmetic.to_sympy import to_sympy
 
         result = to_sympy(result)
     return result
@@ -47,7 +47,7 @@ def pose_and_solve(
     if isinstance(source, Problem):
         problem = source
     else:
-        problem = files.load(source, doubles=engine != "reference")
+        problem = problem_files.load(source, doubles=engine != "reference")
     if options:
         problem = problem.with_options((problem.options or Options()).replace(**options))
     if engine == "reference":

@@ -11,12 +11,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
-from exactgam.columns import Levels
 from exactgam.errors import InputError
-from exactgam.expression import Piecewise, parse
-from exactgam.numbers import exact, shown, to_fmpq, to_fraction
 from exactgam.penalties import CURVATURE, RIDGE, Order, Penalty
-from exactgam.schema import Name, Number, Record, unchanged
+from exactgam.values.columns import Levels
+from exactgam.values.expression import Piecewise, parse
+from exactgam.values.numbers import exact, shown, to_fmpq, to_fraction
+from exactgam.values.schema import Name, Number, Record, unchanged
 
 Lambda = Fraction | float
 """A smoothing parameter: a rational, or `math.inf` for the limit."""

@@ -11,8 +11,8 @@ from itertools import pairwise
 import mpmath
 import numpy as np
 
-from exactgam.expression import parse
-from exactgam.numbers import exact, to_fmpq
+from exactgam.values.expression import parse
+from exactgam.values.numbers import exact, to_fmpq
 
 mp = mpmath.mp.clone()
 mp.dps = 100

@@ -9,8 +9,8 @@ from flint import fmpq_mat
 from scipy.interpolate import BSpline, CubicSpline
 from scipy.linalg import null_space
 
-from exactgam.expression import parse
-from exactgam.numbers import exact, to_fmpq
+from exactgam.values.expression import parse
+from exactgam.values.numbers import exact, to_fmpq
 
 
 @dataclass

@@ -13,10 +13,10 @@ from typer.testing import CliRunner
 from exactgam import InputError, Problem
 from exactgam.cli import app
 from exactgam.conformance import export, frozen
+from exactgam.conformance.cases.regimes import REGIMES, regimes
+from exactgam.conformance.cases.sketch import FAMILIES
 from exactgam.conformance.frozen import freeze
-from exactgam.conformance.protocol import Basis
-from exactgam.conformance.regimes import REGIMES, regimes
-from exactgam.conformance.sketch import FAMILIES
+from exactgam.conformance.subjects.protocol import Basis
 from exactgam.conformance.truth import Truth
 from tests.conformance.dense import Dense
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from exactgam import InputError, Options, Problem, reference
-from exactgam.conformance.libraries import LIBRARIES
 from exactgam.conformance.specs import as_spec, expand, from_command, from_function, from_name
+from exactgam.conformance.subjects.libraries import LIBRARIES
 from exactgam.errors import SetupError
 
 GUIDE = Path(__file__).parents[2] / "docs" / "validate-a-library.md"

@@ -3,11 +3,11 @@
 import pytest
 
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.examine import Examined, Examiner
-from exactgam.conformance.run import check
+from exactgam.conformance.grading.apply_checks import Examined, Examiner
+from exactgam.conformance.running.campaign import check
+from exactgam.conformance.running.work_units import batches
 from exactgam.conformance.specs import from_function
-from exactgam.conformance.subject import FunctionSubject
-from exactgam.conformance.units import batches
+from exactgam.conformance.subjects.subject import FunctionSubject
 from tests.conformance import precise
 from tests.conformance.backfitter import Backfitter
 from tests.conformance.dense import Dense

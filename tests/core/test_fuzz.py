@@ -9,9 +9,10 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactgam import InputError, LimitError, Problem, load, save, tables
-from exactgam.expression import parse
-from tests.core.test_files import TERMS
+from exactgam import InputError, LimitError, Problem, load, save
+from exactgam.io import tables
+from exactgam.values.expression import parse
+from tests.core.io.test_problem_files import TERMS
 
 VALID = {
     "data": {"x": [0, 1, 2], "g": ["a", "b", "a"], "y": [1, 0, 1], "w": [1, 2, 0]},

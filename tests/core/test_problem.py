@@ -11,7 +11,7 @@ import pytest
 from flint import fmpq_mat
 
 from exactgam import InputError, LimitError, Problem
-from exactgam.definite import is_semidefinite
+from exactgam.values.definite import is_semidefinite
 
 NATURAL = {"basis": "natural", "x": "x", "lambda": 1}
 BSPLINE = {"basis": "bspline", "x": "x", "degree": 1, "knots": [0, 0, 2, 2]}

@@ -28,7 +28,12 @@ def test_the_worked_example_in_text_json_and_python():
     assert "86/5 = 17.2\n" in run("solve", WORKED).stdout
     assert "29/15 ≈ 1.93\n" in run("solve", WORKED, "--digits", 3).stdout
     assert json.loads(run("solve", WORKED, "--json").stdout)["predicted"] == ["5/12"]
-    for source in (WORKED, str(WORKED), exactgam.load(WORKED), exactgam.files.read(WORKED)):
+    for source in (
+        WORKED,
+        str(WORKED),
+        exactgam.load(WORKED),
+        exactgam.io.problem_files.read(WORKED),
+    ):
         assert exactgam.solve(source).objective == sympy.Rational(86, 5)
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from exactgam import Options, engines, reference
+from exactgam.engines.data.inputs import Key, encode
+from exactgam.engines.data.rows import TableRows
 from exactgam.engines.fitting import fit
-from exactgam.engines.inputs import Key, encode
-from exactgam.engines.rows import TableRows
-from exactgam.engines.systems import Failure
+from exactgam.engines.solvers.factorisations import Failure
 from tests.engines.awkward import (
     FAMILIES,
     GAUSSIAN,

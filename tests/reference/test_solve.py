@@ -7,7 +7,8 @@ import pytest
 import sympy as sp
 
 from exactgam import InputError, Problem
-from exactgam.reference import design, evaluate, solve
+from exactgam.reference import evaluate, solve
+from exactgam.reference.model import design
 from exactgam.result import Enclosure
 from tests.reference.problems import WORKED, assert_agrees, generate, solved
 

@@ -83,7 +83,7 @@ def check(
     Exits with 1 if a check fails or nothing could be graded, and with 2 if a subject cannot run.
     """
     from exactgam import cluster
-    from exactgam.conformance import checking, specs
+    from exactgam.conformance import api, specs
     from exactgam.conformance.reports import terminal
     from exactgam.conformance.reports.layout import Layout
 
@@ -98,7 +98,7 @@ def check(
         ours = not command and (names or ["cpu"]) == ["cpu"]
         jobs = min(os.cpu_count() or 1, 4) if ours else 1
     with cluster.connected(scheduler) as client, terminal.progress() as progress:
-        report = checking.check(
+        report = api.check(
             *(names or ()),
             *map(specs.from_command, command or ()),
             out=out,

@@ -11,26 +11,27 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from exactgam import output
 from exactgam.errors import InputError, printable
+from exactgam.io import safe_write
 
 _HEADER = "predicted,link_standard_error,band_low,band_high\n"
 
 
 def _check_outputs(paths: dict[str, Path | None]) -> None:
     """Refuse a bad path before the fit, which may be long."""
-    from exactgam import files
-    from exactgam.engines.estimator import plots, storage
+    from exactgam.engines.estimator import storage
+    from exactgam.engines.estimator.inference import plots
+    from exactgam.io import problem_files
 
     given = {option: path for option, path in paths.items() if path is not None}
     if len({os.path.realpath(path) for path in given.values()}) < len(given):
         raise InputError("each output needs a path of its own")
-    markers = {"save": storage.MARKER, "problem": files.MARKER, "predictions": _HEADER}
+    markers = {"save": storage.MARKER, "problem": problem_files.MARKER, "predictions": _HEADER}
     for option, path in given.items():
         if option == "plot":
             plots.check_path(path)
         else:
-            output.check_writable(path, markers[option])
+            safe_write.check_writable(path, markers[option])
 
 
 def _lines(columns: Sequence[Any]) -> bytes:
@@ -81,13 +82,14 @@ def fit(
     quiet: Annotated[bool, Option("--quiet", help="Report no progress.")] = False,
 ) -> None:
     """Fit a formula to a table and print a summary. Exits with 1 if the fit falls short."""
-    from exactgam import cluster, files
-    from exactgam.engines.estimator.effects import check_level
+    from exactgam import cluster
+    from exactgam.engines.data.dask_rows import in_turn, is_lazy
+    from exactgam.engines.estimator.data.reading import read_file
     from exactgam.engines.estimator.estimator import Estimator
+    from exactgam.engines.estimator.inference.effects import check_level
+    from exactgam.engines.estimator.inference.summary import concurvity_text
     from exactgam.engines.estimator.outcomes import FitError
-    from exactgam.engines.estimator.reading import read_file
-    from exactgam.engines.estimator.summary import concurvity_text
-    from exactgam.engines.partitions import in_turn, is_lazy
+    from exactgam.io import problem_files
 
     check_level(level)
     if new and not predictions:
@@ -130,8 +132,8 @@ def fit(
     if plot:
         model.plot(plot, level=level)
     if problem:
-        files.save(model.problem(frame, sample_weight=weights), problem)
+        problem_files.save(model.problem(frame, sample_weight=weights), problem)
     if predictions:
         band = model.band(targets, level=level)
-        output.write(predictions, _HEADER, _HEADER, map(_lines, in_turn(band)))
+        safe_write.write(predictions, _HEADER, _HEADER, map(_lines, in_turn(band)))
     raise typer.Exit(not model.converged_)

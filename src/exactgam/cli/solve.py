@@ -34,7 +34,7 @@ def solve(
     max_sweeps: Annotated[int | None, Option(help="Backfitting: the most sweeps.")] = None,
 ) -> None:
     """Solve one problem, exactly by default. Exits with 1 if the status is not ok."""
-    from exactgam.result_text import result_text
+    from exactgam.display.result_text import result_text
     from exactgam.solving import pose_and_solve
 
     sweeping = {
@@ -49,7 +49,7 @@ def solve(
     if steps or form:
         if as_json or engine != "reference":
             raise InputError("--steps shows the reference at work: drop --json and --engine")
-        from exactgam.document import writer
+        from exactgam.display.document import writer
         from exactgam.reference import verify
 
         write = writer(form or "text")

@@ -20,7 +20,7 @@ def verify(
 
     Exits with 1 if a claim is wrong or undecided, or a file has none.
     """
-    from exactgam.document import writer
+    from exactgam.display.document import writer
     from exactgam.reference import verify as verifying
 
     write = writer(form)

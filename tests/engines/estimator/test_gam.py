@@ -20,9 +20,11 @@ from sklearn.utils import estimator_checks
 
 import exactgam
 from exactgam import GAM, InputError, NotUniqueWarning, reference
-from exactgam.engines.estimator import knots, outcomes, survey, training
-from exactgam.engines.inputs import Key
-from exactgam.engines.rows import TableRows
+from exactgam.engines.data.inputs import Key
+from exactgam.engines.data.rows import TableRows
+from exactgam.engines.estimator import outcomes, training
+from exactgam.engines.estimator.data import survey
+from exactgam.engines.estimator.formula import knots
 from tests.engines.estimator.samples import arrays, floats, frame
 
 X, Y = arrays()

@@ -1,0 +1,8 @@
+"""The named other problems: what libraries solve in place of the stated one, on purpose or not."""
+
+from exactgam.conformance.grading.variants import equations, inputs, statistics
+
+VARIANTS = {v.name: v for module in (inputs, equations, statistics) for v in module.VARIANTS}
+"""In the order in which they are applied, where several are combined."""
+
+SIZED = equations.SIZED

@@ -1,0 +1,271 @@
+"""A conformance run: the smoke test, the checks, and then a shrunk problem for each cause."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import count, islice
+from typing import Any, Literal
+
+from exactgam.conformance.cases.regimes import REGIMES
+from exactgam.conformance.checks import CHECKS, chosen
+from exactgam.conformance.checks.check import Check
+from exactgam.conformance.grading.apply_checks import Examined, Examiner
+from exactgam.conformance.grading.diagnosis import Suspects
+from exactgam.conformance.running import findings
+from exactgam.conformance.running.records import GRADED, Progress, Run
+from exactgam.conformance.running.smoke import smoke_test
+from exactgam.conformance.running.work_units import WORKBENCH, Unit, batches
+from exactgam.conformance.specs import TIMEOUT, Spec, as_spec
+from exactgam.conformance.subjects.protocol import Description
+from exactgam.conformance.subjects.wire import in_doubles
+from exactgam.errors import InputError
+from exactgam.problem import Problem
+from exactgam.values.schema import suggestion
+
+DEFAULT_DIGITS = 6
+DEFAULT_BUDGET = 600.0
+
+PROFILES = {"quick": 0.2, "default": 1.0, "thorough": 1.0}
+"""The share of each check's cases in a round. `thorough` adds rounds until its time is spent."""
+
+_IN_FLIGHT = 64
+
+Subject = str | Callable[..., Any] | Spec
+Task = Callable[[Examiner], Any]
+
+
+def check(
+    subject: Subject,
+    *,
+    seed: int = 0,
+    digits: int | None = None,
+    profile: str = "default",
+    budget: float | None = None,
+    jobs: int = 1,
+    checks: Iterable[str] | None = None,
+    timeout: float = TIMEOUT,
+    executor: Executor | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Run:
+    """Grade a subject: a name as `exactgam check` takes it, a function, or a `Spec`.
+
+    `checks` names checks, topics, stages or groups. `budget` is the thorough profile's seconds, and
+    `timeout` those of one fit. The work is spread over `jobs` processes, or over `executor`; the
+    outcome is the same either way. Ctrl-C returns what was finished, marked as `interrupted`.
+    """
+    if profile not in PROFILES:
+        raise InputError(f"there is no profile {profile!r}: {suggestion(profile, list(PROFILES))}")
+    if budget is not None and profile != "thorough":
+        raise InputError("a time budget needs the thorough profile")
+    for name, value in {"jobs": jobs, "timeout": timeout, "budget": budget}.items():
+        if value is not None and not value > 0:
+            raise InputError(f"{name} must be positive, not {value}")
+    campaign = _Campaign(as_spec(subject), chosen(checks), digits, timeout, progress)
+    with ExitStack() as stack:
+        stack.enter_context(campaign.running())
+        campaign.smoke_test()
+        if not campaign.broken:
+            campaign.executor = executor or (stack.enter_context(_pool(jobs)) if jobs > 1 else None)
+            seconds = (budget or DEFAULT_BUDGET) if profile == "thorough" else 0.0
+            campaign.examine(seed, PROFILES[profile], seconds)
+            campaign.shrink()
+    return campaign.record(seed, profile)
+
+
+def replay(
+    subject: Subject, problem: Problem, *, digits: int | None = None, timeout: float = TIMEOUT
+) -> Run:
+    """Grade a subject on one problem, such as a finding's, with every check that applies."""
+    campaign = _Campaign(as_spec(subject), chosen(None), digits, timeout, None)
+    with campaign.running():
+        campaign.describe()
+        campaign.examined = campaign.unit(partial(Examiner.problem, problem=in_doubles(problem)))()
+    return campaign.record(0, "replay")
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed outright."""
+
+    def follow() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, daemon=True).start()
+
+
+@contextmanager
+def _pool(jobs: int) -> Iterator[Executor]:
+    """Worker processes, whose subjects end when they do."""
+    before = set(multiprocessing.active_children())
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(jobs, context, _start_worker)
+    try:
+        yield pool
+    except BaseException:
+        for worker in set(multiprocessing.active_children()) - before:
+            worker.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class _Campaign:
+    """The state of one run, which can be made into a record at any moment."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        checks: Sequence[Check],
+        digits: int | None,
+        timeout: float,
+        progress: Callable[[Progress], None] | None,
+    ) -> None:
+        if digits is not None and not 1 <= digits <= 15:
+            raise InputError(f"digits must be from 1 to 15, not {digits}")
+        self.spec, self.checks, self.timeout, self.progress = spec, checks, timeout, progress
+        self.asked_digits, self.id, self.started = digits, uuid.uuid4().hex, time.monotonic()
+        self.description = Description(name=spec.label[:200], version="")
+        self.executor: Executor | None = None
+        self.examined = Examined([], [])
+        self.causes: dict[str, list[findings.Cause]] = {}
+        self.suspects = Suspects()
+        self.broken: str | None = None
+        self.interrupted = False
+
+    @property
+    def digits(self) -> int:
+        return self.asked_digits or self.description.digits or DEFAULT_DIGITS
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        def note(lost: "sys.UnraisableHookArgs") -> None:
+            # Python drops a Ctrl-C that lands in a finaliser or in Hypothesis's callback for gc.
+            if isinstance(lost.exc_value, KeyboardInterrupt):
+                self.interrupted = True
+            else:
+                usual(lost)
+
+        usual, sys.unraisablehook = sys.unraisablehook, note
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.interrupted = True
+        finally:
+            sys.unraisablehook = usual
+            WORKBENCH.close()
+
+    def unit(self, task: Task) -> Unit:
+        return Unit(self.id, self.spec, self.timeout, self.digits, task, self.suspects)
+
+    def _report(
+        self, activity: Literal["smoke test", "checking", "shrinking"], done: int, total: int
+    ) -> None:
+        if self.interrupted:
+            raise KeyboardInterrupt
+        if self.progress:
+            failures = len({e.outcome.case for e in self.examined.evidence if e.outcome.failed})
+            name = self.spec.label
+            self.progress(
+                Progress(subject=name, activity=activity, done=done, total=total, failures=failures)
+            )
+
+    def _results(self, units: Iterable[Unit]) -> Iterator[Any]:
+        """Each unit's result, in their order, so that a run does not depend on who is quicker."""
+        if self.executor is None:
+            yield from (unit() for unit in units)
+            return
+        waiting: list[Future[Any]] = []
+        units = iter(units)
+        try:
+            while True:
+                waiting += map(self.executor.submit, islice(units, _IN_FLIGHT - len(waiting)))
+                if not waiting:
+                    return
+                yield waiting.pop(0).result()
+        finally:
+            for future in waiting:
+                future.cancel()
+
+    def describe(self) -> None:
+        self.description = self.unit(lambda examiner: examiner.subject.describe())()
+
+    def smoke_test(self) -> None:
+        self._report("smoke test", 0, 1)
+        self.describe()
+        self.broken, examined = self.unit(smoke_test)()
+        self.suspects = Suspects(examined.diagnosed)
+        if self.broken:
+            self.examined = examined
+
+    def examine(self, seed: int, share: float, seconds: float) -> None:
+        """Run rounds of batches: the first in full, and more while there are seconds left."""
+        can, done, total = self.description.capabilities, 0, 0
+        names = {check.name for check in self.checks}
+        for round in count():
+            work = list(batches(self.checks, can, share, seed, round))
+            total += sum(batch.cases for batch in work)
+            for batch, examined in zip(work, self._results(map(self.unit, work)), strict=False):
+                self.examined.extend(examined.concerning(names))
+                done += batch.cases
+                self._report("checking", done, total)
+                if round and time.monotonic() - self.started > seconds:
+                    return
+            if not work or time.monotonic() - self.started > seconds:
+                return
+
+    def shrink(self) -> None:
+        groups = findings.by_symptom(self.examined, self.description, self.digits)
+        self.causes = {key: findings.causes(None, key, items) for key, items in groups.items()}
+        self.suspects = Suspects(self.suspects.names | self.examined.diagnosed, exhaustive=False)
+        tasks = (partial(findings.causes, key=key, evidence=items) for key, items in groups.items())
+        results = self._results(map(self.unit, tasks))
+        for done, key in enumerate(groups):
+            self._report("shrinking", done, len(groups))
+            self.causes[key] = next(results)
+
+    def record(self, seed: int, profile: str) -> Run:
+        if not self.causes:
+            groups = findings.grouped(self.examined.evidence)
+            self.causes = {key: findings.causes(None, key, items) for key, items in groups.items()}
+        causes = findings.merged(cause for causes in self.causes.values() for cause in causes)
+        found = [findings.finding(cause) for cause in causes]
+        ids = {
+            (item.outcome.case, item.outcome.check): finding.id
+            for cause, finding in zip(causes, found, strict=True)
+            for item in cause.cases
+        }
+        outcomes = {(outcome.case, outcome.check): outcome for outcome in self.examined.outcomes}
+        graded = {o.case: o.regimes for o in outcomes.values() if o.verdict in GRADED}
+        reached = Counter(name for regimes in graded.values() for name in regimes)
+        names = {check.name for check in self.checks} | {name for _, name in outcomes}
+        return Run(
+            subject=self.spec.label,
+            name=self.description.name,
+            hardware=self.description.hardware,
+            conventions=self.description.conventions,
+            version=self.description.version or None,
+            seed=seed,
+            digits=self.digits,
+            profile=profile,
+            seconds=round(time.monotonic() - self.started, 1),
+            checks=tuple(check.info for check in CHECKS.values() if check.name in names),
+            outcomes=tuple(
+                outcome.model_copy(update={"finding": ids[key]}) if key in ids else outcome
+                for key, outcome in outcomes.items()
+            ),
+            findings=tuple(found),
+            regimes={name: reached[name] for name in REGIMES},
+            broken=self.broken,
+            interrupted=self.interrupted,
+        )

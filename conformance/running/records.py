@@ -1,0 +1,196 @@
+"""What a conformance run found, as records that are saved to JSON and read back."""
+
+from collections import Counter
+from typing import Any, Literal, get_args
+
+from pydantic import ConfigDict
+
+from exactgam.conformance.subjects.protocol import Snippet
+from exactgam.values.schema import Record
+
+Verdict = Literal[
+    "pass", "wrong", "convention", "refused", "crashed", "timeout", "unsupported", "undecided"
+]
+Stage = Literal[
+    "basis",
+    "penalty",
+    "solve",
+    "prediction",
+    "edf",
+    "covariance",
+    "criteria",
+    "selection",
+    "families",
+    "convergence",
+]
+Group = Literal["agreement", "uniqueness", "certificates", "concurvity", "invariance", "honesty"]
+
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+STAGES: tuple[Stage, ...] = get_args(Stage)
+"""In order: a fault at one stage spoils the later ones, so a report names the first."""
+GROUPS: tuple[Group, ...] = get_args(Group)
+
+FAILING: frozenset[Verdict] = frozenset({"wrong", "crashed", "timeout"})
+GRADED: frozenset[Verdict] = frozenset({"pass", "wrong", "convention"})
+"""The verdicts in which an answer was compared with the truth and judged."""
+
+
+class _Saved(Record):
+    # A subject's NaN is evidence, so it is kept, as the JSON string "NaN".
+    model_config = ConfigDict(ser_json_inf_nan="strings")
+
+
+class CheckInfo(_Saved):
+    """A check, with the property that it holds a subject to."""
+
+    name: str
+    stage: Stage
+    group: Group
+    summary: str
+
+
+class Outcome(_Saved):
+    """The verdict of one check on one case.
+
+    - `case`: a hash of the problem, so that equal ids mean equal problems in any run
+    - `failed`: whether it fails the run, as a refusal by one of our own engines also does
+    - `digits`: −log₁₀(error / scale), from 0 to 16, where numbers were compared
+    - `lam`: the largest finite λ of the problem that was solved
+    - `condition`: about log₁₀ cond(H) on its range. It is for plots, and excuses no error.
+    - `finding`: the `id` of the finding that this outcome belongs to
+    """
+
+    case: str
+    check: str
+    stage: Stage
+    group: Group
+    verdict: Verdict
+    failed: bool = False
+    digits: float | None = None
+    regimes: tuple[str, ...] = ()
+    lam: float | None = None
+    condition: float | None = None
+    finding: str | None = None
+    message: str | None = None
+
+
+class Comparison(_Saved):
+    """The right values of one quantity, rounded to doubles, beside the subject's.
+
+    A scalar is one entry, per-term lists are joined end to end, and None is an undetermined value.
+    `worst` indexes the entry that is furthest past its allowed error.
+    """
+
+    quantity: str
+    exact: tuple[float | None, ...]
+    got: tuple[float | None, ...]
+    allowed: tuple[float, ...]
+    worst: int = 0
+    digits: float | None = None
+
+
+class Diagnosis(_Saved):
+    """The named other problem that the subject really solves, and to how many digits."""
+
+    name: str
+    summary: str
+    digits: float
+    declared: bool = False
+
+
+class Finding(_Saved):
+    """Every outcome with one cause, shown on the smallest problem found that has it.
+
+    - `id`: names the cause, such as `wrong:fitted:wide` or `wrong:ridge`
+    - `check`, `stage`: the first that fail on `problem`
+    - `problem`: the content of a problem file, options included, that `exactgam solve` replays
+    - `regimes`: the hard features that the problem kept when it was shrunk
+    - `comparisons`: the failing quantity first, then the fitted values if they are another
+    - `terms`: the terms that the subject reported, at which it was graded
+    - `failed`: false for a declared convention, and for a third party's refusal
+    """
+
+    id: str
+    title: str
+    verdict: Verdict
+    failed: bool
+    check: str
+    stage: Stage
+    group: Group
+    cases: tuple[str, ...]
+    problem: dict[str, Any]
+    regimes: tuple[str, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    diagnosis: Diagnosis | None = None
+    message: str | None = None
+    terms: tuple[dict[str, Any], ...] | None = None
+    warnings: tuple[str, ...] = ()
+    snippet: Snippet | None = None
+
+
+class Run(_Saved):
+    """One subject's run.
+
+    - `subject`: how it was named to us; `name`, `hardware` and `conventions` are its own words
+    - `checks`: every check that was asked for, in stage order, graded or not
+    - `regimes`: for every regime, how many graded cases reached it
+    - `broken`: why the smoke test found the adapter, not the library, at fault
+    - `interrupted`: the run was stopped early, and holds what was finished
+    """
+
+    format: Literal[1] = 1
+    subject: str
+    name: str | None = None
+    version: str | None = None
+    hardware: str | None = None
+    conventions: tuple[str, ...] = ()
+    seed: int
+    digits: int
+    profile: str
+    seconds: float = 0.0
+    checks: tuple[CheckInfo, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    regimes: dict[str, int] = {}  # noqa: RUF012
+    broken: str | None = None
+    interrupted: bool = False
+
+    @property
+    def cases(self) -> int:
+        """The number of distinct problems that were posed."""
+        return len({outcome.case for outcome in self.outcomes})
+
+    @property
+    def graded(self) -> bool:
+        """Whether any answer was judged at all."""
+        return any(outcome.verdict in GRADED for outcome in self.outcomes)
+
+    @property
+    def passed(self) -> bool:
+        """Whether the run finished, graded something, and nothing failed."""
+        failed = any(outcome.failed for outcome in self.outcomes)
+        return self.graded and not (failed or self.broken or self.interrupted)
+
+    @property
+    def first_failing_stage(self) -> Stage | None:
+        """The earliest stage with a failure."""
+        failing = {outcome.stage for outcome in self.outcomes if outcome.failed}
+        return next((stage for stage in STAGES if stage in failing), None)
+
+    def counts(self, check: str | None = None, group: Group | None = None) -> Counter[Verdict]:
+        """How often each verdict was given: in all, in one check, or in one group."""
+        return Counter(
+            outcome.verdict
+            for outcome in self.outcomes
+            if check in (None, outcome.check) and group in (None, outcome.group)
+        )
+
+
+class Progress(Record):
+    """How far a run has come. `total` may grow as findings appear."""
+
+    subject: str
+    activity: Literal["smoke test", "checking", "shrinking"]
+    done: int
+    total: int
+    failures: int = 0

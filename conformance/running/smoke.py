@@ -1,0 +1,37 @@
+"""The smoke test, which tells a broken adapter from a wrong library.
+
+It poses the plainest problem of each basis. One answer with a value in it, right or wrong, shows
+that the adapter works, and that later failures are the library's.
+"""
+
+from dataclasses import replace
+
+from exactgam.conformance.cases.generate import build, plainest
+from exactgam.conformance.cases.sketch import AXES, BASES
+from exactgam.conformance.checks import CHECKS
+from exactgam.conformance.grading.apply_checks import Examined, Examiner
+from exactgam.conformance.running.records import GRADED
+from exactgam.conformance.running.work_units import MOST_TIMEOUTS
+
+
+def smoke_test(examiner: Examiner) -> tuple[str | None, Examined]:
+    """Why the adapter is broken, or None if it is not, with the cases that show it."""
+    can, examined = examiner.subject.describe().capabilities, Examined([], [])
+    plain, silent = plainest(can), False
+    for seed, basis in enumerate(b for b in (*BASES, *BASES[:4]) if AXES["basis"].able(can, b)):
+        shape = replace(plain.shapes[0], basis=basis, size=5)
+        sketch = replace(
+            plain, shapes=(shape,), spare=4, seed=seed, predict="inside" if can.predict else None
+        )
+        one = examiner.sketch(CHECKS["solve.fitted"], sketch)
+        if any(outcome.verdict in (*GRADED, "refused", "undecided") for outcome in one.outcomes):
+            return None, one
+        silent = silent or (not one.outcomes and build(sketch, can) is not None)
+        examined.extend(one)
+        if sum(outcome.verdict == "timeout" for outcome in examined.outcomes) == MOST_TIMEOUTS:
+            break
+    if failures := [outcome for outcome in examined.outcomes if outcome.failed]:
+        return f"none of the plainest problems was answered: {failures[0].message}", examined
+    if silent:
+        return "its replies hold nothing to grade: return `fitted`, at the least", examined
+    return None, Examined([], [])

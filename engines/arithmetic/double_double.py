@@ -1,0 +1,153 @@
+"""Arrays of double-double numbers: about 32 digits, as an unevaluated sum of two doubles."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines.arithmetic import double_double_kernels
+from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.simd import two_sum
+from exactgam.errors import LimitError
+
+
+@dataclass(frozen=True, eq=False)
+class Wide:
+    """The array hi + lo. Operators take float arrays as well, and broadcast as NumPy does."""
+
+    hi: Floats
+    lo: Floats
+
+    __array_ufunc__ = None  # NumPy then defers to the reflected operators below.
+
+    def map(self, function: Callable[[Floats], Floats]) -> "Wide":
+        """Apply a function that only moves, copies or negates entries."""
+        return Wide(function(self.hi), function(self.lo))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.hi.shape
+
+    @property
+    def T(self) -> "Wide":
+        return Wide(self.hi.T, self.lo.T)
+
+    def __getitem__(self, index: Any) -> "Wide":
+        return Wide(self.hi[index], self.lo[index])
+
+    def __neg__(self) -> "Wide":
+        return Wide(-self.hi, -self.lo)
+
+    def __add__(self, other: Numbers) -> "Wide":
+        other = widen(other)
+        total, error = two_sum(self.hi, other.hi)
+        return Wide(*two_sum(total, error + (self.lo + other.lo)))
+
+    def __sub__(self, other: Numbers) -> "Wide":
+        return self + -widen(other)
+
+    def __rsub__(self, other: Numbers) -> "Wide":
+        return -self + widen(other)
+
+    def __mul__(self, other: Numbers) -> "Wide":
+        other = widen(other)
+        product = self.hi * other.hi
+        (a, b), (c, d) = _halves(self.hi), _halves(other.hi)
+        error = ((a * c - product) + a * d + b * c) + b * d
+        return Wide(*two_sum(product, error + (self.hi * other.lo + self.lo * other.hi)))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __matmul__(self, other: Numbers) -> "Wide":
+        a, b = self, widen(other)
+        shape = a.shape[:-1] + b.shape[1:]
+        if len(b.shape) == 1:  # The kernel runs along rows, so a column is taken as a row.
+            a, b = b, a.T
+        a = (a if len(a.shape) == 2 else a[None]).map(_owned)
+        b = (b if len(b.shape) == 2 else b[:, None]).map(_owned)
+        hi, lo = np.zeros((2, a.shape[0], b.shape[1]))
+        double_double_kernels.multiply(a.hi, a.lo, b.hi, b.lo, hi, lo)
+        return Wide(hi.reshape(shape), lo.reshape(shape))
+
+    def __rmatmul__(self, other: Numbers) -> "Wide":
+        return widen(other) @ self
+
+
+def _owned(array: Floats) -> Floats:
+    """A contiguous, writable array: any other kind would make Numba compile a kernel again."""
+    flags = array.flags
+    return array if flags.c_contiguous and flags.writeable else array.copy()
+
+
+def _halves(a: Floats) -> tuple[Floats, Floats]:
+    """Two numbers of 26 bits that sum to a, so that their products are exact (Veltkamp)."""
+    scaled = 134217729.0 * a
+    high = scaled - (scaled - a)
+    return high, a - high
+
+
+def widen(a: Numbers) -> Wide:
+    """The same numbers in double-double."""
+    if isinstance(a, Wide):
+        return a
+    hi = np.asarray(a, dtype=np.float64)
+    return Wide(hi, np.zeros(hi.shape))
+
+
+def narrow(a: Numbers) -> Floats:
+    """The nearest doubles."""
+    return a.hi if isinstance(a, Wide) else np.asarray(a)
+
+
+def split(value: Any) -> tuple[float, float]:
+    """A rational as its nearest double and what is left, which never underflows to zero."""
+    p, q = int(value.numerator), int(value.denominator)
+    try:
+        hi = p / q
+    except OverflowError:
+        raise LimitError("a number in the problem is too large for a double") from None
+    if not q & (q - 1) and p.bit_length() <= 53 and q.bit_length() <= 1000:
+        return hi, 0.0
+    a, b = hi.as_integer_ratio()
+    rest = p * b - a * q
+    return hi, rest / (q * b) or ((rest > 0) - (rest < 0)) * math.ulp(0.0)
+
+
+def rounded(values: Sequence[Fraction] | np.ndarray[Any, Any]) -> Wide:
+    """An array of rationals, rounded to double-double."""
+    exact = np.asarray(values, dtype=object)
+    pairs = np.zeros((*exact.shape, 2))
+    if (filled := exact.astype(bool)).any():
+        pairs[filled] = [split(value) for value in exact[filled]]
+    return Wide(pairs[..., 0].copy(), pairs[..., 1].copy())
+
+
+def concatenate(parts: Sequence[Numbers], axis: int = 0) -> Numbers:
+    """`np.concatenate`, in double-double if any part is."""
+    if not any(isinstance(part, Wide) for part in parts):
+        return np.concatenate(parts, axis)
+    wides = [widen(part) for part in parts]
+    return Wide(*(np.concatenate(h, axis) for h in ([w.hi for w in wides], [w.lo for w in wides])))
+
+
+def kron(a: Wide, b: Wide) -> Wide:
+    """The Kronecker product of two matrices."""
+    product = a[:, None, :, None] * b[None, :, None, :]
+    return product.map(lambda part: part.reshape(a.shape[0] * b.shape[0], a.shape[1] * b.shape[1]))
+
+
+def solve_lower(lower: Wide, b: Numbers) -> Wide:
+    """L⁻¹b for a unit lower triangular L."""
+    x = widen(b).map(lambda part: (part if part.ndim == 2 else part[:, None]).copy())
+    lower = lower.map(_owned)
+    double_double_kernels.substitute(lower.hi, lower.lo, x.hi, x.lo)
+    return x.map(lambda part: part.reshape(b.shape))
+
+
+def solve_upper(upper: Wide, b: Numbers) -> Wide:
+    """U⁻¹b for a unit upper triangular U."""
+    return solve_lower(upper[::-1, ::-1], b[::-1])[::-1]

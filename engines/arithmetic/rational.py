@@ -1,0 +1,85 @@
+"""Small exact matrices, as NumPy arrays of FLINT rationals.
+
+The engines use them only to set a basis up, where they decide null spaces without a threshold.
+"""
+
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+from numpy.typing import NDArray
+
+from exactgam.values.numbers import to_fmpq
+
+Exact = NDArray[np.object_]
+
+
+def zeros(*shape: int) -> Exact:
+    """An array of rational zeros."""
+    return np.full(shape, fmpq(0), dtype=object)
+
+
+def identity(size: int) -> Exact:
+    """The identity matrix."""
+    matrix = zeros(size, size)
+    np.fill_diagonal(matrix, fmpq(1))
+    return matrix
+
+
+def from_fractions(rows: Any) -> Exact:
+    """The matrix with these rows of `Fraction`."""
+    return np.array([[to_fmpq(entry) for entry in row] for row in rows], dtype=object)
+
+
+def product(a: Exact, b: Exact) -> Exact:
+    """A·B, at a cost that follows the non-zero entries."""
+    result = zeros(len(a), b.shape[1])
+    for column, row, in_column, in_row in zip(
+        a.T, b, a.T.astype(bool), b.astype(bool), strict=True
+    ):
+        result[np.ix_(in_column, in_row)] += np.outer(column[in_column], row[in_row])
+    return result
+
+
+def _to_flint(a: Exact) -> fmpq_mat:
+    return fmpq_mat(*a.shape, a.ravel().tolist())
+
+
+def _from_flint(a: Any) -> Exact:
+    entries = [fmpq(entry) for entry in a.entries()]
+    return np.array(entries, dtype=object).reshape(a.nrows(), a.ncols())
+
+
+def inverse(a: Exact) -> Exact:
+    """A⁻¹."""
+    return _from_flint(_to_flint(a).inv())
+
+
+def null_space(a: Exact) -> Exact:
+    """Rows that span {x : Ax = 0}."""
+    basis, nullity = _to_flint(a).numer_denom()[0].nullspace()
+    return _from_flint(basis).T[:nullity]
+
+
+def orthogonal(rows: Exact) -> Exact:
+    """Gram–Schmidt. Dependent rows are left out, and each row's largest entry has size 1."""
+    found: list[tuple[Exact, fmpq]] = []
+    for row in rows:
+        for earlier, square in found:
+            row = row - earlier * (row @ earlier / square)
+        if row.astype(bool).any():
+            row = row / max(abs(row))
+            found.append((row, row @ row))
+    return np.array([row for row, _ in found], dtype=object).reshape(len(found), rows.shape[1])
+
+
+def squares(omega: Exact) -> tuple[Exact, Exact]:
+    """F and positive ω with Ω = Fᵀ diag(ω) F, for a positive semi-definite Ω."""
+    rest, rows, weights = omega.copy(), [], []
+    for i in range(len(omega)):
+        if (pivot := rest[i, i]) != 0:
+            rows.append(rest[i] / pivot)
+            weights.append(pivot)
+            rest -= product(rest[i][:, None], rows[-1][None])
+    root = np.array(rows, dtype=object).reshape(len(rows), len(omega))
+    return root, np.array(weights, dtype=object)

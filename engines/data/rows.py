@@ -1,0 +1,133 @@
+"""The rows of a table, visited a chunk at a time. This is all that a fit knows of its data."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from exactgam.engines import devices
+from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.data.inputs import Encoded, Key
+from exactgam.engines.design.kernel_plan import Plan, Reader
+
+Summary = TypeVar("Summary")
+
+_KEPT_BYTES = 1 << 25
+"""A table smaller than this keeps its chunks, ready for the kernels, between passes."""
+
+
+class Chunk:
+    """Some rows on a device, and products with their raw design B."""
+
+    def __init__(self, device: devices.Device, columns: Encoded, begin: int, end: int) -> None:
+        self.device, self.xp, self.size = device, device.xp, end - begin
+        self._columns, self._rows = columns, slice(begin, end)
+        self._stacked: dict[tuple[Key, ...], tuple[OnDevice, OnDevice]] = {}
+
+    def get(self, key: Key) -> OnDevice | None:
+        """A column as contiguous doubles, or None if the table lacks it."""
+        if key not in self._columns:
+            return None
+        return self.xp.ascontiguousarray(self.xp.asarray(self._columns[key][self._rows], "f8"))
+
+    def stack(self, keys: tuple[Key, ...]) -> tuple[OnDevice, OnDevice]:
+        """Columns as the rows of one array, and their low parts if any has them."""
+        if keys not in self._stacked:
+            lows = [Key(key.name, key.term, True) for key in keys]
+            x = self.xp.empty((len(keys), self.size)) if keys else self.xp.zeros((1, self.size))
+            x_lo = self.xp.zeros((len(keys) * any(k in self._columns for k in lows), self.size))
+            for array, wanted in ((x, keys), (x_lo, lows)):
+                for i, key in enumerate(wanted):
+                    if key in self._columns:
+                        array[i] = self.xp.asarray(self._columns[key][self._rows])
+            self._stacked[keys] = x, x_lo
+        return self._stacked[keys]
+
+    def dot(self, reader: Reader, c: Numbers) -> OnDevice:
+        """Bc."""
+        return self.device.dot(reader.plan, *self.stack(reader.keys), c)
+
+    def products(self, reader: Reader, u: OnDevice, w: OnDevice | None, wide: bool) -> Numbers:
+        """The row uᵀB and below it, if `w` is given, M with M + Mᵀ = BᵀWB."""
+        return self.device.products(reader.plan, *self.stack(reader.keys), u, w, wide)
+
+    def quadratic(self, reader: Reader, m: Floats) -> OnDevice:
+        """diag(B M Bᵀ)."""
+        return self.device.quadratic(reader.plan, *self.stack(reader.keys), m)
+
+
+class Rows(Protocol):
+    """Data that can be summarised. Tasks and summaries pickle, so they can travel."""
+
+    def fold(
+        self,
+        task: Callable[[Chunk], Summary],
+        merge: Callable[[Summary, Summary], Summary],
+        plan: Plan | None = None,
+    ) -> Summary:
+        """Merge the summaries of all chunks. `plan` tells how much work a row is."""
+
+
+class TableRows:
+    """Rows held in this process, on the host or on the device."""
+
+    def __init__(
+        self,
+        columns: Encoded,
+        device: str = "cpu",
+        threads: int | None = None,
+        size: int | None = None,
+    ) -> None:
+        self.columns, self.device, self._threads = columns, devices.get(device), threads
+        self.size = len(next(iter(columns.values()))) if size is None else size
+        self._kept: dict[tuple[int, int], Chunk] = {}
+
+    def _chunks(self, begin: int, end: int, plan: Plan | None) -> Iterator[Chunk]:
+        count = -(-(end - begin) // self.device.chunk_rows(plan))
+        for i in range(count):
+            ends = begin + (end - begin) * i // count, begin + (end - begin) * (i + 1) // count
+            chunk = self._kept.get(ends) or Chunk(self.device, self.columns, *ends)
+            if 8 * self.size * len(self.columns) <= _KEPT_BYTES:
+                self._kept[ends] = chunk
+            yield chunk
+
+    def _share(self, work: Callable[[int, int], Summary]) -> list[Summary]:
+        """Give each thread one run of rows, so that the order of the sums is fixed."""
+
+        def quietly(begin: int, end: int) -> Summary:
+            with np.errstate(all="ignore"):  # A fit reports overflow by its status.
+                return work(begin, end)
+
+        most = self.size // 8192
+        count = 1 if most < 2 else min(most, self._threads or self.device.threads)
+        if count == 1:
+            return [quietly(0, self.size)]
+        ends = [self.size * i // count for i in range(count + 1)]
+        with ThreadPoolExecutor(count - 1) as pool:
+            others = pool.map(quietly, ends[1:-1], ends[2:])
+            return [quietly(0, ends[1]), *others]
+
+    def fold(
+        self,
+        task: Callable[[Chunk], Summary],
+        merge: Callable[[Summary, Summary], Summary],
+        plan: Plan | None = None,
+    ) -> Summary:
+        """See `Rows`."""
+        parts = self._share(lambda a, b: reduce(merge, map(task, self._chunks(a, b, plan))))
+        return reduce(merge, parts)
+
+    def collect(self, task: Callable[[Chunk], OnDevice], host: bool = True) -> Any:
+        """One value for each row, on the host or left on the device."""
+        values = (np if host else self.device.xp).empty(self.size)
+
+        def fill(begin: int, end: int) -> None:
+            for chunk in self._chunks(begin, end, None):
+                part = task(chunk)
+                values[begin : begin + chunk.size] = self.device.host(part) if host else part
+                begin += chunk.size
+
+        self._share(fill)
+        return values

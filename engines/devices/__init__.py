@@ -1,0 +1,93 @@
+"""Where the arithmetic on rows happens. A device supplies three products with the raw design B."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol
+
+from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.errors import InputError, SetupError
+from exactgam.values.schema import suggestion
+
+if TYPE_CHECKING:
+    from exactgam.engines.design.kernel_plan import Plan
+
+
+class Device(Protocol):
+    """`x` holds a chunk's columns as rows, and `x_lo` their low parts or no rows at all.
+
+    Where a product is given or asked for `Wide` numbers, it works in double-double throughout.
+    """
+
+    xp: Any
+    """The array namespace of the device."""
+    special: Any
+    """Its `scipy.special`."""
+    description: str
+    threads: int
+    memory: int
+    """The bytes of its own memory that one chunk may take, and 0 if it works in the host's."""
+
+    def chunk_rows(self, plan: Plan | None) -> int:
+        """How many rows to take at a time."""
+
+    def host(self, array: OnDevice) -> Floats:
+        """The array in host memory."""
+
+    def dot(self, plan: Plan, x: OnDevice, x_lo: OnDevice, c: Numbers) -> OnDevice:
+        """Bc."""
+
+    def products(
+        self, plan: Plan, x: OnDevice, x_lo: OnDevice, u: OnDevice, w: OnDevice | None, wide: bool
+    ) -> Numbers:
+        """On the host: the row uᵀB and below it, if `w` is given, M with M + Mᵀ = BᵀWB."""
+
+    def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:
+        """diag(B M Bᵀ) for a symmetric M."""
+
+
+_DEVICES = {
+    "cpu": ("cpu", "Cpu"),
+    "cuda": ("cuda.gpu", "Gpu"),
+    "cuda-emulated": ("cuda.emulation", "Emulation"),
+}
+
+
+@cache
+def get(name: str) -> Device:
+    """The device of this name; a `SetupError` says what is missing if it cannot run here."""
+    if name not in _DEVICES:
+        raise InputError(f"unknown device {name!r}: {suggestion(name, list(_DEVICES))}")
+    module, kind = _DEVICES[name]
+    device: Device = getattr(import_module(f"{__name__}.{module}"), kind)()
+    return device
+
+
+_WORTH_A_GPU = 10**9
+"""Rows times coefficients from which the GPU gains even with its start-up and the transfers."""
+
+
+def choose(name: str, rows: int, size: int, resident: bool = False) -> str:
+    """The device for a fit of `size` coefficients, whose data may be `resident` on a GPU already.
+
+    Only `auto` ever settles for the CPU.
+    """
+    if name != "auto":
+        get(name)
+        return name
+    if resident:
+        return choose("cuda", rows, size)
+    if rows * size >= _WORTH_A_GPU:
+        with suppress(SetupError):
+            return choose("cuda", rows, size)
+    return "cpu"
+
+
+def cores() -> int:
+    """`EXACTGAM_THREADS`, or else the cores that this process may use."""
+    from joblib import cpu_count
+
+    return max(1, int(os.environ.get("EXACTGAM_THREADS") or cpu_count()))

@@ -1,0 +1,92 @@
+"""The CPU device: Numba kernels, one chunk to a thread."""
+
+import platform
+import threading
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.double_double import Wide
+from exactgam.engines.design.kernel_plan import Plan
+from exactgam.engines.devices import cores, cpu_kernels
+from exactgam.engines.devices.cpu_kernels import BLOCK
+
+_NOTHING = np.zeros(0)
+
+
+def _aligned(count: int) -> Floats:
+    """Zeros that start on a cache line, so that no quad straddles two."""
+    array = np.zeros(count + 8)
+    skip = -array.ctypes.data % 64 // 8
+    return array[skip : skip + count]
+
+
+class _Scratch(threading.local):
+    """A thread's work arrays. They are kept, as fresh pages would cost a small fit dearly."""
+
+    slots = -1
+
+    def of(self, plan: Plan) -> tuple[Any, ...]:
+        if (slots := len(plan.slots)) != self.slots:
+            values = _aligned(8 * BLOCK * (slots + 1)).reshape(2, -1)
+            work = _aligned(48 * BLOCK).reshape(6, -1)
+            self.arrays = (np.zeros((slots + 3, BLOCK), np.int64), values[0], values[1], work)
+            self.slots = slots
+        return self.arrays
+
+
+_SCRATCH = _Scratch()
+
+
+def _padded(array: Floats) -> Floats:
+    padded = np.zeros([length + 3 for length in array.shape])
+    padded[(slice(-3),) * array.ndim] = array
+    return padded
+
+
+class Cpu:
+    """See `devices.Device`."""
+
+    xp = np
+    memory = 0
+    description = f"{platform.machine()} CPU"
+
+    @cached_property
+    def special(self) -> Any:
+        return import_module("scipy.special")
+
+    @cached_property
+    def threads(self) -> int:
+        return cores()
+
+    def chunk_rows(self, plan: Plan | None) -> int:
+        # A chunk's work must outweigh adding up the p × p matrix that it returns.
+        return max(1 << 14, (plan.size // len(plan.slots)) ** 2 * 4 if plan else 0)
+
+    def host(self, array: Floats) -> Floats:
+        return array
+
+    def dot(self, plan: Plan, x: Floats, x_lo: Floats, c: Numbers) -> Floats:
+        wide = isinstance(c, Wide)
+        hi, lo = (_padded(c.hi), _padded(c.lo)) if wide else (_padded(c), _NOTHING)
+        eta = np.empty(x.shape[1])
+        cpu_kernels.dot(plan, x, x_lo, wide, hi, lo, eta, *_SCRATCH.of(plan))
+        return eta
+
+    def products(
+        self, plan: Plan, x: Floats, x_lo: Floats, u: Floats, w: Floats | None, wide: bool
+    ) -> Numbers:
+        shape = (1 if w is None else 1 + plan.size, plan.size + 3)
+        hi = np.zeros(shape[0] * shape[1])
+        lo = np.zeros(len(hi)) if wide else _NOTHING
+        weights = _NOTHING if w is None else w
+        cpu_kernels.products(plan, x, x_lo, wide, u, weights, hi, lo, *_SCRATCH.of(plan))
+        return (Wide(hi.reshape(shape), lo.reshape(shape)) if wide else hi.reshape(shape))[:, :-3]
+
+    def quadratic(self, plan: Plan, x: Floats, x_lo: Floats, m: Floats) -> Floats:
+        h = np.zeros(x.shape[1])
+        cpu_kernels.quadratic(plan, x, x_lo, False, _padded(m), h, *_SCRATCH.of(plan))
+        return h

@@ -1,0 +1,292 @@
+"""The CPU's passes over the rows. Each rebuilds the raw design a block at a time.
+
+`x` holds a chunk's columns as rows, and `x_lo` their low parts, or nothing. Coefficient arrays are
+padded by three zeros, since a slot is always read and written four lanes wide.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import Floats, Integers
+from exactgam.engines.arithmetic.simd import (
+    add_product,
+    fma,
+    kernel,
+    lane,
+    load,
+    plus,
+    splat,
+    store,
+    times,
+)
+from exactgam.engines.design.kernel_plan import Plan
+
+BLOCK = 1024
+"""Rows expanded at a time, so that their values stay in the second-level cache."""
+
+
+@kernel
+def _locate(spans: Any, left: int, t: Floats, n: Any, found: Integers) -> None:
+    """For each t, `left` plus the last span that starts at or below it, or else the first."""
+    last, origin, rate = len(spans) - 1, spans[1].origin, spans[1].rate
+    even = last <= BLOCK
+    for i in range(2, last + 1 if even else 0):
+        even &= abs((spans[i].origin - origin) * rate - (i - 1)) < 0.01
+    if even:  # Then a guess is nearly always right.
+        for r in range(n):
+            guess = (t[r] - origin) * rate + 1
+            i = int(min(guess, last)) if guess > 0 else 0
+            while i < last and t[r] >= spans[np.uint64(i + 1)].origin:
+                i += 1
+            while t[r] < spans[np.uint64(i)].origin and i > 0:
+                i -= 1
+            found[r] = left + i
+        return
+    # A binary search of all rows in step has no branch to mispredict.
+    found[:n], remaining = left, len(spans)
+    while remaining > 1:
+        half = remaining >> 1
+        for r in range(n):
+            found[r] += half * (t[r] >= spans[np.uint64(found[r] + half - left)].origin)
+        remaining -= half
+
+
+@kernel
+def expand(
+    plan: Plan, x: Floats, x_lo: Floats, begin: int, rows: int, wide: bool,
+    start: Integers, hi: Floats, lo: Floats, work: Floats,
+) -> None:  # fmt: skip
+    """Write each slot's first column, counted from its base, and its values for a block of rows.
+
+    `start` has three spare rows, the last all zero, and `hi` and `lo` one spare slot. `work` is
+    scratch too, but its last two rows must be left as zeros.
+    """
+    spans, table, table_lo, count = plan.spans, plan.table, plan.table_lo, len(plan.slots)
+    found, n = start[count + 1], np.uint64(rows)
+    t, t_lo = work[0], work[1]
+    for s in range(count):
+        slot = plan.slots[s]
+        for f in range(slot.factor, slot.factor + slot.factors):
+            factor = plan.factors[f]
+            target = s if factor.lane < 0 else count
+            first, at = start[target], 4 * BLOCK * target
+            if factor.spans == 0:
+                for r in range(rows):
+                    first[r] = factor.skip
+                    for a in range(4):
+                        inside = a < factor.count
+                        hi[at + 4 * r + a] = x[factor.column + a, begin + r] if inside else 0.0
+                        if wide:
+                            low = inside and len(x_lo) > 0
+                            lo[at + 4 * r + a] = x_lo[factor.column + a, begin + r] if low else 0.0
+            else:
+                column, left, degree = x[factor.column, begin:], factor.span, factor.degree
+                for r in range(n):
+                    t[r], t_lo[r] = column[r], 0.0
+                if len(x_lo):
+                    for r in range(rows):
+                        t_lo[r] = x_lo[factor.column, begin + r]
+                low_end = spans[left]
+                # Far away, rounding can miscount the turns. A second wrap puts that right.
+                for _ in range(2 if low_end.period != 0.0 else 0):
+                    for r in range(n):
+                        offset = (t[r] - low_end.origin) + (t_lo[r] - low_end.origin_lo)
+                        turns = -np.floor(offset / low_end.period)
+                        t[r], t_lo[r] = add_product(
+                            t[r], t_lo[r], turns, 0.0, low_end.period, low_end.period_lo
+                        )
+                _locate(spans[left : left + factor.spans], left, t, n, found)
+                for r in range(n):
+                    i = found[r]
+                    while t_lo[r] < spans[i].origin_lo and t[r] == spans[i].origin and i > left:
+                        i -= 1
+                    span = spans[np.uint64(i)]
+                    first[r] = span.first + factor.skip
+                    k, out = factor.table + 4 * (i - left) * (degree + 1), at + 4 * int(np.int64(r))
+                    vh = load(table, k + 4 * degree)
+                    if wide:
+                        dh, dl = plus(t[r], 0.0, -span.origin, 0.0)
+                        dh, dl = plus(dh, dl, t_lo[r], 0.0)
+                        dh, dl = plus(dh, dl, -span.origin_lo, 0.0)
+                        uh, ul = times(dh, dl, span.rate, span.rate_lo)
+                        vl = load(table_lo, k + 4 * degree)
+                        for j in range(k + 4 * degree - 4, k - 4, -4):
+                            vh, vl = add_product(
+                                load(table, j), load(table_lo, j), vh, vl, splat(uh), splat(ul)
+                            )
+                        store(lo, out, vl)
+                    else:
+                        u = splat(((t[r] - span.origin) + (t_lo[r] - span.origin_lo)) * span.rate)
+                        if degree == 3:
+                            vh = fma(fma(vh, u, load(table, k + 8)), u, load(table, k + 4))
+                            vh = fma(vh, u, load(table, k))
+                        else:
+                            for j in range(k + 4 * degree - 4, k - 4, -4):
+                                vh = fma(vh, u, load(table, j))
+                    store(hi, out, vh)
+            if factor.lane >= 0:
+                for r in range(rows):
+                    start[s, r] = (start[s, r] + factor.lane) * factor.size + first[r]
+                    out = 4 * (BLOCK * s + r)
+                    ah, vh = splat(hi[out + factor.lane]), load(hi, at + 4 * r)
+                    if wide:
+                        vh, vl = times(ah, splat(lo[out + factor.lane]), vh, load(lo, at + 4 * r))
+                        store(lo, out, vl)
+                    else:
+                        vh = ah * vh
+                    store(hi, out, vh)
+
+
+@kernel
+def dot(
+    plan: Plan, x: Floats, x_lo: Floats, wide: bool, c: Floats, c_lo: Floats, eta: Floats,
+    start: Integers, hi: Floats, lo: Floats, work: Floats,
+) -> None:  # fmt: skip
+    """η = Bc, rounded to doubles."""
+    zero, sums, sums_lo = splat(0.0), work[2], work[3]
+    for begin in range(0, len(eta), BLOCK):
+        rows = min(BLOCK, len(eta) - begin)
+        expand(plan, x, x_lo, begin, rows, wide, start, hi, lo, work)
+        for r in range(rows):
+            store(sums, 4 * r, zero)
+            store(sums_lo, 4 * r, zero)
+        for s in range(len(plan.slots)):
+            base, first = plan.slots[s].base, start[s]
+            for r in range(rows):
+                i, at = base + first[np.uint64(r)], 4 * (BLOCK * s + r)
+                if wide:
+                    sh, sl = add_product(
+                        load(sums, 4 * r), load(sums_lo, 4 * r),
+                        load(hi, at), load(lo, at), load(c, i), load(c_lo, i),
+                    )  # fmt: skip
+                    store(sums_lo, 4 * r, sl)
+                else:
+                    sh = fma(load(hi, at), load(c, i), load(sums, 4 * r))
+                store(sums, 4 * r, sh)
+        for r in range(rows):
+            sh, sl = load(sums, 4 * r), load(sums_lo, 4 * r)
+            if wide:
+                ah, al = plus(lane(sh, 0), lane(sl, 0), lane(sh, 1), lane(sl, 1))
+                bh, bl = plus(lane(sh, 2), lane(sl, 2), lane(sh, 3), lane(sl, 3))
+                eta[begin + r] = plus(ah, al, bh, bl)[0]
+            else:
+                eta[begin + r] = (lane(sh, 0) + lane(sh, 1)) + (lane(sh, 2) + lane(sh, 3))
+
+
+@kernel
+def _accumulate(
+    wide: bool, rows: int, lanes: int, left: Floats, left_lo: Floats, first_left: Integers,
+    right: Floats, right_lo: Floats, first_right: Integers,
+    sums: Floats, sums_lo: Floats, down: int, across: int,
+) -> None:  # fmt: skip
+    """Add each row's outer product of two slots, at (first_left·down + first_right·across)."""
+    if wide:
+        for r in range(rows):
+            at = first_left[np.uint64(r)] * down + first_right[np.uint64(r)] * across
+            b, b_lo = load(right, 4 * r), load(right_lo, 4 * r)
+            for i in range(lanes):
+                ah, al = splat(left[np.uint64(4 * r + i)]), splat(left_lo[np.uint64(4 * r + i)])
+                a, a_lo = add_product(load(sums, at), load(sums_lo, at), ah, al, b, b_lo)
+                store(sums, at, a)
+                store(sums_lo, at, a_lo)
+                at += down
+    elif lanes == 4:
+        for r in range(rows):
+            at = first_left[np.uint64(r)] * down + first_right[np.uint64(r)] * across
+            a, b = load(left, 4 * r), load(right, 4 * r)
+            for i in range(4):
+                store(sums, at + i * down, fma(splat(lane(a, i)), b, load(sums, at + i * down)))
+    else:
+        for i in range(lanes):
+            for r in range(rows):
+                at = (first_left[np.uint64(r)] + i) * down + first_right[np.uint64(r)] * across
+                a = splat(left[np.uint64(4 * r + i)])
+                store(sums, at, fma(a, load(right, 4 * r), load(sums, at)))
+
+
+@kernel
+def products(
+    plan: Plan, x: Floats, x_lo: Floats, wide: bool, u: Floats, w: Floats, out: Floats,
+    out_lo: Floats, start: Integers, hi: Floats, lo: Floats, work: Floats,
+) -> None:  # fmt: skip
+    """Add Bᵀu to row 0 of `out` and, if `w` is not empty, M with M + Mᵀ = BᵀWB to the rest."""
+    count, width, zero = len(plan.slots), plan.size + 3, splat(0.0)
+    left, left_lo, local, local_lo, origin = work[2], work[3], work[4], work[5], start[count + 2]
+    for begin in range(0, len(u), BLOCK):
+        rows = min(BLOCK, len(u) - begin)
+        expand(plan, x, x_lo, begin, rows, wide, start, hi, lo, work)
+        for a in range(-1, count if len(w) else 0):
+            if a < 0:
+                top, height, lanes, first = 0, 1, 1, origin
+                for r in range(rows):
+                    left[4 * r], left_lo[4 * r] = u[begin + r], 0.0
+            else:
+                slot = plan.slots[a]
+                top, height, lanes, first = 1 + slot.base, slot.extent, slot.count, start[a]
+            for b in range(max(a, 0), count):
+                if a >= 0 and b <= a + 1:
+                    share = 0.5 if a == b else 1.0
+                    for r in range(rows):
+                        at, weight = 4 * (BLOCK * a + r), splat(share * w[np.uint64(begin + r)])
+                        if wide:
+                            vh, vl = times(weight, zero, load(hi, at), load(lo, at))
+                            store(left_lo, 4 * r, vl)
+                        else:
+                            vh = weight * load(hi, at)
+                        store(left, 4 * r, vh)
+                corner, extent = top * width + plan.slots[b].base, plan.slots[b].extent
+                # Overlapping stores stall the next load, so a small pair of terms is summed with
+                # a quad of its own for each column. That also keeps the sums short and accurate.
+                small = height * extent <= min(2 * rows, len(local) // 4)
+                _accumulate(
+                    wide, rows, lanes, left, left_lo, first,
+                    hi[4 * BLOCK * b :], lo[4 * BLOCK * b :], start[b],
+                    local if small else out[corner:],
+                    local_lo if small else out_lo[corner * wide :],
+                    4 * extent if small else width, 4 if small else 1,
+                )  # fmt: skip
+                for j in range(extent if small else 0):
+                    for i in range(height):
+                        at, here = corner + i * width + j, 4 * (i * extent + j)
+                        if wide:
+                            vh, vl = plus(
+                                load(out, at),
+                                load(out_lo, at),
+                                load(local, here),
+                                load(local_lo, here),
+                            )
+                            store(out_lo, at, vl)
+                            store(local_lo, here, zero)
+                        else:
+                            vh = load(out, at) + load(local, here)
+                        store(out, at, vh)
+                        store(local, here, zero)
+
+
+@kernel
+def quadratic(
+    plan: Plan, x: Floats, x_lo: Floats, wide: bool, m: Floats, h: Floats,
+    start: Integers, hi: Floats, lo: Floats, work: Floats,
+) -> None:  # fmt: skip
+    """h += diag(B M Bᵀ) for a symmetric M, in doubles."""
+    count, width, sums = len(plan.slots), m.shape[1], work[2]
+    for begin in range(0, len(h), BLOCK):
+        rows = min(BLOCK, len(h) - begin)
+        expand(plan, x, x_lo, begin, rows, wide, start, hi, lo, work)
+        for r in range(rows):
+            store(sums, 4 * r, splat(0.0))
+        for a in range(count):
+            for b in range(a, count):
+                corner = plan.slots[a].base * width + plan.slots[b].base
+                share, down, across = splat(1.0 if a == b else 2.0), start[a], start[b]
+                for r in range(rows):
+                    at = corner + down[np.uint64(r)] * width + across[np.uint64(r)]
+                    left, row = load(hi, 4 * (BLOCK * a + r)), splat(0.0)
+                    for i in range(4):
+                        row = fma(splat(lane(left, i)), load(m, at + i * width), row)
+                    right = share * load(hi, 4 * (BLOCK * b + r))
+                    store(sums, 4 * r, fma(row, right, load(sums, 4 * r)))
+        for r in range(rows):
+            total = load(sums, 4 * r)
+            h[begin + r] += (lane(total, 0) + lane(total, 1)) + (lane(total, 2) + lane(total, 3))

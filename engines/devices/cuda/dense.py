@@ -1,0 +1,117 @@
+"""The CUDA device's products: a kernel writes a chunk's dense rows, and BLAS sums them.
+
+All of this is written against an array namespace, so NumPy runs the very same code.
+"""
+
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.double_double import Wide, concatenate, widen
+from exactgam.engines.arithmetic.simd import two_sum
+from exactgam.engines.design.kernel_plan import Plan
+
+SOURCE = files(__package__).joinpath("basis.cu").read_text()
+KERNELS = ("basis_rows", "basis_dot", "basis_sums", "wide_gram")
+THREADS_PER_BLOCK = 256
+
+_RUN = 2048
+"""Rows in one partial sum. Many short sums fill the card, and round less than one long sum."""
+
+_SUMMING_THREADS = 1 << 16
+
+
+class Dense:
+    """See `devices.Device`. A subclass supplies the namespace, `launch`, `host` and `memory`."""
+
+    xp: Any
+    threads = 1
+    memory: int
+
+    _uploaded: tuple[Plan | None, tuple[OnDevice, ...]] = (None, ())
+
+    def launch(self, kernel: str, threads: int, *arguments: Any) -> None:
+        """Run a kernel on at least this many threads. Scalars are 64-bit integers."""
+        raise NotImplementedError
+
+    def host(self, array: OnDevice) -> Floats:
+        raise NotImplementedError
+
+    def chunk_rows(self, plan: Plan | None) -> int:
+        return max(self.memory // (8 * (plan.size + 32 if plan else 64)), 1)
+
+    def _design(self, plan: Plan, x: OnDevice, x_lo: OnDevice) -> tuple[Any, ...]:
+        """The kernels' leading arguments."""
+        uploaded, tables = self._uploaded
+        if uploaded is not plan:
+            tables = tuple(self.xp.asarray(table.view(np.int64)) for table in plan[:-1])
+            self._uploaded = plan, tables
+        return (*tables, x, x_lo, len(x_lo), x.shape[1], len(plan.slots))
+
+    def _rows(self, plan: Plan, x: OnDevice, x_lo: OnDevice, scale: OnDevice | None) -> OnDevice:
+        """scale·B in runs of rows, or without a scale B's high and low parts.
+
+        The first axis counts the parts. Zeros fill the last run, and widen each row to align it.
+        """
+        rows, width, wide = x.shape[1], -(-plan.size // 8) * 8, scale is None
+        run = min(max(_RUN, 4 * width), rows)  # The sums must take less memory than the rows.
+        parts = self.xp.zeros((1 + wide, -(-rows // run), run, width))
+        arguments = (wide, x if wide else scale, width, parts[0], parts[-1])
+        self.launch("basis_rows", rows * len(plan.slots), *self._design(plan, x, x_lo), *arguments)
+        return parts
+
+    def gram(self, runs: OnDevice) -> OnDevice:
+        """SᵀS for each run S of rows."""
+        return runs.transpose(0, 2, 1) @ runs
+
+    def dot(self, plan: Plan, x: OnDevice, x_lo: OnDevice, c: Numbers) -> OnDevice:
+        xp, eta, wide = self.xp, self.xp.empty(x.shape[1]), widen(c)
+        parts = xp.asarray(np.array([wide.hi, wide.lo]))
+        arguments = (isinstance(c, Wide), parts[0], parts[1], eta)
+        self.launch("basis_dot", len(eta), *self._design(plan, x, x_lo), *arguments)
+        return eta
+
+    def products(
+        self, plan: Plan, x: OnDevice, x_lo: OnDevice, u: OnDevice, w: OnDevice | None, wide: bool
+    ) -> Numbers:
+        count, size = min(_power_of_two(len(u) // 32), _SUMMING_THREADS), plan.size
+        parts = self.xp.zeros((1 + wide, count, size))
+        arguments = (wide, u, count, size, parts[0], parts[-1])
+        self.launch("basis_sums", count, *self._design(plan, x, x_lo), *arguments)
+        score = self._total(parts)[None]
+        if w is None:
+            return score
+        rows = self._rows(plan, x, x_lo, None if wide else self.xp.sqrt(w))
+        half = self._wide_gram(rows, w) if wide else self._total(self.gram(rows[0])[None]) / 2
+        return concatenate([score, half[:size, :size]])
+
+    def _wide_gram(self, rows: OnDevice, w: OnDevice) -> Numbers:
+        _, count, run, width = rows.shape
+        parts = self.xp.zeros((2, _power_of_two(count), width, width))
+        arguments = (rows[0], rows[1], w, len(w), run, width, parts[0], parts[1])
+        self.launch("wide_gram", count * width * width, *arguments)
+        return self._total(parts)
+
+    def _total(self, parts: OnDevice) -> Numbers:
+        """On the host, the sum of partial sums: doubles, or the high and low parts of 2ᵏ sums."""
+        if len(parts) == 1:
+            flat = parts[0].reshape(parts.shape[1], -1)
+            return self.host(self.xp.ones(len(flat)) @ flat).reshape(parts.shape[2:])
+        hi, lo = parts[0], parts[1]
+        while (half := len(hi) // 2) > 0:
+            total, error = two_sum(hi[:half], hi[half:])
+            hi, lo = two_sum(total, error + (lo[:half] + lo[half:]))
+        return Wide(self.host(hi[0]), self.host(lo[0]))
+
+    def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:
+        runs = self._rows(plan, x, x_lo, self.xp.ones(x.shape[1]))[0]
+        rows = runs.reshape(-1, runs.shape[2])[: x.shape[1]]
+        product = rows @ self.xp.asarray(np.pad(m, (0, runs.shape[2] - plan.size)))
+        product *= rows
+        return product @ self.xp.ones(runs.shape[2])
+
+
+def _power_of_two(least: int) -> int:
+    return 1 << max(least - 1, 0).bit_length()

@@ -1,0 +1,103 @@
+"""Solve a problem with smoothing splines in O(n) time, and write the fit out as a `Result`."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactgam.engines import answer
+from exactgam.engines.arithmetic.double_double import widen
+from exactgam.engines.data.inputs import Key, encode
+from exactgam.engines.data.rows import TableRows
+from exactgam.engines.fitting import fit
+from exactgam.engines.smoothing_spline.fitting import SplineFit, fit_splines, whole
+from exactgam.engines.smoothing_spline.joint import Spline
+from exactgam.engines.smoothing_spline.tuning import tune
+from exactgam.engines.solvers.factorisations import Failure
+from exactgam.problem import Options, Problem
+from exactgam.result import Result
+
+
+def _with_lines(problem: Problem, splines: list[Spline]) -> Problem:
+    """The problem with each spline's straight line in its place."""
+    terms = list(problem.terms)
+    for j, knots, _ in splines:
+        x = widen(knots.x)
+        ends = tuple(Fraction(x.hi[k]) + Fraction(x.lo[k]) for k in (0, -1))
+        terms[j] = terms[j].model_copy(update={"knots": ends, "lam": Fraction(0)})
+    return problem.model_copy(update={"terms": tuple(terms)}).explicit()
+
+
+def _inference(result: Result, fitted: SplineFit) -> Result:
+    """Replace what was worked out for the dense terms alone."""
+    result = replace(result, variance_trace=None, term_edf=None, standard_errors=None)
+    if (freedom := fitted.freedom) is None:
+        return replace(result, edf=None, ubre=None, aic=None)
+    if math.isnan(freedom.residual_df) and fitted.scale is None:
+        result = replace(result, log_likelihood=None, aic=None)
+    if fitted.scale is not None:
+        errors = zip(
+            np.sqrt(fitted.scale * freedom.variances).tolist(), result.fitted or (), strict=True
+        )
+        result = replace(result, standard_errors=[e if f is not None else None for e, f in errors])
+    if not result.unique:
+        return result
+    shares = [
+        float((1 - freedom.shrunk[own]).sum()) for own in fitted.objective.coordinates.columns
+    ]
+    shares[fitted.sweeps.splines[0].term] += freedom.edf - fitted.model.intercept - sum(shares)
+    return replace(result, term_edf=shares)
+
+
+def _coefficients(result: Result, splines: list[Spline], centred: bool) -> list[list[Any]]:
+    """A spline's coefficients are its values at the knots, of least norm if it is centred."""
+    assert result.coefficients and result.components
+    coefficients = list(result.coefficients)
+    for j, knots, _ in splines:
+        values = np.empty(len(knots))
+        values[knots.index] = np.array(result.components[j], dtype=np.float64)
+        determined = None not in coefficients[j]
+        own = (values - centred * values.mean()).tolist()
+        coefficients[j] = own if determined else [None] * len(knots)
+    return coefficients
+
+
+def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
+    rows = TableRows(encode(problem, problem.data, problem.inputs))
+    every, model, lambdas = whole(rows), problem.model, None
+    w = every.get(Key(problem.weights)) if problem.weights else None
+    # One weighted knot leaves even the straight line open, and the dense terms report that.
+    curved = [s for s in splines if w is None or np.count_nonzero(s.knots.sums(w)) > 1]
+    if options.select:
+        lam = tune(model, rows, curved[0], options.select) if curved else math.inf
+        lambdas = [lam] * len(model.lambdas)
+        model, curved = model.with_lambdas(lambdas), [s._replace(lam=lam) for s in curved]
+    lines = fit(model, rows)
+    if options.order:
+        curved.sort(key=lambda spline: (options.order or ()).index(spline.term))
+    curved = [spline for spline in curved if spline.lam < math.inf]
+    notes = ["no certificate: the smoothing splines were fitted in O(n) time, on the CPU"]
+    if curved:
+        fitted = fit_splines(lines, every, curved, options.max_sweeps)
+        penalty, shortfall = fitted.outcome.penalty, fitted.outcome.shortfall
+        result = _inference(answer.result_of(problem, fitted, rows, "cpu"), fitted)
+        result = replace(
+            result, penalty=result.penalty + penalty, objective=result.objective + penalty
+        )
+        notes += ["no EDF: the trace over several of them has no such form"] * (len(curved) > 1)
+        notes = [shortfall, *notes] if shortfall else notes
+    else:
+        result = answer.result_of(problem, lines, rows, "cpu")
+    coefficients = _coefficients(result, splines, problem.intercept)
+    return replace(result, coefficients=coefficients, lambdas=lambdas, message="; ".join(notes))
+
+
+def solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
+    """Solve a problem in which these terms are smoothing splines. What has no O(n) form is None."""
+    try:
+        with np.errstate(all="ignore"):
+            return _solve(_with_lines(problem, splines), options, splines)
+    except Failure as failure:
+        return Result(failure.status, message=str(failure))

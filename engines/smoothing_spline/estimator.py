@@ -1,0 +1,170 @@
+"""The smoothing spline of one variable, in scikit-learn's form."""
+
+import math
+from pathlib import Path
+from statistics import NormalDist
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.estimator import storage
+from exactgam.engines.estimator.data import reading, survey
+from exactgam.engines.estimator.data.table import Table, on_host, table_of
+from exactgam.engines.estimator.formula.design import smoothing
+from exactgam.engines.estimator.inference.effects import Band, check_level
+from exactgam.engines.estimator.outcomes import ERRORS
+from exactgam.engines.estimator.training import Settings
+from exactgam.engines.smoothing_spline.search import choose
+from exactgam.engines.smoothing_spline.smoother import Curve, Knots, Smoother
+from exactgam.engines.solvers.factorisations import Failure
+from exactgam.errors import InputError
+from exactgam.problem import Options, check_weights
+from exactgam.result import jsonable
+from exactgam.values.schema import Record
+
+FORMAT = "exactgam-spline/1"
+_STATISTICS = ("lam", "edf", "deviance", "gcv_score", "scale")
+
+
+class _Saved(Record):
+    """`curve` packs four rows: the knots, their weights, and the values and slopes there."""
+
+    format: str
+    parameters: dict[str, Any]
+    origin: float
+    lam: float
+    edf: float
+    deviance: float
+    gcv_score: float | None
+    scale: float | None
+    curve: tuple[str]
+
+
+def _columns(x: Any, **others: Any) -> dict[str, Floats]:
+    """x and the other columns that are given, as finite doubles."""
+    flat = not hasattr(x, "columns") and not isinstance(x, dict) and np.ndim(x) < 2
+    given = table_of({"x": x if np.ndim(x) else [x]} if flat else x)
+    if len(given.columns) != 1:
+        raise InputError(f"x must be one column, not {len(given.columns)}: GAM takes several")
+    table = Table({"x": given.numeric(next(iter(given.columns)))}, given.size)
+    for name, column in others.items():
+        table = table if column is None else table.with_column(name, column)
+    columns = {n: np.asarray(on_host(table.numeric(n)), np.float64) for n in table.columns}
+    if not all(np.isfinite(column).all() for column in columns.values()):
+        survey.extents(table.on("cpu", 0).numbers(columns), columns)  # Names the cell.
+    return columns
+
+
+class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """The f that minimises Σw(y − f(x))² + λ∫f″², with a knot at every x, in O(n) time.
+
+    Parameters
+    ----------
+    lam : float, optional
+        λ, from 0 to infinity. None has it chosen.
+    select : "gcv", "reml" or "ubre"
+        The criterion, searched over the whole range of λ. "ubre" takes the scale to be 1.
+    df : float, optional
+        In place of `select`: the λ that gives this EDF, from 2 to the number of knots.
+
+    Attributes
+    ----------
+    lam_, edf_, gcv_score_, deviance_, scale_, knots_ : see docs/smoothing-spline.md.
+    """
+
+    def __init__(self, lam: Any = None, select: str = "gcv", df: float | None = None) -> None:
+        self.lam, self.select, self.df = lam, select, df
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit to x of shape (n,) or (n, 1), in any order and with any ties."""
+        if y is None:
+            raise InputError("SmoothingSpline requires y to be passed, but the target y is None")
+        lam = float(smoothing("lam", self.lam))
+        settings = Settings(
+            Options.parse({"select": str(self.select)}), self.df, "cpu", False, None
+        )
+        choice = settings.choice([self.lam is not None])
+        columns = _columns(X, y=reading.one_column(y), sample_weight=sample_weight)
+        w = columns.get("sample_weight", np.ones(len(columns["y"])))
+        check_weights(w.min(), w.max())
+        x, y, w = (a if w.all() else a[w > 0] for a in (columns["x"], columns["y"], w))
+        knots = Knots.of(x)
+        if len(knots) < 2:
+            raise InputError("a spline needs 2 distinct x of positive weight, and 1 sample has 1")
+        try:
+            with np.errstate(all="ignore"):
+                smoother, origin = Smoother(knots, w), float(y.mean())
+                y = y - origin
+                lam = choose(smoother, y, choice) if choice else lam
+                means, apart = smoother.means(y)
+                fit = smoother(means, lam)
+                deviance = fit.rss + float((w * apart * apart).sum())
+            if not math.isfinite(deviance):
+                raise Failure("non_finite", "the deviance overflows")
+        except Failure as failure:
+            raise ERRORS[failure.status](str(failure)) from None
+        df = len(y) - len(knots) + fit.spare
+        self._curve, self._weights = Curve(knots.x, fit.values, fit.slopes), smoother.weights
+        self._origin, self.lam_, self.edf_, self.deviance_ = origin, lam, fit.edf, deviance
+        self.scale_ = deviance / df if df else None
+        self.gcv_score_ = len(y) * (deviance / df) / df if df else None
+        self.n_features_in_ = 1
+        return self
+
+    @property
+    def knots_(self) -> Floats:
+        """The distinct x of positive weight."""
+        check_is_fitted(self)
+        return np.asarray(self._curve.x)
+
+    def predict(self, X: Any) -> Floats:
+        """f(x). Beyond the knots it follows its tangent."""
+        check_is_fitted(self)
+        return self._curve(_columns(X)["x"]) + self._origin
+
+    def band(self, X: Any, *, level: float = 0.95) -> Band:
+        """`predict` with Wahba's Bayesian standard errors, and a pointwise band at `level`."""
+        check_level(level)
+        estimate, x = self.predict(X), _columns(X)["x"]
+        # A knot of zero weight changes nothing, and has a variance like any other.
+        knots = Knots.of(np.concatenate([x, self.knots_]))
+        smoother = Smoother(knots, np.concatenate([np.zeros(len(x)), self._weights]))
+        variances = smoother(np.zeros(len(knots)), self.lam_).variances[knots.index[: len(x)]]
+        error = np.sqrt(variances * (math.nan if self.scale_ is None else self.scale_))
+        reach = -NormalDist().inv_cdf((1 - level) / 2) * error
+        return Band(estimate, error, estimate - reach, estimate + reach)
+
+    def save(self, path: str | Path) -> None:
+        """Write the fitted spline as versioned JSON. It replaces only another saved spline."""
+        rows = np.array([self.knots_, self._weights, self._curve.values, self._curve.slopes])
+        content = {
+            "origin": self._origin,
+            **{key: jsonable(getattr(self, f"{key}_")) for key in _STATISTICS},
+            "curve": storage.pack(rows),
+        }
+        storage.write(path, FORMAT, self.get_params(), content)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read a spline that `save` wrote."""
+        return storage.read(path, FORMAT, cls._restore)
+
+    @classmethod
+    def _restore(cls, content: dict[str, Any]) -> Self:
+        saved = _Saved.parse(content)
+        model: Self = cls().set_params(**saved.parameters)
+        x, weights, values, slopes = storage.unpack(saved.curve, 4, -1)
+        if len(x) < 2 or (np.diff(x) <= 0).any() or (weights <= 0).any() or not saved.lam >= 0:
+            raise InputError("its knots, weights or λ are not those of a spline")
+        model._curve, model._weights, model._origin = (
+            Curve(x, values, slopes),
+            weights,
+            saved.origin,
+        )
+        for key in _STATISTICS:
+            setattr(model, f"{key}_", getattr(saved, key))
+        model.n_features_in_ = 1
+        return model

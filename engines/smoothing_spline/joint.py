@@ -1,0 +1,181 @@
+"""One smoothing spline and the dense terms, solved together through a Schur complement.
+
+The dense terms include every spline's straight line, so a spline's own part is only its curvature.
+With S the smoother and M = W(I − S), their coefficients solve (BᵀMB + D)θ = BᵀMy.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.double_double import Wide, concatenate, narrow, widen
+from exactgam.engines.data.rows import Chunk
+from exactgam.engines.fitting import Fit
+from exactgam.engines.smoothing_spline.smoother import Knots, Smoothed, Smoother
+from exactgam.engines.solvers.factorisations import Failure, Revealing
+
+_TOO_SMALL = "λ is too small to tell a spline from the other terms"
+
+
+class Spline(NamedTuple):
+    """The smoothing spline that is term number `term`."""
+
+    term: int
+    knots: Knots
+    lam: float
+
+
+class Dense:
+    """The dense terms' design B in working coordinates, at the weights `w`.
+
+    Products are in double-double, or in doubles if not `wide` and H is well conditioned.
+    """
+
+    def __init__(self, lines: Fit, rows: Chunk, w: Floats) -> None:
+        objective, self.rows, self.w = lines.objective, rows, w
+        self.coordinates, self.reader = objective.coordinates, objective.layout.reader
+        self.penalty, self.intercept = lines.system.penalty, int(lines.model.intercept)
+        half, pull_back = rows.products(self.reader, w, w, True)[1:], self.coordinates.pull_back
+        self.gram = pull_back(pull_back(half + half.T).T)
+        magnitudes = self.coordinates.magnitudes(half + half.T)
+        quadratic = replace(objective.first, gram=self.gram, magnitudes=magnitudes)
+        self.system, self.delicate = Revealing(quadratic, self.penalty), objective.wide
+
+    def values(self, theta: Wide, wide: bool = True) -> Floats:
+        """Bθ."""
+        c = self.coordinates.to_raw(theta)
+        return np.asarray(self.rows.dot(self.reader, c if wide or self.delicate else c.hi))
+
+    def pull(self, u: Floats, wide: bool) -> Numbers:
+        """Bᵀu."""
+        raw = self.rows.products(self.reader, u, None, wide or self.delicate)[0]
+        return self.coordinates.pull_back(widen(raw))
+
+    def solve(self, y: Floats, wide: bool) -> Wide:
+        """The dense terms' own fit to y."""
+        size = np.array([(self.w * y * y).sum()])
+        return self.system.apply_inverse(self.pull(self.w * y, wide)[:, None], size)[:, 0]
+
+
+class Part(NamedTuple):
+    """A block's fit: the dense coefficients, the spline, and the residual at each row."""
+
+    theta: Wide
+    smoothed: Smoothed
+    residuals: Floats
+
+
+class Freedom(NamedTuple):
+    """A fit's EDF, n − EDF, what D takes from each dense coordinate's EDF, and diag(B H⁻¹ Bᵀ).
+
+    n − EDF is NaN where the dense terms leave so little of it that cancellation takes its digits.
+    """
+
+    edf: float
+    residual_df: float
+    shrunk: Floats
+    variances: Floats
+
+
+class Block:
+    """A spline with the dense terms. Set-up smooths each dense column; a solve costs O(n).
+
+    `root` is C with Cᵀ(BᵀMB + D)C = I, over the directions that are neither null nor this spline's
+    own line.
+    """
+
+    def __init__(self, dense: Dense, spline: Spline) -> None:
+        self.dense, self.lam = dense, spline.lam
+        self.smoother, self.index = Smoother(spline.knots, dense.w), spline.knots.index
+        every = np.arange(len(dense.penalty))
+        line = np.append(every[: dense.intercept], every[dense.coordinates.columns[spline.term]])
+        seen = narrow(dense.system.root.T @ dense.gram[:, line])
+        self.root = dense.system.root @ np.linalg.qr(seen, mode="complete").Q[:, 2:]
+        self.rounds, self._log_determinant = 0, -np.linalg.slogdet(seen.T @ seen).logabsdet
+        while self.root.shape[1] and not self._normalise():
+            if self.rounds == 6:
+                raise Failure("rank_failed", _TOO_SMALL)
+
+    def _normalise(self) -> bool:
+        """Bring `root` nearer its definition, by about 14 digits; True once it is there."""
+        root, self.rounds = self.root, self.rounds + 1
+        pulls = [self._pull(column)[None] for column in self._columns(root)]
+        rough = np.sqrt(self.dense.penalty)[:, None] * root.hi
+        schur = narrow(concatenate(pulls) @ root) + rough.T @ rough
+        values, vectors = np.linalg.eigh(schur)
+        scales = np.maximum(values, 1e-14 * values[-1])
+        self.root = root @ (vectors / np.sqrt(scales))
+        self._log_determinant += np.log(scales).sum()
+        # The two triangles are rounded apart, so their difference shows what rounding cost.
+        return bool(max(values[-1] / 100, 1e12 * abs(schur - schur.T).max()) < values[0])
+
+    def _columns(self, root: Wide) -> Iterator[Floats]:
+        return map(self.dense.values, (root[:, k] for k in range(root.shape[1])))
+
+    def _smooth(self, y: Floats, wide: bool = True) -> tuple[Smoothed, Floats]:
+        means, apart = self.smoother.means(y)
+        return self.smoother(means, self.lam, wide), apart
+
+    def _pull(self, y: Floats, wide: bool = True) -> Numbers:
+        """BᵀMy. The scatter within knots goes apart, since at a tiny λ it would swamp the rest."""
+        smoothed, apart = self._smooth(y, wide)
+        smoother, w = self.smoother, self.dense.w
+        between = w * smoothed.residuals[self.index]
+        if not smoother.knots.tied:
+            return self.dense.pull(between, wide)
+        rounding = smoother.shares * smoother.knots.sums(w * apart)[self.index]
+        return self.dense.pull(w * apart, wide) + self.dense.pull(between - rounding, wide)
+
+    def _step(self, rest: Floats, theta: Wide, wide: bool = True) -> Numbers:
+        """The best change in θ, where `rest` is y − Bθ."""
+        return self.root @ ((self._pull(rest, wide) - theta * self.dense.penalty) @ self.root)
+
+    def _polish(self, part: Part, rest: Floats) -> Part:
+        """Across a near tie the rounding of `rest` is a steep slope. One more step takes it out."""
+        step, own = self._step(rest, part.theta), part.smoothed
+        less, apart = self._smooth(self.dense.values(step))
+        own = own._replace(values=own.values - less.values, slopes=own.slopes - less.slopes)
+        return Part(part.theta + step, own, part.residuals - apart - less.residuals[self.index])
+
+    def solve(self, y: Floats, wide: bool) -> Part:
+        """The joint fit to y. An ill-conditioned block repeats the step, which must die away."""
+        dense, delicate = self.dense, self.rounds > 1
+        wide = wide or delicate
+        theta = dense.solve(y, wide)
+        before = values = dense.values(theta, wide)
+        for _ in range(self.rounds + delicate):
+            theta = theta + self._step(y - values, theta, wide)
+            before, values = values, dense.values(theta, wide)
+        if delicate and abs(values - before).max() > 1e-12 * (abs(y) + abs(values)).max():
+            raise Failure("rank_failed", _TOO_SMALL)
+        smoothed, apart = self._smooth(y - values, wide)
+        part = Part(theta, smoothed, apart + smoothed.residuals[self.index])
+        steep = self.smoother.to_unit(self.lam) < 1e-6 * self.smoother.gaps.max() ** 3
+        return self._polish(part, y - values) if self.rounds and steep else part
+
+    def log_determinant(self, part: Part) -> float:
+        """What the spline adds to the dense terms' log det H, less that of its own penalty."""
+        return float(self._log_determinant + part.smoothed.log_determinant)
+
+    def _added(self, root: Wide) -> Floats:
+        added = np.zeros(len(self.index))
+        for column in self._columns(root):
+            smoothed, apart = self._smooth(column)
+            added += (apart + smoothed.residuals[self.index]) ** 2
+        return added
+
+    def freedom(self) -> Freedom:
+        """The hat matrix is S + EEᵀW, with E = (I − S)BC."""
+        alone, added = self._smooth(self.dense.w * 0)[0], self._added(self.root)
+        gain, tied = float((self.dense.w * added).sum()), self.smoother.rows - self.smoother.seen
+        # Three times the columns round differently, which shows what their rounding costs.
+        again = float(self.dense.w @ self._added(self.root * 3.0)) / 9 if self.rounds > 1 else gain
+        if abs(again - gain) > 1e-12 * (alone.edf + gain):
+            raise Failure("rank_failed", _TOO_SMALL)
+        shrunk = self.dense.penalty * (self.root.hi**2).sum(axis=1)
+        variances = alone.variances[self.index] + added
+        rest = tied + alone.spare - gain
+        return Freedom(alone.edf + gain, rest if rest >= 1e-3 * gain else np.nan, shrunk, variances)

@@ -1,0 +1,82 @@
+"""Which path a problem takes: the dense one, or the O(n) one for large smoothing splines."""
+
+import math
+from fractions import Fraction
+
+from exactgam.engines import answer as dense
+from exactgam.engines import devices
+from exactgam.engines.arithmetic.double_double import rounded
+from exactgam.engines.data.inputs import Key, encode
+from exactgam.engines.data.rows import Chunk
+from exactgam.engines.smoothing_spline import answer
+from exactgam.engines.smoothing_spline.fitting import column
+from exactgam.engines.smoothing_spline.joint import Spline
+from exactgam.engines.smoothing_spline.smoother import Knots
+from exactgam.errors import LimitError
+from exactgam.limits import MAX_DENSE_KNOTS
+from exactgam.problem import Options, Problem
+from exactgam.result import Result
+from exactgam.terms import Natural
+
+CROSS_OVER = 300
+"""Up to this many knots the dense path is quick, and it has every result and the certificate."""
+
+
+def _read(problem: Problem, name: str) -> Chunk:
+    return Chunk(devices.get("cpu"), encode(problem, problem.data, [name]), 0, problem.rows)
+
+
+def _double(lam: Fraction | float) -> float:
+    if not (lam in (0, math.inf) or 1e-300 < lam < 1e300):
+        raise LimitError("λ is beyond double precision")
+    return float(lam)
+
+
+def splines_of(problem: Problem, cross_over: int = CROSS_OVER) -> list[Spline]:
+    """The `natural` terms that have a knot at each of more than `cross_over` distinct x."""
+    found = []
+    for j, term in enumerate(problem.terms if problem.rows > cross_over else ()):
+        if not isinstance(term, Natural) or term.by or 0 < len(term.knots or ()) <= cross_over:
+            continue
+        knots, given = Knots.of(column(_read(problem, term.x), term.x)), term.knots
+        if given and (len(given) != len(knots) or (rounded(given) - knots.x).hi.any()):
+            continue
+        if len(knots) > cross_over:
+            found.append(Spline(j, knots, _double(term.lambdas[0])))
+    return found
+
+
+def _obstacle(problem: Problem, options: Options, splines: list[Spline]) -> str | None:
+    """What the problem asks that has no O(n) form here."""
+    if options.select == "reml" and problem.family == "gamma":
+        return "REML for the gamma family"
+    if options.select:
+        shared = options.select == "gcv" or len(problem.lambdas) == 1
+        return None if shared and len(splines) == 1 else "choosing λ for several penalties"
+    if all(spline.lam for spline in splines):
+        return None
+    w = _read(problem, problem.weights).get(Key(problem.weights)) if problem.weights else None
+    alone = len(problem.terms) == 1 and problem.family == "gaussian"
+    if alone and (w is None or splines[0].knots.sums(w).all()):
+        return None
+    return "λ = 0 beside other terms, at a knot of no weight or for this family"
+
+
+def solve(problem: Problem, options: Options | None, device: str) -> Result:
+    """The dense path also takes, while it can, what the O(n) path cannot pose or settle."""
+    if splines := splines_of(problem):
+        devices.get(device)
+        given = problem.with_options(options or problem.options or Options()).options
+        assert given
+        count = sum(len(spline.knots) for spline in splines)
+        if not (obstacle := _obstacle(problem, given, splines)):
+            result = answer.solve(problem, given, splines)
+            unsettled = result.status in ("budget_exhausted", "rank_failed")
+            if not unsettled or given.method == "backfit" or count > MAX_DENSE_KNOTS:
+                return result
+        elif count > MAX_DENSE_KNOTS:
+            raise LimitError(
+                f"{obstacle} takes at most {MAX_DENSE_KNOTS:,} smoothing spline knots, and there "
+                f"are {count:,}: give the term fewer `knots`"
+            )
+    return dense.solve(problem, options, device=device)

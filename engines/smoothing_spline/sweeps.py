@@ -1,0 +1,194 @@
+"""Backfitting over the rows, accelerated by GMRES, and local scoring around it.
+
+A sweep refits each spline in turn, together with all the dense terms. One spline needs one sweep.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import EPSILON, Floats
+from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.data.rows import Chunk
+from exactgam.engines.fitting import Fit
+from exactgam.engines.smoothing_spline.joint import Block, Dense, Freedom, Part, Spline
+from exactgam.engines.solvers.backfit import DEFAULT_SWEEPS
+from exactgam.engines.solvers.factorisations import Failure
+from exactgam.engines.solvers.newton import MAX_STEPS
+
+_RESTART = 60
+
+
+class Outcome(NamedTuple):
+    """Each spline's latest fit, with the deviance, Pearson's statistic and the splines' penalty.
+
+    The last part's θ goes with them all. `shortfall` says why they may not be the minimiser.
+    """
+
+    parts: list[Part]
+    deviance: float
+    pearson: float
+    penalty: float
+    shortfall: str | None
+
+
+class Sweeps:
+    """Minimises over the splines and the dense terms, starting from `lines`, the latter's fit."""
+
+    def __init__(self, lines: Fit, rows: Chunk, splines: list[Spline], budget: int | None) -> None:
+        self.lines, self.rows, self.splines = lines, rows, splines
+        self.left = math.inf if len(splines) == 1 else DEFAULT_SWEEPS if budget is None else budget
+        self.response = lines.objective.response
+        self.likelihood, self.y, self.prior = self.response.read(rows)
+        self.offset = self.response.offsets(rows)
+        # The first spline is refitted before it is read, so a sweep's state leaves it out.
+        self.ends = np.cumsum([0, *(len(spline.knots) for spline in splines[1:])])
+        self.state = np.zeros(self.ends[-1])
+
+    def _weigh(self, w: Floats) -> None:
+        self.dense = Dense(self.lines, self.rows, w)
+        self.blocks = [Block(self.dense, spline) for spline in self.splines]
+
+    def _sweep(self, y: Floats, state: Floats, wide: bool = True) -> tuple[list[Part], Floats]:
+        values = np.split(state, self.ends[1:-1])
+        curves = [own[block.index] for own, block in zip(values, self.blocks[1:], strict=False)]
+        parts, curves = [], [np.zeros(len(y)), *curves]
+        for j, block in enumerate(self.blocks):
+            parts.append(block.solve(y - sum(curves[:j] + curves[j + 1 :]), wide))
+            curves[j] = parts[j].smoothed.values[block.index]
+        return parts, np.concatenate([[], *(part.smoothed.values for part in parts[1:])])
+
+    def _rest(self, state: Floats) -> Floats:
+        """(I − T)·state, where T is the sweep's linear part. A correction needs only doubles."""
+        self.left -= 1
+        return state - self._sweep(self.y * 0.0, state, wide=False)[1]
+
+    def _settle(self, y: Floats, state: Floats, reduction: float) -> tuple[list[Part], Floats]:
+        """Sweep until the change has shrunk by `reduction`, or only rounding is left of it."""
+        from scipy.sparse.linalg import LinearOperator, gmres
+
+        operator = LinearOperator((len(state),) * 2, self._rest, dtype=np.float64)
+        last, goal = math.inf, EPSILON * self._size(y, state) * math.sqrt(len(state))
+        while True:
+            self.left -= 1
+            parts, after = self._sweep(y, state)
+            change = float(np.linalg.norm(after - state))
+            goal = max(goal, reduction * change) if last == math.inf else goal
+            # Near the goal, a cycle that does not halve the change has met the rounding.
+            stalled = not change < last * (0.5 if change < 1e3 * goal else 0.999)
+            if change <= goal or stalled or self.left < 3:
+                return parts, after
+            steps = int(min(_RESTART, self.left - 2))
+            step, _ = gmres(
+                operator, after - state, rtol=1e-10, atol=goal / 2, restart=steps, maxiter=1
+            )
+            state, last = state + step, change
+
+    def _size(self, y: Floats, state: Floats) -> float:
+        typical = math.sqrt(np.average(y * y, weights=self.dense.w))
+        return max(typical, float(abs(state).max(initial=0.0)))
+
+    def _solve(self, y: Floats) -> tuple[list[Part], str | None]:
+        """A small change proves nothing where sweeps are slow, so two starts must agree."""
+        parts, state = self._settle(y, self.state, 0.0)
+        size = self._size(y, state)
+        if not (len(state) and size):
+            return parts, None
+        if self.left > 0:
+            elsewhere = state + size * np.random.default_rng(0).standard_normal(len(state))
+            apart = abs(self._settle(y, elsewhere, 0.0)[1] - state).max() / size
+            if apart <= 1e-12:
+                return parts, None
+            if self.left >= 3:
+                return parts, f"backfitting stalls: two starts differ by {apart:.0e} of the fit"
+        return parts, "backfitting ran out of sweeps"
+
+    def _penalty(self, parts: list[Part]) -> float:
+        return sum(part.smoothed.penalty for part in parts)
+
+    def _linear(self, parts: list[Part]) -> Floats:
+        curves = (p.smoothed.values[b.index] for p, b in zip(parts, self.blocks, strict=True))
+        return np.asarray(self.dense.values(parts[-1].theta) + sum(curves) + self.offset)
+
+    def _weighted(self, values: Floats) -> Floats:
+        return np.asarray(self.response.weighted(self.rows, self.prior, values))
+
+    def _deviance(self, eta: Floats) -> float:
+        return float(self._weighted(self.likelihood.point(self.y, eta)[0]).sum())
+
+    def _unit(self, eta: Floats) -> Floats:
+        return abs(eta) if self.likelihood.positive else np.maximum(abs(eta), 1.0)
+
+    def _misfit(self, parts: list[Part]) -> tuple[float, float]:
+        """The deviance and Pearson's statistic.
+
+        Where a row is all but interpolated, η no longer holds its misfit, and the filter's residual
+        does.
+        """
+        residuals, likelihood = parts[-1].residuals, self.likelihood
+        if self.lines.objective.gaussian:
+            return (float(self._weighted(residuals**2).sum()),) * 2
+        eta = self._linear(parts)
+        deviance, _, weight = likelihood.point(self.y, eta)
+        series = residuals**2 * (weight - likelihood.slope(self.y, eta) * residuals / 3)
+        deviance = np.where(
+            (abs(residuals) < 3e-6 * self._unit(eta)) & (weight > 0), series, deviance
+        )
+        pearson = (weight * residuals) ** 2 / likelihood.fisher(self.y, eta)[0]
+        return float(self._weighted(deviance).sum()), float(self._weighted(pearson).sum())
+
+    def _expand(self, eta: Floats) -> Floats:
+        """Take Newton's weights at η, and return the working response."""
+        _, score, weight = self.likelihood.point(self.y, eta)
+        self._weigh(self._weighted(weight))
+        return np.where(self.dense.w > 0, eta - self.offset + score / weight, 0.0)
+
+    def _score(self) -> Floats:
+        """An η within about 16 digits of the minimiser's, by Newton's method."""
+        eta = self.lines.predictor.linear(self.rows)
+        penalty, counted = self.lines.solution.penalty, self.prior > 0
+        for _ in range(MAX_STEPS):
+            value = self._deviance(eta) + penalty
+            parts, self.state = self._settle(self._expand(eta), self.state, 1e-6)
+            step = self._linear(parts) - eta
+            target = self._penalty(parts) + float(self.dense.penalty @ parts[-1].theta.hi ** 2)
+            distance = abs(step / self._unit(eta))[counted].max()
+            if distance <= 1e-8 or self.left < 3:
+                return np.asarray(eta + step * math.isfinite(self._deviance(eta + step)))
+            for share in 0.5 ** np.arange(60):
+                # The penalty is convex, so this bounds it. A short step needs no test.
+                bound = penalty + share * (target - penalty)
+                if distance <= 1e-5 or self._deviance(eta + share * step) + bound <= value:
+                    break
+            else:
+                raise Failure("non_finite", "no step lowers the deviance")
+            eta, penalty = eta + share * step, bound
+        raise Failure("budget_exhausted", f"local scoring took more than {MAX_STEPS} steps")
+
+    def minimise(self) -> Outcome:
+        """The fit, or the latest iterate if the sweeps fall short."""
+        if self.lines.objective.gaussian:
+            self._weigh(self.prior)
+            parts, shortfall = self._solve(self.y - self.offset)
+        else:
+            parts, shortfall = self._solve(self._expand(self._score()))
+        deviance, pearson = self._misfit(parts)
+        self.dense.system.check()
+        if not math.isfinite(deviance):
+            raise Failure("non_finite", "the deviance overflows")
+        return Outcome(parts, deviance, pearson, self._penalty(parts), shortfall)
+
+    def log_determinant(self, parts: list[Part]) -> float:
+        """REML's determinants, less a constant, if one spline has the only λ."""
+        root = self.lines.system.root
+        dense = np.linalg.slogdet(narrow(root.T @ (self.dense.gram @ root))).logabsdet
+        return float(dense) + self.blocks[0].log_determinant(parts[0])
+
+    def freedom(self, parts: list[Part]) -> Freedom | None:
+        """At the Fisher weights. Only one spline has a joint trace that costs O(n)."""
+        if len(self.splines) > 1:
+            return None
+        if not self.likelihood.canonical:
+            self._weigh(self._weighted(self.likelihood.fisher(self.y, self._linear(parts))[0]))
+        return self.blocks[0].freedom()

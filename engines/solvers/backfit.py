@@ -1,0 +1,91 @@
+"""Backfitting: block Gauss–Seidel on Hθ = b. It needs the p × p sums, not the rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.double_double import Wide, concatenate, narrow, rounded, widen
+from exactgam.engines.solvers.factorisations import Quadratic, Revealing
+from exactgam.engines.solvers.objective import Objective, Solution
+from exactgam.problem import Model, Options
+
+DEFAULT_SWEEPS = 5000
+
+
+class Backfitting:
+    """Sweeps over the terms, which share one budget over all steps of local scoring.
+
+    A term is refitted together with the intercept, which is the same as centring it by its weights.
+    """
+
+    def __init__(self, model: Model, objective: Objective, options: Options) -> None:
+        objective.widen()
+        self.objective, self.coordinates = objective, objective.coordinates
+        self.intercept = np.arange(int(model.intercept))
+        self.order = range(len(model.terms)) if options.order is None else options.order
+        self.tolerance = options.tolerance
+        self.budget = DEFAULT_SWEEPS if options.max_sweeps is None else options.max_sweeps
+        self.objectives: list[float] = []
+        self.converged = False
+        self.theta = widen(np.zeros(self.coordinates.size))
+        blocks = zip(self.coordinates.blocks, self.coordinates.columns, strict=True)
+        for (block, own), start in zip(blocks, options.start or (), strict=False):
+            self.theta.hi[own] = block.from_declared @ rounded(start).hi
+
+    def _update(self, q: Quadratic, penalty: Floats, own: np.ndarray) -> Wide:
+        """The affine map from (θ, 1) to the best coordinates `own` with the others held."""
+        part = replace(q, gram=q.gram[own][:, own], magnitudes=q.magnitudes[own])
+        others = np.ones(len(penalty))
+        others[own] = 0
+        target = q.target[own]
+        b = concatenate([-q.gram[own] * others, target[:, None]], axis=1)
+        size = q.squared_residual + float(q.magnitudes @ narrow(q.origin) ** 2)
+        return Revealing(part, penalty[own]).apply_inverse(b, np.append(q.magnitudes, size))
+
+    def _gradient_norm(self, q: Quadratic, penalty: Floats, theta: Wide) -> float:
+        """‖Hθ − b‖ over the declared coefficients."""
+        residual = narrow(q.gram @ (theta - q.origin) - q.score + theta * penalty)
+        blocks = zip(self.coordinates.blocks, self.coordinates.columns, strict=True)
+        declared = [residual[own] @ block.from_declared for block, own in blocks]
+        return float(np.linalg.norm(np.concatenate([[], *declared])))
+
+    def __call__(self, direct: Solution) -> Solution:
+        """Sweep on the latest expansion. Its minimiser, `direct`, only judges the result."""
+        q, penalty = self.objective.quadratic, direct.system.penalty
+        every = np.arange(len(penalty))
+        groups = [self.intercept]
+        groups += [
+            np.append(self.intercept, every[self.coordinates.columns[j]]) for j in self.order
+        ]
+        updates = [(own, self._update(q, penalty, own)) for own in groups if len(own)]
+        state: Wide = concatenate([self.theta, np.ones(1)])
+        theta = state[:-1]
+
+        def sweep(steps: list[tuple[np.ndarray, Wide]]) -> None:
+            for own, update in steps:
+                best = update @ state
+                state.hi[own], state.lo[own] = best.hi, best.lo
+
+        def energy(delta: Wide) -> float:
+            return float(narrow(delta @ (q.gram @ delta)) + penalty @ delta.hi**2)
+
+        sweep(updates[: len(self.intercept)])
+        scale, moved = self.objective.first.deviance / self.objective.n, np.inf
+        while True:
+            if self.tolerance is None:
+                self.converged = (
+                    moved <= 1e-32 * scale and energy(theta - direct.theta) <= 1e-25 * scale
+                )
+            else:
+                self.converged = self._gradient_norm(q, penalty, theta) <= self.tolerance
+            # Once a sweep changes nothing, the rest of the budget would change nothing either.
+            if self.converged or moved == 0 or len(self.objectives) >= self.budget:
+                break
+            before = theta.map(np.copy)
+            sweep(updates[len(self.intercept) :])
+            moved = energy(theta - before)
+            self.objectives.append(max(q.at(theta), 0.0) + float(penalty @ theta.hi**2))
+            scale = scale or 1e-30 * self.objectives[0]  # A constant response has no scale.
+        self.theta = theta.map(np.copy)
+        return Solution(self.theta, max(q.at(theta), 0.0), direct.system)

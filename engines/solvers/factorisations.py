@@ -1,0 +1,251 @@
+"""Minimise a quadratic deviance plus a diagonal penalty: Hθ = b with H = G + D.
+
+A Cholesky factor in doubles serves where H is well conditioned. Otherwise G is gathered and reduced
+in double-double, which resolves all that a QR of the rows would and keeps exact dependence exact.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from exactgam.engines.arithmetic import double_double_kernels
+from exactgam.engines.arithmetic.arrays import WIDE_EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.double_double import Wide, narrow, solve_lower, solve_upper, widen
+from exactgam.result import Status
+
+
+class Failure(Exception):
+    """A fit cannot go on. It is reported as a status, never as a number."""
+
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """The deviance near `origin`: at origin + δ it is deviance − 2·scoreᵀδ + δᵀ·gram·δ.
+
+    `magnitudes` are the squared sizes on which the columns' rounding errors scale, and `rows`
+    counts the rows of positive weight. `spread` is (Σ|score|)²/Σ weight over the rows, or None
+    where the deviance is a sum of squares.
+    """
+
+    origin: Numbers
+    deviance: float
+    score: Numbers
+    gram: Numbers
+    magnitudes: Floats
+    rows: int
+    spread: float | None = None
+
+    @property
+    def finite(self) -> bool:
+        return math.isfinite(self.deviance + self.magnitudes.sum() + narrow(self.score).sum())
+
+    @cached_property
+    def target(self) -> Numbers:
+        """b, for which the minimiser solves Hθ = b."""
+        return self.score + self.gram @ self.origin
+
+    @property
+    def squared_residual(self) -> float:
+        """The squared size of the residuals, on which the rounding of the score scales."""
+        return self.deviance if self.spread is None else self.spread
+
+    def at(self, theta: Numbers) -> float:
+        """The deviance at θ."""
+        delta = theta - self.origin
+        return float(narrow(delta @ (self.gram @ delta - 2 * self.score) + self.deviance))
+
+
+class System:
+    """A factorised H, on the `rank` coordinates that remain once a null space is dropped.
+
+    H⁻¹ = KKᵀ with K = `root`, and `shrinkage` is √D·K. G has rank `data_rank` at most, and the EDF
+    falls short of that by `slack`. The columns of `null` span ker H.
+    """
+
+    penalty: Floats
+    root: Numbers
+    shrinkage: Floats
+    log_determinant: float
+    rank: int
+    data_rank: int
+    slack: float
+    null: Wide | None = None
+    doubtful = False
+    """Whether a solve met a direction that neither the data nor its λ settles at this precision."""
+
+    def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
+        """The minimiser and its deviance."""
+        raise NotImplementedError
+
+    def check(self) -> None:
+        """Refuse a `doubtful` system."""
+        if self.doubtful:
+            raise Failure(
+                "rank_failed", "λ is too small to settle a direction that is near singular"
+            )
+
+    def within(self, limit: float) -> bool:
+        """Whether this precision is enough; double-double is the most that there is."""
+        return True
+
+    @property
+    def edf(self) -> float:
+        return self.data_rank - self.slack
+
+    def residual_df(self, rows: int) -> float:
+        """n − EDF, without cancellation."""
+        return rows - self.data_rank + self.slack
+
+    @cached_property
+    def shrunk(self) -> Floats:
+        """A = √D·H⁻¹·√D. The EDF of coordinate i is 1 − Aᵢᵢ."""
+        return self.shrinkage @ self.shrinkage.T
+
+    @cached_property
+    def sensitivity(self) -> Floats:
+        """diag(H⁻¹)."""
+        root = narrow(self.root)
+        return np.asarray(np.einsum("ij,ij->i", root, root))
+
+
+def _inverse_factor(h: Floats) -> tuple[Floats, float]:
+    """K = R⁻¹ for H = RᵀR, and log det H. Overwrites H."""
+    if not len(h):
+        return h, 0.0
+    factor, failed = lapack.dpotrf(h.T, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError
+    log_determinant = 2 * float(np.log(factor.diagonal()).sum())
+    return lapack.dtrtri(factor, overwrite_c=True)[0], log_determinant
+
+
+class Cholesky(System):
+    """In doubles. `condition` is that of H, scaled by the sizes of its rounding errors."""
+
+    def __init__(self, quadratic: Quadratic, penalty: Floats) -> None:
+        h = quadratic.gram.copy()
+        h.flat[:: len(h) + 1] += penalty
+        self.penalty, self.rank, self.data_rank = penalty, len(h), len(h)
+        self.root, self.log_determinant = _inverse_factor(h)
+        self.shrinkage = np.sqrt(penalty)[:, None] * self.root
+        self.slack = float(penalty @ self.sensitivity)
+        self._sizes, self._rows = quadratic.magnitudes + penalty, quadratic.rows
+        scaled = self._sizes * self.sensitivity
+        self.condition = math.sqrt(scaled @ scaled)
+
+    def within(self, limit: float) -> bool:
+        """Whether the EDF and predictions err by less than about `limit` roundings.
+
+        The EDF feels only the part H⁻¹DH⁻¹ of H⁻¹, and the rounding of the score, which moves
+        predictions, averages out over the rows.
+        """
+        if 6 * self.condition <= limit:
+            return True
+        felt = ((self.root @ self.shrinkage.T) ** 2).sum(axis=1)
+        averaged = self.condition / max(1.0, self._rows / 100) ** 0.5
+        # Over many rows the rounding of the basis averages out, and only that of the sums is left.
+        safety = 6 if self._rows < 10_000 else 3
+        return bool(max(safety * np.linalg.norm(self._sizes * felt), averaged) <= limit)
+
+    def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
+        q, root = quadratic, self.root
+        # Solving for θ and not for the step keeps a coordinate small when its λ has just grown.
+        theta = root @ (q.target @ root)
+        theta += root @ ((q.score + q.gram @ (q.origin - theta) - self.penalty * theta) @ root)
+        return theta, max(q.at(theta), 0.0)
+
+
+class Revealing(System):
+    """In double-double: G = UᵀΔU by pivoting, with U unit upper triangular.
+
+    In the coordinates t = Uθ, G is the diagonal Δ, and the pivot order leaves the scaled H well
+    conditioned. Doubles then suffice for the rest, whatever the range of the penalties.
+    """
+
+    def __init__(self, quadratic: Quadratic, penalty: Floats) -> None:
+        gram, size = quadratic.gram.map(np.ascontiguousarray), len(penalty)
+        self.penalty, self._size = penalty, size
+        # The rounding of a chunk's sums grows with its rows where values repeat.
+        self._resolution = 4 * WIDE_EPSILON * (size + min(quadratic.rows, 1 << 14))
+        order, noise = np.arange(size), self._resolution * quadratic.magnitudes
+        upper, pivots = widen(np.eye(size)), gram.map(lambda part: part.diagonal().copy())
+        self.data_rank = rank = double_double_kernels.factorise(
+            gram.hi, gram.lo, penalty, noise, order, upper.hi, upper.lo, pivots.hi, pivots.lo
+        )
+        free = penalty[order] == 0
+        kept = ~free | (np.arange(size) < rank)
+        if not kept.all():
+            lead = int(free[:rank].sum())
+            null = widen(np.eye(size)[:, ~kept])
+            solved = -solve_upper(upper[:lead, :lead], upper[:lead, ~kept])
+            null.hi[:lead], null.lo[:lead] = solved.hi, solved.lo
+            self.null = null[np.argsort(order)]
+        self._whole = upper[kept][:, np.argsort(order)]
+        self._order, self._upper, self._noise = order[kept], upper[kept][:, kept], noise[kept]
+        self.rank = len(self._order)
+        self._dropped = np.maximum(abs(pivots.hi[kept]), self._noise / 1000)[rank:]
+        self._pivots = pivots[kept] * (np.arange(self.rank) < rank)
+        self._weights = penalty[self._order]
+        inverse = lapack.dtrtri(self._upper.hi, unitdiag=True)[0] if self.rank else self._upper.hi
+        self._rough = np.sqrt(self._weights)[:, None] * inverse
+        try:
+            self._root, self.log_determinant = _inverse_factor(
+                np.diag(self._pivots.hi) + self._rough.T @ self._rough
+            )
+        except np.linalg.LinAlgError:
+            raise Failure("rank_failed", "the design is too ill-conditioned to resolve") from None
+        shrinkage = self._rough @ self._root
+        self.shrinkage = self._scatter(shrinkage).hi
+        self.slack = float((self._root[:rank] * (self._rough.T[:rank] @ shrinkage)).sum())
+
+    def _scatter(self, values: Numbers) -> Wide:
+        """Rows in pivot order, put back in their places, with zeros for those dropped."""
+        values, full = widen(values), widen(np.zeros((self._size, *values.shape[1:])))
+        full.hi[self._order], full.lo[self._order] = values.hi, values.lo
+        return full
+
+    @cached_property
+    def root(self) -> Wide:
+        return self._scatter(solve_upper(self._upper, self._root))
+
+    def _forward(self, b: Wide, squared_norm: Numbers) -> Wide:
+        """U⁻ᵀb for columns b = Bᵀz with ‖z‖² given. What rounding alone explains is dropped."""
+        y = solve_lower(self._upper.T, b[self._order])
+        unseen = slice(self.data_rank, None)
+        floor = np.sqrt(np.multiply.outer(self._noise[unseen] * self._resolution, squared_norm))
+        real = abs(y.hi[unseen]) > floor
+        y.hi[unseen] *= real
+        y.lo[unseen] *= real
+        self.doubtful |= bool((real.T & (self._dropped > 1e-7 * self._weights[unseen])).any())
+        return y
+
+    def apply_inverse(self, b: Wide, squared_norms: Floats) -> Wide:
+        """H⁻¹b, for b as in `_forward`."""
+        t = self._root @ (self._root.T @ self._forward(b, squared_norms).hi)
+        return self._scatter(solve_upper(self._upper, t))
+
+    def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
+        q, seen, unseen = quadratic, slice(self.data_rank), slice(self.data_rank, None)
+        y, start = self._forward(q.score, q.squared_residual), self._whole @ q.origin
+        target = (y + self._pivots * start).hi
+        t = self._root @ (target @ self._root)
+        theta = self._scatter(solve_upper(self._upper, t))
+        # Near interpolation `at` would cancel, so the residuals' squares are summed instead.
+        # The residual in t is a difference where the penalty rules, and else the penalty's pull.
+        pivots, pull = self._pivots.hi[seen], (self._rough @ t @ self._rough)[seen]
+        residual = np.where(pivots > self._weights[seen], pull, target[seen] - pivots * t[seen])
+        deviance = float((residual**2 / pivots).sum())
+        if q.spread is not None:  # Such a deviance is a sum of squares only very near the data.
+            near = q.rows == self.data_rank and deviance < 1e-16 * pivots.min(initial=1.0)
+            return theta, deviance if near else max(q.at(theta), 0.0)
+        if q.rows > self.data_rank:
+            deviance += max(q.deviance - float((y.hi[seen] ** 2 / pivots).sum()), 0.0)
+        deviance -= 2 * float(y.hi[unseen] @ (t - start.hi)[unseen])
+        return theta, max(deviance, 0.0)

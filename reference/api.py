@@ -1,0 +1,156 @@
+"""What the reference says of a problem beyond its `Result`, in SymPy's numbers and enclosures."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from flint import fmpq_poly
+
+from exactgam.errors import InputError, LimitError
+from exactgam.problem import Options, Problem
+from exactgam.reference.arithmetic.algebraic import enclosed_modulus, greatest_modulus
+from exactgam.reference.arithmetic.balls import certified
+from exactgam.reference.arithmetic.to_sympy import to_sympy
+from exactgam.reference.declared import Declared
+from exactgam.reference.fits.backfitting import Backfitting, Run
+from exactgam.reference.fits.certificates import Bounds, Certifier
+from exactgam.reference.fits.inference import (
+    FTest,
+    Inference,
+    Risk,
+    View,
+    assess,
+    compare,
+    infer,
+)
+from exactgam.reference.fits.spectrum import shrinkage
+from exactgam.reference.model.cost import (
+    Arithmetic,
+    affords_spectrum,
+    require_rational,
+    stays_rational,
+)
+from exactgam.reference.model.normal_equations import System
+from exactgam.reference.solver import fitter
+from exactgam.result import Value
+from exactgam.values.columns import rationals
+from exactgam.values.numbers import exact, to_fmpq
+
+
+def _answer(compute: Callable[[], Any], digits: int, system: System) -> Any:
+    return to_sympy(certified(compute, digits, system.design.size))
+
+
+def fixed_system(problem: Problem) -> System:
+    """The system of a problem whose λ are given, not left to `select`."""
+    if problem.options and problem.options.select:
+        raise InputError("this needs fixed λ: solve first, then use `with_lambdas` and no `select`")
+    return System(problem)
+
+
+def gaussian_system(problem: Problem, job: str) -> System:
+    """The same for a job that only the Gaussian family has."""
+    if problem.family != "gaussian":
+        raise InputError(f"{job} needs the gaussian family, not {problem.family}")
+    return fixed_system(problem)
+
+
+def backfit(
+    problem: Problem,
+    options: Options | None = None,
+    *,
+    digits: int = 30,
+    arithmetic: Arithmetic = "auto",
+) -> Run:
+    """Backfit from the start, in the order, to the tolerance and within the budget of `options`."""
+    system = gaussian_system(problem, "backfitting")
+    runner = Backfitting(system, options or problem.options).runner(arithmetic)[1]
+    run: Run = _answer(runner, digits, system)
+    return run
+
+
+def convergence_rate(
+    problem: Problem, options: Options | None = None, *, digits: int = 30
+) -> Value:
+    """The factor by which a sweep of backfitting shrinks the error in the long run.
+
+    It is exact, but for the modulus of a complex eigenvalue of high degree, which is enclosed.
+    """
+    system = gaussian_system(problem, "the rate of backfitting")
+    return to_sympy(radius(Backfitting(system, options or problem.options).contraction, digits))
+
+
+def radius(polynomial: fmpq_poly, digits: int) -> Value:
+    """The greatest |z| over the roots: algebraic where that is affordable, or else enclosed."""
+    try:
+        return greatest_modulus(polynomial)
+    except LimitError:
+        return certified(lambda: enclosed_modulus(polynomial), digits)
+
+
+def certify(problem: Problem, coefficients: Sequence[Sequence[Any]], *, digits: int = 30) -> Bounds:
+    """Bound the error of any declared coefficients, given as one list for each term."""
+    system = gaussian_system(problem, "a certificate")
+    require_rational(system, "a certificate")
+    given = Options.parse({"start": coefficients})
+    given.check_fits(system.data.problem.terms)
+    certifier = Certifier(Declared(system))
+    theta = certifier.declared.admit(given.start or ())
+    bounds: Bounds = _answer(lambda: certifier.bounds(theta), digits, system)
+    return bounds
+
+
+def smoother_eigenvalues(problem: Problem, *, digits: int = 30) -> list[Value]:
+    """The smoother's n eigenvalues, the greatest first: algebraic numbers on a small problem."""
+    system = fixed_system(problem)
+    make = fitter(system, "auto" if affords_spectrum(system) else "balls")
+    values: list[Value] = _answer(lambda: shrinkage(make()), digits, system)
+    return values
+
+
+def inference(
+    problem: Problem,
+    *,
+    view: View = "bayesian",
+    level: Any = "0.95",
+    digits: int = 30,
+    arithmetic: Arithmetic = "auto",
+) -> Inference:
+    """Covariances, pointwise bands at `level`, leverages and leave-one-out cross-validation."""
+    system = fixed_system(problem)
+    # Leave-one-out CV adds a fraction for each row, and their denominators multiply.
+    if problem.family == "gaussian" and not stays_rational(
+        system, arithmetic, 1 + problem.rows / 50
+    ):
+        arithmetic = "balls"
+    make = fitter(system, arithmetic)
+    answer: Inference = _answer(lambda: infer(make(), view, exact(level)), digits, system)
+    return answer
+
+
+def f_test(smaller: Problem, larger: Problem, *, digits: int = 30) -> FTest:
+    """The approximate test of one model against a larger one. That it is nested is not checked."""
+    if _observed(smaller) != _observed(larger):
+        raise InputError("the two models must share their family, link, response and weights")
+    small, large = fixed_system(smaller), fixed_system(larger)
+    null, full = fitter(small), fitter(large)
+    test: FTest = _answer(lambda: compare(null(), full()), digits, large)
+    return test
+
+
+def _observed(problem: Problem) -> tuple[Any, ...]:
+    weights = rationals(problem.data[problem.weights]) if problem.weights else (1,) * problem.rows
+    return problem.family, problem.link, rationals(problem.data[problem.response]), weights
+
+
+def risk(problem: Problem, mean: Sequence[Any], variance: Any, *, digits: int = 30) -> Risk:
+    """Bias, variance and prediction risk when y has this mean at each row, and variance σ²/w."""
+    if (sigma2 := exact(variance)) < 0:
+        raise InputError("the variance must not be negative")
+    # The mean gets a column of its own, since the response's may be read as a predictor too.
+    name = max(problem.data, key=len) + " (mean)"
+    system = gaussian_system(
+        problem.replace(data=problem.data | {name: mean}, response=name), "risk"
+    )
+    make = fitter(system)
+    answer: Risk = _answer(lambda: assess(make(), to_fmpq(sigma2)), digits, system)
+    return answer

@@ -1,0 +1,192 @@
+"""A search for good λ, where no global minimum can be proven. It proves nothing itself.
+
+It moves in doubles on ρ = log λ, where ±∞ stand for λ = ∞ and 0. The values and gradients that
+guide it come from balls, so rounding cannot mislead it at extreme λ.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, ctx
+
+from exactgam.reference.arithmetic.balls import Imprecise, Undecided
+from exactgam.reference.fits.deviance import NoMinimiser
+from exactgam.reference.selection.criteria import Landscape
+
+Point = tuple[float, ...]
+
+_PRECISIONS = (192, 384, 768, 3072)
+_GRID = (-24, -16, -11, -8, -6, -4, -2, 0, 2, 4, 6, 8, 11, 14, 18, 24)
+_RANGE = 48.0
+"""How far ρ may go from where the penalty and the data balance, short of the two limits."""
+
+_GAIN = 1e-12
+_FLAT = 1e-8
+_ROUNDS = 10
+
+
+class Search:
+    """The criterion `name`, over one λ for each penalty or over one `shared` by them all."""
+
+    def __init__(self, landscape: Landscape, name: str, shared: bool) -> None:
+        self.landscape, self.name = landscape, name
+        centres = landscape.centres
+        self.copies = len(centres) if shared else 1
+        self.centres = [sum(centres) / len(centres)] if shared else centres
+        self._values: dict[Point, float] = {}
+        self._first = 0
+
+    def lambdas(self, rho: Point) -> list[Any]:
+        """The exact λ that a point stands for."""
+        return list(map(_exp, rho)) * self.copies
+
+    def point(self, lambdas: Sequence[Any]) -> Point:
+        """The point at these λ, or at the first of them if it is shared."""
+        return tuple(map(_log, lambdas[: len(self.centres)]))
+
+    def _balls(self, rho: Point, sloped: bool) -> list[arb] | None:
+        """The value on the scale of a log-likelihood, and then its gradient if `sloped`."""
+        if self.name == "reml" and -math.inf in rho:
+            return None  # REML at λ = 0 is that of another model, and not the limit.
+        criteria = self.landscape.at(self.lambdas(rho))
+        if (value := getattr(criteria, self.name)) is None:
+            return None
+        if self.name == "gcv" and value == 0:
+            return [arb.neg_inf(), *[arb(0)] * len(rho)]
+        slopes = getattr(criteria, f"{self.name}_gradient") if sloped else []
+        slopes = [sum(slopes)] if self.copies > 1 and sloped else slopes
+        if self.name == "gcv":
+            value, slopes = value.log(), [slope / value for slope in slopes]
+        return [v * (1 if self.name == "reml" else criteria.n / 2) for v in (value, *slopes)]
+
+    def _evaluate(self, rho: Point, sloped: bool) -> list[float]:
+        for k in range(self._first, len(_PRECISIONS)):
+            with ctx.workprec(_PRECISIONS[k]):
+                try:
+                    balls = self._balls(rho, sloped)
+                except (Imprecise, ZeroDivisionError):
+                    continue
+                except (NoMinimiser, Undecided):
+                    break
+            if balls is None:
+                break
+            if all(ball.rad() < 1e-20 for ball in balls):
+                self._first = min(k, 1)
+                return list(map(float, balls))
+        return [math.inf] + [0.0] * len(rho)
+
+    def value(self, rho: Point) -> float:
+        if rho not in self._values:
+            self._values[rho] = self._evaluate(rho, False)[0]
+        return self._values[rho]
+
+    def _slide(self, rho: Point) -> Point:
+        """A quasi-Newton descent over the coordinates that are finite."""
+        from scipy.optimize import minimize
+
+        moving = [k for k, r in enumerate(rho) if math.isfinite(r)]
+        if not moving or math.isinf(level := self.value(rho)):
+            return rho
+
+        def excess(x: Any) -> tuple[float, list[float]]:
+            value, *slopes = self._evaluate(point := _moved(rho, moving, x), True)
+            self._values[point] = value
+            return min(value - level, 1e10), [slopes[k] for k in moving]
+
+        ends = [(self.centres[k] - _RANGE, self.centres[k] + _RANGE, rho[k]) for k in moving]
+        found = minimize(
+            excess,
+            [rho[k] for k in moving],
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[(min(three), max(three)) for three in ends],
+            options={"ftol": 1e-14, "gtol": 1e-10, "maxfun": 200},
+        )
+        return min(rho, _moved(rho, moving, found.x), key=self.value)
+
+    def _snap(self, rho: Point) -> Point:
+        """Each λ moved to ∞ or 0 where it has all but arrived: a large gain may lie over a hill."""
+        for k in range(len(rho)):
+            for end in (math.inf, -math.inf) if math.isfinite(rho[k]) else ():
+                if 0 <= self.value(rho) - self.value(trial := _moved(rho, [k], [end])) < _FLAT:
+                    rho = trial
+                    break
+        return rho
+
+    def descend(self, rho: Point) -> Point:
+        """Where going downhill from a point ends."""
+        while (snapped := self._snap(rho := self._slide(rho))) != rho:
+            rho = snapped
+        return rho
+
+    def runs_off(self, lambdas: Sequence[Any]) -> bool:
+        """Whether some λ is at the low end of the range, and so is no minimum."""
+        pairs = zip(self.point(lambdas), self.centres, strict=True)
+        return any(-math.inf < r < centre - _RANGE + 1 for r, centre in pairs)
+
+    def _improve(self, rho: Point) -> Point:
+        """Descents, and scans of one λ at a time over its whole range, until neither gains."""
+        rho = self.descend(rho)
+        for _ in range(_ROUNDS):
+            start = rho
+            for k, centre in enumerate(self.centres):
+                line = [
+                    _moved(rho, [k], [centre + shift]) for shift in (math.inf, -math.inf, *_GRID)
+                ]
+                rho = min([rho, *line], key=self.value)
+            if not self.value(rho) < self.value(start) - _GAIN:
+                return start
+            rho = self.descend(rho)
+        return rho
+
+    def _polish(self, rho: Point) -> Point:
+        """Newton's method on the gradient, which still tells points apart when values do not."""
+        import numpy as np
+
+        moving = [k for k, r in enumerate(rho) if math.isfinite(r)]
+
+        def slopes(x: Any) -> Any:
+            return np.array(self._evaluate(_moved(rho, moving, x), True)[1:])[moving]
+
+        x = np.array(rho)[moving]
+        gradient = slopes(x)
+        hessian = np.array([slopes(x + h) - gradient for h in np.eye(len(x)) * 1e-7]) / 1e-7
+        for _ in range(3 if moving else 0):
+            step = np.linalg.lstsq(hessian, gradient, rcond=1e-9)[0]
+            if not 0 < abs(step).max() < 1e-2:
+                break
+            x, gradient = x - step, slopes(x - step)
+        polished = _moved(rho, moving, x)
+        return polished if self.value(polished) <= self.value(rho) + _GAIN else rho
+
+    def explore(self, starts: Sequence[Point] = ()) -> Point:
+        """The best end of searches from `starts`, and from the dips along a line through all λ."""
+        line = [tuple(centre + shift for centre in self.centres) for shift in _GRID]
+        values = [math.inf, *map(self.value, line), math.inf]
+        dips = [p for k, p in enumerate(line) if values[k] > values[k + 1] <= values[k + 2]]
+        ends = map(self._improve, [*starts, *sorted(dips, key=self.value)[:3]])
+        if (best := min(ends, key=self.value, default=None)) is None:
+            raise Undecided(f"{self.name} could not be evaluated at any λ")
+        return self._polish(best)
+
+
+def _moved(rho: Point, places: Sequence[int], values: Iterable[float]) -> Point:
+    new = dict(zip(places, map(float, values), strict=True))
+    return tuple(new.get(k, r) for k, r in enumerate(rho))
+
+
+def _exp(rho: float) -> Any:
+    """About exp(ρ), as a rational: beyond the range of doubles too."""
+    if rho == math.inf:
+        return rho
+    if abs(rho) < 700 or rho == -math.inf:
+        return Fraction(math.exp(rho))
+    return _exp(rho / 2) ** 2
+
+
+def _log(lam: Any) -> float:
+    if lam in (0, math.inf):
+        return math.inf if lam else -math.inf
+    return math.log(Fraction(lam).numerator) - math.log(Fraction(lam).denominator)

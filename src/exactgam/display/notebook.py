@@ -1,0 +1,22 @@
+"""Showing an object in a notebook. The writers load only when a notebook asks."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from exactgam.display.document import Document
+
+
+class Displayed:
+    """An object that a notebook shows as its `document`."""
+
+    def document(self) -> "Document":
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        return self.document().html()
+
+    def _repr_markdown_(self) -> str:
+        return self.document().markdown()
+
+    def _repr_latex_(self) -> str:
+        return self.document().latex()

@@ -1,0 +1,158 @@
+"""A result as plain text for a terminal: exact values beside decimals, long lists abridged."""
+
+from collections.abc import Iterator, Sequence
+from decimal import ROUND_CEILING, Context, Decimal
+from fractions import Fraction
+
+from exactgam.display.document import Document, Table
+from exactgam.errors import printable
+from exactgam.problem import Problem
+from exactgam.result import Enclosure, Result, Value
+from exactgam.values.numbers import RATIONALS, rational_text, rounded
+
+_LONGEST_FRACTION = 28
+_LONGEST_LIST = 8
+
+_STATUSES = {
+    "budget_exhausted": "the iteration stopped before it met its tolerance",
+    "non_finite": "a value overflowed or became NaN",
+    "cache_drift": "the running residual no longer agrees with the coefficients",
+    "rank_failed": "a block could not be factorised",
+    "no_minimiser": "the objective has no minimum, so some coefficient runs to infinity",
+    "undecided": "the answer could not be settled within the limit on precision",
+}
+_SCALARS = {
+    "rss": "deviance (RSS)",
+    "penalty": "penalty",
+    "objective": "objective",
+    "edf": "EDF",
+    "variance_trace": "variance trace",
+    "gcv": "GCV",
+    "ubre": "UBRE",
+    "scale": "scale",
+    "log_likelihood": "log-likelihood",
+    "aic": "AIC",
+}
+_LISTS = {
+    "lambdas": "chosen λ",
+    "fitted": "fitted",
+    "standard_errors": "standard errors",
+    "predicted": "predicted",
+    "objectives": "objective by sweep",
+}
+
+Line = tuple[str, str]
+
+
+def _decimal(value: Value, digits: int) -> str:
+    if value is None:
+        return "undetermined"
+    if isinstance(value, Enclosure):
+        if value.rad and abs(value.mid) <= value.rad:
+            return f"0 ± {_bound(max(value.high, -value.low))}"
+        return f"{Context(digits).plus(value.mid):g}"
+    if isinstance(value, RATIONALS):
+        return f"{rounded(value, digits):g}"
+    return f"{value:.{min(digits, 17)}g}" if isinstance(value, float) else str(value)
+
+
+def _fraction(value: Value) -> str | None:
+    """A rational in full, if it is short enough to read."""
+    if isinstance(value, RATIONALS):
+        text = rational_text(value)
+        return text if len(text) <= _LONGEST_FRACTION else None
+    return "undetermined" if value is None else None
+
+
+def _is_rounded(value: Value, decimal: str) -> bool:
+    """Whether a decimal differs from the reference's value. A float makes no claim to be exact."""
+    if isinstance(value, RATIONALS):
+        return Fraction(Decimal(decimal)) != Fraction(int(value.numerator), int(value.denominator))
+    return isinstance(value, Enclosure)
+
+
+def _values(label: str, values: Sequence[Value], digits: int) -> Iterator[Line]:
+    """Fractions where they are short, and decimals where they add something."""
+    cut = len(values) > _LONGEST_LIST
+    seen = [*values[:4], *values[-2:]] if cut else values
+
+    def joined(texts: list[str]) -> str:
+        if cut:
+            return f"{', '.join([*texts[:4], '…', *texts[4:]])}  ({len(values):,} values)"
+        return ", ".join(texts)
+
+    decimals = [_decimal(value, digits) for value in seen]
+    fractions = [text for text in map(_fraction, seen) if text]
+    if len(fractions) < len(seen):
+        yield label, "≈ " * any(map(_is_rounded, seen, decimals)) + joined(decimals)
+    elif not any("/" in text for text in fractions):
+        yield label, joined(fractions)
+    else:
+        sign = "≈" if any(map(_is_rounded, seen, decimals)) else "="
+        if len(seen) == 1:
+            yield label, f"{fractions[0]} {sign} {decimals[0]}"
+        else:
+            yield label, joined(fractions)
+            yield "", f"{sign} {joined(decimals)}"
+
+
+def _bound(value: Value) -> str:
+    """An upper bound to two digits, rounded up so that it is still one."""
+    if isinstance(value, Enclosure):
+        value = value.high
+    if isinstance(value, RATIONALS):
+        return f"{rounded(value, 2, ROUND_CEILING):g}"
+    return f"{Context(2, ROUND_CEILING).plus(Decimal(value)):g}"
+
+
+def _lines(result: Result, labels: list[str], intercept: bool, digits: int) -> Iterator[Line]:
+    reasons = filter(None, [result.status, result.message or _STATUSES.get(result.status)])
+    yield "status", ": ".join(reasons)
+    if result.unique is not None:
+        yield "unique", "yes" if result.unique else "no: H is singular, so many fits are optimal"
+    if result.witness:
+        yield "witness", "adding any multiple of these to the terms leaves the objective unchanged"
+        for label, values in zip(labels, result.witness, strict=True):
+            yield from _values(f"  {label}", values, digits)
+    for key, label in _SCALARS.items():
+        if (value := getattr(result, key)) is not None:
+            yield from _values(label, [value], digits)
+    yield "", ""
+    if result.intercept is not None and intercept:
+        yield from _values("intercept", [result.intercept], digits)
+    for j, label in enumerate(labels):
+        parts = [
+            ("EDF", result.term_edf and [result.term_edf[j]]),
+            ("coefficients", result.coefficients and result.coefficients[j]),
+            ("component", result.components and result.components[j]),
+        ]
+        if known := [(name, part) for name, part in parts if part]:
+            yield label, ""
+        for name, part in known:
+            yield from _values(f"  {name}", part, digits)
+    yield "", ""
+    for key, label in _LISTS.items():
+        if values := getattr(result, key):
+            yield from _values(label, values, digits)
+    if result.certificate:
+        bounds = {
+            "fitted error": result.certificate.fitted_error,
+            "objective gap": result.certificate.objective_gap,
+        }
+        proven = [f"{name} ≤ {_bound(v)}" for name, v in bounds.items() if v is not None]
+        yield "certificate", ", ".join(proven) or "none"
+
+
+def result_text(result: Result, problem: Problem, digits: int = 12) -> str:
+    """The result in two columns, with decimals to `digits` significant digits."""
+    labels = [term.label for term in problem.terms]
+    lines = [tuple(map(printable, x)) for x in _lines(result, labels, problem.intercept, digits)]
+    width = max(len(label) for label, text in lines if text)
+    return "\n".join(f"{label:{width}}  {text}".rstrip() for label, text in lines).rstrip()
+
+
+def result_document(result: Result) -> Document:
+    """The same lines as a table for a notebook. A result alone knows its terms only by number."""
+    parts = result.coefficients or result.components or result.term_edf or result.witness or []
+    lines = _lines(result, [f"term {j}" for j in range(len(parts))], True, 12)
+    return Document([Table(("quantity", "value"), [line for line in lines if any(line)])])

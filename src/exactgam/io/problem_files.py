@@ -1,0 +1,191 @@
+"""Problem files, in JSON or TOML. Every number in one is read and written exactly."""
+
+import json
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from exactgam.errors import InputError, LimitError
+from exactgam.io import safe_write
+from exactgam.limits import MAX_EXPONENT, MAX_FILE_BYTES, MAX_NESTING
+from exactgam.problem import FORMAT, Model, Problem
+from exactgam.result import jsonable
+from exactgam.values.columns import rationals
+from exactgam.values.numbers import decimal_text, rational_text, shown
+from exactgam.values.schema import Record
+
+MARKER = '"format": "exactgam-problem/'
+
+_TOO_DEEP = f"lists and tables nest deeper than the limit of {MAX_NESTING}"
+_KEY_ORDER = (
+    *("basis", "x", "columns", "margins", "levels", "by", "by_levels"),
+    *("degree", "knots", "functions", "domain", "penalty", "lambda"),
+)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(table := dict(pairs)) < len(pairs):
+        repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise InputError(f"the key {shown(repeated)} is given twice")
+    return table
+
+
+def _integer(text: str) -> int | Decimal:
+    """Python refuses to read a long int, so one is left to `exact`, which has our own limit."""
+    return int(text) if len(text) < 600 else Decimal(text)
+
+
+def _check_nesting(content: Any) -> None:
+    layer: list[Any] = [[content]]
+    for _ in range(MAX_NESTING + 1):
+        entries = (e for node in layer for e in (node.values() if type(node) is dict else node))
+        layer = [entry for entry in entries if type(entry) in (dict, list)]
+    if layer:
+        raise LimitError(_TOO_DEEP)
+
+
+def _decode(data: bytes, toml: bool) -> Any:
+    if len(data) > MAX_FILE_BYTES:
+        raise LimitError(f"the file is past the limit of {MAX_FILE_BYTES:,} bytes")
+    try:
+        text = data.decode(json.detect_encoding(data))
+        if toml:
+            return tomllib.loads(text, parse_float=Decimal)
+        return json.loads(
+            text, parse_float=Decimal, parse_int=_integer, object_pairs_hook=_without_repeats
+        )
+    except UnicodeError as error:
+        raise InputError(f"save the file as UTF-8: {error}") from None
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
+        line = re.search(r"line (\d+),? column \d+[^:]*$", str(error))
+        near = ", in " + shown(text.split("\n")[int(line[1]) - 1].strip(" ")) if line else ""
+        raise InputError(f"not valid {'TOML' if toml else 'JSON'}: {error}{near}") from None
+    except RecursionError:
+        raise LimitError(_TOO_DEEP) from None
+    except ArithmeticError:
+        raise LimitError(f"an exponent is past the limit of ±{MAX_EXPONENT}") from None
+    except InputError:
+        raise
+    except ValueError:
+        raise LimitError("an integer is too long for TOML: put it in quotes") from None
+
+
+def read(path: str | Path) -> Any:
+    """The content of a JSON or TOML file, with decimals as `Decimal`."""
+    try:
+        with open(path, "rb") as file:
+            content = _decode(file.read(MAX_FILE_BYTES + 1), Path(path).suffix.lower() == ".toml")
+        _check_nesting(content)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
+    return content
+
+
+def load(source: str | Path | Mapping[str, Any], *, doubles: bool = False) -> Problem:
+    """The problem in a file or a mapping.
+
+    The path of a table is relative to the file. With `doubles`, a table too large to hold as
+    rationals (see `MAX_EXACT_TABLE_ROWS`) is rounded to doubles.
+    """
+    content, folder = content_of(source)
+    with naming(source):
+        return problem_in(content, folder, doubles)
+
+
+def content_of(source: Any) -> tuple[Any, Path]:
+    """What a file holds, or else the source itself, and the folder that its paths start from."""
+    return (
+        (read(source), Path(source).parent) if isinstance(source, str | Path) else (source, Path())
+    )
+
+
+@contextmanager
+def naming(source: Any) -> Iterator[None]:
+    """If the source is a file, put its name in front of any message about bad input."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(source, str | Path):
+            raise
+        raise type(error)(f"{source}: {error}") from None
+
+
+def problem_in(given: Any, folder: Path, doubles: bool = False) -> Problem:
+    """The problem in a file's content."""
+    fields = given if isinstance(given, Mapping) else {}
+    paths = [key for key in ("data", "predict") if isinstance(fields.get(key), str | Path)]
+    if paths:
+        from exactgam.io import tables
+
+        Problem.check_keys(key for key in fields if key != "format")
+        model = Model.parse({key: fields[key] for key in Model.model_fields if key in fields})
+        given = dict(fields)
+        for key in paths:
+            names = model.inputs if key == "data" else model.predictors
+            table = tables.read(folder / fields[key], names)
+            given[key] = table.columns(model.numeric_inputs if doubles else ())
+    return Problem.parse(given)
+
+
+def dumps(problem: Problem) -> str:
+    """The text of a JSON problem file that loads as the same problem."""
+    heading = ("family", "link", "response", "weights", "offset", "intercept")
+    lines = {"format": _text(FORMAT)}
+    lines |= {key: _text(v) for key in heading if (v := getattr(problem, key)) is not None}
+    lines["terms"] = _block("[]", list(map(_text, problem.terms)), "    ")
+    for key in ("data", "predict"):
+        if table := getattr(problem, key):
+            lines[key] = _object({name: _text(rationals(table[name])) for name in table}, "    ")
+    if problem.options is not None:
+        lines["options"] = _text(problem.options)
+    if problem.claims is not None:
+        lines["claims"] = _object({k: _text(v, True) for k, v in problem.claims.items()}, "    ")
+    return _object(lines, "  ") + "\n"
+
+
+def save(problem: Problem, path: str | Path) -> None:
+    """Write a JSON problem file. It replaces only a problem file that exactgam wrote."""
+    if Path(path).suffix.lower() == ".toml":
+        raise InputError(f"{path}: problem files are written as JSON")
+    safe_write.write(path, dumps(problem), MARKER)
+
+
+def _block(brackets: str, items: list[str], indent: str) -> str:
+    """Items in brackets: one to a line if there is an indent, and otherwise all on one line."""
+    if indent and items:
+        return (
+            f"{brackets[0]}\n{indent}" + f",\n{indent}".join(items) + f"\n{indent[2:]}{brackets[1]}"
+        )
+    return brackets[0] + ", ".join(items) + brackets[1]
+
+
+def _object(texts: Mapping[str, str], indent: str = "") -> str:
+    return _block("{}", [f"{_text(str(key))}: {text}" for key, text in texts.items()], indent)
+
+
+def _text(value: Any, claim: bool = False) -> str:
+    """One line of JSON. A claim keeps its form, since 1/2 claims more than 0.5 does."""
+    if isinstance(value, Record):
+        fields = {type(value).model_fields[k].alias or k: v for k, v in value if v is not None}
+        value = {key: fields[key] for key in _KEY_ORDER if key in fields} | fields
+    if isinstance(value, Mapping):
+        return _object({key: _text(entry, claim) for key, entry in value.items()})
+    if isinstance(value, list | tuple):
+        return _block("[]", [_text(entry, claim) for entry in value], "")
+    if isinstance(value, Decimal) and value.is_finite():
+        return str(value)
+    if isinstance(value, Fraction) and not claim:
+        # 80 digits hold a double of ordinary size, which a float reader then reads back too.
+        text = decimal_text(value, 80)
+        if text and abs(Decimal(text).adjusted()) <= MAX_EXPONENT:
+            return text
+        return f'"{rational_text(value)}"'
+    return json.dumps(jsonable(value), ensure_ascii=False)

@@ -1,0 +1,266 @@
+import json
+import math
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+import exactgam
+from exactgam import InputError
+from exactgam.conformance.reports import folder, plots, saved, terminal, text
+from exactgam.conformance.reports.entries import Known, Regression, Report
+from exactgam.conformance.reports.layout import Layout
+from exactgam.conformance.reports.summary import Summary
+from tests.conformance.made_up import FITTED, PROBLEM, entry, outcome, wrong
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+NASTY = "<img src=x onerror=alert(1)> ]]> --> | [a](http://a.b) ``` $(x) '\" \x1b[2J\x00\ufffe\n# h"
+
+FAILING = entry(
+    outcome("a", "basis.span", digits=5.97),
+    outcome("b"),
+    outcome("b", "edf.total"),
+    wrong("c"),
+    wrong("c", "edf.total"),
+    outcome("d", verdict="refused", message="no"),
+)
+
+
+def written(tmp_path, *entries, **not_run):
+    folder.write(Report(entries, not_run), tmp_path)
+    return {path.name: path.read_text() for path in tmp_path.iterdir() if path.is_file()}
+
+
+def page(tmp_path, *entries):
+    return BeautifulSoup(written(tmp_path, *entries)["report.html"], "html.parser")
+
+
+def nasty():
+    said = {
+        "title": NASTY,
+        "message": NASTY,
+        "warnings": [NASTY],
+        "snippet": {"language": "python", "setup": NASTY, "values": {"fitted": NASTY}},
+        "diagnosis": {"name": NASTY, "summary": NASTY, "digits": 9},
+    }
+    words = dict.fromkeys(("subject", "name", "version", "hardware", "broken"), NASTY)
+    return entry(
+        wrong("a", finding=NASTY),
+        wrong("b", "edf.total", NASTY),
+        finding=said,
+        arguments=("--command", NASTY),
+        conventions=(NASTY,),
+        known=(Known(check="edf.total", reason=NASTY),),
+        regressions=(Regression(kind="stale", message=NASTY),),
+        **words,
+    )
+
+
+def test_cells_keep_verdicts_apart_and_ungraded_is_not_a_pass():
+    summary = Summary(FAILING)
+    assert {name: (cell.state, cell.brief) for name, cell in summary.checks.items()} == {
+        "basis.span": ("pass", "5.9"),
+        "solve.wide": ("fail", "1/3"),
+        "edf.total": ("fail", "1/2"),
+        "uniqueness.verdict": ("ungraded", "ungraded"),
+    }
+    assert summary.caveat.startswith("1 of the passes had under 6 digits")
+    assert summary.groups["uniqueness"].state == "ungraded"
+    assert summary.headline == "failed: 4 cases at 6 digits; the first failing stage is solve"
+
+
+@pytest.mark.parametrize("verdict", ["unsupported", "refused", "undecided"])
+def test_a_run_that_grades_nothing_does_not_pass(verdict):
+    summary = Summary(entry(outcome("a", verdict=verdict)))
+    assert (summary.result, summary.total.state) == ("nothing graded", "ungraded")
+    assert not Report((summary.entry,))
+
+
+def test_a_saved_report_reads_back_the_same_with_nan_and_infinity(tmp_path):
+    odd = FITTED.replace(got=(math.inf, None, 5e-324))
+    run = entry(*FAILING.outcomes, finding={"comparisons": [odd]})
+    nan = entry(wrong("a"), finding={"comparisons": [FITTED.replace(got=(1, math.nan, 2))]})
+    content = written(tmp_path, run, nan, other="no R")["report.json"]
+    assert json.loads(content, parse_constant=pytest.fail)["runs"][0]["verdicts"]["wrong"] == 2
+    loaded = saved.load(tmp_path)
+    assert (loaded.runs[0], loaded.not_run) == (run, {"other": "no R"})
+    assert math.isnan(loaded.runs[1].findings[0].comparisons[0].got[1])
+
+
+def test_a_report_of_the_first_format_is_still_read(tmp_path):
+    (run,) = saved.load(SAMPLES / "report-1.json").runs
+    assert (run.key, run.first_failing_stage, run.passed) == ("line", "edf", False)
+    assert run.counts("edf.total")["wrong"] == len(run.findings[0].cases) > 0
+    assert "edf" in page(tmp_path, run).select_one(".finding").text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("{", "damaged"),
+        ("[]", "damaged"),
+        ('{"format": "exactgam-report/1", "not_run": {}, "runs": [3]}', "damaged"),
+        ('{"format": "exactgam-report/1", "not_run": {}, "runs": [{}]}', "subject"),
+        ('{"format": "exactgam-report/2"}', "this exactgam reads"),
+    ],
+)
+def test_a_bad_report_gets_one_message(tmp_path, content, message):
+    (tmp_path / "report.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        saved.load(tmp_path)
+
+
+def test_merging_keeps_the_later_run_and_other_versions():
+    newer, other = entry(outcome("a")), entry(outcome("a"), version="2")
+    merged = saved.merge(
+        [Report((FAILING,)), Report((), {"mine:fit": "no"}), Report((newer, other))]
+    )
+    assert (merged.runs, merged.not_run) == ((newer, other), {})
+
+
+def test_the_page_shows_a_finding_whole_and_needs_no_other_file(tmp_path):
+    soup = page(tmp_path, FAILING, entry(outcome("a"), name="gpu", hardware="CPU emulation"))
+    finding = soup.select_one(".finding")
+    assert [cell.text for cell in finding.select("mark")] == ["25"]
+    assert len(finding.select("figure > svg")) == 2
+    assert "exactgam check mine:fit --replay problems/mine-wrong-fitted-wide-" in finding.text
+    assert "gpu 1.2 (emulation)" in soup.select_one(".overview").text
+    assert "%" not in soup.body.text
+    assert not soup.select("script, link, img, [src]")
+    for link in (a["href"] for a in soup.select("a")):
+        assert soup.find(id=link[1:]) if link.startswith("#") else (tmp_path / link).is_file()
+
+
+def test_each_finding_has_a_problem_file_that_solves_to_the_right_value(tmp_path):
+    terms = [{"basis": "natural", "x": "x", "lambda": 1}]
+    posed = PROBLEM | {"terms": [terms[0] | {"lambda": 7}]}
+    soup = page(tmp_path, entry(wrong("a"), finding={"problem": posed, "terms": terms}))
+    replay, solve = (shlex.split(pre.text) for pre in soup.select(".finding pre.copy")[:2])
+    assert exactgam.load(tmp_path / replay[4]).lambdas == (7,)
+    assert tuple(map(float, exactgam.solve(tmp_path / solve[2]).fitted)) == FITTED.exact
+
+
+def test_what_a_subject_says_stays_text(tmp_path, capsys):
+    texts = written(tmp_path, nasty(), **{NASTY: NASTY})
+    terminal.summarise(Layout(Report((nasty(),)), Path()), saved=True)
+    for content in (*texts.values(), capsys.readouterr().out):
+        assert not set(content) & set("\x00\x1b\ufffe")
+    markdown = MarkdownIt().enable("table").render(texts["report.md"])
+    for html in (texts["report.html"], markdown):
+        soup = BeautifulSoup(html, "html.parser")
+        assert "<img src=x onerror=alert(1)>" in soup.text
+        assert not soup.select("img, [href^=http]")
+        assert len(soup.select("h1")) == 1
+    assert "onerror" in ElementTree.fromstring(texts["junit.xml"]).find(".//failure").text
+    assert len(shlex.split(Summary(nasty()).command)) == 6
+    assert all(re.fullmatch(r"[\w-]+\.json", p.name) for p in (tmp_path / "problems").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("run", "failures", "skipped"),
+    [
+        (FAILING, ["solve.wide", "edf.total"], 1),
+        (FAILING.replace(known=[{"finding": "wrong:*", "reason": "later"}]), [], 3),
+        (entry(outcome("a", verdict="unsupported")), ["run"], 4),
+        (entry(outcome("a"), interrupted=True), ["run"], 3),
+    ],
+)
+def test_junit_fails_just_when_the_run_does(tmp_path, run, failures, skipped):
+    root = ElementTree.fromstring(written(tmp_path, run)["junit.xml"])
+    assert [case.get("name") for case in root.findall(".//testcase[failure]")] == failures
+    assert (root.get("tests"), root.get("skipped")) == ("5", str(skipped))
+    assert root.get("failures") == str(len(failures))
+    assert run.passed == (not failures)
+
+
+@pytest.mark.parametrize(
+    "name", ["report.html", "report.md", "junit.xml", "report.json", "problems"]
+)
+def test_a_foreign_file_stops_the_whole_report(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=name):
+        folder.write(Report((FAILING,)), tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_old_problem_files_go_unless_they_were_edited(tmp_path):
+    written(tmp_path, entry(wrong("a", finding="one"), wrong("b", finding="two")))
+    edited, _ = sorted((tmp_path / "problems").iterdir())
+    edited.write_text(edited.read_text() + " ")
+    (notes := tmp_path / "problems" / "notes.json").write_text("{}")
+    written(tmp_path, entry(outcome("a")))
+    assert sorted((tmp_path / "problems").iterdir()) == [edited, notes]
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ('File "/home/a b/lib/site-packages/gam/fit.py", line 3', 'File "gam/fit.py", line 3'),
+        (r'File "C:\Users\a\adapter.py"', 'File "adapter.py"'),
+        ("cannot open /tmp/x/y.csv: gone", "cannot open y.csv: gone"),
+        (
+            "a / b/c, (n)/m/k, </b></i> https://a.b/c/d",
+            "a / b/c, (n)/m/k, </b></i> https://a.b/c/d",
+        ),
+    ],
+)
+def test_paths_are_cut_from_messages(said, kept):
+    assert text.without_paths(said) == kept
+
+
+@given(st.lists(st.floats(-1e299, 1e299), min_size=1, max_size=3))
+def test_an_axis_holds_any_values_with_distinct_labels(values):
+    axis = plots.Axis.around("x", values)
+    assert all(0 < axis.share(value) < 1 for value in values)
+    assert 2 <= len(axis.ticks) == len({label for _, label in axis.ticks}) <= 8
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
+def test_the_page_fits_a_phone_in_chromium(tmp_path):
+    written(tmp_path, FAILING, nasty(), FAILING, FAILING)
+    # The report allows no script, so a page around it does the measuring.
+    (tmp_path / "phone.html").write_text("""<body><iframe src="report.html" width="360" onload="
+        const page = this.contentDocument, root = page.documentElement;
+        page.querySelectorAll('details').forEach(details => details.open = true);
+        const plots = [...page.querySelectorAll('figure > svg > .cross')];
+        document.body.textContent = JSON.stringify({
+            spill: root.scrollWidth - root.clientWidth,
+            drawn: plots.filter(path => path.getBoundingClientRect().width > 0).length,
+            images: page.images.length,
+            title: page.title})"></iframe>""")
+    flags = [
+        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+        *("--disable-background-networking", "--disable-component-update"),
+        *("--allow-file-access-from-files", f"--user-data-dir={tmp_path / 'profile'}"),
+        *["--no-sandbox"] * (os.name == "posix" and os.geteuid() == 0),
+    ]
+    command = ["chromium", *flags, "--dump-dom", (tmp_path / "phone.html").as_uri()]
+    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
+    seen = json.loads(BeautifulSoup(dom, "html.parser").text)
+    assert seen == {"spill": 0, "drawn": 16, "images": 0, "title": "GAM conformance report"}
+
+
+def test_the_command_of_a_run_pins_the_version_that_uv_installed():
+    def command(*words):
+        return Summary(entry(subject=words[0], arguments=words, settings=())).command
+
+    assert command("pygam") == "exactgam check pygam==1.2"
+    assert command("pygam", "--python", "a b") == "exactgam check pygam --python 'a b'"
+    assert command("mgcv") == "exactgam check mgcv"
+
+
+def test_a_wrong_choice_of_lambda_is_replayed_as_a_choice(tmp_path):
+    used = [{"basis": "natural", "x": "x", "lambda": "1/8"}]
+    posed = {"problem": PROBLEM | {"options": {"select": "gcv"}}, "terms": used}
+    soup = page(tmp_path, entry(wrong("a"), finding=posed | {"stage": "selection"}))
+    assert "natural(x) λ = 0.125" in soup.select_one(".model").text
+    assert {exactgam.load(p).options.select for p in (tmp_path / "problems").iterdir()} == {"gcv"}

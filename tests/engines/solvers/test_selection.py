@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+from exactgam import Options, engines
+from exactgam.engines.data.inputs import encode
+from exactgam.engines.data.rows import TableRows
+from exactgam.engines.fitting import fit
+from exactgam.engines.solvers.objective import Objective
+from exactgam.engines.solvers.selection import Choice, Search
+from exactgam.errors import InputError
+from exactgam.reference.selection.referee import gap
+from tests.engines.awkward import FAMILIES, GAUSSIAN, X, natural, problem, pspline
+
+TENSOR = problem({"basis": "tensor", "margins": [natural(knots=[0, 3, 8]), pspline("z", size=4)]})
+
+
+def rows_of(given):
+    return TableRows(encode(given, given.data, given.inputs))
+
+
+def search_on(given, criterion):
+    objective = Objective(given.model, rows_of(given))
+    penalties = objective.coordinates.penalties
+    return Search(objective, criterion, np.zeros(penalties.shape[1]), penalties)
+
+
+@pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml"])
+@pytest.mark.parametrize("given", [TENSOR, *FAMILIES.values()], ids=["tensor", *FAMILIES])
+def test_the_derivatives_agree_with_differences(given, criterion):
+    search = search_on(given, criterion)
+    jet, _ = search.evaluate(search.start, True)
+    for k, step in enumerate(1e-5 * np.eye(2)):
+        up, down = (search.evaluate(search.start + sign * step, True)[0] for sign in (1, -1))
+        assert jet.gradient[k] == pytest.approx((up.value - down.value) / 2e-5, abs=1e-7)
+        if given.family == "gaussian":
+            assert jet.hessian[k] == pytest.approx((up.gradient - down.gradient) / 2e-5, abs=1e-7)
+
+
+@pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml"])
+def test_a_scan_from_one_factorisation_equals_the_criterion(criterion):
+    search, steps = search_on(TENSOR, criterion), np.array([-7.0, -1.0, 2.0, 9.0])
+    jet, point = search.evaluate(search.start, True)
+    direct = [search.evaluate(search.start + np.array([0, s]), True)[0].value for s in steps]
+    assert jet.value + point.change(criterion, 1, np.exp(steps)) == pytest.approx(direct, abs=1e-8)
+
+
+TWO_BASINS = {
+    "x": [30, 7.875, 0, 0.125, 27, 21.875, 10.875, 8.125, 4.75, 8, 15.75, 20.375, 22, 7.75, 20.125],
+    "y": [7, 6, 0, 7, 6, 2, 1, 2, 9, 9, 2, 9, 1, 3, 3],
+}
+ONE_LAMBDA = {
+    "plain": problem(pspline(), weights="w"),
+    "huge-units": problem(natural(knots=[0, 2**31, 2**32, 2**33]), data={"x": X * 2**30}),
+    "best-at-infinity": problem(natural(knots=None), data=TWO_BASINS, rows=15),
+    "best-near-interpolation": problem(natural(knots=None), weights="w"),
+    "nearly-exact": problem(pspline(), data={"y": X**2 + 1e-7 * np.cos(40 * X)}),
+}
+
+
+@pytest.mark.parametrize("criterion", ["gcv", "reml"])
+@pytest.mark.parametrize("name", ONE_LAMBDA)
+def test_one_lambda_is_the_proven_optimum(name, criterion):
+    given = ONE_LAMBDA[name]
+    result = engines.solve(given, Options(select=criterion))
+    unit = result.gcv if criterion == "gcv" else 1
+    assert float(gap(given.with_lambdas(result.lambdas), criterion).gap) <= 1e-9 * unit
+
+
+@pytest.mark.parametrize("given", [GAUSSIAN["additive"], FAMILIES["binomial-probit"]])
+def test_a_target_df_is_met_or_refused(given):
+    assert fit(given.model, rows_of(given), choice=Choice(df=6.25)).edf == pytest.approx(
+        6.25, 1e-12
+    )
+    with pytest.raises(InputError, match="the most is"):
+        fit(given.model, rows_of(given), choice=Choice(df=40))
+
+
+def test_a_fixed_lambda_stays():
+    given = problem(pspline(lam=3), natural("z", 5))
+    chosen = fit(given.model, rows_of(given), choice=Choice(fixed=frozenset([1]))).model.lambdas
+    assert chosen[0] != 3
+    assert chosen[1] == 5
