@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats
-from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.certificate import certify
 from exactgam.engines.data.inputs import encode
 from exactgam.engines.data.rows import TableRows
@@ -38,7 +38,7 @@ def result_of(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Re
     undetermined = fitted.undetermined
     if direction is not None:
         witness = [predictor.component(j, rows, direction) for j in terms]
-        shift = float(narrow(direction[0] + predictor.centres @ direction)) * problem.intercept
+        shift = float(to_double(direction[0] + predictor.centres @ direction)) * problem.intercept
     predicted = errors = None
     if problem.predict is not None:
         new = predictor.rows(problem.predict, device)

@@ -12,8 +12,8 @@ from functools import partial
 import numpy as np
 from numpy.linalg import norm
 
-from exactgam.engines.arithmetic.arrays import EPSILON, WIDE_EPSILON, Floats, Numbers
-from exactgam.engines.arithmetic.double_double import Wide, narrow, widen
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
@@ -31,7 +31,7 @@ _UNDERFLOW = 1e-140
 
 
 def _evidence(
-    response: Response, reader: Reader, c: Wide, chunk: Chunk
+    response: Response, reader: Reader, c: DoubleDouble, chunk: Chunk
 ) -> tuple[Numbers, float, Floats]:
     """The sums at c in double-double, and the extremes that the rounding errors scale with."""
     _, y, w = response.read(chunk)
@@ -93,7 +93,7 @@ def _amplitudes(
     """Bounds on the working columns, on their roundings, and on an evaluation in doubles."""
     coordinates, layout = fit.objective.coordinates, fit.objective.layout
     working, roundings = np.ones(coordinates.size), 0.0
-    c = abs(narrow(fit.predictor.coefficients))
+    c = abs(to_double(fit.predictor.coefficients))
     evaluation = float(c[0]) if fit.model.intercept else 0.0
     steps = 4 * len(layout.reader.plan.slots) + 4
     for j, (block, margins) in enumerate(zip(coordinates.blocks, layout.terms, strict=True)):
@@ -112,9 +112,9 @@ def _amplitudes(
         width = math.prod(
             p.width if p else len(m.columns) for p, m in zip(pieces, margins, strict=True)
         )
-        sizes = raw * (block.reach @ abs(narrow(fit.solution.theta)[coordinates.columns[j]]))
+        sizes = raw * (block.reach @ abs(to_double(fit.solution.theta)[coordinates.columns[j]]))
         evaluation += float(np.sort(sizes)[-width:].sum())
-    if isinstance(fit.predictor.coefficients, Wide):
+    if isinstance(fit.predictor.coefficients, DoubleDouble):
         return working, roundings, 0.0
     return (
         working,
@@ -135,7 +135,7 @@ def certify(fit: Fit) -> Certificate | str:
         objective.layout.reader,
         objective.response,
     )
-    theta, root = widen(fit.solution.theta), widen(system.root)
+    theta, root = to_double_double(fit.solution.theta), to_double_double(system.root)
     task = partial(_evidence, response, reader, coordinates.to_raw(theta))
     products, rss, extremes = objective.rows.fold(task, _merge, reader.plan)
     size, inverse_weight, top_weight, inexact = extremes[:4].tolist()
@@ -144,8 +144,8 @@ def certify(fit: Fit) -> Certificate | str:
     with np.errstate(all="ignore"):
         amplitude, roundings, evaluation = _amplitudes(fit, ranges, bool(inexact))
         n, p, weight = objective.all_rows, objective.layout.size, objective.weight * _SLACK
-        row_error = (roundings + 4 * p + 8) * WIDE_EPSILON
-        sum_error = 2 * row_error + (n + 4 * p + 1024) * WIDE_EPSILON
+        row_error = (roundings + 4 * p + 8) * DD_EPSILON
+        sum_error = 2 * row_error + (n + 4 * p + 1024) * DD_EPSILON
         rounding = (p + len(coordinates.penalties) + 16) * EPSILON
         penalty_error = np.max([0.0, *(block.error for block in coordinates.blocks)]) + rounding
 
@@ -165,7 +165,7 @@ def certify(fit: Fit) -> Certificate | str:
 
         # Each residual errs by `blur` at most, and its weight by two roundings.
         origins = abs(response.y_origin) + abs(response.offset_origin)
-        blur = 6 * EPSILON * size + WIDE_EPSILON * origins + _UNDERFLOW
+        blur = 6 * EPSILON * size + DD_EPSILON * origins + _UNDERFLOW
         blur += row_error * float(amplitude @ abs(theta.hi))
         noise = math.sqrt(weight) * blur + 3 * EPSILON * math.sqrt(rss)
         roughness = fit.solution.roughness

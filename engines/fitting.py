@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers
-from exactgam.engines.arithmetic.double_double import Wide, narrow, widen
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.predictor import Predictor
@@ -52,7 +52,7 @@ class Fit:
         """For each term, in its declared basis."""
         coordinates, theta = self.objective.coordinates, self.solution.theta
         blocks = zip(coordinates.blocks, coordinates.columns, strict=True)
-        return [narrow(block.to_declared @ theta[own]) for block, own in blocks]
+        return [to_double(block.to_declared @ theta[own]) for block, own in blocks]
 
     @property
     def deviance(self) -> float:
@@ -118,24 +118,24 @@ class Fit:
         return 2 * (parameters - self.log_likelihood)
 
     def raw_root(self, digits: int = 12) -> Numbers:
-        """K with KKᵀ = H⁻¹ over the raw coefficients, `Wide` if variances would lose `digits`."""
+        """K with KKᵀ = H⁻¹ over the raw coefficients, in the precision that `digits` need."""
         system, objective = self.system, self.objective
         loss = (objective.quadratic.magnitudes * system.sensitivity).max(initial=0.0)
-        root = system.root if loss > 10.0 ** (15 - digits) else narrow(system.root)
+        root = system.root if loss > 10.0 ** (15 - digits) else to_double(system.root)
         return objective.coordinates.to_raw(root)
 
-    def _null_mix(self, null: Wide) -> Wide:
+    def _null_mix(self, null: DoubleDouble) -> DoubleDouble:
         """Working coordinates in general position in a null space, each vector of it at size 1."""
         sizes = np.sqrt(self.objective.quadratic.magnitudes @ null.hi**2 / self.objective.weight)
         shares = np.random.default_rng(0).uniform(0.5, 1.0, len(sizes))
         return null @ (shares / np.where(sizes > 0, sizes, 1.0))
 
     @cached_property
-    def null_direction(self) -> Wide | None:
+    def null_direction(self) -> DoubleDouble | None:
         """Where H is singular, raw coefficients in its null space, in general position there."""
         if (null := self.system.null) is None:
             return None
-        direction: Wide = self.objective.coordinates.to_raw(self._null_mix(null))
+        direction: DoubleDouble = self.objective.coordinates.to_raw(self._null_mix(null))
         return direction
 
     @property
@@ -165,13 +165,13 @@ class Fit:
             return 0.0
         objective = self.objective
 
-        def move(direction: Wide) -> float:
+        def move(direction: DoubleDouble) -> float:
             return float(objective.sum(passes.recession, direction, merge=passes.larger)[0])
 
         # A column of no size must vanish on the rows. Otherwise its squares have underflowed.
         unseen = (objective.quadratic.magnitudes == 0) & (self.system.penalty == 0)
         if unseen.any():
-            probe = self._null_mix(widen(np.eye(len(unseen))[:, unseen]))
+            probe = self._null_mix(to_double_double(np.eye(len(unseen))[:, unseen]))
             if move(objective.coordinates.to_raw(probe)) > 0:
                 return math.inf
         return move(self.null_direction)

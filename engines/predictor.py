@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import encode
 from exactgam.engines.data.passes import Response
@@ -19,7 +19,7 @@ from exactgam.problem import Model
 
 @dataclass(frozen=True)
 class Predictor:
-    """Raw `coefficients` on a layout, `Wide` where the fit needed that precision.
+    """Raw `coefficients` on a layout, `DoubleDouble` where the fit needed that precision.
 
     `centres` holds, for a centred term's raw columns, their means over the training rows, and zero
     for all others. `linear` and `mean` are tasks for `TableRows.collect`.
@@ -54,7 +54,7 @@ class Predictor:
         c = (self.coefficients if coefficients is None else coefficients)[own]
         reader = self.layout.term_reader(term)
         values: Floats = rows.collect(lambda chunk: chunk.dot(reader, c))
-        return values - narrow(self.centres[own] @ c)
+        return values - to_double(self.centres[own] @ c)
 
     @property
     def intercept(self) -> float:
@@ -62,18 +62,18 @@ class Predictor:
         if not self.model.intercept:
             return 0.0
         level = self.coefficients[0] + self.centres @ self.coefficients
-        return float(narrow(level + self.response.y_origin - self.response.offset_origin))
+        return float(to_double(level + self.response.y_origin - self.response.offset_origin))
 
     def variance(self, root: Numbers, rows: TableRows, term: int | None = None) -> Floats:
         """The variance of the linear predictor, or of one term, if the raw covariance is KKᵀ.
 
-        A `Wide` root K is used as it is, at p times the cost of a prediction.
+        A `DoubleDouble` root K is used as it is, at p times the cost of a prediction.
         """
         reader = self.layout.reader
         if term is not None:
             own = self.layout.columns[term]
             reader, root = self.layout.term_reader(term), root[own]
-            shifts = narrow(self.centres[own] @ root)
+            shifts = to_double(self.centres[own] @ root)
             columns = (
                 rows.collect(partial(Chunk.dot, reader=reader, c=root[:, j]))
                 for j in range(len(shifts))

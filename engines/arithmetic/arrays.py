@@ -10,7 +10,7 @@ Flags = NDArray[np.bool_]
 Integers = NDArray[np.int64]
 
 Numbers = Any
-"""`Floats` or `Wide`. Code that only adds, multiplies and indexes serves both precisions."""
+"""`Floats` or `DoubleDouble`. Code that only adds, multiplies and indexes serves both."""
 
 OnDevice = Any
 """A float64 array of a device's own namespace: NumPy's or CuPy's."""
@@ -18,5 +18,5 @@ OnDevice = Any
 EPSILON = 2.0**-53
 """The relative error of one rounding to a double."""
 
-WIDE_EPSILON = 2.0**-102
+DD_EPSILON = 2.0**-102
 """The error of one double-double operation, relative to the size of its operands."""

@@ -15,7 +15,7 @@ from exactgam.errors import LimitError
 
 
 @dataclass(frozen=True, eq=False)
-class Wide:
+class DoubleDouble:
     """The array hi + lo. Operators take float arrays as well, and broadcast as NumPy does."""
 
     hi: Floats
@@ -23,47 +23,47 @@ class Wide:
 
     __array_ufunc__ = None  # NumPy then defers to the reflected operators below.
 
-    def map(self, function: Callable[[Floats], Floats]) -> "Wide":
+    def map(self, function: Callable[[Floats], Floats]) -> "DoubleDouble":
         """Apply a function that only moves, copies or negates entries."""
-        return Wide(function(self.hi), function(self.lo))
+        return DoubleDouble(function(self.hi), function(self.lo))
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.hi.shape
 
     @property
-    def T(self) -> "Wide":
-        return Wide(self.hi.T, self.lo.T)
+    def T(self) -> "DoubleDouble":
+        return DoubleDouble(self.hi.T, self.lo.T)
 
-    def __getitem__(self, index: Any) -> "Wide":
-        return Wide(self.hi[index], self.lo[index])
+    def __getitem__(self, index: Any) -> "DoubleDouble":
+        return DoubleDouble(self.hi[index], self.lo[index])
 
-    def __neg__(self) -> "Wide":
-        return Wide(-self.hi, -self.lo)
+    def __neg__(self) -> "DoubleDouble":
+        return DoubleDouble(-self.hi, -self.lo)
 
-    def __add__(self, other: Numbers) -> "Wide":
-        other = widen(other)
+    def __add__(self, other: Numbers) -> "DoubleDouble":
+        other = to_double_double(other)
         total, error = two_sum(self.hi, other.hi)
-        return Wide(*two_sum(total, error + (self.lo + other.lo)))
+        return DoubleDouble(*two_sum(total, error + (self.lo + other.lo)))
 
-    def __sub__(self, other: Numbers) -> "Wide":
-        return self + -widen(other)
+    def __sub__(self, other: Numbers) -> "DoubleDouble":
+        return self + -to_double_double(other)
 
-    def __rsub__(self, other: Numbers) -> "Wide":
-        return -self + widen(other)
+    def __rsub__(self, other: Numbers) -> "DoubleDouble":
+        return -self + to_double_double(other)
 
-    def __mul__(self, other: Numbers) -> "Wide":
-        other = widen(other)
+    def __mul__(self, other: Numbers) -> "DoubleDouble":
+        other = to_double_double(other)
         product = self.hi * other.hi
         (a, b), (c, d) = _halves(self.hi), _halves(other.hi)
         error = ((a * c - product) + a * d + b * c) + b * d
-        return Wide(*two_sum(product, error + (self.hi * other.lo + self.lo * other.hi)))
+        return DoubleDouble(*two_sum(product, error + (self.hi * other.lo + self.lo * other.hi)))
 
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __matmul__(self, other: Numbers) -> "Wide":
-        a, b = self, widen(other)
+    def __matmul__(self, other: Numbers) -> "DoubleDouble":
+        a, b = self, to_double_double(other)
         shape = a.shape[:-1] + b.shape[1:]
         if len(b.shape) == 1:  # The kernel runs along rows, so a column is taken as a row.
             a, b = b, a.T
@@ -71,10 +71,10 @@ class Wide:
         b = (b if len(b.shape) == 2 else b[:, None]).map(_owned)
         hi, lo = np.zeros((2, a.shape[0], b.shape[1]))
         double_double_kernels.multiply(a.hi, a.lo, b.hi, b.lo, hi, lo)
-        return Wide(hi.reshape(shape), lo.reshape(shape))
+        return DoubleDouble(hi.reshape(shape), lo.reshape(shape))
 
-    def __rmatmul__(self, other: Numbers) -> "Wide":
-        return widen(other) @ self
+    def __rmatmul__(self, other: Numbers) -> "DoubleDouble":
+        return to_double_double(other) @ self
 
 
 def _owned(array: Floats) -> Floats:
@@ -90,17 +90,17 @@ def _halves(a: Floats) -> tuple[Floats, Floats]:
     return high, a - high
 
 
-def widen(a: Numbers) -> Wide:
+def to_double_double(a: Numbers) -> DoubleDouble:
     """The same numbers in double-double."""
-    if isinstance(a, Wide):
+    if isinstance(a, DoubleDouble):
         return a
     hi = np.asarray(a, dtype=np.float64)
-    return Wide(hi, np.zeros(hi.shape))
+    return DoubleDouble(hi, np.zeros(hi.shape))
 
 
-def narrow(a: Numbers) -> Floats:
+def to_double(a: Numbers) -> Floats:
     """The nearest doubles."""
-    return a.hi if isinstance(a, Wide) else np.asarray(a)
+    return a.hi if isinstance(a, DoubleDouble) else np.asarray(a)
 
 
 def split(value: Any) -> tuple[float, float]:
@@ -117,37 +117,39 @@ def split(value: Any) -> tuple[float, float]:
     return hi, rest / (q * b) or ((rest > 0) - (rest < 0)) * math.ulp(0.0)
 
 
-def rounded(values: Sequence[Fraction] | np.ndarray[Any, Any]) -> Wide:
+def rounded(values: Sequence[Fraction] | np.ndarray[Any, Any]) -> DoubleDouble:
     """An array of rationals, rounded to double-double."""
     exact = np.asarray(values, dtype=object)
     pairs = np.zeros((*exact.shape, 2))
     if (filled := exact.astype(bool)).any():
         pairs[filled] = [split(value) for value in exact[filled]]
-    return Wide(pairs[..., 0].copy(), pairs[..., 1].copy())
+    return DoubleDouble(pairs[..., 0].copy(), pairs[..., 1].copy())
 
 
 def concatenate(parts: Sequence[Numbers], axis: int = 0) -> Numbers:
     """`np.concatenate`, in double-double if any part is."""
-    if not any(isinstance(part, Wide) for part in parts):
+    if not any(isinstance(part, DoubleDouble) for part in parts):
         return np.concatenate(parts, axis)
-    wides = [widen(part) for part in parts]
-    return Wide(*(np.concatenate(h, axis) for h in ([w.hi for w in wides], [w.lo for w in wides])))
+    pairs = [to_double_double(part) for part in parts]
+    return DoubleDouble(
+        *(np.concatenate(h, axis) for h in ([w.hi for w in pairs], [w.lo for w in pairs]))
+    )
 
 
-def kron(a: Wide, b: Wide) -> Wide:
+def kron(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
     """The Kronecker product of two matrices."""
     product = a[:, None, :, None] * b[None, :, None, :]
     return product.map(lambda part: part.reshape(a.shape[0] * b.shape[0], a.shape[1] * b.shape[1]))
 
 
-def solve_lower(lower: Wide, b: Numbers) -> Wide:
+def solve_lower(lower: DoubleDouble, b: Numbers) -> DoubleDouble:
     """L⁻¹b for a unit lower triangular L."""
-    x = widen(b).map(lambda part: (part if part.ndim == 2 else part[:, None]).copy())
+    x = to_double_double(b).map(lambda part: (part if part.ndim == 2 else part[:, None]).copy())
     lower = lower.map(_owned)
     double_double_kernels.substitute(lower.hi, lower.lo, x.hi, x.lo)
     return x.map(lambda part: part.reshape(b.shape))
 
 
-def solve_upper(upper: Wide, b: Numbers) -> Wide:
+def solve_upper(upper: DoubleDouble, b: Numbers) -> DoubleDouble:
     """U⁻¹b for a unit upper triangular U."""
     return solve_lower(upper[::-1, ::-1], b[::-1])[::-1]

@@ -68,20 +68,20 @@ def _numbers(model: Model, name: str, column: Any) -> Encoded:
         on_device = hasattr(column, "__cuda_array_interface__")
         return {Key(name): column if on_device else np.asarray(column)}
     try:
-        wide = rounded(column)
+        precise = rounded(column)
     except LimitError:
         raise LimitError(f"column {name!r} has a number too large for a double") from None
-    if not wide.lo.any():
-        return {Key(name): wide.hi}
-    if name == model.weights and wide.lo[wide.hi == 0].any():
+    if not precise.lo.any():
+        return {Key(name): precise.hi}
+    if name == model.weights and precise.lo[precise.hi == 0].any():
         raise LimitError(f"column {name!r} has a weight too small for a double")
     # A number just below a break can round to the break, and must still fall on its left.
     for edge in _breaks(model, name):
         hi, lo = split(edge)
-        for row in np.flatnonzero((wide.hi == hi) & (wide.lo == lo)):
+        for row in np.flatnonzero((precise.hi == hi) & (precise.lo == lo)):
             if column[row] < edge:
-                wide.lo[row] = np.nextafter(lo, -np.inf)
-    return {Key(name): wide.hi, Key(name, low=True): wide.lo}
+                precise.lo[row] = np.nextafter(lo, -np.inf)
+    return {Key(name): precise.hi, Key(name, low=True): precise.lo}
 
 
 def _breaks(model: Model, name: str) -> set[Fraction]:

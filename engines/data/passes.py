@@ -91,19 +91,19 @@ def _position(
 
 
 def least_squares(
-    response: Response, reader: Reader, wide: bool, c: Numbers | None, chunk: Chunk
+    response: Response, reader: Reader, precise: bool, c: Numbers | None, chunk: Chunk
 ) -> tuple[Numbers, float]:
     """The residuals' products with B and their sum of squares; at c = None, the Gram matrix too."""
     _, y, w = response.read(chunk)
     residual = y - (response.offsets(chunk) if c is None else response.linear(reader, c, chunk))
     u = w * residual
-    return chunk.products(reader, u, w if c is None else None, wide), float((u * residual).sum())
+    return chunk.products(reader, u, w if c is None else None, precise), float((u * residual).sum())
 
 
 def expansion(
     response: Response,
     reader: Reader,
-    wide: bool,
+    precise: bool,
     c: Numbers,
     lag: float,
     fisher: bool,
@@ -122,7 +122,7 @@ def expansion(
     weight = likelihood.fisher(y, eta)[0] if fisher else weight
     deviance, score, weight = (response.weighted(chunk, w, v) for v in (deviance, score, weight))
     sums = np.array([float(v.sum()) for v in (deviance, abs(score), weight)])
-    return chunk.products(reader, score, weight, wide), sums
+    return chunk.products(reader, score, weight, precise), sums
 
 
 def stride(
@@ -194,6 +194,6 @@ def shape_derivatives(response: Response, precision: float, chunk: Chunk) -> tup
     return count * float(first.sum()), count * float(second.sum())
 
 
-def column_sums(reader: Reader, wide: bool, chunk: Chunk) -> tuple[Numbers]:
+def column_sums(reader: Reader, precise: bool, chunk: Chunk) -> tuple[Numbers]:
     """1ᵀB."""
-    return (chunk.products(reader, chunk.xp.ones(chunk.size), None, wide)[0],)
+    return (chunk.products(reader, chunk.xp.ones(chunk.size), None, precise)[0],)

@@ -49,9 +49,9 @@ class Chunk:
         """Bc."""
         return self.device.dot(reader.plan, *self.stack(reader.keys), c)
 
-    def products(self, reader: Reader, u: OnDevice, w: OnDevice | None, wide: bool) -> Numbers:
+    def products(self, reader: Reader, u: OnDevice, w: OnDevice | None, precise: bool) -> Numbers:
         """The row uᵀB and below it, if `w` is given, M with M + Mᵀ = BᵀWB."""
-        return self.device.products(reader.plan, *self.stack(reader.keys), u, w, wide)
+        return self.device.products(reader.plan, *self.stack(reader.keys), u, w, precise)
 
     def quadratic(self, reader: Reader, m: Floats) -> OnDevice:
         """diag(B M Bᵀ)."""

@@ -13,12 +13,12 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import (
-    Wide,
+    DoubleDouble,
     concatenate,
     kron,
-    narrow,
     rounded,
-    widen,
+    to_double,
+    to_double_double,
 )
 from exactgam.engines.design.bases import Basis, Margin
 from exactgam.engines.design.kernel_plan import Layout
@@ -88,7 +88,7 @@ class Block:
             free = ~penalties[[lam != 0 for lam in lambdas]].any(axis=0)
             self.kept[np.argmax(abs(self.constant) * free)] = False
         self.penalties = penalties[:, self.kept]
-        self.to_raw: Wide = reduce(kron, [s.to_raw for s in self.spectra])[:, self.kept]
+        self.to_raw: DoubleDouble = reduce(kron, [s.to_raw for s in self.spectra])[:, self.kept]
 
     @cached_property
     def constant(self) -> Floats:
@@ -109,18 +109,18 @@ class Block:
         return math.expm1(2 * sum(s.error for s in self.spectra))
 
     @cached_property
-    def to_declared(self) -> Wide:
+    def to_declared(self) -> DoubleDouble:
         """The declared coefficients of each working coordinate, of least norm."""
         maps = [
             s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
             for m, s in zip(self.margins, self.spectra, strict=True)
         ]
-        full: Wide = reduce(kron, maps)
+        full: DoubleDouble = reduce(kron, maps)
         if not self.holds_constant:
             return full[:, self.kept]
         unit = (full @ self.constant).hi
         unit /= np.linalg.norm(unit)
-        return full[:, self.kept] - widen(unit[:, None]) * (unit @ full[:, self.kept])
+        return full[:, self.kept] - to_double_double(unit[:, None]) * (unit @ full[:, self.kept])
 
     @cached_property
     def from_declared(self) -> Floats:
@@ -170,7 +170,7 @@ class Coordinates:
         ends = list(accumulate((b.to_raw.shape[1] for b in self.blocks), initial=first))
         self.columns = [slice(a, b) for a, b in pairwise(ends)]
         self.size = ends[-1]
-        self.parts = [(slice(0, 1), slice(0, 1), widen(np.ones((1, 1))))][:first]
+        self.parts = [(slice(0, 1), slice(0, 1), to_double_double(np.ones((1, 1))))][:first]
         self.parts += zip(
             layout.columns, self.columns, (b.to_raw for b in self.blocks), strict=True
         )
@@ -182,13 +182,13 @@ class Coordinates:
 
     def to_raw(self, theta: Numbers) -> Numbers:
         """Tθ, in the precision of θ."""
-        wide = isinstance(theta, Wide)
-        return concatenate([(t if wide else t.hi) @ theta[own] for _, own, t in self.parts])
+        precise = isinstance(theta, DoubleDouble)
+        return concatenate([(t if precise else t.hi) @ theta[own] for _, own, t in self.parts])
 
     def pull_back(self, raw: Numbers) -> Numbers:
         """Tᵀa, in the precision of a."""
-        wide = isinstance(raw, Wide)
-        return concatenate([(t if wide else t.hi).T @ raw[own] for own, _, t in self.parts])
+        precise = isinstance(raw, DoubleDouble)
+        return concatenate([(t if precise else t.hi).T @ raw[own] for own, _, t in self.parts])
 
     def magnitudes(self, gram: Numbers) -> Floats:
         """For each working column, the squared size on which its rounding errors scale.
@@ -196,10 +196,10 @@ class Coordinates:
         A spline's value errs by a rounding of its polynomial's coefficients, however small the
         value is. In doubles every raw column of a term therefore counts as its largest.
         """
-        diagonal = narrow(gram).diagonal().copy()
+        diagonal = to_double(gram).diagonal().copy()
         for block, own in zip(self.blocks, self.layout.columns, strict=True):
             growth = math.prod(m.basis.pieces.growth for m in block.margins if m.basis.pieces)
             if growth > 1:
                 floor = diagonal[own].max() * growth
-                diagonal[own] += floor * (1e-28 * growth if isinstance(gram, Wide) else 0.5)
+                diagonal[own] += floor * (1e-28 * growth if isinstance(gram, DoubleDouble) else 0.5)
         return np.concatenate([diagonal[own] @ t.hi**2 for own, _, t in self.parts])

@@ -15,7 +15,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats
-from exactgam.engines.arithmetic.double_double import Wide, concatenate, split, widen
+from exactgam.engines.arithmetic.double_double import (
+    DoubleDouble,
+    concatenate,
+    split,
+    to_double_double,
+)
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.design.bases import Basis, Margin, indicators, term_margins
 from exactgam.errors import LimitError
@@ -98,18 +103,18 @@ def _reader(terms: list[tuple[int, list[Margin]]]) -> Reader:
                 numbers += [split(origin) + common for origin in (margin.breaks[0], *margin.breaks)]
     spans, columns = plan.spans.copy(), np.array(numbers).reshape(-1, 6).T
     spans["origin"], spans["origin_lo"], *_, spans["period"], spans["period_lo"] = columns
-    rates = rates * Wide(columns[2], columns[3])
+    rates = rates * DoubleDouble(columns[2], columns[3])
     spans["rate"], spans["rate_lo"] = rates.hi, rates.lo
     return Reader(plan._replace(spans=spans), tuple(keys))
 
 
 @lru_cache(maxsize=32)
-def _outline(terms: tuple[tuple[tuple[Basis, int], ...], ...]) -> tuple[Plan, Wide]:
+def _outline(terms: tuple[tuple[tuple[Basis, int], ...], ...]) -> tuple[Plan, DoubleDouble]:
     """All of a plan that does not depend on the units of x, and the rates on unit domains."""
     slots: list[tuple[int, ...]] = []
     factors: list[tuple[int, ...]] = []
     firsts: list[int] = []
-    tables, rates = [widen([])], [widen([])]
+    tables, rates = [to_double_double([])], [to_double_double([])]
     column = base = 0
     for margins in terms:
         groups = []  # For each margin, the factors that give its non-zero values four at a time.

@@ -6,8 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from exactgam.engines.arithmetic import double_double_kernels, rational
-from exactgam.engines.arithmetic.arrays import EPSILON, WIDE_EPSILON, Floats
-from exactgam.engines.arithmetic.double_double import Wide, concatenate, rounded, widen
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
+from exactgam.engines.arithmetic.double_double import (
+    DoubleDouble,
+    concatenate,
+    rounded,
+    to_double_double,
+)
 from exactgam.engines.design.bases import Basis
 from exactgam.errors import LimitError
 
@@ -21,10 +26,10 @@ class Spectrum:
     V over the raw coefficients, and `reach` bounds the sizes of the terms that were summed for it.
     """
 
-    vectors: Wide
+    vectors: DoubleDouble
     values: Floats
     error: float
-    to_raw: Wide
+    to_raw: DoubleDouble
     reach: Floats
 
 
@@ -41,7 +46,7 @@ def check_range(sizes: Floats) -> None:
         raise LimitError("a penalty, in the units of its term, is beyond double precision")
 
 
-def _diagonalise(basis: Basis) -> tuple[Wide, Floats, float]:
+def _diagonalise(basis: Basis) -> tuple[DoubleDouble, Floats, float]:
     assert basis.roughness is not None
     spanning = basis.roughness.null
     if basis.constant is not None and basis.spares_constant:
@@ -63,7 +68,7 @@ def _diagonalise(basis: Basis) -> tuple[Wide, Floats, float]:
     image = (root @ rest).hi
     norms = np.linalg.norm(image, axis=0)
     check_range(norms**2)
-    lost = (basis.size + 4) * WIDE_EPSILON * np.linalg.norm(abs(root.hi) @ abs(rest.hi) / norms)
+    lost = (basis.size + 4) * DD_EPSILON * np.linalg.norm(abs(root.hi) @ abs(rest.hi) / norms)
     vectors = concatenate([null, rest], axis=1)
     error = _distance_from_orthonormal(image / norms) + _distance_from_orthonormal(vectors.hi)
     # The last term is the rounding of the weights and of the squared norms.
@@ -74,7 +79,7 @@ def _diagonalise(basis: Basis) -> tuple[Wide, Floats, float]:
 def spectrum(basis: Basis) -> Spectrum:
     """The spectrum of a basis's penalty; the identity where it has none."""
     if basis.roughness is None:
-        vectors, values, error = widen(np.eye(basis.size)), np.zeros(basis.size), 0.0
+        vectors, values, error = to_double_double(np.eye(basis.size)), np.zeros(basis.size), 0.0
     else:
         vectors, values, error = _diagonalise(basis)
     if basis.to_raw is None:

@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq, fmpq_poly
 
 from exactgam.engines.arithmetic import rational
-from exactgam.engines.arithmetic.double_double import Wide, rounded
+from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded
 from exactgam.engines.arithmetic.rational import Exact
 from exactgam.penalties import Penalty
 
@@ -35,7 +35,7 @@ class Pieces:
         return int(max(0, *(p.degree() for span in self.polynomials for p in span), 0))
 
     @cached_property
-    def table(self) -> Wide:
+    def table(self) -> DoubleDouble:
         """Coefficient k of function a on span s, at [s, k, a], with a tangent span at each end."""
         left = [fmpq_poly([p(0), p.derivative()(0)]) for p in self.polynomials[0]]
         right = [fmpq_poly([p(1), p.derivative()(1)]) for p in self.polynomials[-1]]
@@ -52,7 +52,7 @@ class Pieces:
         return float(abs(self.table.hi[1:-1]).sum(axis=1).max())
 
     @cached_property
-    def rates(self) -> Wide:
+    def rates(self) -> DoubleDouble:
         """du/dt on each span of `table`."""
         rates = [1 / (right - left) for left, right in pairwise(self.breaks)]
         return rounded([rates[0], *rates, rates[-1]])

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Device(Protocol):
     """`x` holds a chunk's columns as rows, and `x_lo` their low parts or no rows at all.
 
-    Where a product is given or asked for `Wide` numbers, it works in double-double throughout.
+    A product works in double-double throughout if it is `precise` or is given `DoubleDouble`s.
     """
 
     xp: Any
@@ -41,7 +41,13 @@ class Device(Protocol):
         """Bc."""
 
     def products(
-        self, plan: Plan, x: OnDevice, x_lo: OnDevice, u: OnDevice, w: OnDevice | None, wide: bool
+        self,
+        plan: Plan,
+        x: OnDevice,
+        x_lo: OnDevice,
+        u: OnDevice,
+        w: OnDevice | None,
+        precise: bool,
     ) -> Numbers:
         """On the host: the row uᵀB and below it, if `w` is given, M with M + Mᵀ = BᵀWB."""
 

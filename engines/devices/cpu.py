@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import Wide
+from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.design.kernel_plan import Plan
 from exactgam.engines.devices import cores, cpu_kernels
 from exactgam.engines.devices.cpu_kernels import BLOCK
@@ -70,21 +70,23 @@ class Cpu:
         return array
 
     def dot(self, plan: Plan, x: Floats, x_lo: Floats, c: Numbers) -> Floats:
-        wide = isinstance(c, Wide)
-        hi, lo = (_padded(c.hi), _padded(c.lo)) if wide else (_padded(c), _NOTHING)
+        precise = isinstance(c, DoubleDouble)
+        hi, lo = (_padded(c.hi), _padded(c.lo)) if precise else (_padded(c), _NOTHING)
         eta = np.empty(x.shape[1])
-        cpu_kernels.dot(plan, x, x_lo, wide, hi, lo, eta, *_SCRATCH.of(plan))
+        cpu_kernels.dot(plan, x, x_lo, precise, hi, lo, eta, *_SCRATCH.of(plan))
         return eta
 
     def products(
-        self, plan: Plan, x: Floats, x_lo: Floats, u: Floats, w: Floats | None, wide: bool
+        self, plan: Plan, x: Floats, x_lo: Floats, u: Floats, w: Floats | None, precise: bool
     ) -> Numbers:
         shape = (1 if w is None else 1 + plan.size, plan.size + 3)
         hi = np.zeros(shape[0] * shape[1])
-        lo = np.zeros(len(hi)) if wide else _NOTHING
+        lo = np.zeros(len(hi)) if precise else _NOTHING
         weights = _NOTHING if w is None else w
-        cpu_kernels.products(plan, x, x_lo, wide, u, weights, hi, lo, *_SCRATCH.of(plan))
-        return (Wide(hi.reshape(shape), lo.reshape(shape)) if wide else hi.reshape(shape))[:, :-3]
+        cpu_kernels.products(plan, x, x_lo, precise, u, weights, hi, lo, *_SCRATCH.of(plan))
+        return (
+            DoubleDouble(hi.reshape(shape), lo.reshape(shape)) if precise else hi.reshape(shape)
+        )[:, :-3]
 
     def quadratic(self, plan: Plan, x: Floats, x_lo: Floats, m: Floats) -> Floats:
         h = np.zeros(x.shape[1])

@@ -1,7 +1,7 @@
 """The CPU's passes over the rows. Each rebuilds the raw design a block at a time.
 
 `x` holds a chunk's columns as rows, and `x_lo` their low parts, or nothing. Coefficient arrays are
-padded by three zeros, since a slot is always read and written four lanes wide.
+padded by three zeros, since a slot is always read and written four lanes at a time.
 """
 
 from typing import Any
@@ -54,7 +54,7 @@ def _locate(spans: Any, left: int, t: Floats, n: Any, found: Integers) -> None:
 
 @kernel
 def expand(
-    plan: Plan, x: Floats, x_lo: Floats, begin: int, rows: int, wide: bool,
+    plan: Plan, x: Floats, x_lo: Floats, begin: int, rows: int, precise: bool,
     start: Integers, hi: Floats, lo: Floats, work: Floats,
 ) -> None:  # fmt: skip
     """Write each slot's first column, counted from its base, and its values for a block of rows.
@@ -77,7 +77,7 @@ def expand(
                     for a in range(4):
                         inside = a < factor.count
                         hi[at + 4 * r + a] = x[factor.column + a, begin + r] if inside else 0.0
-                        if wide:
+                        if precise:
                             low = inside and len(x_lo) > 0
                             lo[at + 4 * r + a] = x_lo[factor.column + a, begin + r] if low else 0.0
             else:
@@ -105,7 +105,7 @@ def expand(
                     first[r] = span.first + factor.skip
                     k, out = factor.table + 4 * (i - left) * (degree + 1), at + 4 * int(np.int64(r))
                     vh = load(table, k + 4 * degree)
-                    if wide:
+                    if precise:
                         dh, dl = plus(t[r], 0.0, -span.origin, 0.0)
                         dh, dl = plus(dh, dl, t_lo[r], 0.0)
                         dh, dl = plus(dh, dl, -span.origin_lo, 0.0)
@@ -130,7 +130,7 @@ def expand(
                     start[s, r] = (start[s, r] + factor.lane) * factor.size + first[r]
                     out = 4 * (BLOCK * s + r)
                     ah, vh = splat(hi[out + factor.lane]), load(hi, at + 4 * r)
-                    if wide:
+                    if precise:
                         vh, vl = times(ah, splat(lo[out + factor.lane]), vh, load(lo, at + 4 * r))
                         store(lo, out, vl)
                     else:
@@ -140,14 +140,14 @@ def expand(
 
 @kernel
 def dot(
-    plan: Plan, x: Floats, x_lo: Floats, wide: bool, c: Floats, c_lo: Floats, eta: Floats,
+    plan: Plan, x: Floats, x_lo: Floats, precise: bool, c: Floats, c_lo: Floats, eta: Floats,
     start: Integers, hi: Floats, lo: Floats, work: Floats,
 ) -> None:  # fmt: skip
     """η = Bc, rounded to doubles."""
     zero, sums, sums_lo = splat(0.0), work[2], work[3]
     for begin in range(0, len(eta), BLOCK):
         rows = min(BLOCK, len(eta) - begin)
-        expand(plan, x, x_lo, begin, rows, wide, start, hi, lo, work)
+        expand(plan, x, x_lo, begin, rows, precise, start, hi, lo, work)
         for r in range(rows):
             store(sums, 4 * r, zero)
             store(sums_lo, 4 * r, zero)
@@ -155,7 +155,7 @@ def dot(
             base, first = plan.slots[s].base, start[s]
             for r in range(rows):
                 i, at = base + first[np.uint64(r)], 4 * (BLOCK * s + r)
-                if wide:
+                if precise:
                     sh, sl = add_product(
                         load(sums, 4 * r), load(sums_lo, 4 * r),
                         load(hi, at), load(lo, at), load(c, i), load(c_lo, i),
@@ -166,7 +166,7 @@ def dot(
                 store(sums, 4 * r, sh)
         for r in range(rows):
             sh, sl = load(sums, 4 * r), load(sums_lo, 4 * r)
-            if wide:
+            if precise:
                 ah, al = plus(lane(sh, 0), lane(sl, 0), lane(sh, 1), lane(sl, 1))
                 bh, bl = plus(lane(sh, 2), lane(sl, 2), lane(sh, 3), lane(sl, 3))
                 eta[begin + r] = plus(ah, al, bh, bl)[0]
@@ -176,12 +176,12 @@ def dot(
 
 @kernel
 def _accumulate(
-    wide: bool, rows: int, lanes: int, left: Floats, left_lo: Floats, first_left: Integers,
+    precise: bool, rows: int, lanes: int, left: Floats, left_lo: Floats, first_left: Integers,
     right: Floats, right_lo: Floats, first_right: Integers,
     sums: Floats, sums_lo: Floats, down: int, across: int,
 ) -> None:  # fmt: skip
     """Add each row's outer product of two slots, at (first_left·down + first_right·across)."""
-    if wide:
+    if precise:
         for r in range(rows):
             at = first_left[np.uint64(r)] * down + first_right[np.uint64(r)] * across
             b, b_lo = load(right, 4 * r), load(right_lo, 4 * r)
@@ -207,7 +207,7 @@ def _accumulate(
 
 @kernel
 def products(
-    plan: Plan, x: Floats, x_lo: Floats, wide: bool, u: Floats, w: Floats, out: Floats,
+    plan: Plan, x: Floats, x_lo: Floats, precise: bool, u: Floats, w: Floats, out: Floats,
     out_lo: Floats, start: Integers, hi: Floats, lo: Floats, work: Floats,
 ) -> None:  # fmt: skip
     """Add Bᵀu to row 0 of `out` and, if `w` is not empty, M with M + Mᵀ = BᵀWB to the rest."""
@@ -215,7 +215,7 @@ def products(
     left, left_lo, local, local_lo, origin = work[2], work[3], work[4], work[5], start[count + 2]
     for begin in range(0, len(u), BLOCK):
         rows = min(BLOCK, len(u) - begin)
-        expand(plan, x, x_lo, begin, rows, wide, start, hi, lo, work)
+        expand(plan, x, x_lo, begin, rows, precise, start, hi, lo, work)
         for a in range(-1, count if len(w) else 0):
             if a < 0:
                 top, height, lanes, first = 0, 1, 1, origin
@@ -229,7 +229,7 @@ def products(
                     share = 0.5 if a == b else 1.0
                     for r in range(rows):
                         at, weight = 4 * (BLOCK * a + r), splat(share * w[np.uint64(begin + r)])
-                        if wide:
+                        if precise:
                             vh, vl = times(weight, zero, load(hi, at), load(lo, at))
                             store(left_lo, 4 * r, vl)
                         else:
@@ -240,16 +240,16 @@ def products(
                 # a quad of its own for each column. That also keeps the sums short and accurate.
                 small = height * extent <= min(2 * rows, len(local) // 4)
                 _accumulate(
-                    wide, rows, lanes, left, left_lo, first,
+                    precise, rows, lanes, left, left_lo, first,
                     hi[4 * BLOCK * b :], lo[4 * BLOCK * b :], start[b],
                     local if small else out[corner:],
-                    local_lo if small else out_lo[corner * wide :],
+                    local_lo if small else out_lo[corner * precise :],
                     4 * extent if small else width, 4 if small else 1,
                 )  # fmt: skip
                 for j in range(extent if small else 0):
                     for i in range(height):
                         at, here = corner + i * width + j, 4 * (i * extent + j)
-                        if wide:
+                        if precise:
                             vh, vl = plus(
                                 load(out, at),
                                 load(out_lo, at),
@@ -266,14 +266,14 @@ def products(
 
 @kernel
 def quadratic(
-    plan: Plan, x: Floats, x_lo: Floats, wide: bool, m: Floats, h: Floats,
+    plan: Plan, x: Floats, x_lo: Floats, precise: bool, m: Floats, h: Floats,
     start: Integers, hi: Floats, lo: Floats, work: Floats,
 ) -> None:  # fmt: skip
     """h += diag(B M Bᵀ) for a symmetric M, in doubles."""
     count, width, sums = len(plan.slots), m.shape[1], work[2]
     for begin in range(0, len(h), BLOCK):
         rows = min(BLOCK, len(h) - begin)
-        expand(plan, x, x_lo, begin, rows, wide, start, hi, lo, work)
+        expand(plan, x, x_lo, begin, rows, precise, start, hi, lo, work)
         for r in range(rows):
             store(sums, 4 * r, splat(0.0))
         for a in range(count):

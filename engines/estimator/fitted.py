@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import Wide, kron, narrow, rounded
+from exactgam.engines.arithmetic.double_double import DoubleDouble, kron, rounded, to_double
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.coordinates import Block
@@ -78,7 +78,7 @@ def _checked(
     return task(chunk)
 
 
-def _moved(reader: Reader, direction: Wide, chunk: Chunk) -> OnDevice:
+def _moved(reader: Reader, direction: DoubleDouble, chunk: Chunk) -> OnDevice:
     return abs(chunk.dot(reader, direction)) > identify.UNMOVED
 
 
@@ -89,7 +89,7 @@ class Fitted:
     predictor: Predictor
     labels: tuple[str, ...]
     statistics: Statistics
-    loose: Wide | None
+    loose: DoubleDouble | None
     source: Callable[[], Details]
 
     @property
@@ -155,7 +155,7 @@ def declared_columns(block: Block, means: Floats) -> Floats:
     centred term whether or not the basis itself is centred.
     """
     if not block.holds_constant:
-        return narrow(block.to_declared)
+        return to_double(block.to_declared)
     maps = [
         s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
         for m, s in zip(block.margins, block.spectra, strict=True)
@@ -175,10 +175,10 @@ def details(fitted: Fit, rule: identify.Rule | None) -> Details:
         loss = (fitted.objective.quadratic.magnitudes * (root.hi**2).sum(axis=1)).max()
         raw_root = coordinates.to_raw(root if loss > 1e4 else root.hi)
         edf = [float(each[own].sum()) for own in coordinates.columns]
-    tests = [wald(fitted, j, narrow(root), own) for j, own in enumerate(edf)]
-    means, theta = narrow(coordinates.pull_back(fitted.predictor.centres)), fitted.solution.theta
+    tests = [wald(fitted, j, to_double(root), own) for j, own in enumerate(edf)]
+    means, theta = to_double(coordinates.pull_back(fitted.predictor.centres)), fitted.solution.theta
     coefficients = [
-        declared_columns(block, means[own]) @ narrow(theta)[own]
+        declared_columns(block, means[own]) @ to_double(theta)[own]
         for block, own in zip(coordinates.blocks, coordinates.columns, strict=True)
     ]
     return Details(coefficients, edf, tests, raw_root)

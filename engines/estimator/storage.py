@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Numbers
-from exactgam.engines.arithmetic.double_double import Wide, narrow
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
 from exactgam.engines.data.passes import Response
 from exactgam.engines.design.kernel_plan import Layout
 from exactgam.engines.estimator.fitted import Details, Fitted, Statistics
@@ -66,7 +66,7 @@ class Saved(Record):
 
 def pack(numbers: Numbers) -> list[str]:
     """An array as it is `Packed`."""
-    parts = (numbers.hi, numbers.lo) if isinstance(numbers, Wide) else (numbers,)
+    parts = (numbers.hi, numbers.lo) if isinstance(numbers, DoubleDouble) else (numbers,)
     return [b64encode(part.astype("<f8").tobytes()).decode() for part in parts]
 
 
@@ -75,7 +75,7 @@ def unpack(packed: Packed, *shape: int) -> Numbers:
     parts = [np.frombuffer(b64decode(p), "<f8").astype(np.float64).reshape(shape) for p in packed]
     if not all(np.isfinite(part).all() for part in parts):
         raise InputError("an array is not finite")
-    return Wide(*parts) if len(parts) == 2 else parts[0]
+    return DoubleDouble(*parts) if len(parts) == 2 else parts[0]
 
 
 def record(fitted: Fitted) -> dict[str, Any]:
@@ -90,7 +90,7 @@ def record(fitted: Fitted) -> dict[str, Any]:
         "offset_origin": predictor.response.offset_origin,
         "term_edf": details.edf,
         "tests": details.tests,
-        "coefficients": [narrow(own).tolist() for own in details.coefficients],
+        "coefficients": [to_double(own).tolist() for own in details.coefficients],
         "raw": pack(predictor.coefficients),
         "centres": pack(predictor.centres),
         "loose": None if fitted.loose is None else pack(fitted.loose),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines import answer
-from exactgam.engines.arithmetic.double_double import widen
+from exactgam.engines.arithmetic.double_double import to_double_double
 from exactgam.engines.data.inputs import Key, encode
 from exactgam.engines.data.rows import TableRows
 from exactgam.engines.fitting import fit
@@ -24,7 +24,7 @@ def _with_lines(problem: Problem, splines: list[Spline]) -> Problem:
     """The problem with each spline's straight line in its place."""
     terms = list(problem.terms)
     for j, knots, _ in splines:
-        x = widen(knots.x)
+        x = to_double_double(knots.x)
         ends = tuple(Fraction(x.hi[k]) + Fraction(x.lo[k]) for k in (0, -1))
         terms[j] = terms[j].model_copy(update={"knots": ends, "lam": Fraction(0)})
     return problem.model_copy(update={"terms": tuple(terms)}).explicit()

@@ -44,7 +44,7 @@ class Number(types.Type):  # type: ignore[misc]
 
 
 register_model(Number)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.layout))
-_WIDE = Number(2)
+_DOUBLE_DOUBLE = Number(2)
 
 
 @_intrinsic
@@ -61,7 +61,7 @@ def number(_: Any, parts: Any) -> Any:
 @_intrinsic
 def lift(_: Any, like: Any, value: Any) -> Any:
     """A float as a number of the same kind as `like`."""
-    copies = 1 if like == _WIDE else like.width
+    copies = 1 if like == _DOUBLE_DOUBLE else like.width
     return like(like, types.float64), lambda c, builder, s, args: like.pack(
         builder, [args[1]] * copies
     )
@@ -72,7 +72,7 @@ def first(_: Any, value: Any) -> Any:
     """A number's high part, or its first lane."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if value == _WIDE:
+        if value == _DOUBLE_DOUBLE:
             return builder.extract_value(args[0], 0)
         return builder.extract_element(args[0], ir.IntType(32)(0))
 
@@ -130,7 +130,7 @@ def _divide(a: Any, b: Any) -> Any:
     return number((quotient, rest * inverse))
 
 
-def _define(op: Any, instruction: str, wide: Callable[[Any, Any], Any]) -> None:
+def _define(op: Any, instruction: str, precise: Callable[[Any, Any], Any]) -> None:
     @_intrinsic
     def lanewise(_: Any, a: Any, b: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -142,7 +142,7 @@ def _define(op: Any, instruction: str, wide: Callable[[Any, Any], Any]) -> None:
         if isinstance(a, types.Float) and isinstance(b, Number):
             return lambda a, b: op(lift(b, a), b)
         if isinstance(a, Number) and a == b:
-            return wide if a == _WIDE else lambda a, b: lanewise(a, b)
+            return precise if a == _DOUBLE_DOUBLE else lambda a, b: lanewise(a, b)
         return None
 
     options = {"forceinline": True, "error_model": "numpy"}

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import Wide
+from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.fitting import Fit
@@ -21,7 +21,7 @@ def column(chunk: Chunk, name: str) -> Numbers:
     """A numeric column, in double-double if it has low parts."""
     high: Any = chunk.get(Key(name))
     low = chunk.get(Key(name, low=True))
-    return high if low is None else Wide(high, low)
+    return high if low is None else DoubleDouble(high, low)
 
 
 @dataclass(frozen=True)

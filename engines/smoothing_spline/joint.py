@@ -11,7 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import Wide, concatenate, narrow, widen
+from exactgam.engines.arithmetic.double_double import (
+    DoubleDouble,
+    concatenate,
+    to_double,
+    to_double_double,
+)
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.fitting import Fit
 from exactgam.engines.smoothing_spline.smoother import Knots, Smoothed, Smoother
@@ -31,7 +36,7 @@ class Spline(NamedTuple):
 class Dense:
     """The dense terms' design B in working coordinates, at the weights `w`.
 
-    Products are in double-double, or in doubles if not `wide` and H is well conditioned.
+    Products are in double-double, or in doubles if not `precise` and H is well conditioned.
     """
 
     def __init__(self, lines: Fit, rows: Chunk, w: Floats) -> None:
@@ -42,28 +47,28 @@ class Dense:
         self.gram = pull_back(pull_back(half + half.T).T)
         magnitudes = self.coordinates.magnitudes(half + half.T)
         quadratic = replace(objective.first, gram=self.gram, magnitudes=magnitudes)
-        self.system, self.delicate = Revealing(quadratic, self.penalty), objective.wide
+        self.system, self.delicate = Revealing(quadratic, self.penalty), objective.precise
 
-    def values(self, theta: Wide, wide: bool = True) -> Floats:
+    def values(self, theta: DoubleDouble, precise: bool = True) -> Floats:
         """Bθ."""
         c = self.coordinates.to_raw(theta)
-        return np.asarray(self.rows.dot(self.reader, c if wide or self.delicate else c.hi))
+        return np.asarray(self.rows.dot(self.reader, c if precise or self.delicate else c.hi))
 
-    def pull(self, u: Floats, wide: bool) -> Numbers:
+    def pull(self, u: Floats, precise: bool) -> Numbers:
         """Bᵀu."""
-        raw = self.rows.products(self.reader, u, None, wide or self.delicate)[0]
-        return self.coordinates.pull_back(widen(raw))
+        raw = self.rows.products(self.reader, u, None, precise or self.delicate)[0]
+        return self.coordinates.pull_back(to_double_double(raw))
 
-    def solve(self, y: Floats, wide: bool) -> Wide:
+    def solve(self, y: Floats, precise: bool) -> DoubleDouble:
         """The dense terms' own fit to y."""
         size = np.array([(self.w * y * y).sum()])
-        return self.system.apply_inverse(self.pull(self.w * y, wide)[:, None], size)[:, 0]
+        return self.system.apply_inverse(self.pull(self.w * y, precise)[:, None], size)[:, 0]
 
 
 class Part(NamedTuple):
     """A block's fit: the dense coefficients, the spline, and the residual at each row."""
 
-    theta: Wide
+    theta: DoubleDouble
     smoothed: Smoothed
     residuals: Floats
 
@@ -92,7 +97,7 @@ class Block:
         self.smoother, self.index = Smoother(spline.knots, dense.w), spline.knots.index
         every = np.arange(len(dense.penalty))
         line = np.append(every[: dense.intercept], every[dense.coordinates.columns[spline.term]])
-        seen = narrow(dense.system.root.T @ dense.gram[:, line])
+        seen = to_double(dense.system.root.T @ dense.gram[:, line])
         self.root = dense.system.root @ np.linalg.qr(seen, mode="complete").Q[:, 2:]
         self.rounds, self._log_determinant = 0, -np.linalg.slogdet(seen.T @ seen).logabsdet
         while self.root.shape[1] and not self._normalise():
@@ -104,7 +109,7 @@ class Block:
         root, self.rounds = self.root, self.rounds + 1
         pulls = [self._pull(column)[None] for column in self._columns(root)]
         rough = np.sqrt(self.dense.penalty)[:, None] * root.hi
-        schur = narrow(concatenate(pulls) @ root) + rough.T @ rough
+        schur = to_double(concatenate(pulls) @ root) + rough.T @ rough
         values, vectors = np.linalg.eigh(schur)
         scales = np.maximum(values, 1e-14 * values[-1])
         self.root = root @ (vectors / np.sqrt(scales))
@@ -112,26 +117,26 @@ class Block:
         # The two triangles are rounded apart, so their difference shows what rounding cost.
         return bool(max(values[-1] / 100, 1e12 * abs(schur - schur.T).max()) < values[0])
 
-    def _columns(self, root: Wide) -> Iterator[Floats]:
+    def _columns(self, root: DoubleDouble) -> Iterator[Floats]:
         return map(self.dense.values, (root[:, k] for k in range(root.shape[1])))
 
-    def _smooth(self, y: Floats, wide: bool = True) -> tuple[Smoothed, Floats]:
+    def _smooth(self, y: Floats, precise: bool = True) -> tuple[Smoothed, Floats]:
         means, apart = self.smoother.means(y)
-        return self.smoother(means, self.lam, wide), apart
+        return self.smoother(means, self.lam, precise), apart
 
-    def _pull(self, y: Floats, wide: bool = True) -> Numbers:
+    def _pull(self, y: Floats, precise: bool = True) -> Numbers:
         """BᵀMy. The scatter within knots goes apart, since at a tiny λ it would swamp the rest."""
-        smoothed, apart = self._smooth(y, wide)
+        smoothed, apart = self._smooth(y, precise)
         smoother, w = self.smoother, self.dense.w
         between = w * smoothed.residuals[self.index]
         if not smoother.knots.tied:
-            return self.dense.pull(between, wide)
+            return self.dense.pull(between, precise)
         rounding = smoother.shares * smoother.knots.sums(w * apart)[self.index]
-        return self.dense.pull(w * apart, wide) + self.dense.pull(between - rounding, wide)
+        return self.dense.pull(w * apart, precise) + self.dense.pull(between - rounding, precise)
 
-    def _step(self, rest: Floats, theta: Wide, wide: bool = True) -> Numbers:
+    def _step(self, rest: Floats, theta: DoubleDouble, precise: bool = True) -> Numbers:
         """The best change in θ, where `rest` is y − Bθ."""
-        return self.root @ ((self._pull(rest, wide) - theta * self.dense.penalty) @ self.root)
+        return self.root @ ((self._pull(rest, precise) - theta * self.dense.penalty) @ self.root)
 
     def _polish(self, part: Part, rest: Floats) -> Part:
         """Across a near tie the rounding of `rest` is a steep slope. One more step takes it out."""
@@ -140,18 +145,18 @@ class Block:
         own = own._replace(values=own.values - less.values, slopes=own.slopes - less.slopes)
         return Part(part.theta + step, own, part.residuals - apart - less.residuals[self.index])
 
-    def solve(self, y: Floats, wide: bool) -> Part:
+    def solve(self, y: Floats, precise: bool) -> Part:
         """The joint fit to y. An ill-conditioned block repeats the step, which must die away."""
         dense, delicate = self.dense, self.rounds > 1
-        wide = wide or delicate
-        theta = dense.solve(y, wide)
-        before = values = dense.values(theta, wide)
+        precise = precise or delicate
+        theta = dense.solve(y, precise)
+        before = values = dense.values(theta, precise)
         for _ in range(self.rounds + delicate):
-            theta = theta + self._step(y - values, theta, wide)
-            before, values = values, dense.values(theta, wide)
+            theta = theta + self._step(y - values, theta, precise)
+            before, values = values, dense.values(theta, precise)
         if delicate and abs(values - before).max() > 1e-12 * (abs(y) + abs(values)).max():
             raise Failure("rank_failed", _TOO_SMALL)
-        smoothed, apart = self._smooth(y - values, wide)
+        smoothed, apart = self._smooth(y - values, precise)
         part = Part(theta, smoothed, apart + smoothed.residuals[self.index])
         steep = self.smoother.to_unit(self.lam) < 1e-6 * self.smoother.gaps.max() ** 3
         return self._polish(part, y - values) if self.rounds and steep else part
@@ -160,7 +165,7 @@ class Block:
         """What the spline adds to the dense terms' log det H, less that of its own penalty."""
         return float(self._log_determinant + part.smoothed.log_determinant)
 
-    def _added(self, root: Wide) -> Floats:
+    def _added(self, root: DoubleDouble) -> Floats:
         added = np.zeros(len(self.index))
         for column in self._columns(root):
             smoothed, apart = self._smooth(column)

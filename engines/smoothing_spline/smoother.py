@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Integers, Numbers
-from exactgam.engines.arithmetic.double_double import Wide, narrow, widen
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.smoothing_spline import kernels
 from exactgam.engines.smoothing_spline.arithmetic import LANES
 from exactgam.engines.solvers.factorisations import Failure
@@ -19,7 +19,7 @@ LEAST_LAMBDA = 1e-120
 
 def _difference(a: Numbers, b: Numbers) -> Floats:
     """a − b, to a rounding of the difference."""
-    return narrow(widen(a) - b if isinstance(b, Wide) else a - b)
+    return to_double(to_double_double(a) - b if isinstance(b, DoubleDouble) else a - b)
 
 
 def power_of_two(size: float) -> float:
@@ -36,9 +36,9 @@ class Knots:
 
     @classmethod
     def of(cls, column: Numbers) -> "Knots":
-        if isinstance(column, Wide):  # Complex numbers sort by one part and then the other.
+        if isinstance(column, DoubleDouble):  # Complex numbers sort by one part and then the other.
             x, index = np.unique(column.hi + 1j * column.lo, return_inverse=True)
-            return cls(Wide(x.real.copy(), x.imag.copy()), index)
+            return cls(DoubleDouble(x.real.copy(), x.imag.copy()), index)
         if (column[1:] > column[:-1]).all():
             return cls(column.copy(), np.arange(len(column)))
         return cls(*np.unique(column, return_inverse=True))
@@ -65,8 +65,10 @@ class Curve:
 
     def __call__(self, at: Numbers) -> Floats:
         x, last = self.x, len(self.values) - 1
-        after = np.searchsorted(narrow(x), narrow(at), side="right")
-        if isinstance(x, Wide) or isinstance(at, Wide):  # The low parts may still order them.
+        after = np.searchsorted(to_double(x), to_double(at), side="right")
+        if isinstance(x, DoubleDouble) or isinstance(
+            at, DoubleDouble
+        ):  # The low parts may still order them.
             after -= (after > 0) & (_difference(at, x[after - 1]) < 0)
         low, high = np.maximum(after - 1, 0), np.minimum(after, last)
         past, short = _difference(at, x[low]), _difference(x[high], at)
@@ -142,17 +144,17 @@ class Smoother:
         """The inverse of `to_unit`."""
         return lam * self.heaviest * self.length * self.length * self.length
 
-    def __call__(self, means: Floats, lam: float, wide: bool = True) -> Smoothed:
+    def __call__(self, means: Floats, lam: float, precise: bool = True) -> Smoothed:
         """The fit to the knots' means. λ = 0 gives the limit from above.
 
-        Unless `wide`, each knot within the spline's reach may add a rounding to the error.
+        Unless `precise`, each knot within the spline's reach may add a rounding to the error.
         """
         unit = self.to_unit(lam)
         if unit < LEAST_LAMBDA and (lam > 0 or self.stiffest * LEAST_LAMBDA > 1e-20):
             raise Failure("rank_failed", "λ or a gap in x is too small beside the range of x")
         size, out = power_of_two(abs(means).max()), np.empty((5, len(means)))
         q = 1 / max(unit, LEAST_LAMBDA)
-        flexibility = (q, 0.0) if wide else (q,) * LANES
+        flexibility = (q, 0.0) if precise else (q,) * LANES
         totals = kernels.smooth(self.gaps, self.unit_weights, means / size, flexibility, out)
         rss, penalty, edf, spare = totals[:, 0].tolist()
         determinant = 2 * math.log(self.heaviest) - float(np.log(out[4]).sum())

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import EPSILON, Floats
-from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.fitting import Fit
 from exactgam.engines.smoothing_spline.joint import Block, Dense, Freedom, Part, Spline
@@ -50,19 +50,19 @@ class Sweeps:
         self.dense = Dense(self.lines, self.rows, w)
         self.blocks = [Block(self.dense, spline) for spline in self.splines]
 
-    def _sweep(self, y: Floats, state: Floats, wide: bool = True) -> tuple[list[Part], Floats]:
+    def _sweep(self, y: Floats, state: Floats, precise: bool = True) -> tuple[list[Part], Floats]:
         values = np.split(state, self.ends[1:-1])
         curves = [own[block.index] for own, block in zip(values, self.blocks[1:], strict=False)]
         parts, curves = [], [np.zeros(len(y)), *curves]
         for j, block in enumerate(self.blocks):
-            parts.append(block.solve(y - sum(curves[:j] + curves[j + 1 :]), wide))
+            parts.append(block.solve(y - sum(curves[:j] + curves[j + 1 :]), precise))
             curves[j] = parts[j].smoothed.values[block.index]
         return parts, np.concatenate([[], *(part.smoothed.values for part in parts[1:])])
 
     def _rest(self, state: Floats) -> Floats:
         """(I − T)·state, where T is the sweep's linear part. A correction needs only doubles."""
         self.left -= 1
-        return state - self._sweep(self.y * 0.0, state, wide=False)[1]
+        return state - self._sweep(self.y * 0.0, state, precise=False)[1]
 
     def _settle(self, y: Floats, state: Floats, reduction: float) -> tuple[list[Part], Floats]:
         """Sweep until the change has shrunk by `reduction`, or only rounding is left of it."""
@@ -182,7 +182,7 @@ class Sweeps:
     def log_determinant(self, parts: list[Part]) -> float:
         """REML's determinants, less a constant, if one spline has the only λ."""
         root = self.lines.system.root
-        dense = np.linalg.slogdet(narrow(root.T @ (self.dense.gram @ root))).logabsdet
+        dense = np.linalg.slogdet(to_double(root.T @ (self.dense.gram @ root))).logabsdet
         return float(dense) + self.blocks[0].log_determinant(parts[0])
 
     def freedom(self, parts: list[Part]) -> Freedom | None:

@@ -5,7 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats
-from exactgam.engines.arithmetic.double_double import Wide, concatenate, narrow, rounded, widen
+from exactgam.engines.arithmetic.double_double import (
+    DoubleDouble,
+    concatenate,
+    rounded,
+    to_double,
+    to_double_double,
+)
 from exactgam.engines.solvers.factorisations import Quadratic, Revealing
 from exactgam.engines.solvers.objective import Objective, Solution
 from exactgam.problem import Model, Options
@@ -20,7 +26,7 @@ class Backfitting:
     """
 
     def __init__(self, model: Model, objective: Objective, options: Options) -> None:
-        objective.widen()
+        objective.use_double_double()
         self.objective, self.coordinates = objective, objective.coordinates
         self.intercept = np.arange(int(model.intercept))
         self.order = range(len(model.terms)) if options.order is None else options.order
@@ -28,24 +34,24 @@ class Backfitting:
         self.budget = DEFAULT_SWEEPS if options.max_sweeps is None else options.max_sweeps
         self.objectives: list[float] = []
         self.converged = False
-        self.theta = widen(np.zeros(self.coordinates.size))
+        self.theta = to_double_double(np.zeros(self.coordinates.size))
         blocks = zip(self.coordinates.blocks, self.coordinates.columns, strict=True)
         for (block, own), start in zip(blocks, options.start or (), strict=False):
             self.theta.hi[own] = block.from_declared @ rounded(start).hi
 
-    def _update(self, q: Quadratic, penalty: Floats, own: np.ndarray) -> Wide:
+    def _update(self, q: Quadratic, penalty: Floats, own: np.ndarray) -> DoubleDouble:
         """The affine map from (θ, 1) to the best coordinates `own` with the others held."""
         part = replace(q, gram=q.gram[own][:, own], magnitudes=q.magnitudes[own])
         others = np.ones(len(penalty))
         others[own] = 0
         target = q.target[own]
         b = concatenate([-q.gram[own] * others, target[:, None]], axis=1)
-        size = q.squared_residual + float(q.magnitudes @ narrow(q.origin) ** 2)
+        size = q.squared_residual + float(q.magnitudes @ to_double(q.origin) ** 2)
         return Revealing(part, penalty[own]).apply_inverse(b, np.append(q.magnitudes, size))
 
-    def _gradient_norm(self, q: Quadratic, penalty: Floats, theta: Wide) -> float:
+    def _gradient_norm(self, q: Quadratic, penalty: Floats, theta: DoubleDouble) -> float:
         """‖Hθ − b‖ over the declared coefficients."""
-        residual = narrow(q.gram @ (theta - q.origin) - q.score + theta * penalty)
+        residual = to_double(q.gram @ (theta - q.origin) - q.score + theta * penalty)
         blocks = zip(self.coordinates.blocks, self.coordinates.columns, strict=True)
         declared = [residual[own] @ block.from_declared for block, own in blocks]
         return float(np.linalg.norm(np.concatenate([[], *declared])))
@@ -59,16 +65,16 @@ class Backfitting:
             np.append(self.intercept, every[self.coordinates.columns[j]]) for j in self.order
         ]
         updates = [(own, self._update(q, penalty, own)) for own in groups if len(own)]
-        state: Wide = concatenate([self.theta, np.ones(1)])
+        state: DoubleDouble = concatenate([self.theta, np.ones(1)])
         theta = state[:-1]
 
-        def sweep(steps: list[tuple[np.ndarray, Wide]]) -> None:
+        def sweep(steps: list[tuple[np.ndarray, DoubleDouble]]) -> None:
             for own, update in steps:
                 best = update @ state
                 state.hi[own], state.lo[own] = best.hi, best.lo
 
-        def energy(delta: Wide) -> float:
-            return float(narrow(delta @ (q.gram @ delta)) + penalty @ delta.hi**2)
+        def energy(delta: DoubleDouble) -> float:
+            return float(to_double(delta @ (q.gram @ delta)) + penalty @ delta.hi**2)
 
         sweep(updates[: len(self.intercept)])
         scale, moved = self.objective.first.deviance / self.objective.n, np.inf

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data import passes
 from exactgam.engines.solvers.factorisations import System
 from exactgam.engines.solvers.objective import Objective, Solution
@@ -53,9 +53,9 @@ def _jet(value: float, gradient: Floats, cross: Floats) -> Jet:
 
 def spread(objective: Objective, system: System, root: Numbers) -> Numbers:
     """The raw form of root·rootᵀ for `passes.variance`, to about eight digits."""
-    if objective.wide and (objective.quadratic.magnitudes * system.sensitivity).max() > 1e8:
+    if objective.precise and (objective.quadratic.magnitudes * system.sensitivity).max() > 1e8:
         return objective.coordinates.to_raw(root)
-    raw = objective.coordinates.to_raw(narrow(root))
+    raw = objective.coordinates.to_raw(to_double(root))
     return raw @ raw.T
 
 
@@ -88,7 +88,7 @@ class Point:
         objective, own = self.objective, self.solution.system
         c = objective.coordinates.to_raw(objective.quadratic.origin)
         (raw,) = objective.sum(passes.trace_gradient, c, spread(objective, system, root), fisher)
-        gradient = narrow(objective.coordinates.pull_back(raw) @ own.root)
+        gradient = to_double(objective.coordinates.pull_back(raw) @ own.root)
         return np.asarray(-self.pull @ (own.shrinkage @ gradient))
 
     def deviance(self) -> Jet:

@@ -12,8 +12,14 @@ import numpy as np
 from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic import double_double_kernels
-from exactgam.engines.arithmetic.arrays import WIDE_EPSILON, Floats, Numbers
-from exactgam.engines.arithmetic.double_double import Wide, narrow, solve_lower, solve_upper, widen
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.double_double import (
+    DoubleDouble,
+    solve_lower,
+    solve_upper,
+    to_double,
+    to_double_double,
+)
 from exactgam.result import Status
 
 
@@ -44,7 +50,7 @@ class Quadratic:
 
     @property
     def finite(self) -> bool:
-        return math.isfinite(self.deviance + self.magnitudes.sum() + narrow(self.score).sum())
+        return math.isfinite(self.deviance + self.magnitudes.sum() + to_double(self.score).sum())
 
     @cached_property
     def target(self) -> Numbers:
@@ -59,7 +65,7 @@ class Quadratic:
     def at(self, theta: Numbers) -> float:
         """The deviance at θ."""
         delta = theta - self.origin
-        return float(narrow(delta @ (self.gram @ delta - 2 * self.score) + self.deviance))
+        return float(to_double(delta @ (self.gram @ delta - 2 * self.score) + self.deviance))
 
 
 class System:
@@ -76,7 +82,7 @@ class System:
     rank: int
     data_rank: int
     slack: float
-    null: Wide | None = None
+    null: DoubleDouble | None = None
     doubtful = False
     """Whether a solve met a direction that neither the data nor its λ settles at this precision."""
 
@@ -111,7 +117,7 @@ class System:
     @cached_property
     def sensitivity(self) -> Floats:
         """diag(H⁻¹)."""
-        root = narrow(self.root)
+        root = to_double(self.root)
         return np.asarray(np.einsum("ij,ij->i", root, root))
 
 
@@ -173,9 +179,12 @@ class Revealing(System):
         gram, size = quadratic.gram.map(np.ascontiguousarray), len(penalty)
         self.penalty, self._size = penalty, size
         # The rounding of a chunk's sums grows with its rows where values repeat.
-        self._resolution = 4 * WIDE_EPSILON * (size + min(quadratic.rows, 1 << 14))
+        self._resolution = 4 * DD_EPSILON * (size + min(quadratic.rows, 1 << 14))
         order, noise = np.arange(size), self._resolution * quadratic.magnitudes
-        upper, pivots = widen(np.eye(size)), gram.map(lambda part: part.diagonal().copy())
+        upper, pivots = (
+            to_double_double(np.eye(size)),
+            gram.map(lambda part: part.diagonal().copy()),
+        )
         self.data_rank = rank = double_double_kernels.factorise(
             gram.hi, gram.lo, penalty, noise, order, upper.hi, upper.lo, pivots.hi, pivots.lo
         )
@@ -183,7 +192,7 @@ class Revealing(System):
         kept = ~free | (np.arange(size) < rank)
         if not kept.all():
             lead = int(free[:rank].sum())
-            null = widen(np.eye(size)[:, ~kept])
+            null = to_double_double(np.eye(size)[:, ~kept])
             solved = -solve_upper(upper[:lead, :lead], upper[:lead, ~kept])
             null.hi[:lead], null.lo[:lead] = solved.hi, solved.lo
             self.null = null[np.argsort(order)]
@@ -205,17 +214,20 @@ class Revealing(System):
         self.shrinkage = self._scatter(shrinkage).hi
         self.slack = float((self._root[:rank] * (self._rough.T[:rank] @ shrinkage)).sum())
 
-    def _scatter(self, values: Numbers) -> Wide:
+    def _scatter(self, values: Numbers) -> DoubleDouble:
         """Rows in pivot order, put back in their places, with zeros for those dropped."""
-        values, full = widen(values), widen(np.zeros((self._size, *values.shape[1:])))
+        values, full = (
+            to_double_double(values),
+            to_double_double(np.zeros((self._size, *values.shape[1:]))),
+        )
         full.hi[self._order], full.lo[self._order] = values.hi, values.lo
         return full
 
     @cached_property
-    def root(self) -> Wide:
+    def root(self) -> DoubleDouble:
         return self._scatter(solve_upper(self._upper, self._root))
 
-    def _forward(self, b: Wide, squared_norm: Numbers) -> Wide:
+    def _forward(self, b: DoubleDouble, squared_norm: Numbers) -> DoubleDouble:
         """U⁻ᵀb for columns b = Bᵀz with ‖z‖² given. What rounding alone explains is dropped."""
         y = solve_lower(self._upper.T, b[self._order])
         unseen = slice(self.data_rank, None)
@@ -226,7 +238,7 @@ class Revealing(System):
         self.doubtful |= bool((real.T & (self._dropped > 1e-7 * self._weights[unseen])).any())
         return y
 
-    def apply_inverse(self, b: Wide, squared_norms: Floats) -> Wide:
+    def apply_inverse(self, b: DoubleDouble, squared_norms: Floats) -> DoubleDouble:
         """H⁻¹b, for b as in `_forward`."""
         t = self._root @ (self._root.T @ self._forward(b, squared_norms).hi)
         return self._scatter(solve_upper(self._upper, t))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data import passes
 from exactgam.engines.solvers.factorisations import Failure, Quadratic
 from exactgam.engines.solvers.objective import ACCURATE, USABLE, Objective, Solution
@@ -35,7 +35,7 @@ def _stride(objective: Objective, theta: Numbers) -> Floats:
 def _value(quadratic: Quadratic, penalty: Floats) -> float:
     if not quadratic.finite:
         return math.inf
-    return quadratic.deviance + float(penalty @ narrow(quadratic.origin) ** 2)
+    return quadratic.deviance + float(penalty @ to_double(quadratic.origin) ** 2)
 
 
 def advance(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import narrow, rounded, widen
+from exactgam.engines.arithmetic.double_double import rounded, to_double, to_double_double
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Rows
@@ -39,7 +39,7 @@ class Solution:
     @property
     def roughness(self) -> Floats:
         """√D·θ."""
-        return np.sqrt(self.system.penalty) * narrow(self.theta)
+        return np.sqrt(self.system.penalty) * to_double(self.theta)
 
     @property
     def penalty(self) -> float:
@@ -71,7 +71,7 @@ class Objective:
         self.coordinates = Coordinates(model, self.layout)
         self.lag = 0.0 if self.gaussian else 1.0  # See `passes.expansion`.
         self.stride = 0.0  # The furthest that the latest step moved an η.
-        self.wide = self.n <= self.coordinates.size
+        self.precise = self.n <= self.coordinates.size
         self.first = self.quadratic = self._first()
 
     def report(self, message: str) -> None:
@@ -88,12 +88,15 @@ class Objective:
 
     def raw(self, theta: Numbers) -> Numbers:
         """The raw coefficients, in the precision of the fit."""
-        return self.coordinates.to_raw(widen(theta) if self.wide else theta)
+        return self.coordinates.to_raw(to_double_double(theta) if self.precise else theta)
 
     def _quadratic(
         self, origin: Numbers, products: Numbers, deviance: float, spread: float | None = None
     ) -> Quadratic:
-        pull_back, origin = self.coordinates.pull_back, widen(origin) if self.wide else origin
+        pull_back, origin = (
+            self.coordinates.pull_back,
+            to_double_double(origin) if self.precise else origin,
+        )
         score = pull_back(products[0])
         if products.shape[0] == 1:
             return replace(self.first, origin=origin, deviance=deviance, score=score)
@@ -104,7 +107,7 @@ class Objective:
     def _first(self) -> Quadratic:
         zeros = np.zeros(self.coordinates.size)
         if self.gaussian:
-            products, deviance = self.sum(passes.least_squares, self.wide, None)
+            products, deviance = self.sum(passes.least_squares, self.precise, None)
             self._intercept_row = products[1] + products[1:, 0]
             quadratic = self._quadratic(zeros, products, deviance)
         else:
@@ -118,24 +121,26 @@ class Objective:
         if self.gaussian and not self.response.weights:
             sums = self._intercept_row
         else:
-            task = partial(passes.column_sums, self.layout.reader, self.wide)
+            task = partial(passes.column_sums, self.layout.reader, self.precise)
             (sums,) = self.rows.fold(task, passes.add, self.layout.reader.plan)
-        return sums * rounded([Fraction(1, self.all_rows)]) if self.wide else sums / self.all_rows
+        return (
+            sums * rounded([Fraction(1, self.all_rows)]) if self.precise else sums / self.all_rows
+        )
 
     def expand(self, theta: Numbers, fisher: bool = False) -> Quadratic:
         """The expansion at θ, with the residuals recomputed from the rows."""
         c = self.raw(theta)
         if self.gaussian:
-            return self._quadratic(theta, *self.sum(passes.least_squares, self.wide, c))
+            return self._quadratic(theta, *self.sum(passes.least_squares, self.precise, c))
         products, (deviance, scores, weights) = self.sum(
-            passes.expansion, self.wide, c, self.lag, fisher
+            passes.expansion, self.precise, c, self.lag, fisher
         )
         return self._quadratic(theta, products, float(deviance), float(scores**2 / weights))
 
-    def widen(self) -> None:
+    def use_double_double(self) -> None:
         """Work in double-double from now on."""
-        if not self.wide:
-            self.wide, started = True, self.quadratic is not self.first
+        if not self.precise:
+            self.precise, started = True, self.quadratic is not self.first
             if self.gaussian or not started:
                 self.first = self._first()
             self.quadratic = self.expand(self.quadratic.origin) if started else self.first
@@ -143,14 +148,14 @@ class Objective:
     def factorise(self, penalty: Floats, limit: float = USABLE, fisher: bool = False) -> System:
         """The Hessian of the latest expansion, in double-double if doubles exceed `limit`."""
         quadratic = self.expand(self.quadratic.origin, fisher=True) if fisher else self.quadratic
-        if self.wide or not len(penalty):
-            return Revealing(replace(quadratic, gram=widen(quadratic.gram)), penalty)
+        if self.precise or not len(penalty):
+            return Revealing(replace(quadratic, gram=to_double_double(quadratic.gram)), penalty)
         try:
             if (system := Cholesky(quadratic, penalty)).within(limit):
                 return system
         except np.linalg.LinAlgError:
             pass
-        self.widen()
+        self.use_double_double()
         return self.factorise(penalty, limit, fisher)
 
     def newton(self, penalty: Floats, limit: float = USABLE) -> Solution:

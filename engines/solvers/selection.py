@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic.arrays import Floats
-from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.solvers.criteria import Jet, Point
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.newton import advance, minimise
@@ -59,7 +59,7 @@ class Search:
         self.objective, self.base, self.penalties = objective, base, penalties
         self.criterion = criterion.removesuffix("_per_term")
         first = objective.first
-        seen = np.maximum(narrow(first.gram).diagonal(), 1e-12 * first.magnitudes.max() + 1e-100)
+        seen = np.maximum(to_double(first.gram).diagonal(), 1e-12 * first.magnitudes.max() + 1e-100)
         ratios = [np.log(seen[row > 0] / row[row > 0]) for row in penalties]
         # This start shrinks about two thirds of each penalty's coordinates.
         self.start = np.array([np.sort(ratio)[2 * len(ratio) // 3] for ratio in ratios])

@@ -9,23 +9,23 @@ struct Slot { integer factor, factors, base, extent, count; };
 struct Factor { integer column, count, span, spans, degree, table, lane, size, skip; };
 struct Span { integer first; double origin, origin_lo, rate, rate_lo, period, period_lo; };
 
-struct Wide { double hi, lo; };
+struct DoubleDouble { double hi, lo; };
 
-__device__ inline Wide operator+(Wide a, Wide b) {
+__device__ inline DoubleDouble operator+(DoubleDouble a, DoubleDouble b) {
     double total = a.hi + b.hi, shifted = total - a.hi;
     double error = ((a.hi - (total - shifted)) + (b.hi - shifted)) + (a.lo + b.lo);
     double hi = total + error;
     return {hi, error - (hi - total)};
 }
 
-__device__ inline Wide operator*(Wide a, Wide b) {
+__device__ inline DoubleDouble operator*(DoubleDouble a, DoubleDouble b) {
     double product = a.hi * b.hi;
     return {product, fma(a.lo, b.hi, fma(a.hi, b.lo, fma(a.hi, b.hi, -product)))};
 }
 
 // a*b + c, in double-double or in the high parts alone.
-template <bool wide> __device__ inline Wide madd(Wide a, Wide b, Wide c) {
-    return wide ? c + a * b : Wide{fma(a.hi, b.hi, c.hi), 0.0};
+template <bool precise> __device__ inline DoubleDouble madd(DoubleDouble a, DoubleDouble b, DoubleDouble c) {
+    return precise ? c + a * b : DoubleDouble{fma(a.hi, b.hi, c.hi), 0.0};
 }
 
 // A chunk's columns, and the plan that turns them into rows of the raw design.
@@ -36,27 +36,27 @@ template <bool wide> __device__ inline Wide madd(Wide a, Wide b, Wide c) {
 #define DESIGN slots, factors, spans, table, table_lo, x, x_lo, has_lo, rows, slot_count
 
 // Write a slot's four values at one row, and return the raw column of the first.
-template <bool wide>
-__device__ inline integer evaluate(DESIGN_PARAMETERS, integer s, integer row, Wide values[4]) {
+template <bool precise>
+__device__ inline integer evaluate(DESIGN_PARAMETERS, integer s, integer row, DoubleDouble values[4]) {
     const Slot slot = slots[s];
     integer start = 0;
     for (integer f = slot.factor; f < slot.factor + slot.factors; ++f) {
         const Factor &factor = factors[f];
-        Wide before = values[0];
+        DoubleDouble before = values[0];
         for (int a = 1; a < 4; ++a)
             if (a == factor.lane) before = values[a];
         integer first = factor.skip, at = factor.column * rows + row;
         if (factor.spans == 0) {
             for (int a = 0; a < 4; ++a, at += rows)
-                values[a] = a < factor.count ? Wide{x[at], has_lo ? x_lo[at] : 0.0} : Wide{0.0, 0.0};
+                values[a] = a < factor.count ? DoubleDouble{x[at], has_lo ? x_lo[at] : 0.0} : DoubleDouble{0.0, 0.0};
         } else {
             const Span *own = spans + factor.span;
-            Wide t = {x[at], has_lo ? x_lo[at] : 0.0};
+            DoubleDouble t = {x[at], has_lo ? x_lo[at] : 0.0};
             // Far away, rounding can miscount the turns. A second wrap puts that right.
             for (int wrap = 0; wrap < 2 && own->period != 0.0; ++wrap) {
                 double offset = (t.hi - own->origin) + (t.lo - own->origin_lo);
-                Wide turns = {-floor(offset / own->period), 0.0};
-                t = t + turns * Wide{own->period, own->period_lo};
+                DoubleDouble turns = {-floor(offset / own->period), 0.0};
+                t = t + turns * DoubleDouble{own->period, own->period_lo};
             }
             int i = 0;
             for (int remaining = factor.spans; remaining > 1; remaining -= remaining >> 1)
@@ -64,24 +64,24 @@ __device__ inline integer evaluate(DESIGN_PARAMETERS, integer s, integer row, Wi
             while (i > 0 && t.hi == own[i].origin && t.lo < own[i].origin_lo) --i;
             const Span span = own[i];
             first += span.first;
-            Wide u = {((t.hi - span.origin) + (t.lo - span.origin_lo)) * span.rate, 0.0};
-            if (wide) {
-                Wide offset = Wide{t.hi, 0.0} + Wide{-span.origin, 0.0};
-                offset = (offset + Wide{t.lo, 0.0}) + Wide{-span.origin_lo, 0.0};
-                u = offset * Wide{span.rate, span.rate_lo};
+            DoubleDouble u = {((t.hi - span.origin) + (t.lo - span.origin_lo)) * span.rate, 0.0};
+            if (precise) {
+                DoubleDouble offset = DoubleDouble{t.hi, 0.0} + DoubleDouble{-span.origin, 0.0};
+                offset = (offset + DoubleDouble{t.lo, 0.0}) + DoubleDouble{-span.origin_lo, 0.0};
+                u = offset * DoubleDouble{span.rate, span.rate_lo};
             }
             for (int a = 0; a < 4; ++a) values[a] = {0.0, 0.0};
             for (integer k = factor.degree; k >= 0; --k) {
                 const integer j = factor.table + 4 * (i * (factor.degree + 1) + k);
                 for (int a = 0; a < 4; ++a)
-                    values[a] = madd<wide>(values[a], u, {table[j + a], wide ? table_lo[j + a] : 0.0});
+                    values[a] = madd<precise>(values[a], u, {table[j + a], precise ? table_lo[j + a] : 0.0});
             }
         }
         if (factor.lane < 0) {
             start = first;
         } else {
             start = (start + factor.lane) * factor.size + first;
-            for (int a = 0; a < 4; ++a) values[a] = madd<wide>(before, values[a], {0.0, 0.0});
+            for (int a = 0; a < 4; ++a) values[a] = madd<precise>(before, values[a], {0.0, 0.0});
         }
     }
     return slot.base + start;
@@ -90,85 +90,85 @@ __device__ inline integer evaluate(DESIGN_PARAMETERS, integer s, integer row, Wi
 __device__ inline integer thread() { return (integer)blockIdx.x * blockDim.x + threadIdx.x; }
 
 // One thread for each slot of each row: write scale*B into zeroed rows of `width` doubles.
-extern "C" __global__ void basis_rows(DESIGN_PARAMETERS, integer wide, const double *scale,
+extern "C" __global__ void basis_rows(DESIGN_PARAMETERS, integer precise, const double *scale,
                                       integer width, double *hi, double *lo) {
     const integer row = thread() / slot_count, s = thread() % slot_count;
     if (row >= rows) return;
-    Wide values[4] = {};
-    const integer at = row * width + (wide ? evaluate<true>(DESIGN, s, row, values)
+    DoubleDouble values[4] = {};
+    const integer at = row * width + (precise ? evaluate<true>(DESIGN, s, row, values)
                                            : evaluate<false>(DESIGN, s, row, values));
     for (int a = 0; a < 4; ++a) {
         if (a >= slots[s].count) continue;
-        hi[at + a] = wide ? values[a].hi : values[a].hi * scale[row];
-        if (wide) lo[at + a] = values[a].lo;
+        hi[at + a] = precise ? values[a].hi : values[a].hi * scale[row];
+        if (precise) lo[at + a] = values[a].lo;
     }
 }
 
-template <bool wide>
+template <bool precise>
 __device__ inline double row_dot(DESIGN_PARAMETERS, integer row, const double *c, const double *c_lo) {
-    Wide total = {0.0, 0.0}, values[4] = {};
+    DoubleDouble total = {0.0, 0.0}, values[4] = {};
     for (integer s = 0; s < slot_count; ++s) {
-        const integer at = evaluate<wide>(DESIGN, s, row, values);
+        const integer at = evaluate<precise>(DESIGN, s, row, values);
         for (int a = 0; a < 4; ++a)
             if (a < slots[s].count)
-                total = madd<wide>(values[a], {c[at + a], wide ? c_lo[at + a] : 0.0}, total);
+                total = madd<precise>(values[a], {c[at + a], precise ? c_lo[at + a] : 0.0}, total);
     }
     return total.hi;
 }
 
 // One thread for each row: eta = Bc.
-extern "C" __global__ void basis_dot(DESIGN_PARAMETERS, integer wide, const double *c,
+extern "C" __global__ void basis_dot(DESIGN_PARAMETERS, integer precise, const double *c,
                                      const double *c_lo, double *eta) {
     const integer row = thread();
     if (row >= rows) return;
-    eta[row] = wide ? row_dot<true>(DESIGN, row, c, c_lo) : row_dot<false>(DESIGN, row, c, c_lo);
+    eta[row] = precise ? row_dot<true>(DESIGN, row, c, c_lo) : row_dot<false>(DESIGN, row, c, c_lo);
 }
 
 // A slot at a time, so that the sums that all threads are adding to fit in the card's caches.
-template <bool wide>
+template <bool precise>
 __device__ inline void add_rows(DESIGN_PARAMETERS, integer count, const double *u, double *hi,
                                 double *lo) {
-    Wide values[4] = {};
+    DoubleDouble values[4] = {};
     for (integer s = 0; s < slot_count; ++s) {
         const integer lanes = slots[s].count;
         for (integer row = thread(); row < rows; row += count) {
-            const integer at = evaluate<wide>(DESIGN, s, row, values);
-            Wide sums[4] = {};
+            const integer at = evaluate<precise>(DESIGN, s, row, values);
+            DoubleDouble sums[4] = {};
             for (int a = 0; a < 4; ++a)
-                if (a < lanes) sums[a] = {hi[at + a], wide ? lo[at + a] : 0.0};
-            const Wide factor = {u[row], 0.0};
+                if (a < lanes) sums[a] = {hi[at + a], precise ? lo[at + a] : 0.0};
+            const DoubleDouble factor = {u[row], 0.0};
             for (int a = 0; a < 4; ++a) {
                 if (a >= lanes) continue;
-                const Wide sum = madd<wide>(values[a], factor, sums[a]);
+                const DoubleDouble sum = madd<precise>(values[a], factor, sums[a]);
                 hi[at + a] = sum.hi;
-                if (wide) lo[at + a] = sum.lo;
+                if (precise) lo[at + a] = sum.lo;
             }
         }
     }
 }
 
 // Each of `count` threads adds every count-th row of u*B to a zeroed row of `width` of its own.
-extern "C" __global__ void basis_sums(DESIGN_PARAMETERS, integer wide, const double *u,
+extern "C" __global__ void basis_sums(DESIGN_PARAMETERS, integer precise, const double *u,
                                       integer count, integer width, double *hi, double *lo) {
     const integer at = thread() * width;
     if (thread() >= count) return;
-    if (wide) add_rows<true>(DESIGN, count, u, hi + at, lo + at);
+    if (precise) add_rows<true>(DESIGN, count, u, hi + at, lo + at);
     else add_rows<false>(DESIGN, count, u, hi + at, lo + at);
 }
 
 // One thread for each entry of B'WB and each run of `run` rows, in double-double: the upper
 // triangle, with its diagonal halved.
-extern "C" __global__ void wide_gram(const double *hi, const double *lo, const double *w,
+extern "C" __global__ void precise_gram(const double *hi, const double *lo, const double *w,
                                      integer rows, integer run, integer width, double *out,
                                      double *out_lo) {
     const integer j = thread() % width, i = thread() / width % width;
     const integer begin = thread() / width / width * run;
     if (begin >= rows || j < i) return;
-    Wide total = {0.0, 0.0};
+    DoubleDouble total = {0.0, 0.0};
     for (integer r = begin; r < begin + run && r < rows; ++r) {
         if (hi[r * width + i] == 0.0) continue;
-        const Wide left = Wide{i == j ? w[r] / 2 : w[r], 0.0} * Wide{hi[r * width + i], lo[r * width + i]};
-        total = total + left * Wide{hi[r * width + j], lo[r * width + j]};
+        const DoubleDouble left = DoubleDouble{i == j ? w[r] / 2 : w[r], 0.0} * DoubleDouble{hi[r * width + i], lo[r * width + i]};
+        total = total + left * DoubleDouble{hi[r * width + j], lo[r * width + j]};
     }
     out[thread()] = total.hi;
     out_lo[thread()] = total.lo;

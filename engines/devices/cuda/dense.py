@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import Wide, concatenate, widen
+from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate, to_double_double
 from exactgam.engines.arithmetic.simd import two_sum
 from exactgam.engines.design.kernel_plan import Plan
 
 SOURCE = files(__package__).joinpath("basis.cu").read_text()
-KERNELS = ("basis_rows", "basis_dot", "basis_sums", "wide_gram")
+KERNELS = ("basis_rows", "basis_dot", "basis_sums", "precise_gram")
 THREADS_PER_BLOCK = 256
 
 _RUN = 2048
@@ -53,12 +53,12 @@ class Dense:
     def _rows(self, plan: Plan, x: OnDevice, x_lo: OnDevice, scale: OnDevice | None) -> OnDevice:
         """scale·B in runs of rows, or without a scale B's high and low parts.
 
-        The first axis counts the parts. Zeros fill the last run, and widen each row to align it.
+        The first axis counts the parts. Zeros fill the last run, and pad each row to align it.
         """
-        rows, width, wide = x.shape[1], -(-plan.size // 8) * 8, scale is None
+        rows, width, precise = x.shape[1], -(-plan.size // 8) * 8, scale is None
         run = min(max(_RUN, 4 * width), rows)  # The sums must take less memory than the rows.
-        parts = self.xp.zeros((1 + wide, -(-rows // run), run, width))
-        arguments = (wide, x if wide else scale, width, parts[0], parts[-1])
+        parts = self.xp.zeros((1 + precise, -(-rows // run), run, width))
+        arguments = (precise, x if precise else scale, width, parts[0], parts[-1])
         self.launch("basis_rows", rows * len(plan.slots), *self._design(plan, x, x_lo), *arguments)
         return parts
 
@@ -67,31 +67,37 @@ class Dense:
         return runs.transpose(0, 2, 1) @ runs
 
     def dot(self, plan: Plan, x: OnDevice, x_lo: OnDevice, c: Numbers) -> OnDevice:
-        xp, eta, wide = self.xp, self.xp.empty(x.shape[1]), widen(c)
-        parts = xp.asarray(np.array([wide.hi, wide.lo]))
-        arguments = (isinstance(c, Wide), parts[0], parts[1], eta)
+        xp, eta, precise = self.xp, self.xp.empty(x.shape[1]), to_double_double(c)
+        parts = xp.asarray(np.array([precise.hi, precise.lo]))
+        arguments = (isinstance(c, DoubleDouble), parts[0], parts[1], eta)
         self.launch("basis_dot", len(eta), *self._design(plan, x, x_lo), *arguments)
         return eta
 
     def products(
-        self, plan: Plan, x: OnDevice, x_lo: OnDevice, u: OnDevice, w: OnDevice | None, wide: bool
+        self,
+        plan: Plan,
+        x: OnDevice,
+        x_lo: OnDevice,
+        u: OnDevice,
+        w: OnDevice | None,
+        precise: bool,
     ) -> Numbers:
         count, size = min(_power_of_two(len(u) // 32), _SUMMING_THREADS), plan.size
-        parts = self.xp.zeros((1 + wide, count, size))
-        arguments = (wide, u, count, size, parts[0], parts[-1])
+        parts = self.xp.zeros((1 + precise, count, size))
+        arguments = (precise, u, count, size, parts[0], parts[-1])
         self.launch("basis_sums", count, *self._design(plan, x, x_lo), *arguments)
         score = self._total(parts)[None]
         if w is None:
             return score
-        rows = self._rows(plan, x, x_lo, None if wide else self.xp.sqrt(w))
-        half = self._wide_gram(rows, w) if wide else self._total(self.gram(rows[0])[None]) / 2
+        rows = self._rows(plan, x, x_lo, None if precise else self.xp.sqrt(w))
+        half = self._precise_gram(rows, w) if precise else self._total(self.gram(rows[0])[None]) / 2
         return concatenate([score, half[:size, :size]])
 
-    def _wide_gram(self, rows: OnDevice, w: OnDevice) -> Numbers:
+    def _precise_gram(self, rows: OnDevice, w: OnDevice) -> Numbers:
         _, count, run, width = rows.shape
         parts = self.xp.zeros((2, _power_of_two(count), width, width))
         arguments = (rows[0], rows[1], w, len(w), run, width, parts[0], parts[1])
-        self.launch("wide_gram", count * width * width, *arguments)
+        self.launch("precise_gram", count * width * width, *arguments)
         return self._total(parts)
 
     def _total(self, parts: OnDevice) -> Numbers:
@@ -103,7 +109,7 @@ class Dense:
         while (half := len(hi) // 2) > 0:
             total, error = two_sum(hi[:half], hi[half:])
             hi, lo = two_sum(total, error + (lo[:half] + lo[half:]))
-        return Wide(self.host(hi[0]), self.host(lo[0]))
+        return DoubleDouble(self.host(hi[0]), self.host(lo[0]))
 
     def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:
         runs = self._rows(plan, x, x_lo, self.xp.ones(x.shape[1]))[0]

@@ -39,4 +39,4 @@ int launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, con
 LAUNCHER(basis_rows)
 LAUNCHER(basis_dot)
 LAUNCHER(basis_sums)
-LAUNCHER(wide_gram)
+LAUNCHER(precise_gram)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Integers, Numbers
-from exactgam.engines.arithmetic.double_double import Wide, narrow, widen
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.coordinates import Coordinates
@@ -44,11 +44,11 @@ class _Design:
         task, self.coordinates = partial(_sums, layout.reader), Coordinates(model, layout)
         sums, self.rows = table.rows(model, names).fold(task, passes.add, layout.reader.plan)
         raw, pull_back = sums[1:] + sums[1:].T, self.coordinates.pull_back
-        self.gram: Wide = pull_back(pull_back(raw).T)
+        self.gram: DoubleDouble = pull_back(pull_back(raw).T)
         self.magnitudes = self.coordinates.magnitudes(raw)
         self.sums = pull_back(sums[0])
 
-    def whitener(self, gram: Wide, magnitudes: Floats) -> Wide:
+    def whitener(self, gram: DoubleDouble, magnitudes: Floats) -> DoubleDouble:
         """K with KKᵀ a generalised inverse of the Gram matrix."""
         zeros = np.zeros(len(magnitudes))
         return Revealing(Quadratic(zeros, 0.0, zeros, gram, magnitudes, self.rows), zeros).root
@@ -63,11 +63,11 @@ class _Design:
         if block.centred:
             gram = gram - means[:, None] * self.sums[None, :]
         v, declared = gram[:, own], declared_columns(block, means.hi)
-        cross = widen(np.zeros((len(v.hi), 0)))
+        cross = to_double_double(np.zeros((len(v.hi), 0)))
         if len(others):
             among = self.gram[others][:, others]
             cross = gram[:, others] @ self.whitener(among, self.magnitudes[others])
-        whitened = narrow(self.whitener(v, self.magnitudes[own]).T @ cross)
+        whitened = to_double(self.whitener(v, self.magnitudes[own]).T @ cross)
         worst = np.linalg.norm(whitened, 2) ** 2 if whitened.size else 0.0
         u, theta = cross.hi @ cross.hi.T, block.from_declared @ beta
         metric = np.linalg.inv(declared.T @ declared)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import Wide, narrow, widen
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import TableRows
 from exactgam.engines.fitting import Fit
@@ -21,7 +21,7 @@ UNMOVED = 1e-13
 
 def centred_gram(fit: Fit, term: int) -> Floats:
     """A term's block of G, with its weighted mean taken out if the intercept can absorb that."""
-    gram, own = narrow(fit.objective.quadratic.gram), fit.objective.coordinates.columns[term]
+    gram, own = to_double(fit.objective.quadratic.gram), fit.objective.coordinates.columns[term]
     if not fit.model.intercept:
         return gram[own, own]
     return np.asarray(gram[own, own] - np.outer(gram[0, own], gram[0, own] / gram[0, 0]))
@@ -31,12 +31,12 @@ def centred_gram(fit: Fit, term: int) -> Floats:
 class Rule:
     """The projection θ ↦ θ − N·A·θ along the null space N, and the `terms` that N involves."""
 
-    null: Wide
+    null: DoubleDouble
     amounts: Floats
     terms: tuple[int, ...]
 
     def __call__(self, theta: Numbers) -> Numbers:
-        return widen(theta) - self.null @ (widen(self.amounts) @ theta)
+        return to_double_double(theta) - self.null @ (to_double_double(self.amounts) @ theta)
 
     @property
     def lost(self) -> Floats:

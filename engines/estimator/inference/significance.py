@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats
-from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.estimator.inference.identify import centred_gram
 from exactgam.engines.fitting import Fit
 
@@ -41,12 +41,12 @@ def wald(fit: Fit, term: int, root: Floats, edf: float) -> tuple[float, int]:
     covariance at full rank, which makes the test that of the same columns without their penalty.
     """
     own, system = fit.objective.coordinates.columns[term], fit.system
-    theta, spread = narrow(fit.solution.theta)[own], root[own]
+    theta, spread = to_double(fit.solution.theta)[own], root[own]
     if not len(theta) or not (system.penalty[own].any() or edf > 0.5):
         return 0.0, 0
     if system.penalty[own].all():
         inverse = spread @ root.T
-        spread = _square_root(inverse @ narrow(fit.objective.quadratic.gram) @ inverse.T).T
+        spread = _square_root(inverse @ to_double(fit.objective.quadratic.gram) @ inverse.T).T
         rank = len(theta)
     else:
         shrunk = system.shrunk[own]

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from exactgam.engines.arithmetic.double_double import narrow
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.inference.concurvity import Concurvity
 from exactgam.engines.estimator.inference.effects import factors_of, level_name
@@ -97,7 +97,7 @@ def _contrasts(fitted: Fitted) -> Iterator[tuple[str, dict[int, float]]]:
         if not (plain or isinstance(term, Linear)) or term.size > _MOST_LEVELS:
             continue
         cells = [", ".join(map(level_name, cell)) for cell in product(*levels.values())]
-        spreads = abs(narrow(fitted.details.root)[own]).max(axis=1, initial=0)
+        spreads = abs(to_double(fitted.details.root)[own]).max(axis=1, initial=0)
         for k, cell in enumerate(cells):
             if spreads[k] < 1e-12 * spreads.max():
                 continue  # The reference level, which is held at zero.
@@ -117,10 +117,10 @@ def _coefficient_rows(fitted: Fitted) -> Iterator[list[str]]:
             sum(numbers[k] * weight for k, weight in weights.items())
             for numbers in (predictor.coefficients, root)
         )
-        found.append((name, float(narrow(value)), spread))
+        found.append((name, float(to_double(value)), spread))
     yield ["coefficient", "estimate", "std. error"]
     for name, value, spread in found:
-        error = None if scale is None else np.sqrt(scale) * np.linalg.norm(narrow(spread))
+        error = None if scale is None else np.sqrt(scale) * np.linalg.norm(to_double(spread))
         yield [name, _number(value), _number(error, 4)]
 
 

@@ -35,7 +35,7 @@ def fitted(model, table, device, threads=None, options=None):
 def test_chunks_threads_and_devices_change_only_the_rounding(family, skewed, device, monkeypatch):
     model, table = large(family, skewed)
     plain, values = fitted(model, table, "cpu", threads=1)
-    assert plain.objective.wide == skewed
+    assert plain.objective.precise == skewed
     monkeypatch.setattr(devices.get(device), "memory", 1 << 21, raising=False)
     other, other_values = fitted(model, table, device, threads=3 if device == "cpu" else None)
     assert other.edf == pytest.approx(plain.edf, rel=0, abs=1e-12)
