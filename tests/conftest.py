@@ -30,3 +30,18 @@ def shared():
         return SHARED / name
 
     return find
+
+
+@pytest.fixture
+def vectors():
+    """The folder of 18 problem files whose claims come from an independent solver."""
+    return Path(__file__).with_name("vectors")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI has everything but a GPU, so there any other skip means that a test has gone quiet."""
+    report = yield
+    if os.environ.get("CI") and report.skipped and not item.get_closest_marker("gpu"):
+        report.outcome, report.longrepr = "failed", f"CI may not skip this test: {report.longrepr}"
+    return report

@@ -6,7 +6,7 @@ from exactgam import engines
 from exactgam.errors import SetupError
 
 
-@pytest.fixture(params=["cpu", "cuda-emulated", "cuda"])
+@pytest.fixture(params=["cpu", "cuda-emulated", pytest.param("cuda", marks=pytest.mark.gpu)])
 def device(request):
     """Each device in turn. EXACTGAM_REQUIRE_GPU turns a missing GPU from a skip into a failure."""
     try:

@@ -3,8 +3,8 @@ from exactgam.reference import solve
 from exactgam.result import jsonable
 
 
-def test_every_claim_of_the_gaussian_vectors_is_met_exactly(shared):
-    problems = {path.name: load(path) for path in shared("vectors").glob("*.json")}
+def test_every_claim_of_the_gaussian_vectors_is_met_exactly(vectors):
+    problems = {path.name: load(path) for path in vectors.glob("*.json")}
     gaussian = {name: p for name, p in problems.items() if p.family == "gaussian"}
     assert len(gaussian) == 15
     for name, problem in gaussian.items():

@@ -104,7 +104,7 @@ def test_a_hung_subject_does_not_outlive_a_harness_that_is_killed(tmp_path):
         "from tests.conformance.subjects.test_process import case, fake\n"
         f"fake({str(record)!r}).fit(case('hangs with descendants'))"
     )
-    with subprocess.Popen([sys.executable, "-c", program], cwd=Path(FAKE).parents[2]) as harness:
+    with subprocess.Popen([sys.executable, "-c", program], cwd=Path(FAKE).parents[3]) as harness:
         assert eventually(lambda: record.exists() and record.read_text())
         harness.kill()
     subject, child, detached = json.loads(record.read_text())

@@ -7,7 +7,7 @@ from exactgam import GAM
 from exactgam.engines import devices
 from exactgam.errors import InputError
 
-pytestmark = pytest.mark.parametrize("device", ["cuda"], indirect=True)
+pytestmark = [pytest.mark.gpu, pytest.mark.parametrize("device", ["cuda"], indirect=True)]
 
 _random = np.random.default_rng(0)
 X = _random.random((30_000, 3))

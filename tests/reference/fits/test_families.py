@@ -49,8 +49,8 @@ def test_every_value_encloses_the_naive_one(seed):
         assert_encloses(getattr(result, key), getattr(truth, key), noise=1e-48)
 
 
-def test_the_vectors_hold_to_every_digit(shared):
-    problems = [p for p in map(load, shared("vectors").glob("*.json")) if p.family != "gaussian"]
+def test_the_vectors_hold_to_every_digit(vectors):
+    problems = [p for p in map(load, vectors.glob("*.json")) if p.family != "gaussian"]
     assert len(problems) == 3
     for problem in problems:
         result, claims = solve(problem, digits=50), problem.claims

@@ -35,8 +35,8 @@ def run(*arguments, cwd=None):
     return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=cwd)
 
 
-def test_all_18_vectors_hold(shared):
-    verification = verify(*sorted(shared("vectors").glob("*.json")))
+def test_all_18_vectors_hold(vectors):
+    verification = verify(*sorted(vectors.glob("*.json")))
     assert len(verification.examples) == 18
     assert verification.ok, verification
 
