@@ -91,7 +91,7 @@ def solve(problem: Problem, options: Options | None = None, *, device: str = "cp
         return Result(failure.status, message=str(failure))
     if options and options.select:
         result = replace(result, lambdas=[float(lam) for lam in fitted.model.lambdas])
-    if problem.family != "gaussian":
+    if not problem.least_squares:
         return result
     if isinstance(proof := certify(fitted), str):
         return replace(result, message=result.message or f"no certificate: {proof}")

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactgam.engines.arithmetic.arrays import OnDevice
 from exactgam.engines.devices import Device
-from exactgam.problem import Family, Link
+from exactgam.families import FamilyName, LinkName
 
 Triple = tuple[OnDevice, OnDevice, OnDevice]
 
@@ -195,7 +195,7 @@ class GammaInverse(Gamma):
         return -2 / eta**3
 
 
-LIKELIHOODS: dict[tuple[Family, Link], type[Any]] = {
+LIKELIHOODS: dict[tuple[FamilyName, LinkName], type[Any]] = {
     ("gaussian", "identity"): Gaussian,
     ("binomial", "logit"): Logit,
     ("binomial", "probit"): Probit,

@@ -33,7 +33,7 @@ _MOST_ROWS_WITH_ERRORS = 10_000
 
 def fitter(system: System, arithmetic: Arithmetic = "auto") -> Callable[[], Fit]:
     """A function that gives the system's fit at the current precision."""
-    if system.data.problem.family != "gaussian":
+    if not system.data.problem.least_squares:
         return generalised_fitter(system, arithmetic)
     if stays_rational(system, arithmetic):
         fit = GaussianFit(system)
@@ -63,7 +63,7 @@ def _direct(
 def _backfit(
     system: System, options: Options, keys: list[str], arithmetic: Arithmetic
 ) -> Callable[[], Result]:
-    if system.data.problem.family != "gaussian":
+    if not system.data.problem.least_squares:
         return _scoring(system, options, keys, arithmetic)
     backfitting = Backfitting(system, options)
     kind, runner = backfitting.runner(arithmetic)

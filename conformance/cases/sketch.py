@@ -9,8 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from exactgam.conformance.subjects.protocol import Capabilities
-from exactgam.problem import LINKS, Criterion, Family, Link
+from exactgam.conformance.subjects.protocol import LINKS, Capabilities
+from exactgam.families import FamilyName, LinkName
+from exactgam.problem import Criterion
 
 Recipe = Mapping[str, Sequence[Any]]
 """The values to draw for some axes. A value that is repeated is drawn more often."""
@@ -142,7 +143,7 @@ class Sketch:
     wide: bool = _axis((False, True), (), _needs("wide"))
     offset: bool = _axis((False, True), (False,) * 7 + (True,), _needs("offset"))
     intercept: bool = _axis((True, False), (), lambda can, value: value in can.intercept)
-    family: tuple[Family, Link] = _axis(
+    family: tuple[FamilyName, LinkName] = _axis(
         FAMILIES, (), lambda can, pair: pair[1] in can.families.get(pair[0], ())
     )
     response: str = _axis(("curve", "noise", "near_line", "line", "constant", "separated"))

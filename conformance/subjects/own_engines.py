@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from exactgam.conformance.subjects.protocol import Basis
 from exactgam.errors import InputError
-from exactgam.problem import Criterion, Options, Problem
+from exactgam.problem import Options, Problem
 
 DEVICES = ("cpu", "cuda", "cuda-emulated")
 DIGITS = 12
@@ -36,7 +36,7 @@ def adapter(device: str) -> Callable[..., Any]:
             "infinite_lambda": True,
             "coefficients": True,
             "options": ["method", "start", "order", "tolerance", "max_sweeps"],
-            "select": get_args(Criterion),
+            "select": ("gcv", "gcv_per_term", "ubre", "reml"),
         },
     }
     return fit

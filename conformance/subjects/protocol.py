@@ -17,7 +17,8 @@ from pydantic import (
 )
 
 from exactgam.errors import InputError
-from exactgam.problem import LINKS, Criterion, Family, Link, Problem
+from exactgam.families import FamilyName, LinkName
+from exactgam.problem import Criterion, Problem
 from exactgam.result import Status
 from exactgam.terms import Term
 from exactgam.values.numbers import exact
@@ -25,6 +26,14 @@ from exactgam.values.schema import Record
 
 MAX_REPORTED_COEFFICIENTS = 500
 """How far reported `terms` may outgrow the problem's, since the reference must then solve them."""
+
+LINKS: dict[FamilyName, tuple[LinkName, ...]] = {
+    "gaussian": ("identity",),
+    "binomial": ("logit", "probit"),
+    "poisson": ("log",),
+    "gamma": ("inverse", "log"),
+}
+"""The families and links of a subject that declares none. Any other must be declared."""
 
 _HEX = re.compile(r"[+-]?0x[0-9a-f]+\.?[0-9a-f]*(p[+-]?[0-9]+)?", re.IGNORECASE)
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.IGNORECASE)
@@ -99,7 +108,7 @@ class Capabilities(Record):
         "`difference` steer `bspline` terms; `matrix` and `root` steer `matrix` terms too.",
     )
     degrees: Orders | None = Field(None, description="Degrees of `bspline` terms; null for any.")
-    families: dict[Family, tuple[Link, ...]] = Field(LINKS, min_length=1)
+    families: dict[FamilyName, tuple[LinkName, ...]] = Field(LINKS, min_length=1)
     knots: Literal["any", "clamped", "uniform", "data", "own"] = Field(
         "any",
         description="`clamped`: end knots repeated, at the least and greatest x. `uniform`: "

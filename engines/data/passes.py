@@ -10,7 +10,7 @@ from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.families import LIKELIHOODS, Likelihood
-from exactgam.problem import Family, Link
+from exactgam.families import FamilyName, LinkName
 
 
 def add(a: tuple[Any, ...], b: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -31,8 +31,8 @@ class Response:
     either costs no digits. With no intercept to absorb their difference, the origins are equal.
     """
 
-    family: Family
-    link: Link
+    family: FamilyName
+    link: LinkName
     y: str
     weights: str | None
     offset: str | None

@@ -22,7 +22,7 @@ from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.objective import Progress
 from exactgam.engines.solvers.selection import Choice
 from exactgam.errors import InputError
-from exactgam.problem import Model, Options, check_response, check_weights
+from exactgam.problem import Model, Options, check_weights
 from exactgam.values.numbers import shown
 
 _CRITERIA = {
@@ -90,7 +90,7 @@ def train(table: Table, base: Model, design: Design, settings: Settings) -> Fitt
     for name in base.numeric_inputs:
         table.numeric(name)
     extents = table.check_finite(table.columns)
-    check_response(base.family, *extents[base.response][:2])
+    base.distribution.check_response(*extents[base.response][:2])
     if base.weights:
         check_weights(*extents[base.weights][:2])
     parts = design.parts(table, extents)

@@ -56,7 +56,7 @@ def _obstacle(problem: Problem, options: Options, splines: list[Spline]) -> str 
     if all(spline.lam for spline in splines):
         return None
     w = _read(problem, problem.weights).get(Key(problem.weights)) if problem.weights else None
-    alone = len(problem.terms) == 1 and problem.family == "gaussian"
+    alone = len(problem.terms) == 1 and problem.least_squares
     if alone and (w is None or splines[0].knots.sums(w).all()):
         return None
     return "λ = 0 beside other terms, at a knot of no weight or for this family"

@@ -51,7 +51,7 @@ class Objective:
 
     def __init__(self, model: Model, rows: Rows, progress: Progress | None = None) -> None:
         self.rows, self.progress, self.passes = rows, progress, 0
-        self.gaussian = model.family == "gaussian"
+        self.gaussian = model.least_squares
         self.response = Response(
             model.family, model.link, model.response, model.weights, model.offset
         )

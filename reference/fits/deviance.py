@@ -40,6 +40,8 @@ class Deviance:
                 f"a {problem.family} design of {design.rows:,} × {design.size} is past the "
                 f"reference's limit of {MAX_BALL_ENTRIES:,} entries; the CPU engine takes more"
             )
+        if (problem.family, problem.link) not in FAMILIES:
+            raise LimitError(f"the reference has no {problem.family} with a {problem.link} link")
         self.system, self.family = system, FAMILIES[problem.family, problem.link]
         self.space = space or system.solvable
         self.rows = [i for i, w in enumerate(design.column(problem.weights, 1)) if w]

@@ -10,8 +10,7 @@ from collections.abc import Sequence
 
 from flint import arb, fmpq
 
-from exactgam.problem import Family as FamilyName
-from exactgam.problem import Link
+from exactgam.families import FamilyName, LinkName
 
 
 def _y_log_y(y: fmpq) -> arb:
@@ -296,7 +295,7 @@ def _power(factor: int, number: int) -> int:
     return power
 
 
-FAMILIES: dict[tuple[FamilyName, Link], Family] = {
+FAMILIES: dict[tuple[FamilyName, LinkName], Family] = {
     ("binomial", "logit"): Logit(),
     ("binomial", "probit"): Probit(),
     ("poisson", "log"): Poisson(),

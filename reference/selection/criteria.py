@@ -288,7 +288,7 @@ class Landscape:
         key = tuple(1 if isinstance(v, arb) or 0 < v < math.inf else v for v in lambdas)
         if key not in self._patterns:
             system = System(self.data, key)
-            gaussian = self.data.problem.family == "gaussian"
+            gaussian = self.data.problem.least_squares
             self._patterns[key] = Prior(system), None if gaussian else Deviance(system)
         return self._patterns[key]
 

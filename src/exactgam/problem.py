@@ -5,10 +5,12 @@ from fractions import Fraction
 from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
 from exactgam.errors import InputError, LimitError
+from exactgam.families import FAMILIES, REALS, Family, FamilyName, LinkName
 from exactgam.limits import MAX_COEFFICIENTS, MAX_SWEEPS
+from exactgam.result import ON_REQUEST
 from exactgam.terms import BaseTerm, Indicators, Lambda, Natural, Tensor, Term
 from exactgam.values.columns import (
     Column,
@@ -22,17 +24,7 @@ from exactgam.values.columns import (
 from exactgam.values.numbers import shown
 from exactgam.values.schema import NUMBER_SCHEMA, Count, Name, Number, Record, at_most, suggestion
 
-Family = Literal["gaussian", "binomial", "poisson", "gamma"]
-Link = Literal["identity", "logit", "probit", "log", "inverse"]
-Criterion = Literal["gcv", "gcv_per_term", "ubre", "reml"]
-
-LINKS: dict[Family, tuple[Link, ...]] = {
-    "gaussian": ("identity",),
-    "binomial": ("logit", "probit"),
-    "poisson": ("log",),
-    "gamma": ("inverse", "log"),
-}
-"""The links of each family, the canonical one first."""
+Criterion = Literal["gcv", "gcv_per_term", "ubre", "reml", "ml", "loocv"]
 
 FORMAT = "exactgam-problem/1"
 """The value of a problem file's optional `format` key."""
@@ -51,19 +43,6 @@ Table = Annotated[
 ]
 
 
-def check_response(family: Family, low: Fraction | float, high: Fraction | float) -> None:
-    """Refuse a response whose least or greatest value is outside the family's range."""
-    inside, rule = {
-        "gaussian": (True, ""),
-        "binomial": (low >= 0 and high <= 1, "between 0 and 1, with the trials as weights"),
-        "poisson": (low >= 0, "0 or more"),
-        "gamma": (low > 0, "positive"),
-    }[family]
-    if not inside:
-        found = f"it runs from {shown(low)} to {shown(high)}"
-        raise InputError(f"a {family} response must be {rule}; {found}")
-
-
 def check_weights(low: Fraction | float, high: Fraction | float) -> None:
     """Refuse weights that are negative or all zero."""
     if low < 0:
@@ -72,13 +51,25 @@ def check_weights(low: Fraction | float, high: Fraction | float) -> None:
         raise InputError("every weight is zero")
 
 
+class TargetEdf(Record):
+    """The EDF that one term, counted from 0, is to have in the fit: its entry of `term_edf`."""
+
+    term: Count
+    edf: Annotated[Number, Field(gt=0)]
+
+
 class Options(Record):
     """How to solve a problem.
 
     Backfitting starts from `start` (coefficients for each term, zero by default), visits the terms
     in `order` (counted from 0), and is `ok` once ‖Hθ − b‖₂ ≤ `tolerance` in the declared bases.
-    `select` replaces the problem's λ: `gcv` shares one λ between all penalties, and the other
-    criteria choose one for each.
+
+    `select` replaces the problem's λ: `gcv` gives all penalties one value, and the other criteria
+    choose each λ. It keeps those in `fixed`, which counts from 0 in `Model.lambdas`. `gamma` above
+    1 asks for a smoother fit: it multiplies the EDF in GCV and UBRE, and divides the log-likelihood
+    in REML and ML. Each entry of `target_edf` sets the λ of one term instead.
+
+    `report` names the result keys that are worked out only on request.
     """
 
     method: Literal["direct", "backfit"] = "direct"
@@ -87,6 +78,37 @@ class Options(Record):
     tolerance: Annotated[Number, Field(ge=0)] | None = None
     max_sweeps: Annotated[Count, at_most(MAX_SWEEPS)] | None = None
     select: Criterion | None = None
+    gamma: Annotated[Number, Field(gt=0)] | None = None
+    fixed: tuple[Count, ...] | None = None
+    target_edf: tuple[TargetEdf, ...] | None = None
+    report: tuple[str, ...] | None = None
+
+    @field_validator("report")
+    @classmethod
+    def _known_report(cls, keys: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        for key in keys or ():
+            if key not in ON_REQUEST:
+                raise InputError(f"unknown key {shown(key)}: {suggestion(key, ON_REQUEST)}")
+        return keys
+
+    def check_selection(self, model: "Model") -> None:
+        """Refuse a way of choosing λ that has no meaning for this model."""
+        if model.estimates_parameter and self.select not in (None, "reml", "ml"):
+            raise InputError(
+                f"{self.select} cannot estimate the parameter of the {model.family} family: "
+                "give its value, or select by reml or ml"
+            )
+        if self.select == "loocv" and self.gamma not in (None, 1):
+            raise InputError("gamma has no part in loocv")
+        if any(k >= len(model.lambdas) for k in self.fixed or ()):
+            raise InputError(f"fixed counts from 0, and the model has {len(model.lambdas)} λ")
+        targets = [target.term for target in self.target_edf or ()]
+        for j in targets:
+            if j >= len(model.terms) or targets.count(j) > 1:
+                last = len(model.terms) - 1
+                raise InputError(f"target_edf may name each term once, from 0 to {last}")
+            if len(model.terms[j].lambdas) != 1:
+                raise InputError(f"{model.terms[j].label} needs a single λ to be given an EDF")
 
     def check_fits(self, terms: tuple[Term, ...]) -> None:
         """Refuse a start or an order that does not match the terms."""
@@ -99,26 +121,53 @@ class Options(Record):
 
 
 class Model(Record):
-    """A problem without its data. `link` is filled in with the canonical one."""
+    """A problem without its data. `link` is filled in with the family's default.
+
+    `family_parameter` is the θ, p or φ of a family that has one. If it is left out it is estimated:
+    with λ by `select`, or else by REML at the given λ.
+    """
 
     response: str
     weights: Name | None = None
     offset: Name | None = None
-    family: Family = "gaussian"
-    link: Link = "identity"
+    family: FamilyName = "gaussian"
+    link: LinkName = "identity"
+    family_parameter: Number | None = None
     intercept: bool = True
     terms: tuple[Term, ...]
 
     @model_validator(mode="after")
     def _valid_link(self) -> Self:
-        links = LINKS[self.family]
+        links = self.distribution.links
         if "link" not in self.model_fields_set:
             self.__dict__["link"] = links[0]
         if self.link not in links:
             raise InputError(f"the {self.family} family takes the link {' or '.join(links)}")
+        if self.family_parameter is not None:
+            self.distribution.check_parameter(self.family_parameter)
         if not (self.terms or self.intercept):
             raise InputError("a model needs an intercept or a term")
         return self
+
+    @property
+    def distribution(self) -> Family:
+        """The record of the family that `family` names."""
+        return FAMILIES[self.family]
+
+    @property
+    def least_squares(self) -> bool:
+        """Whether the deviance is Σw(y − η)², so that the fit is linear in y."""
+        return self.link == "identity" and self.distribution.quadratic
+
+    @property
+    def convex(self) -> bool:
+        """Whether the objective is convex in the coefficients, whatever the data."""
+        return self.link in self.distribution.convex
+
+    @property
+    def estimates_parameter(self) -> bool:
+        """Whether the family has a parameter that is not given."""
+        return self.family_parameter is None and self.distribution.parameter is not None
 
     @property
     def lambdas(self) -> tuple[Lambda, ...]:
@@ -184,8 +233,8 @@ class Problem(Model):
             _require(self.predict, self.predictors, "predict")
             names = self.predictors or tuple(self.predict)[:1]
             self.__dict__["predict"] = self._read(self.predict, names, "predict")
-        if self.family != "gaussian":
-            check_response(self.family, *_range(self.data[self.response]))
+        if self.distribution.response != REALS:
+            self.distribution.check_response(*_range(self.data[self.response]))
         if self.weights:
             check_weights(*_range(self.data[self.weights]))
         for term in self.terms:
@@ -209,6 +258,7 @@ class Problem(Model):
     def with_options(self, options: Options) -> Self:
         """The same problem with other options, which must fit its terms."""
         options.check_fits((self if options.start is None else self.explicit()).terms)
+        options.check_selection(self)
         return self.model_copy(update={"options": options})
 
     def _read(self, table: Table, names: tuple[str, ...], where: str) -> Table:

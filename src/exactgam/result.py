@@ -1,10 +1,10 @@
 """The answer to a problem, from the reference or from a float engine."""
 
 import numbers
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from exactgam.display.notebook import Displayed
 from exactgam.values.numbers import rational_text
@@ -57,49 +57,148 @@ class Certificate:
     objective_gap: Value
 
 
-@dataclass(frozen=True)
-class Result(Displayed):
-    """A solved problem. A field that was not computed, or is not determined, is None.
+Axis = Literal["terms", "rows", "new_rows", "coefficients", "lambdas", "sweeps"]
+"""What a list runs over. `new_rows` are those of `predict`, and `coefficients` those of a term."""
 
-    With G = BᵀWB at the Fisher weights, H = G + P, and n the rows of positive weight:
+
+@dataclass(frozen=True)
+class Key:
+    """A numeric key of a result: its name in a table, and the axes of its nested lists."""
+
+    label: str
+    shape: tuple[Axis, ...]
+    on_request: bool
+
+
+def _key(label: str, *shape: Axis, on_request: bool = False) -> dict[str, Key]:
+    return {"key": Key(label, shape, on_request)}
+
+
+def _extra(label: str, *shape: Axis) -> dict[str, Key]:
+    return _key(label, *shape, on_request=True)
+
+
+N = TypeVar("N")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Values(Generic[N]):
+    """The numbers that are read off a fit. One that was not computed, or is undetermined, is None.
+
+    With G = BᵀWB at the Fisher weights, H = G + P, F = H⁻¹G, and n the rows of positive weight:
 
     - `witness`: where H is singular, a null direction as each term's values at the training rows
     - `coefficients`: for each term, in its declared basis (centred where the term is), of least
       penalty and then least norm
-    - `components`: each term's values at the training rows; `fitted` and `predicted` are means
+    - `components`: each term's values at the training rows; `fitted` and `predicted` are means,
+      and None where η gives no mean in the family's range
     - `rss`: the deviance; `penalty`: Σ λθᵀΩθ; `objective`: their sum
-    - `edf`: tr(H⁻¹G); `term_edf`: its share for each term; `variance_trace`: tr((H⁻¹G)²)
+    - `edf`: tr F; `term_edf`: its share for each term; `variance_trace`: tr F²
     - `gcv`: n·rss/(n − edf)²; `ubre`: rss/n + 2·edf/n − 1, for a known scale of 1
-    - `scale`: 1 for binomial and Poisson, and otherwise Pearson's statistic over n − edf
-    - `standard_errors`: of the linear predictor at the training rows, from scale·H⁻¹
-    - `lambdas`: the λ chosen by `select`, in the order of `Model.lambdas`
+    - `scale`: 1 where the family's scale is known, and otherwise Pearson's statistic over n − edf
+    - `standard_errors`: of the linear predictor at the training rows, from V = scale·H⁻¹
+    - `log_likelihood`: at the scale rss/n where the scale is unknown; None for a quasi-family
+    - `aic`: −2·log_likelihood + 2·edf, and 2 more for an unknown scale or an estimated parameter
+    - `lambdas`: the λ that were chosen, in the order of `Model.lambdas`
+    - `family_parameter`: the family's θ, p or φ, where it was estimated
     - `objectives`: the objective after each sweep of backfitting
+
+    These are worked out only if `Options.report` names them:
+
+    - `reml`, `ml`, `loocv`: the criteria at this fit. Like `gcv` and `ubre`, they take γ = 1.
+    - `predicted_errors`: standard errors of the linear predictor at the rows of `predict`
+    - `component_errors`: those of `components`
+    - `predicted_components`, `predicted_component_errors`: the same at the rows of `predict`
+    - `derivatives`, `derivative_errors`: at the rows of `predict`, the slope of each term that is a
+      function of one numeric column; every entry is None for another term
+    - `corrected_errors`: `standard_errors` from Vc = V + J·Vρ·Jᵀ, where J = ∂θ/∂ρ for ρ = log λ,
+      and Vρ is the inverse Hessian in ρ of the REML or ML that chose λ
+    - `corrected_edf`: tr(Vc·G)/scale, but at most tr(2F − F²); `corrected_aic`: `aic` with that EDF
+    - `term_statistics`, `term_test_df`, `term_p_values`: the test that each term is zero
+    - `variance_components`: scale/λ for each λ
     """
+
+    witness: list[list[N | None]] | None = field(
+        default=None, metadata=_key("null direction", "terms", "rows")
+    )
+    intercept: N | None = field(default=None, metadata=_key("intercept"))
+    coefficients: list[list[N | None]] | None = field(
+        default=None, metadata=_key("coefficients", "terms", "coefficients")
+    )
+    components: list[list[N | None]] | None = field(
+        default=None, metadata=_key("components", "terms", "rows")
+    )
+    fitted: list[N | None] | None = field(default=None, metadata=_key("fitted", "rows"))
+    predicted: list[N | None] | None = field(default=None, metadata=_key("predicted", "new_rows"))
+    rss: N | None = field(default=None, metadata=_key("deviance (RSS)"))
+    penalty: N | None = field(default=None, metadata=_key("penalty"))
+    objective: N | None = field(default=None, metadata=_key("objective"))
+    edf: N | None = field(default=None, metadata=_key("EDF"))
+    variance_trace: N | None = field(default=None, metadata=_key("variance trace"))
+    gcv: N | None = field(default=None, metadata=_key("GCV"))
+    term_edf: list[N | None] | None = field(default=None, metadata=_key("term EDF", "terms"))
+    ubre: N | None = field(default=None, metadata=_key("UBRE"))
+    scale: N | None = field(default=None, metadata=_key("scale"))
+    standard_errors: list[N | None] | None = field(
+        default=None, metadata=_key("standard errors", "rows")
+    )
+    log_likelihood: N | None = field(default=None, metadata=_key("log-likelihood"))
+    aic: N | None = field(default=None, metadata=_key("AIC"))
+    lambdas: list[N | None] | None = field(default=None, metadata=_key("chosen λ", "lambdas"))
+    family_parameter: N | None = field(default=None, metadata=_key("family parameter"))
+    objectives: list[N | None] | None = field(
+        default=None, metadata=_key("objective by sweep", "sweeps")
+    )
+    reml: N | None = field(default=None, metadata=_extra("REML"))
+    ml: N | None = field(default=None, metadata=_extra("ML"))
+    loocv: N | None = field(default=None, metadata=_extra("leave-one-out CV"))
+    predicted_errors: list[N | None] | None = field(
+        default=None, metadata=_extra("errors of predictions", "new_rows")
+    )
+    component_errors: list[list[N | None]] | None = field(
+        default=None, metadata=_extra("errors of components", "terms", "rows")
+    )
+    predicted_components: list[list[N | None]] | None = field(
+        default=None, metadata=_extra("predicted components", "terms", "new_rows")
+    )
+    predicted_component_errors: list[list[N | None]] | None = field(
+        default=None, metadata=_extra("errors of predicted components", "terms", "new_rows")
+    )
+    derivatives: list[list[N | None]] | None = field(
+        default=None, metadata=_extra("derivatives", "terms", "new_rows")
+    )
+    derivative_errors: list[list[N | None]] | None = field(
+        default=None, metadata=_extra("errors of derivatives", "terms", "new_rows")
+    )
+    corrected_errors: list[N | None] | None = field(
+        default=None, metadata=_extra("corrected errors", "rows")
+    )
+    corrected_edf: N | None = field(default=None, metadata=_extra("corrected EDF"))
+    corrected_aic: N | None = field(default=None, metadata=_extra("corrected AIC"))
+    term_statistics: list[N | None] | None = field(
+        default=None, metadata=_extra("test statistic", "terms")
+    )
+    term_test_df: list[N | None] | None = field(default=None, metadata=_extra("test df", "terms"))
+    term_p_values: list[N | None] | None = field(default=None, metadata=_extra("p-value", "terms"))
+    variance_components: list[N | None] | None = field(
+        default=None, metadata=_extra("variance components", "lambdas")
+    )
+
+
+KEYS: dict[str, Key] = {key.name: key.metadata["key"] for key in fields(Values)}
+"""Every numeric key, for code that treats them all alike."""
+
+ON_REQUEST = tuple(name for name, key in KEYS.items() if key.on_request)
+
+
+@dataclass(frozen=True)
+class Result(Values[Value], Displayed):
+    """A solved problem: its status, and the numbers that `Values` defines."""
 
     status: Status
     message: str | None = None
     unique: bool | None = None
-    witness: list[list[Value]] | None = None
-    intercept: Value = None
-    coefficients: list[list[Value]] | None = None
-    components: list[list[Value]] | None = None
-    fitted: list[Value] | None = None
-    predicted: list[Value] | None = None
-    rss: Value = None
-    penalty: Value = None
-    objective: Value = None
-    edf: Value = None
-    variance_trace: Value = None
-    gcv: Value = None
     certificate: Certificate | None = None
-    term_edf: list[Value] | None = None
-    ubre: Value = None
-    scale: Value = None
-    standard_errors: list[Value] | None = None
-    log_likelihood: Value = None
-    aic: Value = None
-    lambdas: list[Value] | None = None
-    objectives: list[Value] | None = None
 
     def document(self) -> "Document":
         """The table that a notebook shows."""
@@ -108,8 +207,10 @@ class Result(Displayed):
         return result_document(self)
 
     def to_json(self) -> dict[str, Any]:
-        """Every field as JSON data."""
-        return {field.name: jsonable(getattr(self, field.name)) for field in fields(self)}
+        """The fields as JSON data. A key that is given only on request is left out if None."""
+        names = ["status", "message", "unique", *KEYS, "certificate"]
+        values = {name: jsonable(getattr(self, name)) for name in names}
+        return {k: v for k, v in values.items() if v is not None or k not in ON_REQUEST}
 
 
 def jsonable(value: Any) -> Any:
@@ -123,5 +224,5 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: jsonable(entry) for key, entry in value.items()}
     if is_dataclass(value):
-        return {field.name: jsonable(getattr(value, field.name)) for field in fields(value)}
+        return {key.name: jsonable(getattr(value, key.name)) for key in fields(value)}
     return rational_text(value) if isinstance(value, numbers.Rational) else str(value)

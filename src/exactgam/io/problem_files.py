@@ -137,7 +137,7 @@ def problem_in(given: Any, folder: Path, doubles: bool = False) -> Problem:
 
 def dumps(problem: Problem) -> str:
     """The text of a JSON problem file that loads as the same problem."""
-    heading = ("family", "link", "response", "weights", "offset", "intercept")
+    heading = ("family", "link", "family_parameter", "response", "weights", "offset", "intercept")
     lines = {"format": _text(FORMAT)}
     lines |= {key: _text(v) for key in heading if (v := getattr(problem, key)) is not None}
     lines["terms"] = _block("[]", list(map(_text, problem.terms)), "    ")
