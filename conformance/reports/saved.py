@@ -1,8 +1,9 @@
 """report.json: all that a report knows. The other files are made from it.
 
 A run has tens of thousands of outcomes, so they are stored case by case, as rows of
-[id, λ, condition, regimes, results]. A result is [check, verdict, digits], with an object after
-them for any other field. Checks and regimes are places in the run's `checks` and `regimes`.
+[id, λ, condition, regimes, results, level]. A result is [check, verdict, digits], with an object
+after them for any other field. Checks and regimes are positions in the run's `checks` and
+`regimes`. Format 1 had no levels, and is otherwise a subset of format 2.
 """
 
 import json
@@ -18,7 +19,8 @@ from exactgam.errors import InputError
 from exactgam.result import jsonable
 from exactgam.values.numbers import shown
 
-FORMAT = "exactgam-report/1"
+FORMAT = "exactgam-report/2"
+READ_FORMATS = ("exactgam-report/1", FORMAT)
 MARKER = '"format": "exactgam-report/'
 
 _DERIVED = ("passed", "first_failing_stage", "verdicts", "results")
@@ -69,9 +71,9 @@ def _rows(entry: Entry, regimes: list[str]) -> Iterator[list[Any]]:
     for o in entry.outcomes:
         rest = {key: v for key in ("failed", "finding", "message") if (v := getattr(o, key))}
         result = [checks[o.check], o.verdict, o.digits, *filter(None, [rest])]
-        cases[o.case, o.lam, o.condition, o.regimes].append(result)
-    for (*head, names), results in cases.items():
-        yield [*head, [regimes.index(name) for name in names], results]
+        cases[o.case, o.lam, o.condition, o.regimes, o.level].append(result)
+    for (*head, names, level), results in cases.items():
+        yield [*head, [regimes.index(name) for name in names], results, level]
 
 
 def _unpacked(fields: dict[str, Any]) -> Entry:
@@ -79,9 +81,10 @@ def _unpacked(fields: dict[str, Any]) -> Entry:
     regimes = list(entry.regimes)
     checks = [{"check": c.name, "stage": c.stage, "group": c.group} for c in entry.checks]
     outcomes = []
-    for case, lam, condition, places, results in fields["cases"]:
+    for case, lam, condition, places, results, *level in fields["cases"]:
         names = tuple(regimes[place] for place in places)
         shared = {"case": case, "lam": lam, "condition": condition, "regimes": names}
+        shared["level"] = level[0] if level else None
         for check, verdict, digits, *rest in results:
             own = {"verdict": verdict, "digits": digits, **(rest[0] if rest else {})}
             outcomes.append(Outcome.parse(shared | checks[check] | own))
@@ -102,7 +105,7 @@ def load(path: str | Path) -> Report:
     path = located(path)
     try:
         content = json.loads(path.read_bytes())
-        if content["format"] != FORMAT:
+        if content["format"] not in READ_FORMATS:
             found = shown(content["format"])
             raise InputError(f"the format is {found}, and this exactgam reads {FORMAT!r}")
         not_run = {name: str(why) for name, why in content["not_run"].items()}

@@ -24,11 +24,14 @@ Stage = Literal[
     "convergence",
 ]
 Group = Literal["agreement", "uniqueness", "certificates", "concurvity", "invariance", "honesty"]
+Level = Literal["everyday", "hard", "extreme"]
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 STAGES: tuple[Stage, ...] = get_args(Stage)
 """In order: a fault at one stage spoils the later ones, so a report names the first."""
 GROUPS: tuple[Group, ...] = get_args(Group)
+LEVELS: tuple[Level, ...] = get_args(Level)
+"""From the data that an analyst has to the limits of doubles."""
 
 FAILING: frozenset[Verdict] = frozenset({"wrong", "crashed", "timeout"})
 GRADED: frozenset[Verdict] = frozenset({"pass", "wrong", "convention"})
@@ -57,7 +60,9 @@ class Outcome(_Saved):
     - `digits`: −log₁₀(error / scale), from 0 to 16, where numbers were compared
     - `lam`: the largest finite λ of the problem that was solved
     - `condition`: about log₁₀ cond(H) on its range. It is for plots, and excuses no error.
+    - `level`: how ordinary the problem is. Reports of format 1 have none.
     - `finding`: the `id` of the finding that this outcome belongs to
+    - `message`: what went wrong or, for `undecided`, why nothing could be decided
     """
 
     case: str
@@ -70,6 +75,7 @@ class Outcome(_Saved):
     regimes: tuple[str, ...] = ()
     lam: float | None = None
     condition: float | None = None
+    level: Level | None = None
     finding: str | None = None
     message: str | None = None
 
@@ -78,7 +84,8 @@ class Comparison(_Saved):
     """The right values of one quantity, rounded to doubles, beside the subject's.
 
     A scalar is one entry, per-term lists are joined end to end, and None is an undetermined value.
-    `worst` indexes the entry that is furthest past its allowed error.
+    `worst` indexes the entry that is furthest past its allowed error. The greatest error is also
+    given as a `share` of the quantity's scale and, where the fit has them, in `standard_errors`.
     """
 
     quantity: str
@@ -87,6 +94,8 @@ class Comparison(_Saved):
     allowed: tuple[float, ...]
     worst: int = 0
     digits: float | None = None
+    share: float | None = None
+    standard_errors: float | None = None
 
 
 class Diagnosis(_Saved):

@@ -110,7 +110,7 @@ def test_a_report_of_the_first_format_is_still_read(tmp_path):
         ("[]", "damaged"),
         ('{"format": "exactgam-report/1", "not_run": {}, "runs": [3]}', "damaged"),
         ('{"format": "exactgam-report/1", "not_run": {}, "runs": [{}]}', "subject"),
-        ('{"format": "exactgam-report/2"}', "this exactgam reads"),
+        ('{"format": "exactgam-report/3"}', "this exactgam reads"),
     ],
 )
 def test_a_bad_report_gets_one_message(tmp_path, content, message):
