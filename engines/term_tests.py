@@ -1,0 +1,191 @@
+"""Tests that one term of a fit is zero, as mgcv defines them. They take λ as given.
+
+A term with an unpenalised part gets the Wald test of Wood (2013), "On p-values for smooth
+components of an extended generalized additive model", Biometrika 100, 221–228. A term that is
+penalised in every direction gets the test of Wood (2013), "A simple test for random effects in
+regression models", Biometrika 100, 1005–1010.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactgam.engines.arithmetic.arrays import EPSILON, Flags, Floats
+from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.fitting import Fit
+from exactgam.terms import Random
+
+
+class TermTest(NamedTuple):
+    """A statistic on the scale of a χ² with `df` degrees of freedom, which need not be whole."""
+
+    statistic: float
+    df: float
+    p_value: float
+
+
+def mixture_tail(x: float, weights: Sequence[float] | Floats, residual_df: float | None) -> float:
+    """P(Σ aᵢχ²₁ > x·χ²_d/d) for positive `weights` a, with d = `residual_df`. None means d = ∞.
+
+    This is the inversion integral of M(s)/s, for the moment generating function M of the
+    difference of the two sides. The path is a hyperbola through the integrand's saddle point. Along
+    it nothing cancels, so that a tiny probability keeps its digits.
+
+    >>> round(mixture_tail(3.841458820694124, [1.0], None), 12)
+    0.05
+    """
+    from scipy.optimize import brentq
+
+    top = max(weights)
+    a, x = 2 * np.asarray(weights) / top, x / top
+    if x <= 1e-40:
+        return 1.0
+    b = 0.0 if residual_df is None else 2 * x / residual_df
+    # The saddle on the negative side gives the lower tail, which is the smaller below the mean.
+    upper = x > a.sum() / 2
+    end = 0.5 if upper else -min(1 / b if b else math.inf, (len(a) + 4) / x)
+
+    def slope(share: float) -> float:
+        s = share * end
+        return float((a * s / (1 - a * s)).sum() / 2 - x * s / (1 + b * s) - 1)
+
+    if slope(1 - 1e-12) < 0:
+        return 0.0 if upper else 1.0
+    saddle = end * brentq(slope, 0, 1 - 1e-12, xtol=1e-15)
+    curvature = ((a / (1 - a * saddle)) ** 2).sum() / 2 + x * b / (1 + b * saddle) ** 2
+    width, reach = (curvature + saddle**-2) ** -0.5, 15 if (a > 0.02).sum() > 20 else 90
+    # Leaning the path damps the oscillation of a few terms, but makes a product of many grow.
+    for lean, step in ((0.4, 0.05), (0.1, 0.02), (0.0, 0.01), (0.0, 0.002)):
+        u = np.arange(0, reach, step)
+        s = saddle + width * (lean * (np.cosh(u) - 1) + 1j * np.sinh(u))
+        logs = -sum(np.log(1 - weight * s) for weight in a) / 2
+        logs -= x * s if residual_df is None else residual_df / 2 * _log1p(b * s)
+        if logs.real.max() > logs[0].real + 0.1:
+            continue
+        values = (np.exp(logs) / s * (lean * np.sinh(u) + 1j * np.cosh(u))).imag
+        values[0] /= 2
+        integral = values.sum() * width * step / math.pi
+        if abs(values[::2].sum() - values[1::2].sum()) <= 1e-8 * abs(values.sum()):
+            break  # The trapezoidal rule squares its error when the step is halved.
+    return float(np.clip(integral + (not upper), 0, 1))
+
+
+def _log1p(z: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    """NumPy's complex log1p loses the digits of a small z."""
+    modulus = np.log1p(z.real * (2 + z.real) + z.imag**2) / 2
+    return np.asarray(modulus + 1j * np.arctan2(z.imag, 1 + z.real))
+
+
+def chi_squared_tail(x: float, df: float, residual_df: float | None) -> float:
+    """P(χ²_df > x·χ²_d/d): the tail of a χ² or, where d = `residual_df` is given, of an F."""
+    from scipy.special import chdtrc, fdtrc
+
+    x = max(x, 0.0)
+    return float(chdtrc(df, x) if residual_df is None else fdtrc(df, residual_df, x / df))
+
+
+def _square_root(gram: Floats) -> Floats:
+    """R with RᵀR = a semi-definite matrix, whatever the units of its columns."""
+    sizes = np.sqrt(np.maximum(gram.diagonal(), 0))
+    units = np.where(sizes > 0, sizes, 1.0)
+    values, vectors = np.linalg.eigh(gram / np.outer(units, units))
+    return np.asarray(np.sqrt(np.maximum(values, 0))[:, None] * vectors.T * sizes)
+
+
+class TermTests:
+    """The tests of one fit. Where it is not unique, `root` is that of the solution in hand."""
+
+    def __init__(self, fit: Fit, root: Floats | None = None) -> None:
+        coordinates = fit.objective.coordinates
+        self._fit, self._penalty = fit, fit.system.penalty
+        self._root = to_double(fit.system.root) if root is None else root
+        self._gram = to_double(fit.objective.quadratic.gram)
+        self._theta = to_double(fit.solution.theta)
+        self._means = to_double(coordinates.pull_back(fit.predictor.centres))
+        self._residual_df = None if fit.model.distribution.known_scale else fit.residual_df
+        self._random = np.zeros(len(self._theta), dtype=bool)
+        for term, own in zip(fit.model.terms, coordinates.columns, strict=True):
+            self._random[own] = isinstance(term, Random) and self._penalty[own].all()
+
+    def test(self, own: slice, edf: float) -> TermTest | None:
+        """The test that these working coordinates are zero. `edf` is their share of the EDF.
+
+        There is none if they add nothing to the other terms, or if the fit has no residuals.
+        """
+        penalty, scale = self._penalty[own], self._fit.scale
+        if not (scale and len(penalty) and (penalty.any() or edf > 0.5)):
+            return None
+        return self._variance_test(own, scale) if penalty.all() else self._wald(own, edf, scale)
+
+    def _mixture_tail(self, x: float, weights: Sequence[float] | Floats) -> float:
+        rest = self._residual_df
+        return mixture_tail(x, weights, None if rest is None else max(round(rest), 1))
+
+    def _centred_gram(self, own: slice) -> Floats:
+        """The weighted Gram matrix of the columns, once their plain means are taken out."""
+        gram, means = self._gram, self._means[own]
+        cross = np.outer(means, gram[0, own] - gram[0, 0] * means / 2)
+        return np.asarray(gram[own, own] - cross - cross.T)
+
+    def _wald(self, own: slice, edf: float, scale: float) -> TermTest | None:
+        """fᵀV⁻f for the term's values f, with their covariance V inverted at rank tr(2F − F²).
+
+        A fractional rank k + ν gives the principal component k + 1 the weight ν, and a cross term
+        with component k. The sign of that term is arbitrary, so both signs are averaged.
+        """
+        shrunk, columns = self._fit.system.shrunk[own], _square_root(self._centred_gram(own))
+        rank = edf + shrunk[:, own].trace() - (shrunk**2).sum()
+        vectors, sizes, _ = np.linalg.svd(columns @ self._root[own], full_matrices=False)
+        if not (most := int((sizes > 1e-7 * sizes[0]).sum())):
+            return None
+        rank = float(np.clip(round(rank) if abs(rank - round(rank)) < 1e-12 else rank, 1, most))
+        k, nu = int(rank), rank % 1
+        z = (columns @ self._theta[own]) @ vectors[:, :most] / sizes[:most] / math.sqrt(scale)
+        total = float(z[:k] @ z[:k])
+        if not nu:
+            return TermTest(total, rank, chi_squared_tail(total, k, self._residual_df))
+        total += nu * float(z[k]) ** 2
+        cross = math.sqrt(2 * nu * (1 - nu)) * float(z[k - 1] * z[k])
+        larger = (1 + nu + math.sqrt(1 - nu**2)) / 2
+        weights = [*[1.0] * (k - 1), larger, nu * (1 + nu) / 2 / larger]
+        tails = [self._mixture_tail(total + sign * cross, weights) for sign in (1, -1)]
+        return TermTest(total, rank, sum(tails) / 2)
+
+    def _variance_test(self, own: slice, scale: float) -> TermTest | None:
+        """θᵀMθ for the term's precision M, against its distribution when the term is zero.
+
+        Under that hypothesis the other random effects vary too, which widens the covariance of θ.
+        """
+        others = self._random.copy()
+        others[own] = False
+        rows, spread = self._root[own] @ self._root.T, self._gram
+        if others.any():
+            spread = spread + (spread[:, others] / self._penalty[others]) @ spread[others]
+            factor = self._precision_root(own, spread, others)
+        else:
+            factor = np.linalg.inv(np.linalg.cholesky(rows[:, own]))
+        rows, z = factor @ rows, factor @ self._theta[own]
+        weights = np.linalg.eigvalsh(rows @ spread @ rows.T)
+        weights = weights[weights > max((2 * EPSILON) ** 0.8 * weights[-1], 0)]
+        if not len(weights):
+            return None
+        total = float(z @ z) / scale
+        return TermTest(total, len(weights), self._mixture_tail(total, weights))
+
+    def _precision_root(self, own: slice, spread: Floats, others: Flags) -> Floats:
+        """R with RᵀR the Schur complement of `spread` + P on the term, without the `others`."""
+        rest = ~others
+        rest[own] = False
+        h = spread + np.diag(self._penalty)
+        units = np.sqrt(h.diagonal()[rest]) + 1e-300
+        cross, among = h[own][:, rest] / units, h[rest][:, rest] / np.outer(units, units)
+        return _square_root(h[own, own] - cross @ np.linalg.pinv(among, hermitian=True) @ cross.T)
+
+
+def term_tests(fit: Fit) -> list[TermTest | None]:
+    """The test of each term as a whole."""
+    tests, columns = TermTests(fit), fit.objective.coordinates.columns
+    return [tests.test(own, edf) for own, edf in zip(columns, fit.term_edf, strict=True)]
