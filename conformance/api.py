@@ -4,6 +4,7 @@ import os
 import platform
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial, reduce
 from importlib.metadata import version
@@ -14,9 +15,10 @@ from exactgam.conformance import specs
 from exactgam.conformance.checks import chosen
 from exactgam.conformance.reports import folder, saved, text
 from exactgam.conformance.reports.entries import Entry, Report
-from exactgam.conformance.running import baseline as baselines
-from exactgam.conformance.running import campaign, regressions
+from exactgam.conformance.running import baseline_files, campaign, regressions
+from exactgam.conformance.running.baseline import Baseline
 from exactgam.conformance.running.records import Progress, Run
+from exactgam.conformance.subjects import interrupts
 from exactgam.errors import InputError, SetupError
 from exactgam.io import problem_files, safe_write
 from exactgam.problem import Problem
@@ -37,7 +39,7 @@ def check(
     budget: float | None = None,
     checks: Iterable[str] | None = None,
     timeout: float = specs.TIMEOUT,
-    python: str | None = None,
+    python: str | Sequence[str] | None = None,
     baseline: File | None = None,
     write_baseline: File | None = None,
     against: File | None = None,
@@ -52,7 +54,7 @@ def check(
     arguments are that command's options. After Ctrl-C the report holds what was finished. A subject
     that cannot start is listed in `not_run`, or raises `SetupError` if no other ran either.
     """
-    named = _specs(subjects or ["cpu"], python)
+    named = _specs(subjects or ["cpu"], [python] if isinstance(python, str) else python or ())
     checks = [checks] if isinstance(checks, str) else list(checks or ())
     asked = {one.name for one in chosen(checks)} if checks else None
     profile = profile or ("default" if budget is None else "thorough")
@@ -60,10 +62,13 @@ def check(
         raise InputError(
             "a replay grades one problem: it takes no checks, baseline or saved report"
         )
-    known = _baseline(baseline, write_baseline, partial_run=bool(checks))
-    earlier = _earlier(Path(against), seed, out) if against else None
-    if out is not None:
-        folder.check_writable(Path(out))
+    if write_baseline and checks:
+        raise InputError("a baseline is written from a run of every check: choose none")
+    inputs = [saved.located(against)] if against else []
+    inputs += [Path(replay)] if replay and not isinstance(replay, Problem) else []
+    _check_outputs(out, write_baseline, inputs, baseline)
+    known = baseline_files.load(Path(baseline)) if baseline else Baseline()
+    earlier = _earlier(Path(against), seed) if against else None
 
     options: dict[str, Any] = {"digits": digits, "timeout": timeout}
     grade: Callable[[specs.Spec], Run]
@@ -76,7 +81,7 @@ def check(
     words = _words(options | {"replay": replay, "baseline": baseline, "against": against})
 
     entries: list[Entry] = []
-    not_run = dict.fromkeys((spec.label for spec in named), "the run was stopped before its turn")
+    not_run = dict.fromkeys((spec.title for spec in named), "the run was stopped before its turn")
 
     def finish() -> Report:
         judged = (known.judged(entry, asked) for entry in entries)
@@ -85,62 +90,67 @@ def check(
         )
         report = Report(tuple(runs), {_local(name): _said(why) for name, why in not_run.items()})
         if out is not None and entries:
-            folder.write(report, Path(out))
+            report = replace(report, folder=folder.destination(report, Path(out)))
+            _check_outputs(report.folder, None, inputs, baseline)
+            folder.write(report, report.folder or Path(out), keep=inputs)
         return report
 
-    try:
-        for spec in named:
-            try:
-                done = grade(spec)
-            except SetupError as error:
-                not_run[spec.label] = str(error)
-                continue
-            if done.interrupted and not done.outcomes:
-                raise KeyboardInterrupt  # an empty run is not worth an earlier report
-            entries.append(_entry(done, spec, words))
-            not_run.pop(spec.label, None)
-            if done.interrupted:
-                break
-        if write_baseline and (whole := [entry for entry in entries if entry.whole]):
-            known = reduce(baselines.Baseline.updated, whole, known)
-            baselines.save(known, Path(write_baseline))
-    finally:
-        # Whatever stops one subject, those before it keep their report.
-        report = finish()
+    with interrupts.as_requests():
+        try:
+            for spec in named:
+                try:
+                    done = grade(spec)
+                except SetupError as error:
+                    not_run[spec.title] = str(error)
+                    continue
+                if done.interrupted and not done.outcomes:
+                    raise KeyboardInterrupt  # an empty run is not worth an earlier report
+                entries.append(_entry(done, spec, words))
+                not_run.pop(spec.title, None)
+                if done.interrupted:
+                    break
+            if write_baseline and (whole := [entry for entry in entries if entry.whole]):
+                # The file is read only now, since its reasons may be edited during a long run.
+                known = baseline_files.existing(Path(write_baseline)).joined(known)
+                known = reduce(Baseline.updated, whole, known)
+                baseline_files.save(known, Path(write_baseline))
+        finally:
+            # Whatever stops one subject, those before it keep their report.
+            report = finish()
     if not entries:
         raise SetupError("\n".join(f"{name}: {why}" for name, why in not_run.items()))
     return report
 
 
-def _specs(subjects: Sequence[Subject], python: str | None) -> list[specs.Spec]:
-    found = [
-        spec
-        for subject in subjects
-        for spec in (
-            [specs.from_name(name, python) for name in specs.expand([subject])]
-            if isinstance(subject, str)
-            else [specs.as_spec(subject)]
-        )
-    ]
-    if python and not any("--python" in (spec.arguments or ()) for spec in found):
+def _specs(subjects: Sequence[Subject], pythons: Sequence[str]) -> list[specs.Spec]:
+    """Each subject once, or once for each interpreter if it takes one."""
+    found = []
+    for subject in subjects:
+        if isinstance(subject, str):
+            names = specs.expand([subject])
+            found += [specs.from_name(name, p) for name in names for p in pythons or [None]]
+        else:
+            found.append(specs.as_spec(subject))
+    if pythons and not any("--python" in (spec.arguments or ()) for spec in found):
         raise InputError("an interpreter is for a Python library or a module:function: name one")
     return list({spec.arguments or id(spec): spec for spec in found}.values())
 
 
-def _baseline(read: File | None, written: File | None, partial_run: bool) -> baselines.Baseline:
-    """The baseline to start from: the one named, or the one that is about to be rewritten."""
-    if written:
-        if partial_run:
-            raise InputError("a baseline is written from a run of every check: choose none")
-        safe_write.check_writable(Path(written), baselines.MARKER)
-        read = read or (written if os.path.exists(written) and os.path.getsize(written) else None)
-    return baselines.load(Path(read)) if read else baselines.Baseline()
+def _check_outputs(
+    out: File | None, write_baseline: File | None, inputs: list[Path], baseline: File | None
+) -> None:
+    """Refuse, before any work, outputs that cannot be written or would replace an input."""
+    pages = folder.files(Path(out)) if out is not None else []
+    safe_write.check_apart(pages, [Path(baseline) if baseline else None])
+    safe_write.check_apart([*pages, Path(write_baseline) if write_baseline else None], inputs)
+    if out is not None:
+        folder.check_writable(Path(out))
+    if write_baseline:
+        baseline_files.existing(Path(write_baseline))
 
 
-def _earlier(path: Path, seed: int, out: File | None) -> Report:
+def _earlier(path: Path, seed: int) -> Report:
     report = saved.load(path)
-    if out is not None and saved.located(path).resolve() == Path(out, "report.json").resolve():
-        raise InputError(f"{path} would be replaced by this run's report: write it elsewhere")
     if seed not in (seeds := {entry.seed for entry in report.runs}) and seeds:
         raise InputError(f"{path} was made with the seed {min(seeds)}: use the same one")
     return report

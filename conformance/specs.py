@@ -38,6 +38,17 @@ class Spec:
     label: str
     arguments: tuple[str, ...] | None
 
+    @property
+    def title(self) -> str:
+        """The label, with the interpreter if one was named."""
+        return f"{self.label} in {self.python}" if self.python else self.label
+
+    @property
+    def python(self) -> str | None:
+        """The interpreter that was named for it."""
+        words = self.arguments or ()
+        return words[2] if words[1:2] == ("--python",) else None
+
     def open(self, timeout: float = TIMEOUT) -> Subject:
         """A new subject, which gives each fit `timeout` seconds."""
         raise NotImplementedError

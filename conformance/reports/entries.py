@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -75,17 +76,21 @@ class Entry(Run):
 
     @property
     def passed(self) -> bool:
-        """Whether the run is whole, with no regression and no failure that is not known."""
+        """Whether the run is whole and conclusive, with no regression and no unknown failure."""
         failed = any(o.failed and not self.excuse(o) for o in self.outcomes)
-        return self.whole and not (failed or self.regressions)
+        return self.whole and self.conclusive and not (failed or self.regressions)
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """The runs of some subjects. `not_run` gives the reason for each that could not be started."""
+    """The runs of some subjects. It is true if all of them passed.
+
+    `not_run` gives the reason for each that could not start, and `folder` is where it was written.
+    """
 
     runs: tuple[Entry, ...] = ()
     not_run: dict[str, str] = field(default_factory=dict)
+    folder: Path | None = field(default=None, compare=False)
 
     @property
     def passed(self) -> bool:

@@ -9,7 +9,6 @@ from exactgam.conformance.reports import findings, text
 from exactgam.conformance.reports.layout import Layout, Section
 from exactgam.conformance.reports.summary import described
 
-MARKER = "<!-- exactgam-report -->"
 RUN = "run"
 """The name of the test that fails if the run is incomplete, graded nothing or has a stale entry."""
 
@@ -27,7 +26,8 @@ class Item:
 def items(section: Section, commands: bool = True) -> Iterator[Item]:
     """A run as tests, of which some fail if and only if the run does."""
     notices = "\n".join(map(text.lines, section.notices))
-    yield Item(RUN, "fail" if notices else "pass", section.headline, notices)
+    detail = "\n".join(filter(None, [notices, *map(text.lines, section.undecided)]))
+    yield Item(RUN, "fail" if notices else "pass", section.headline, detail)
     for name, cell in section.checks.items():
         notes = [cell.tally, *cell.reasons, *map(described, cell.regressions)]
         notes += [f"at least {text.digits(cell.least)} digits"] * (cell.least is not None)
@@ -70,4 +70,4 @@ def render(layout: Layout) -> str:
     for element in (root, *root):
         _count(element)
     indent(root)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{MARKER}\n{tostring(root, "unicode")}\n'
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{text.STAMP}\n{tostring(root, "unicode")}\n'

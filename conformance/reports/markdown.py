@@ -10,8 +10,6 @@ from exactgam.conformance.reports.summary import Cell, described
 from exactgam.conformance.running.records import VERDICTS
 from exactgam.errors import printable
 
-MARKER = "<!-- exactgam-report -->"
-
 _SIGNS = {"fail": "✗ ", "known": "known: ", "pass": "✓ "}
 _MARKUP = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -79,8 +77,7 @@ def _section(section: Section) -> Iterator[str]:
         for name, cell in section.groups.items()
     )
     yield _table(["group", "state", "verdicts", "least digits", "median digits"], groups)
-    if section.caveat:
-        yield section.caveat
+    yield from map(escaped, filter(None, [*section.undecided, section.caveat]))
     if entry.regimes:
         reached = ", ".join(f"{name} {count:,}" for name, count in entry.regimes.items())
         yield escaped(f"Graded cases in each regime: {reached}.")
@@ -98,7 +95,7 @@ def render(layout: Layout) -> str:
         for check in checks
     )
     blocks = [
-        f"{MARKER}\n# GAM conformance report",
+        f"{text.STAMP}\n# GAM conformance report",
         _table(head, map(_overview, sections)),
         *(escaped(f"Not run: {name}: {why}") for name, why in layout.report.not_run.items()),
         "## Checks",

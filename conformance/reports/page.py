@@ -14,8 +14,6 @@ from exactgam.conformance.reports.layout import Layout
 from exactgam.conformance.reports.summary import described
 from exactgam.conformance.running.records import VERDICTS
 
-MARKER = "<!-- exactgam-report -->"
-
 
 def _as_text(value: Any) -> Any:
     return text.lines(value) if isinstance(value, str) and not isinstance(value, Markup) else value
@@ -54,4 +52,4 @@ def render(layout: Layout) -> str:
         "regime": lambda name: REGIMES[name].summary if name in REGIMES else name,
     }
     environment.globals |= {"plots": plots, "VERDICTS": VERDICTS}
-    return environment.get_template("page.html").render(layout=layout, marker=Markup(MARKER))
+    return environment.get_template("page.html").render(layout=layout, marker=Markup(text.STAMP))

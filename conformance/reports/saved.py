@@ -8,7 +8,7 @@ after them for any other field. Checks and regimes are positions in the run's `c
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from exactgam.conformance.reports.entries import Entry, Report
 from exactgam.conformance.reports.summary import Summary
 from exactgam.conformance.running.records import Outcome
 from exactgam.errors import InputError
-from exactgam.result import jsonable
+from exactgam.io import json_text
 from exactgam.values.numbers import shown
 
 FORMAT = "exactgam-report/2"
@@ -30,26 +30,12 @@ _DERIVED = ("passed", "first_failing_stage", "verdicts", "results")
 def dumps(report: Report) -> str:
     """The text of report.json, with a line for each check, finding and case."""
     head = {"format": FORMAT, "passed": report.passed, "not_run": report.not_run}
-    runs = ",\n".join(_block(_packed(entry)) for entry in report.runs)
-    return f'{json.dumps(head)[:-1]}, "runs": [\n{runs}\n]}}\n'
-
-
-def _block(fields: dict[str, Any]) -> str:
-    def text(value: Any) -> str:
-        if isinstance(value, list) and value and isinstance(value[0], list | dict):
-            return "[\n  " + ",\n  ".join(map(_line, value)) + "\n ]"
-        return _line(value)
-
-    return "{\n" + ",\n".join(f' "{key}": {text(value)}' for key, value in fields.items()) + "\n}"
-
-
-def _line(value: Any) -> str:
-    return json.dumps(jsonable(value), separators=(",", ":"))
+    return json_text.dumps(head | {"runs": list(map(_packed, report.runs))}, depth=4) + "\n"
 
 
 def _packed(entry: Entry) -> dict[str, Any]:
     summary = Summary(entry)
-    fields = jsonable(entry.model_dump(exclude={"format", "outcomes"}))
+    fields = entry.model_dump(exclude={"format", "outcomes"})
     reached = sorted({name for outcome in entry.outcomes for name in outcome.regimes})
     fields["regimes"] |= {name: 0 for name in reached if name not in entry.regimes}
     results = [
@@ -118,13 +104,20 @@ def load(path: str | Path) -> Report:
         raise InputError(f"{path} is not a report.json from exactgam, or it is damaged") from None
 
 
+def identity(run: Entry) -> Hashable:
+    """What two runs share if one repeats the other: subject, interpreter, version and settings."""
+    subject, interpreter = run.subject.partition("==")[0], (run.arguments or ())[1:]
+    return subject, interpreter, run.name, run.version, run.settings
+
+
 def merge(reports: Iterable[Report]) -> Report:
-    """One report. A later run replaces an earlier one of the same subject, version and settings."""
-    runs = {}
+    """One report. A later run replaces one that it repeats, unless only the earlier is whole."""
+    runs: dict[Hashable, Entry] = {}
     not_run: dict[str, str] = {}
     for report in reports:
         for run in report.runs:
-            runs[run.subject.partition("==")[0], run.name, run.version, run.settings] = run
+            if run.whole or not runs.get(identity(run), run).whole:
+                runs[identity(run)] = run
         not_run |= report.not_run
     ran = {run.subject for run in runs.values()}
     return Report(tuple(runs.values()), {k: why for k, why in not_run.items() if k not in ran})

@@ -96,7 +96,10 @@ class Summary:
     def title(self) -> str:
         """The subject with its version. An emulated device is never named without saying so."""
         version = self.entry.version if self.entry.version != "unknown" else None
-        return " ".join(filter(None, [self.entry.key, version, "(emulation)" * self.emulated]))
+        words = self.entry.arguments or ()
+        python = f"in {words[2]}" if words[1:2] == ("--python",) else None
+        emulation = "(emulation)" * self.emulated
+        return " ".join(filter(None, [self.entry.key, version, python, emulation]))
 
     @property
     def emulated(self) -> bool:
@@ -111,6 +114,7 @@ class Summary:
             "broken adapter": self.entry.broken,
             "failed": self.total.state == "fail",
             "nothing graded": not self.entry.graded,
+            "inconclusive": not self.entry.conclusive,
             "passed": True,
         }
         return next(result for result, holds in results.items() if holds)
@@ -120,10 +124,23 @@ class Summary:
         """The result, and how much it rests on."""
         entry, stage = self.entry, self.entry.first_failing_stage
         known = " with known failures" * (entry.passed and self.total.state == "known")
-        return (
-            f"{self.result}{known}: {text.counted(entry.cases, 'case')} at {entry.digits} digits"
-            + (f"; the first failing stage is {stage}" if stage else "")
+        return f"{self.result}{known}: {self.share_graded} at {entry.digits} digits" + (
+            f"; the first failing stage is {stage}" if stage else ""
         )
+
+    @property
+    def share_graded(self) -> str:
+        """`1,203 of 1,245 cases graded (96%)`. The share is rounded down."""
+        graded, cases = self.entry.graded_cases, self.entry.cases
+        return (
+            f"{graded:,} of {text.counted(cases, 'case')} graded ({100 * graded // (cases or 1)}%)"
+        )
+
+    @property
+    def undecided(self) -> list[str]:
+        """A sentence for each reason for which cases were left undecided."""
+        reasons = self.entry.undecided.items()
+        return [f"Undecided in {text.counted(n, 'case')}: {why.rstrip('.')}." for why, n in reasons]
 
     @property
     def notices(self) -> list[str]:
@@ -134,6 +151,9 @@ class Summary:
             and "The run was interrupted: the report is partial, and may be unshrunk.",
             entry.broken and f"The smoke test points at the adapter: {entry.broken}",
             not entry.graded and f"Nothing could be graded ({self.total.tally}).",
+            entry.graded
+            and not entry.conclusive
+            and f"Most cases were undecided or refused, so it does not pass ({self.total.tally}).",
             *(described(r) for r in entry.regressions if r.check not in self.checks),
         ]
         return [notice for notice in notices if notice]

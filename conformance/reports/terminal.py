@@ -113,8 +113,8 @@ def _print_section(console: Console, section: Section, saved: bool, by_check: bo
         missed = [name for name, count in entry.regimes.items() if not count]
         reached = f"{len(entry.regimes) - len(missed)} of {len(entry.regimes)}"
         console.print(f"\n  Graded cases reached {reached} regimes.")
-    if section.caveat:
-        console.print(Padding(section.caveat, (0, 2), expand=False), style="dim")
+    for note in filter(None, [*section.undecided, section.caveat]):
+        console.print(Padding(printable(note), (0, 2), expand=False), style="dim")
     for item in section.shown[:MOST_FINDINGS]:
         _print_finding(console, item, saved)
     if (more := len(section.shown) - MOST_FINDINGS) > 0:

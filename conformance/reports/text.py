@@ -6,6 +6,11 @@ import shlex
 from collections.abc import Iterable
 
 from exactgam.errors import printable
+from exactgam.io.safe_write import CHECKSUM
+
+MARKER = "<!-- exactgam-report"
+STAMP = f"{MARKER}{CHECKSUM} -->"
+"""The comment by which a page is known as ours, and as not edited since it was written."""
 
 _FOLDERS = re.compile(
     r"""(?<=["'])(?:/|[A-Za-z]:\\)[^"'<>\n]*[/\\]"""

@@ -1,25 +1,18 @@
 """Baselines: the failures that a project knows of, each with a reason, and the cases that pass."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from glob import escape
-from pathlib import Path
-from typing import Any, Literal
+from typing import Final, Literal
 
 from exactgam.conformance.reports.entries import Entry, Known, Regression
 from exactgam.conformance.running import regressions
-from exactgam.errors import InputError, printable
-from exactgam.io import problem_files, safe_write
+from exactgam.errors import printable
 from exactgam.values.schema import Record
 
-MARKER = '"exactgam-baseline/'
+FORMAT: Final = "exactgam-baseline/2"
 
-_HEADING = """\
-# Known failures, for `exactgam check --baseline`. Edit the reasons: `--write-baseline` keeps them,
-# but not comments. The [[passed]] tables list cases that must still pass, and are not for editing.
-"""
 _IDS_PER_LINE = 6
 
 
@@ -32,11 +25,24 @@ class Passed(Record):
 
 
 class Baseline(Record):
-    """The content of a baseline file."""
+    """The content of a baseline file. Format 1 is format 2 without `fixed`.
 
-    format: Literal["exactgam-baseline/1"] = "exactgam-baseline/1"
+    `fixed` holds the lines that no longer fail. They excuse nothing, and only keep their reasons.
+    """
+
+    format: Literal["exactgam-baseline/1", "exactgam-baseline/2"] = FORMAT
     known: tuple[Known, ...] = ()
+    fixed: tuple[Known, ...] = ()
     passed: tuple[Passed, ...] = ()
+
+    def joined(self, other: "Baseline") -> "Baseline":
+        """Every line of both. Where both list the passes of a subject, this one's are taken."""
+        subjects = {passed.subject for passed in self.passed}
+        return Baseline(
+            known=tuple(dict.fromkeys(self.known + other.known)),
+            fixed=tuple(dict.fromkeys(self.fixed + other.fixed)),
+            passed=(*self.passed, *(p for p in other.passed if p.subject not in subjects)),
+        )
 
     def _lines(self, entry: Entry) -> list[Known]:
         return [known for known in self.known if fnmatchcase(entry.key, known.subject)]
@@ -64,22 +70,25 @@ class Baseline(Record):
         return entry.model_copy(update={"regressions": (*entry.regressions, *found)})
 
     def updated(self, entry: Entry) -> "Baseline":
-        """The baseline that a whole run would meet. Reasons and other subjects' lines are kept."""
-        lines, failed = self._lines(entry), [o for o in entry.outcomes if o.failed]
-        stale = [k for k in lines if k.subject == escape(entry.key)]
-        stale = [k for k in stale if not any(map(k.covers, failed))]
-        new = {o.finding for o in failed if not any(known.covers(o) for known in lines)}
-        added = [
-            Known(
-                subject=escape(entry.key),
-                finding=escape(finding.id),
-                reason=printable(finding.title),
-            )
+        """The baseline that a whole run would meet. No line is dropped, so no reason is lost."""
+        failed, subject = [o for o in entry.outcomes if o.failed], escape(entry.key)
+
+        def live(line: Known) -> bool:
+            return fnmatchcase(entry.key, line.subject) and any(map(line.covers, failed))
+
+        stale = [line for line in self.known if line.subject == subject and not live(line)]
+        returned = list(filter(live, self.fixed))
+        known = [*(line for line in self.known if line not in stale), *returned]
+        covering = list(filter(live, known))
+        new = {o.finding for o in failed if not any(line.covers(o) for line in covering)}
+        known += [
+            Known(subject=subject, finding=escape(finding.id), reason=printable(finding.title))
             for finding in entry.findings
             if finding.id in new
         ]
         return Baseline(
-            known=(*(known for known in self.known if known not in stale), *added),
+            known=tuple(known),
+            fixed=(*(line for line in self.fixed if line not in returned), *stale),
             passed=(*(p for p in self.passed if p.subject != entry.key), *_passed(entry)),
         )
 
@@ -104,34 +113,3 @@ def _passed(entry: Entry) -> Iterator[Passed]:
     for words, ids in sorted(cases.items()):
         rows = (" ".join(ids[k : k + _IDS_PER_LINE]) for k in range(0, len(ids), _IDS_PER_LINE))
         yield Passed(subject=entry.key, checks=words, cases="\n".join(rows))
-
-
-def load(path: str | Path) -> Baseline:
-    """The baseline in a TOML or JSON file."""
-    content = problem_files.read(path)
-    try:
-        return Baseline.parse(content)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _toml(value: str) -> str:
-    """A TOML string. JSON's escapes are TOML's too, but TOML also needs one for DEL."""
-    lines = [json.dumps(line, ensure_ascii=False)[1:-1] for line in value.split("\n")]
-    lines = [line.replace("\x7f", "\\u007f") for line in lines]
-    return f'"{lines[0]}"' if len(lines) == 1 else '"""\n' + "\n".join(lines) + '"""'
-
-
-def save(baseline: Baseline, path: str | Path) -> None:
-    """Write a baseline: as TOML if the path ends in .toml, and otherwise as JSON."""
-    tables: dict[str, list[dict[str, Any]]] = baseline.model_dump(exclude_defaults=True)
-    if Path(path).suffix.lower() == ".toml":
-        blocks = [
-            f"[[{name}]]\n" + "".join(f"{key} = {_toml(value)}\n" for key, value in row.items())
-            for name, rows in tables.items()
-            for row in rows
-        ]
-        text = "\n".join([f'{_HEADING}format = "{baseline.format}"\n', *blocks])
-    else:
-        text = json.dumps({"format": baseline.format, **tables}, indent=2) + "\n"
-    safe_write.write(path, text, MARKER)

@@ -1,18 +1,13 @@
 """A conformance run: the smoke test, the checks, and then a shrunk problem for each cause."""
 
-import multiprocessing
-import os
-import signal
-import sys
-import threading
 import time
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from typing import Any, Literal
 
 from exactgam.conformance.cases.regimes import REGIMES
@@ -21,10 +16,12 @@ from exactgam.conformance.checks.check import Check
 from exactgam.conformance.grading.apply_checks import Examined, Examiner
 from exactgam.conformance.grading.diagnosis import Suspects
 from exactgam.conformance.running import findings
-from exactgam.conformance.running.records import GRADED, Progress, Run
+from exactgam.conformance.running.records import GRADED, Outcome, Progress, Run
 from exactgam.conformance.running.smoke import smoke_test
 from exactgam.conformance.running.work_units import WORKBENCH, Unit, batches
+from exactgam.conformance.running.workers import Workers
 from exactgam.conformance.specs import TIMEOUT, Spec, as_spec
+from exactgam.conformance.subjects import interrupts
 from exactgam.conformance.subjects.protocol import Description
 from exactgam.conformance.subjects.wire import in_doubles
 from exactgam.errors import InputError
@@ -37,7 +34,7 @@ DEFAULT_BUDGET = 600.0
 PROFILES = {"quick": 0.2, "default": 1.0, "thorough": 1.0}
 """The share of each check's cases in a round. `thorough` adds rounds until its time is spent."""
 
-_IN_FLIGHT = 64
+LOST = "the worker process died, and died again when the cases were tried alone"
 
 Subject = str | Callable[..., Any] | Spec
 Task = Callable[[Examiner], Any]
@@ -70,14 +67,13 @@ def check(
         if value is not None and not value > 0:
             raise InputError(f"{name} must be positive, not {value}")
     campaign = _Campaign(as_spec(subject), chosen(checks), digits, timeout, progress)
-    with ExitStack() as stack:
-        stack.enter_context(campaign.running())
+    with campaign.running():
         campaign.smoke_test()
         if not campaign.broken:
-            campaign.executor = executor or (stack.enter_context(_pool(jobs)) if jobs > 1 else None)
-            seconds = (budget or DEFAULT_BUDGET) if profile == "thorough" else 0.0
-            campaign.examine(seed, PROFILES[profile], seconds)
-            campaign.shrink()
+            with Workers(jobs, executor) as workers:
+                seconds = (budget or DEFAULT_BUDGET) if profile == "thorough" else 0.0
+                campaign.examine(workers, seed, PROFILES[profile], seconds)
+                campaign.shrink(workers)
     return campaign.record(seed, profile)
 
 
@@ -92,32 +88,11 @@ def replay(
     return campaign.record(0, "replay")
 
 
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed outright."""
-
-    def follow() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow, daemon=True).start()
-
-
-@contextmanager
-def _pool(jobs: int) -> Iterator[Executor]:
-    """Worker processes, whose subjects end when they do."""
-    before = set(multiprocessing.active_children())
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker)
-    try:
-        yield pool
-    except BaseException:
-        for worker in set(multiprocessing.active_children()) - before:
-            worker.terminate()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _lost(check: Check, cases: int, key: str) -> Examined:
+    """The cases of a batch that killed its worker. They were never built, so `key` names them."""
+    place = {"check": check.name, "stage": check.stage, "group": check.group}
+    outcome = Outcome.parse({"case": "", "verdict": "undecided", "message": LOST, **place})
+    return Examined([outcome.replace(case=f"lost-{key}-{k}") for k in range(cases)], [])
 
 
 class _Campaign:
@@ -136,7 +111,6 @@ class _Campaign:
         self.spec, self.checks, self.timeout, self.progress = spec, checks, timeout, progress
         self.asked_digits, self.id, self.started = digits, uuid.uuid4().hex, time.monotonic()
         self.description = Description(name=spec.label[:200], version="")
-        self.executor: Executor | None = None
         self.examined = Examined([], [])
         self.causes: dict[str, list[findings.Cause]] = {}
         self.suspects = Suspects()
@@ -149,20 +123,13 @@ class _Campaign:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        def note(lost: "sys.UnraisableHookArgs") -> None:
-            # Python drops a Ctrl-C that lands in a finaliser or in Hypothesis's callback for gc.
-            if isinstance(lost.exc_value, KeyboardInterrupt):
-                self.interrupted = True
-            else:
-                usual(lost)
-
-        usual, sys.unraisablehook = sys.unraisablehook, note
+        """A block in which Ctrl-C ends the work, but not the campaign's record."""
         try:
-            yield
+            with interrupts.as_requests():
+                yield
         except KeyboardInterrupt:
             self.interrupted = True
         finally:
-            sys.unraisablehook = usual
             WORKBENCH.close()
 
     def unit(self, task: Task) -> Unit:
@@ -171,31 +138,13 @@ class _Campaign:
     def _report(
         self, activity: Literal["smoke test", "checking", "shrinking"], done: int, total: int
     ) -> None:
-        if self.interrupted:
-            raise KeyboardInterrupt
+        interrupts.raise_if_requested()
         if self.progress:
             failures = len({e.outcome.case for e in self.examined.evidence if e.outcome.failed})
             name = self.spec.label
             self.progress(
                 Progress(subject=name, activity=activity, done=done, total=total, failures=failures)
             )
-
-    def _results(self, units: Iterable[Unit]) -> Iterator[Any]:
-        """Each unit's result, in their order, so that a run does not depend on who is quicker."""
-        if self.executor is None:
-            yield from (unit() for unit in units)
-            return
-        waiting: list[Future[Any]] = []
-        units = iter(units)
-        try:
-            while True:
-                waiting += map(self.executor.submit, islice(units, _IN_FLIGHT - len(waiting)))
-                if not waiting:
-                    return
-                yield waiting.pop(0).result()
-        finally:
-            for future in waiting:
-                future.cancel()
 
     def describe(self) -> None:
         self.description = self.unit(lambda examiner: examiner.subject.describe())()
@@ -208,14 +157,15 @@ class _Campaign:
         if self.broken:
             self.examined = examined
 
-    def examine(self, seed: int, share: float, seconds: float) -> None:
+    def examine(self, workers: Workers, seed: int, share: float, seconds: float) -> None:
         """Run rounds of batches: the first in full, and more while there are seconds left."""
         can, done, total = self.description.capabilities, 0, 0
         names = {check.name for check in self.checks}
         for round in count():
             work = list(batches(self.checks, can, share, seed, round))
             total += sum(batch.cases for batch in work)
-            for batch, examined in zip(work, self._results(map(self.unit, work)), strict=False):
+            for batch, result in zip(work, workers.results(map(self.unit, work)), strict=False):
+                examined = result or _lost(CHECKS[batch.check], batch.cases, str(done))
                 self.examined.extend(examined.concerning(names))
                 done += batch.cases
                 self._report("checking", done, total)
@@ -224,15 +174,15 @@ class _Campaign:
             if not work or time.monotonic() - self.started > seconds:
                 return
 
-    def shrink(self) -> None:
+    def shrink(self, workers: Workers) -> None:
         groups = findings.by_symptom(self.examined, self.description, self.digits)
         self.causes = {key: findings.causes(None, key, items) for key, items in groups.items()}
         self.suspects = Suspects(self.suspects.names | self.examined.diagnosed, exhaustive=False)
         tasks = (partial(findings.causes, key=key, evidence=items) for key, items in groups.items())
-        results = self._results(map(self.unit, tasks))
+        results = workers.results(map(self.unit, tasks))
         for done, key in enumerate(groups):
             self._report("shrinking", done, len(groups))
-            self.causes[key] = next(results)
+            self.causes[key] = next(results) or self.causes[key]
 
     def record(self, seed: int, profile: str) -> Run:
         if not self.causes:

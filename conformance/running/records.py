@@ -175,10 +175,32 @@ class Run(_Saved):
         return any(outcome.verdict in GRADED for outcome in self.outcomes)
 
     @property
+    def graded_cases(self) -> int:
+        """The number of cases that were judged, with no verdict left undecided."""
+        judged = {o.case for o in self.outcomes if o.verdict in GRADED or o.failed}
+        return len(judged - {o.case for o in self.outcomes if o.verdict == "undecided"})
+
+    @property
+    def conclusive(self) -> bool:
+        """Whether at least half of the cases that the subject supports were graded."""
+        supported = {o.case for o in self.outcomes if o.verdict != "unsupported"}
+        return self.graded and 2 * self.graded_cases >= len(supported)
+
+    @property
+    def undecided(self) -> dict[str, int]:
+        """The number of cases that were left undecided for each reason, the commonest first."""
+        reasons = {
+            (o.case, (o.message or "no reason was recorded").partition(": ")[0]): None
+            for o in self.outcomes
+            if o.verdict == "undecided"
+        }
+        return dict(Counter(reason for _, reason in reasons).most_common())
+
+    @property
     def passed(self) -> bool:
-        """Whether the run finished, graded something, and nothing failed."""
+        """Whether the run finished and is conclusive, and nothing failed."""
         failed = any(outcome.failed for outcome in self.outcomes)
-        return self.graded and not (failed or self.broken or self.interrupted)
+        return self.conclusive and not (failed or self.broken or self.interrupted)
 
     @property
     def first_failing_stage(self) -> Stage | None:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
 
 from exactgam.conformance.reports import text
 from exactgam.conformance.reports.entries import Entry, Regression, Report
@@ -67,8 +66,11 @@ def lost_passes(
             lost[check, "outside what the subject declares"][case] = None
     for (check, verdict), cases in lost.items():
         some = f"{text.counted(len(cases), 'case')} that passed, such as {next(iter(cases))}"
-        kind: Any = "new failure" if verdict in FAILING else "no longer answered"
-        yield Regression(kind=kind, check=check, message=f"{some}, now {verdict}.")
+        yield Regression(
+            kind="new failure" if verdict in FAILING else "no longer answered",
+            check=check,
+            message=f"{some}, now {verdict}.",
+        )
 
 
 def lost_digits(entry: Entry, earlier: Run) -> Iterator[Regression]:
@@ -97,7 +99,9 @@ def lost_digits(entry: Entry, earlier: Run) -> Iterator[Regression]:
 
 def compared(entry: Entry, saved: Report, asked: Collection[str] | None) -> Entry:
     """The entry with what it has lost since its subject's run in a saved report."""
-    runs = [run for run in saved.runs if run.key == entry.key] or saved.runs[: len(saved.runs) == 1]
+    runs = [run for run in saved.runs if run.key == entry.key]
+    if len(saved.runs) == 1:  # a lone run is the one that is meant, even if it was renamed since
+        runs = list(saved.runs)
     cases = {outcome.case for outcome in entry.outcomes}
     shared = {len(cases & {o.case for o in run.outcomes}): run for run in runs}
     if not (most := max(shared, default=0)):

@@ -12,6 +12,8 @@ from typing import IO
 
 import psutil
 
+from exactgam.conformance.subjects import interrupts
+
 MAX_OUTPUT = 32 * 2**20
 """Bytes that the child may write to standard output in one case."""
 
@@ -87,6 +89,7 @@ class Child:
     def receive(self, deadline: float) -> bytes:
         """The next line. Raises `Ended`, or `TimeoutError` at `deadline` on the monotonic clock."""
         while time.monotonic() < deadline:
+            interrupts.raise_if_requested()
             try:
                 if line := self._lines.get(timeout=_POLL):
                     return line

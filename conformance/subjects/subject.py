@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from exactgam.conformance.adapters.serving import answer, description_of, encode
+from exactgam.conformance.subjects import interrupts
 from exactgam.conformance.subjects.protocol import Description, Reply, decode, read_reply
 from exactgam.conformance.subjects.wire import fit_request
 from exactgam.errors import InputError, SetupError
@@ -52,6 +53,7 @@ class Subject(ABC):
 
     def fit(self, problem: Problem, options: Options | None = None) -> Reply:
         """The subject's answer. Whatever the subject does, this returns."""
+        interrupts.raise_if_requested()
         try:
             line = self._reply_line(fit_request(problem, options or problem.options))
         except Broken as broken:

@@ -93,7 +93,8 @@ def test_a_subject_that_cannot_start_costs_the_others_nothing():
         ({"write_baseline": "report.md"}, "report.md exists"),
         ({"write_baseline": "new.toml", "checks": "edf"}, "every check"),
         ({"baseline": "absent.toml"}, "absent.toml"),
-        ({"against": "saved", "out": "saved"}, "would be replaced"),
+        ({"against": "saved", "out": "saved"}, "would change the input"),
+        ({"write_baseline": "saved/report.md", "out": "saved"}, "overlap"),
         ({"against": "saved", "seed": 1}, "seed 0"),
         ({"checks": ["edf.totl"]}, "did you mean 'edf.total'"),
         ({"replay": "absent.json"}, "absent.json"),
@@ -140,6 +141,44 @@ def test_reports_are_merged():
     assert cli("report a b/report.json --out both").exit_code == 0
     assert [run.passed for run in saved.load("both").runs] == [True, False]
     assert len(list(Path("both/problems").iterdir())) == 1
+
+
+def test_an_incomplete_report_goes_beside_a_full_one():
+    quick(lines.wrong_edf, checks="edf", out="out")
+    before = Path("out/report.json").read_text()
+    (problem,) = Path("out/problems").iterdir()
+    for words in (f"lines:idle {FEW}", f"lines:right --replay {problem}"):
+        assert "left as it is" in cli(f"check {words} --out out").stdout
+    assert quick(lambda problem: problem["x"], out="out").folder == Path("out/partial")
+    assert (Path("out/report.json").read_text(), problem.exists()) == (before, True)
+    assert saved.load("out/partial").runs[0].broken
+
+
+def test_saved_runs_do_not_replace_another_report():
+    quick(lines.wrong_edf, checks="edf", out="exactgam-report")
+    quick(lines.right, checks="solve.ties", out="other")
+    for words in ("report other", "report other --out exactgam-report"):
+        with pytest.raises(InputError, match="would be lost"):
+            cli(words)
+    assert cli("report exactgam-report other").exit_code == 0
+    assert len(saved.load("exactgam-report").runs) == 2
+
+
+def test_a_baseline_written_elsewhere_keeps_the_reasons_of_both_files():
+    for name in "ab":
+        line = f'[[known]]\nsubject = "{name}"\ncheck = "edf.total"\nreason = "from {name}"'
+        Path(f"{name}.toml").write_text(f'format = "exactgam-baseline/1"\n{line}')
+    assert quick(lines.right, baseline="a.toml", write_baseline="b.toml")
+    assert all(f"from {name}" in Path("b.toml").read_text() for name in "ab")
+
+
+def test_each_interpreter_gets_a_run_and_no_other_option_may_be_repeated():
+    pythons = [sys.executable, str(Path(sys.executable).parent) + "/./" + Path(sys.executable).name]
+    done = cli(f"check lines:right {FEW} --python {pythons[0]} --python {pythons[1]}")
+    assert [run.arguments[2] for run in saved.load("exactgam-report").runs] == pythons
+    assert f"line 1.0 in {pythons[1]}" in done.stdout
+    with pytest.raises(InputError, match="--replay is given 2 times"):
+        cli("check --replay a.json --replay b.json")
 
 
 def test_the_list_names_libraries_and_checks():

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import warnings
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -12,6 +13,7 @@ from exactgam.cli.check import check, report
 from exactgam.cli.export import export
 from exactgam.cli.fit import fit
 from exactgam.cli.referee import referee
+from exactgam.cli.single_options import SingleOptions
 from exactgam.cli.solve import solve
 from exactgam.cli.verify import verify
 from exactgam.errors import ExactgamError, printable
@@ -23,13 +25,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(check)
-app.command()(report)
-app.command(short_help="Write frozen cases with exact answers, for any language.")(export)
-app.command()(solve)
-app.command(short_help="Judge a problem's λ by GCV, UBRE and REML.")(referee)
-app.command()(verify)
-app.command()(fit)
+command = partial(app.command, cls=SingleOptions)
+command()(check)
+command()(report)
+command(short_help="Write frozen cases with exact answers, for any language.")(export)
+command()(solve)
+command(short_help="Judge a problem's λ by GCV, UBRE and REML.")(referee)
+command()(verify)
+command()(fit)
 
 
 def _print_version(asked: bool) -> None:

@@ -36,7 +36,8 @@ def check(
         list[str] | None, Option(metavar="CMD", help="A process that speaks the protocol.")
     ] = None,
     python: Annotated[
-        str | None, Option(metavar="INTERPRETER", help="The Python that has the library.")
+        list[str] | None,
+        Option(metavar="INTERPRETER", help="A Python that has the library. Each gets a run."),
     ] = None,
     out: Out = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed poses the same cases.")] = 0,
@@ -80,7 +81,7 @@ def check(
 ) -> None:
     """Grade implementations against exact answers, and write a report.
 
-    Exits with 1 if a check fails or nothing could be graded, and with 2 if a subject cannot run.
+    Exits with 1 if a check fails or too little was graded, and with 2 if a subject cannot run.
     """
     from exactgam import cluster
     from exactgam.conformance import api, specs
@@ -118,7 +119,9 @@ def check(
             progress=progress,
         )
     by_check = bool(replay or checks)
-    terminal.summarise(Layout(report, out or Path()), saved=out is not None, by_check=by_check)
+    terminal.summarise(Layout(report, report.folder or Path()), bool(out), by_check)
+    if report.folder != out:
+        print(printable(f"The fuller report in {out} was left as it is."))
     if write_baseline and any(run.whole for run in report.runs):
         print(printable(f"Baseline: {write_baseline}"))
     if any(run.interrupted for run in report.runs):
@@ -140,6 +143,8 @@ def report(
     from exactgam.conformance.reports import folder, saved, terminal
     from exactgam.conformance.reports.layout import Layout
 
-    merged, out = saved.merge(map(saved.load, reports)), out or DEFAULT_FOLDER
+    merged, chosen, out = saved.merge(map(saved.load, reports)), bool(out), out or DEFAULT_FOLDER
+    if saved.located(out).resolve() not in {saved.located(path).resolve() for path in reports}:
+        folder.check_nothing_lost(merged, out, renewable=chosen)
     folder.write(merged, out)
     terminal.print_results(Layout(merged, out), saved=True)

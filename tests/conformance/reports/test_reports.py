@@ -75,7 +75,46 @@ def test_cells_keep_verdicts_apart_and_ungraded_is_not_a_pass():
     }
     assert summary.caveat.startswith("1 of the passes had under 6 digits")
     assert summary.groups["uniqueness"].state == "ungraded"
-    assert summary.headline == "failed: 4 cases at 6 digits; the first failing stage is solve"
+    assert summary.headline == (
+        "failed: 3 of 4 cases graded (75%) at 6 digits; the first failing stage is solve"
+    )
+
+
+@pytest.mark.parametrize("verdict", ["refused", "undecided"])
+def test_a_run_that_grades_under_half_of_its_cases_does_not_pass(tmp_path, verdict):
+    rest = [outcome(name, verdict=verdict, message=f"too wide: {name}") for name in "bc"]
+    unsupported = [outcome(name, verdict="unsupported") for name in "defg"]
+    assert entry(outcome("a"), rest[0], *unsupported).passed
+    run = entry(outcome("a"), *rest)
+    assert not run.passed
+    assert Summary(run).headline.startswith("inconclusive: 1 of 3 cases graded (33%)")
+    texts = written(tmp_path, run)
+    assert ElementTree.fromstring(texts["junit.xml"]).get("failures") == "1"
+    for name in ("report.html", "report.md", "junit.xml"):
+        assert ("Undecided in 2 cases: too wide." in texts[name]) == (verdict == "undecided")
+
+
+def test_a_statistic_that_is_always_undecided_does_not_pass():
+    assert not entry(outcome("a"), outcome("a", "edf.total", "undecided")).passed
+
+
+def test_a_failed_write_leaves_the_old_report_whole(tmp_path, monkeypatch):
+    def interrupt(layout):
+        raise KeyboardInterrupt
+
+    before = written(tmp_path, FAILING)
+    monkeypatch.setitem(folder._FORMATS, "junit.xml", (text.MARKER, interrupt))
+    with pytest.raises(KeyboardInterrupt):
+        written(tmp_path, entry(outcome("a")))
+    assert {path.name: path.read_text() for path in tmp_path.glob("*.*")} == before
+    assert list((tmp_path / "problems").iterdir())
+
+
+def test_a_page_with_a_persons_notes_is_not_replaced(tmp_path):
+    notes = written(tmp_path, FAILING)["report.md"] + "Filed upstream."
+    (tmp_path / "report.md").write_text(notes)
+    with pytest.raises(InputError, match="edited"):
+        written(tmp_path, FAILING)
 
 
 @pytest.mark.parametrize("verdict", ["unsupported", "refused", "undecided"])
@@ -134,7 +173,6 @@ def test_the_page_shows_a_finding_whole_and_needs_no_other_file(tmp_path):
     assert len(finding.select("figure > svg")) == 2
     assert "exactgam check mine:fit --replay problems/mine-wrong-fitted-wide-" in finding.text
     assert "gpu 1.2 (emulation)" in soup.select_one(".overview").text
-    assert "%" not in soup.body.text
     assert not soup.select("script, link, img, [src]")
     for link in (a["href"] for a in soup.select("a")):
         assert soup.find(id=link[1:]) if link.startswith("#") else (tmp_path / link).is_file()
@@ -152,6 +190,7 @@ def test_each_finding_has_a_problem_file_that_solves_to_the_right_value(tmp_path
 def test_what_a_subject_says_stays_text(tmp_path, capsys):
     texts = written(tmp_path, nasty(), **{NASTY: NASTY})
     terminal.summarise(Layout(Report((nasty(),)), Path()), saved=True)
+    assert json.loads(texts.pop("report.json"))["not_run"] == {NASTY: NASTY}
     for content in (*texts.values(), capsys.readouterr().out):
         assert not set(content) & set("\x00\x1b\ufffe")
     markdown = MarkdownIt().enable("table").render(texts["report.md"])

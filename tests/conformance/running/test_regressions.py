@@ -7,7 +7,7 @@ import pytest
 from exactgam import InputError
 from exactgam.conformance.reports import saved
 from exactgam.conformance.reports.entries import Report
-from exactgam.conformance.running import baseline
+from exactgam.conformance.running import baseline_files
 from exactgam.conformance.running.baseline import Baseline
 from exactgam.conformance.running.regressions import compared
 from tests.conformance.made_up import entry, outcome, wrong
@@ -124,19 +124,35 @@ def test_runs_are_paired_across_versions_and_never_compared_vacuously():
 
 
 @pytest.mark.parametrize("name", ["known.toml", "known.json"])
-def test_rewriting_keeps_reasons_and_other_subjects_and_drops_stale_lines(tmp_path, name):
+def test_rewriting_keeps_reasons_and_other_subjects_and_retires_stale_lines(tmp_path, name):
     lines = [
         {"subject": "mine", "finding": "wrong:fitted:wide", "reason": 'a "λ" \\ \t\x1b\x7f\nc"'},
         {"subject": "another", "check": "edf.total", "reason": "theirs"},
         {"subject": "mine", "finding": "gone", "reason": "fixed"},
     ]
     run = entry(*BEFORE.outcomes, wrong("d", finding="wrong:[odd]"))
-    baseline.save(Baseline.parse({"known": lines}).updated(run), tmp_path / name)
-    loaded = baseline.load(tmp_path / name)
+    baseline_files.save(Baseline.parse({"known": lines}).updated(run), tmp_path / name)
+    loaded = baseline_files.load(tmp_path / name)
     reasons = [lines[0]["reason"], "theirs", "The fitted values are wrong"]
     assert [known.reason for known in loaded.known] == reasons
     assert loaded.judged(run, None).passed
     assert loaded.updated(run) == loaded
+    assert [line.reason for line in loaded.fixed] == ["fixed"]
+    again = loaded.updated(entry(*run.outcomes, wrong("e", finding="gone")))
+    assert (again.known[-1].reason, again.fixed) == ("fixed", ())
+
+
+def test_rewriting_keeps_every_comment(tmp_path):
+    path = tmp_path / "known.toml"
+    baseline_files.save(Baseline().updated(BEFORE), path)
+    notes = ["# first", "# beside", "# above mine", "# last"]
+    edited = path.read_text().replace('are wrong"', 'are wrong"  # beside')
+    mine = '# above mine\n[[known]]\nsubject = "mine"\ncheck = "edf.*"\nreason = "why"\n# last'
+    path.write_text(f"# first\n{edited}{mine}")
+    for _ in range(2):
+        baseline_files.save(baseline_files.load(path).updated(BEFORE), path)
+        assert [path.read_text().count(note) for note in notes] == [1] * 4
+    assert baseline_files.load(path).fixed[0].reason == "why"
 
 
 @pytest.mark.parametrize(
@@ -146,19 +162,19 @@ def test_rewriting_keeps_reasons_and_other_subjects_and_drops_stale_lines(tmp_pa
         ('[[known]]\nfinding = "a"\nreason = " "', "reason"),
         ('[[known]]\nreason = "all"', "name a `finding`"),
         ('[[known]]\nchek = "a"\nreason = "b"', "did you mean 'check'"),
-        ('format = "exactgam-baseline/2"', "format"),
+        ('format = "exactgam-baseline/3"', "format"),
         ("[[known", "not valid TOML"),
     ],
 )
 def test_a_bad_baseline_gets_one_message(tmp_path, content, message):
     (tmp_path / "known.toml").write_text(content)
     with pytest.raises(InputError, match=message):
-        baseline.load(tmp_path / "known.toml")
+        baseline_files.load(tmp_path / "known.toml")
 
 
 def test_a_baseline_of_the_first_format_is_still_read():
     known, (run,) = (
-        baseline.load(SAMPLES / "baseline-1.toml"),
+        baseline_files.load(SAMPLES / "baseline-1.toml"),
         saved.load(SAMPLES / "report-1.json").runs,
     )
     assert known.passed

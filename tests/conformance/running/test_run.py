@@ -1,17 +1,21 @@
 import json
+import os
 import pickle
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
 from exactgam.conformance.running.campaign import check, replay
 from exactgam.conformance.running.records import Run
+from exactgam.conformance.running.workers import Workers
 from exactgam.conformance.specs import from_function
 from exactgam.errors import InputError
 from exactgam.io import problem_files
-from tests.conformance import wrong
+from tests.conformance import lines, wrong
 from tests.conformance.dense import Dense
 
 
@@ -74,15 +78,39 @@ def test_a_run_does_not_depend_on_where_its_units_are_done():
 def test_workers_end_when_the_run_is_killed_outright():
     script = (
         "import os, time\n"
-        "from exactgam.conformance.running.campaign import _pool\n"
-        "with _pool(1) as pool:\n"
-        "    print(pool.submit(os.getpid).result(), flush=True)\n"
+        "from exactgam.conformance.running.workers import Workers\n"
+        "with Workers(2) as workers:\n"
+        "    print(next(workers.results([os.getpid])), flush=True)\n"
         "    time.sleep(600)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         assert int(parent.stdout.readline()) != parent.pid
         parent.kill()
         parent.communicate(timeout=120)  # the pipe closes only once the worker has gone too
+
+
+def test_a_unit_that_kills_its_worker_costs_no_other():
+    units = [partial(abs, -1), partial(os._exit, 1), partial(abs, -3)]
+    with Workers(2) as workers:
+        assert list(workers.results(units)) == [1, None, 3]
+
+
+def test_the_cases_of_a_dead_worker_are_undecided_with_that_reason():
+    class KilledWorker(Exception):
+        pass
+
+    class Losing(ThreadPoolExecutor):
+        def submit(self, unit):
+            def lose():
+                raise KilledWorker
+
+            return super().submit(lose if getattr(unit.task, "check", "") == "solve.ties" else unit)
+
+    with Losing(1) as executor:
+        names = ["solve.ties", "solve.fitted"]
+        run = check(here(lines.right), checks=names, profile="quick", executor=executor)
+    assert run.counts("solve.fitted")["pass"] and set(run.counts("solve.ties")) == {"undecided"}
+    assert ["died" in reason for reason in run.undecided] == [True]
 
 
 def test_an_adapter_that_supports_nothing_does_not_pass():
@@ -173,7 +201,12 @@ def test_our_engine_passes_at_twelve_digits():
 def test_a_ctrl_c_that_lands_in_a_finaliser_still_ends_the_run():
     class Interrupted:
         def __del__(self):
-            raise KeyboardInterrupt
+            signal.raise_signal(signal.SIGINT)
 
-    run = check("cpu", checks=["solve.wide"], progress=lambda _: Interrupted())
-    assert run.interrupted
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert check(here(lines.right), progress=lambda _: Interrupted()).interrupted
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert check(here(lines.right), checks=["solve.ties"], profile="quick").passed
