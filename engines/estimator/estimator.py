@@ -12,12 +12,13 @@ import numpy as np
 from exactgam.engines.estimator import storage
 from exactgam.engines.estimator.data import reading
 from exactgam.engines.estimator.data.table import column_names, on_host
-from exactgam.engines.estimator.formula.design import Features, whole
+from exactgam.engines.estimator.formula.design import Design, whole
+from exactgam.engines.estimator.formula.features import Features
 from exactgam.engines.estimator.formula.reader import Formula, FormulaDesign
 from exactgam.engines.estimator.inference.summary import non_uniqueness
 from exactgam.engines.estimator.outcomes import NotUniqueWarning
 from exactgam.engines.estimator.results import Results
-from exactgam.engines.estimator.training import Design, Settings, ticker, train
+from exactgam.engines.estimator.training import Settings, ticker, train
 from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
 
@@ -54,7 +55,9 @@ class Estimator(Results):
         self.device, self.certify, self.progress = device, certify, progress
 
     def _settings(self) -> Settings:
-        select = self.select or ("gcv" if self.formula is None else "reml")
+        one_lambda = self.formula is None and self.family == "gaussian"
+        select = self.select or ("gcv" if one_lambda else "reml")
+        select = "gcv_per_term" if select == "gcv" and self.formula else select
         if self.df is not None and self.select is not None:
             raise InputError("give select or df, not both")
         sweeps = None if self.max_sweeps is None else whole("max_sweeps", self.max_sweeps)

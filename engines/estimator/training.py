@@ -3,18 +3,16 @@
 import numbers
 import sys
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from exactgam.engines.certificate import certify
-from exactgam.engines.estimator.data import survey
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.fitted import Fitted, Statistics, details, null_deviance
-from exactgam.engines.estimator.formula.design import Part
+from exactgam.engines.estimator.formula.design import Design
 from exactgam.engines.estimator.inference import identify
 from exactgam.engines.estimator.outcomes import ERRORS
 from exactgam.engines.fitting import Fit, fit
@@ -31,20 +29,6 @@ _CRITERIA = {
     "ubre": "λ by UBRE",
     "reml": "λ by REML",
 }
-
-
-class Design(Protocol):
-    """The terms that a user asked for, before the data has given them knots and levels."""
-
-    @property
-    def intercept(self) -> bool: ...
-
-    @property
-    def size(self) -> int:
-        """About how many coefficients there will be."""
-
-    def parts(self, table: Table, extents: Mapping[str, survey.Extent]) -> list[Part]:
-        """The terms."""
 
 
 @dataclass(frozen=True)

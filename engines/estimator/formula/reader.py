@@ -1,7 +1,6 @@
 """A model formula, read as mgcv reads one: `wage ~ s(age, k=10) + te(a, b) + education`."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.formula import syntax
-from exactgam.engines.estimator.formula.design import Part, each, smoothing
+from exactgam.engines.estimator.formula.design import Part, each, smoothing, within
 from exactgam.engines.estimator.formula.smooths import Smooth, multiplied
 from exactgam.engines.estimator.formula.syntax import Node
 from exactgam.engines.estimator.formula.variables import Variable
@@ -20,14 +19,6 @@ from exactgam.values.numbers import shown
 
 Product = tuple[Node, ...]
 """A term as it was written: one node, or the two sides of an interaction."""
-
-
-@contextmanager
-def _within(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place:.80}: {error}") from None
 
 
 def _summands(node: Node) -> list[tuple[bool, Node]]:
@@ -103,7 +94,7 @@ class Formula:
         self.text, self.intercept = text, True
         self.terms: list[Smooth | Parametric] = []
         self.offsets: list[Variable] = []
-        with _within("formula"):
+        with within("formula"):
             left, right = syntax.parse(text)
             pair = left and left.calls("cbind") and len(left.arguments) == 2 and not left.keywords
             sides = () if left is None else left.arguments if pair else (left,)
@@ -121,7 +112,7 @@ class Formula:
     def _add(self, term: Product) -> None:
         node = term[0]
         if len(term) == 1 and node.calls("s", "te"):
-            with _within(node.text):
+            with within(node.text):
                 self.terms.append(Smooth(node))
         elif len(term) == 1 and node.calls("offset") and len(node.arguments) == 1:
             self.offsets.append(Variable.read(node.arguments[0]))
@@ -174,7 +165,7 @@ class FormulaDesign:
     def parts(self, table: Table, extents: Mapping[str, Extent]) -> list[Part]:
         parts: dict[str, Part] = {}
         for term in self.formula.terms:
-            with _within(term.label):
+            with within(term.label):
                 label = term.label
                 while label in parts:
                     label += "′"
