@@ -124,6 +124,12 @@ def at_quantiles(even: BSpline, values: Floats) -> BSpline:
     runs = [knots[i + 1 : i + degree + 1] or knots[i : i + 2] for i in range(size)]
     sites, zero = [sum(run, Fraction(0)) / len(run) for run in runs], (Fraction(0),)
     gap = median_low([b - a for a, b in pairwise(sites)] or [Fraction(1)])
-    rows = (_divided_difference(sites[i : i + order + 1], gap) for i in range(size - order))
+    windows = [sites[i : i + order + 1] for i in range(size - order)]
+    rows = [_divided_difference(window, gap) for window in windows]
+    # The two ends keep their own scale. They are then nearly straight, like a natural spline's,
+    # and a lone outlier has no more coefficients to settle than its one row can.
+    for end in (0, -1) if order else ():
+        own = (windows[end][-1] - windows[end][0]) / order
+        rows[end] = _divided_difference(windows[end], max(gap, own))
     root = tuple((*zero * i, *row, *zero * (size - order - i - 1)) for i, row in enumerate(rows))
     return even.model_copy(update={"knots": knots, "penalty": Penalty.model_construct(root=root)})
