@@ -26,6 +26,7 @@ from exactgam.engines.design.bases import Basis, Margin, indicators, term_margin
 from exactgam.errors import LimitError
 from exactgam.limits import MAX_COEFFICIENTS
 from exactgam.problem import Model
+from exactgam.terms import require_features
 
 
 def _record(integers: str, floats: str = "") -> np.dtype[Any]:
@@ -69,6 +70,7 @@ class Layout:
     """The raw columns of a model: the intercept, if there is one, and then each term's."""
 
     def __init__(self, model: Model, origins: Mapping[str, float]) -> None:
+        require_features(model.terms, (), "this engine")
         if (size := sum(term.size for term in model.terms)) > MAX_COEFFICIENTS:
             raise LimitError(f"{size} coefficients are past the limit of {MAX_COEFFICIENTS}")
         self.origins = dict(origins)

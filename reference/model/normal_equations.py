@@ -32,7 +32,7 @@ from exactgam.reference.arithmetic.linalg import (
 )
 from exactgam.reference.model.design import Design, design_at
 from exactgam.reference.model.term_spaces import Omega, Space
-from exactgam.terms import Lambda
+from exactgam.terms import Lambda, require_features
 from exactgam.values.columns import is_array
 from exactgam.values.numbers import exact, to_fmpq
 
@@ -42,6 +42,7 @@ class Data:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem = problem.explicit()
+        require_features(problem.terms, (), "the reference")
         if (size := sum(term.size for term in problem.terms)) > MAX_REFERENCE_COEFFICIENTS:
             raise LimitError(
                 f"{size} coefficients are past the reference's limit of "

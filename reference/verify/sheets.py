@@ -236,7 +236,7 @@ _FORMS: dict[str, type[_Matrices]] = {"smoothers": Smoothers, "B": Design, "b": 
 class _MatrixFile(Record):
     """A file that gives matrices in place of data and terms."""
 
-    format: Literal["exactgam-problem/1"] = "exactgam-problem/1"
+    format: Literal["exactgam-problem/1", "exactgam-problem/2"] = "exactgam-problem/2"
     matrices: dict[str, Any]
     options: Options | None = None
     claims: dict[str, Any] | None = None

@@ -1,37 +1,102 @@
-"""The penalty of a term, as it is declared."""
+"""A penalty as it is declared: a quadratic form, and the λ that weights it."""
 
-from typing import Annotated, Self
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Annotated, Any, Self
 
 from flint import fmpq_mat
-from pydantic import model_validator
+from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
 from exactgam.errors import InputError
 from exactgam.limits import MAX_DEGREE
 from exactgam.values.definite import is_semidefinite
-from exactgam.values.numbers import to_fmpq
-from exactgam.values.schema import Count, Number, Record, at_most
+from exactgam.values.numbers import exact, to_fmpq
+from exactgam.values.schema import Count, Name, Number, Record, at_most, unchanged
 
 Order = Annotated[Count, at_most(MAX_DEGREE)]
-Matrix = tuple[tuple[Number, ...], ...]
+Entries = tuple[tuple[Number, ...], ...]
+
+Lambda = Fraction | float
+"""A smoothing parameter: a rational, or `math.inf` for the limit."""
+
+
+def read_lambda(value: Any) -> Lambda:
+    """One λ: a number that is not negative, or "inf"."""
+    if isinstance(value, str | float | Decimal) and str(value) in ("inf", "Infinity", "∞"):
+        return math.inf
+    if (lam := exact(value)) < 0:
+        raise InputError("λ must not be negative")
+    return lam
+
+
+def read_lambdas(value: Any) -> Lambda | tuple[Lambda, ...]:
+    """One λ, or a list with one for each level of a factor `by`."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return tuple(map(read_lambda, value)) if isinstance(value, list | tuple) else read_lambda(value)
+
+
+Lambdas = Annotated[
+    Lambda | tuple[Lambda, ...],
+    PlainValidator(read_lambdas),
+    PlainSerializer(unchanged),
+    WithJsonSchema({"type": ["number", "string", "array"]}),
+]
+
+_KINDS = ("derivative", "difference", "matrix", "root", "trend", "null_space")
 
 
 class Penalty(Record):
-    """θᵀΩθ, given in exactly one way.
+    """θᵀΩθ, given by exactly one of these keys.
 
-    `derivative` m is ∫(f⁽ᵐ⁾)² over the domain, `difference` m is the sum of squared m-th
-    differences of the coefficients, `matrix` is Ω itself, and `root` is E with Ω = EᵀE.
+    - `derivative` m: ∫(f⁽ᵐ⁾)² over the domain; for a thin plate spline, its energy of order m.
+    - `difference` m: the sum of squared m-th differences of the coefficients. They wrap around in
+      a periodic basis. Order 0 is a ridge.
+    - `matrix`: Ω itself. `root`: E, with Ω = EᵀE.
+    - `trend` j: the mean square, over the training rows, of f's least-squares projection on the
+      j-th orthogonal polynomial of its inputs (0 is the constant, 1 the centred first input).
+    - `null_space`: the squared norm of θ's orthogonal projection on the directions that meet the
+      term's constraint and that its other penalties leave free. This is mgcv's `select=TRUE`.
+
+    `shrink` ε adds ε times the orthogonal projector on ker Ω, under the same λ: `cs` and `ts`.
+    A `matrix` or `root` may have been rounded: `rank` and `rounded` say how, and `exact` undoes it.
     """
 
     derivative: Order | None = None
     difference: Order | None = None
-    matrix: Matrix | None = None
-    root: Matrix | None = None
+    matrix: Entries | None = None
+    root: Entries | None = None
+    trend: Order | None = None
+    null_space: bool | None = None
+    shrink: Annotated[Number, Field(gt=0)] | None = None
+    rank: Count | None = None
+    rounded: bool | None = None
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        if sum(value is not None for _, value in self) != 1:
-            raise InputError("give exactly one of derivative, difference, matrix and root")
+        if sum(getattr(self, kind) is not None for kind in _KINDS) != 1 or self.null_space is False:
+            raise InputError(f"give exactly one of {', '.join(_KINDS[:-1])} and {_KINDS[-1]}")
+        if self.kind not in ("matrix", "root") and (self.rank, self.rounded) != (None, None):
+            raise InputError("`rank` and `rounded` describe a `matrix` or a `root`")
+        if self.shrink and self.kind in ("trend", "null_space"):
+            raise InputError(f"a `{self.kind}` penalty takes no `shrink`")
         return self
+
+    @property
+    def kind(self) -> str:
+        """The name of the key that gives the form."""
+        return next(kind for kind in _KINDS if getattr(self, kind) is not None)
+
+    @property
+    def exact(self) -> "Penalty":
+        """The form that the solvers use, which is exactly positive semi-definite."""
+        return self
+
+    def exact_matrix(self) -> fmpq_mat:
+        """Ω of a `matrix` or `root` penalty, `shrink` aside."""
+        form = self.exact
+        given = fmpq_mat([list(map(to_fmpq, row)) for row in form.matrix or form.root or ()])
+        return given if form.matrix else given.transpose() * given
 
     def check_fits(self, size: int) -> None:
         """Refuse a penalty that is not a positive semi-definite form on `size` coefficients."""
@@ -43,15 +108,25 @@ class Penalty(Record):
             return
         if len(self.matrix) != size or any(len(row) != size for row in self.matrix):
             raise InputError(f"the penalty matrix must be {size} × {size}")
-        omega = fmpq_mat([[to_fmpq(entry) for entry in row] for row in self.matrix])
+        omega = self.exact_matrix()
         if omega != omega.transpose():
             raise InputError("the penalty matrix is not symmetric")
         if not is_semidefinite(omega):
-            raise InputError(
-                "the penalty matrix is not positive semi-definite. A rounded Ω is often slightly "
-                'indefinite: give {"root": E} with Ω = EᵀE instead'
-            )
+            raise InputError("the penalty matrix is not positive semi-definite")
+
+
+class WeightedPenalty(Penalty):
+    """An entry of a term's `penalties`: a form with its λ. Equal `id`s name one λ."""
+
+    lam: Lambdas = Field(alias="lambda")
+    id: Name | None = None
+
+    @property
+    def form(self) -> Penalty:
+        """The form without its λ."""
+        return Penalty.model_construct(**{key: getattr(self, key) for key in Penalty.model_fields})
 
 
 CURVATURE = Penalty(derivative=2)
 RIDGE = Penalty(difference=0)
+NULL_SPACE = Penalty(null_space=True)

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import islice
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
-from exactgam.errors import InputError, LimitError
+from exactgam.errors import InputError
 from exactgam.families import FAMILIES, REALS, Family, FamilyName, LinkName
-from exactgam.limits import MAX_COEFFICIENTS, MAX_SWEEPS
+from exactgam.limits import MAX_SWEEPS
+from exactgam.migration import FILE_KEYS, upgrade
 from exactgam.result import ON_REQUEST
-from exactgam.terms import BaseTerm, Indicators, Lambda, Natural, Tensor, Term
+from exactgam.terms import Lambda, PlacedPenalty, Term, place_penalties
 from exactgam.values.columns import (
     Column,
     fault,
-    holds_text,
     is_array,
     level_column,
     number_column,
@@ -25,9 +24,6 @@ from exactgam.values.numbers import shown
 from exactgam.values.schema import NUMBER_SCHEMA, Count, Name, Number, Record, at_most, suggestion
 
 Criterion = Literal["gcv", "gcv_per_term", "ubre", "reml", "ml", "loocv"]
-
-FORMAT = "exactgam-problem/1"
-"""The value of a problem file's optional `format` key."""
 
 
 def _frame_columns(given: Any) -> Any:
@@ -149,6 +145,19 @@ class Model(Record):
             raise InputError("a model needs an intercept or a term")
         return self
 
+    @model_validator(mode="after")
+    def _valid_terms(self) -> Self:
+        terms = tuple(term.with_constraint(self.intercept) for term in self._terms_with_levels())
+        for term in terms:
+            if term.nodes:
+                raise InputError(f"{term.label}: `nodes` are for a margin of a tensor")
+        self.__dict__["terms"] = terms
+        place_penalties(terms)
+        return self
+
+    def _terms_with_levels(self) -> Iterable[Term]:
+        return self.terms
+
     @property
     def distribution(self) -> Family:
         """The record of the family that `family` names."""
@@ -170,17 +179,24 @@ class Model(Record):
         return self.family_parameter is None and self.distribution.parameter is not None
 
     @property
+    def penalties(self) -> tuple[PlacedPenalty, ...]:
+        """Every penalty, term by term and level by level, with the place of its λ in `lambdas`."""
+        return place_penalties(self.terms)
+
+    @property
     def lambdas(self) -> tuple[Lambda, ...]:
-        """One λ for each penalty, term by term."""
-        return tuple(lam for term in self.terms for lam in term.lambdas)
+        """The distinct λ, in the order in which the penalties first name them."""
+        return tuple({penalty.lambda_index: penalty.lam for penalty in self.penalties}.values())
 
     def with_lambdas(self, lambdas: Iterable[Lambda]) -> Self:
         """The same model with other λ, in the order of `lambdas`."""
-        values = tuple(lambdas)
-        if len(values) != len(self.lambdas):
-            raise InputError(f"the model has {len(self.lambdas)} λ, not {len(values)}")
-        rest = iter(values)
-        terms = tuple(t.with_lambdas(tuple(islice(rest, len(t.lambdas)))) for t in self.terms)
+        values, penalties = tuple(lambdas), self.penalties
+        if len(values) != (count := len({penalty.lambda_index for penalty in penalties})):
+            raise InputError(f"the model has {count} λ, not {len(values)}")
+        terms = tuple(
+            term.with_lambdas(tuple(values[p.lambda_index] for p in penalties if p.term == j))
+            for j, term in enumerate(self.terms)
+        )
         return self.model_copy(update={"terms": terms})
 
     @property
@@ -217,17 +233,15 @@ class Problem(Model):
     @model_validator(mode="before")
     @classmethod
     def _known_format(cls, given: Any) -> Any:
-        if not isinstance(given, Mapping) or "format" not in given:
-            return given
-        if not isinstance(given["format"], str) or given["format"] != FORMAT:
-            found = shown(given["format"])
-            raise InputError(f"the format is {found}, and this exactgam reads {FORMAT!r}")
-        return {key: value for key, value in given.items() if key != "format"}
+        marked = isinstance(given, Mapping) and any(key in given for key in FILE_KEYS)
+        return upgrade(given) if marked else given
+
+    def _terms_with_levels(self) -> Iterable[Term]:
+        _require(self.data, self.inputs, "data")
+        return (term.with_levels(self.data) for term in self.terms)
 
     @model_validator(mode="after")
     def _valid_data(self) -> Self:
-        _require(self.data, self.inputs, "data")
-        self.__dict__["terms"] = tuple(_with_levels(term, self.data) for term in self.terms)
         self.__dict__["data"] = self._read(self.data, self.inputs, "data")
         if self.predict is not None:
             _require(self.predict, self.predictors, "predict")
@@ -238,19 +252,7 @@ class Problem(Model):
         if self.weights:
             check_weights(*_range(self.data[self.weights]))
         for term in self.terms:
-            for part in term.penalised:
-                if isinstance(part.lam, tuple) and len(part.lam) != term.copies:
-                    raise InputError(f"{term.label} needs one λ, or one for each `by` level")
-                if isinstance(part, Natural) and part.knots is None:
-                    low, high = _range(self.data[part.x])
-                    if low == high:
-                        raise InputError(f"column {part.x!r} is constant, so it gives no knots")
-            size = self._with_knots(term).size if isinstance(term, Tensor) else 0
-            if size > MAX_COEFFICIENTS:
-                raise LimitError(
-                    f"{term.label} has {size:,} coefficients, past the limit of "
-                    f"{MAX_COEFFICIENTS:,}: give its margins fewer `knots`"
-                )
+            term.check_data(self.data)
         if self.options:
             self.with_options(self.options)
         return self
@@ -262,18 +264,20 @@ class Problem(Model):
         return self.model_copy(update={"options": options})
 
     def _read(self, table: Table, names: tuple[str, ...], where: str) -> Table:
-        factors = [(t.x, t.levels) for t in self.terms if isinstance(t, Indicators)]
-        factors += [(t.by or "", t.by_levels) for t in self.terms if t.by_levels]
+        factors = [column for term in self.terms for column in term.level_columns]
+        labelled = {column.name for column in factors}
         numeric = {*self.numeric_inputs, *(t.by for t in self.terms if not t.by_levels)}
         try:
             read = {n: number_column(n, table[n]) for n in names if n in numeric}
-            levelled = (n for n in names if n not in numeric or n in dict(factors))
+            levelled = (n for n in names if n not in numeric or n in labelled)
             read |= {n: level_column(n, table[n]) for n in levelled}
-            for name, levels in factors:
-                if unseen := set(sorted_levels(read[name])) - set(levels or ()):
+            for name, levels, is_open in factors:
+                if is_open and where == "predict":
+                    continue
+                if unseen := set(sorted_levels(read[name])) - set(levels):
                     row, cell = next(pair for pair in enumerate(read[name]) if pair[1] in unseen)
                     known = suggestion(
-                        cell, (n if isinstance(n, str) else shown(n) for n in levels or ())
+                        cell, (n if isinstance(n, str) else shown(n) for n in levels)
                     )
                     raise fault(name, row, InputError(f"unseen level {shown(cell)}: {known}"))
         except InputError as error:
@@ -297,17 +301,7 @@ class Problem(Model):
 
     def explicit(self) -> Self:
         """The same problem with default knots written out."""
-        return self.model_copy(update={"terms": tuple(map(self._with_knots, self.terms))})
-
-    def _with_knots(self, term: BaseTerm) -> BaseTerm:
-        if isinstance(term, Tensor):
-            return term.model_copy(update={"margins": tuple(map(self._with_knots, term.margins))})
-        if isinstance(term, Natural) and term.knots is None:
-            column = self.data[term.x]
-            distinct = sorted(set(column.tolist() if is_array(column) else column))
-            knots = tuple(map(Fraction, distinct))
-            return term.model_copy(update={"knots": knots})
-        return term
+        return self.model_copy(update={"terms": tuple(t.explicit(self.data) for t in self.terms)})
 
 
 def _require(table: Mapping[str, Any], names: tuple[str, ...], where: str) -> None:
@@ -318,14 +312,3 @@ def _require(table: Mapping[str, Any], names: tuple[str, ...], where: str) -> No
 
 def _range(column: Column) -> tuple[Fraction | float, Fraction | float]:
     return (column.min(), column.max()) if is_array(column) else (min(column), max(column))
-
-
-def _with_levels(term: BaseTerm, data: Table) -> BaseTerm:
-    update = {}
-    if isinstance(term, Indicators) and term.levels is None:
-        update["levels"] = sorted_levels(level_column(term.x, data[term.x]))
-    if term.by_levels and not term.by:
-        raise InputError("`by_levels` needs a `by` column")
-    if term.by and term.by_levels is None and holds_text(term.by, data[term.by]):
-        update["by_levels"] = sorted_levels(level_column(term.by, data[term.by]))
-    return term.model_copy(update=update) if update else term

@@ -7,25 +7,24 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from exactgam.errors import InputError, LimitError
-from exactgam.io import safe_write
+from exactgam.io import json_text, safe_write
 from exactgam.limits import MAX_EXPONENT, MAX_FILE_BYTES, MAX_NESTING
-from exactgam.problem import FORMAT, Model, Problem
-from exactgam.result import jsonable
+from exactgam.migration import FILE_KEYS, FORMAT
+from exactgam.problem import Model, Problem
 from exactgam.values.columns import rationals
-from exactgam.values.numbers import decimal_text, rational_text, shown
+from exactgam.values.numbers import shown
 from exactgam.values.schema import Record
 
-MARKER = '"format": "exactgam-problem/'
+MARKER = '"checksum": "exactgam-problem'
 
 _TOO_DEEP = f"lists and tables nest deeper than the limit of {MAX_NESTING}"
 _KEY_ORDER = (
-    *("basis", "x", "columns", "margins", "levels", "by", "by_levels"),
-    *("degree", "knots", "functions", "domain", "penalty", "lambda"),
+    *("basis", "x", "columns", "margins", "levels", "reference", "by", "by_levels"),
+    *("degree", "m", "k", "knots", "functions", "domain", "penalty", "lambda", "penalties"),
 )
 
 
@@ -125,7 +124,7 @@ def problem_in(given: Any, folder: Path, doubles: bool = False) -> Problem:
     if paths:
         from exactgam.io import tables
 
-        Problem.check_keys(key for key in fields if key != "format")
+        Problem.check_keys(key for key in fields if key not in FILE_KEYS)
         model = Model.parse({key: fields[key] for key in Model.model_fields if key in fields})
         given = dict(fields)
         for key in paths:
@@ -135,57 +134,47 @@ def problem_in(given: Any, folder: Path, doubles: bool = False) -> Problem:
     return Problem.parse(given)
 
 
-def dumps(problem: Problem) -> str:
-    """The text of a JSON problem file that loads as the same problem."""
+def dumps(problem: Problem, checksum: bool = False) -> str:
+    """The text of a JSON problem file that loads as the same problem.
+
+    With `checksum` it has the key by which `safe_write` knows a file that nobody has edited.
+    """
+    content: dict[str, object] = {"format": FORMAT}
+    if checksum:
+        content["checksum"] = "exactgam-problem" + safe_write.CHECKSUM
     heading = ("family", "link", "family_parameter", "response", "weights", "offset", "intercept")
-    lines = {"format": _text(FORMAT)}
-    lines |= {key: _text(v) for key in heading if (v := getattr(problem, key)) is not None}
-    lines["terms"] = _block("[]", list(map(_text, problem.terms)), "    ")
+    content |= {key: value for key in heading if (value := getattr(problem, key)) is not None}
+    content["terms"] = keys_of(problem.terms)
     for key in ("data", "predict"):
         if table := getattr(problem, key):
-            lines[key] = _object({name: _text(rationals(table[name])) for name in table}, "    ")
+            content[key] = {name: rationals(table[name]) for name in table}
     if problem.options is not None:
-        lines["options"] = _text(problem.options)
+        options = json_text.dumps(keys_of(problem.options), single=json_text.exact)
+        content["options"] = json_text.Written(options)
     if problem.claims is not None:
-        lines["claims"] = _object({k: _text(v, True) for k, v in problem.claims.items()}, "    ")
-    return _object(lines, "  ") + "\n"
+        content["claims"] = json_text.Written(json_text.dumps(keys_of(problem.claims), 1, _claim))
+    return json_text.dumps(content, 2, json_text.exact) + "\n"
 
 
 def save(problem: Problem, path: str | Path) -> None:
-    """Write a JSON problem file. It replaces only a problem file that exactgam wrote."""
+    """Write a JSON problem file. It replaces only one that exactgam wrote and nobody edited."""
     if Path(path).suffix.lower() == ".toml":
         raise InputError(f"{path}: problem files are written as JSON")
-    safe_write.write(path, dumps(problem), MARKER)
+    safe_write.write(path, dumps(problem, checksum=True), MARKER)
 
 
-def _block(brackets: str, items: list[str], indent: str) -> str:
-    """Items in brackets: one to a line if there is an indent, and otherwise all on one line."""
-    if indent and items:
-        return (
-            f"{brackets[0]}\n{indent}" + f",\n{indent}".join(items) + f"\n{indent[2:]}{brackets[1]}"
-        )
-    return brackets[0] + ", ".join(items) + brackets[1]
-
-
-def _object(texts: Mapping[str, str], indent: str = "") -> str:
-    return _block("{}", [f"{_text(str(key))}: {text}" for key, text in texts.items()], indent)
-
-
-def _text(value: Any, claim: bool = False) -> str:
-    """One line of JSON. A claim keeps its form, since 1/2 claims more than 0.5 does."""
+def keys_of(value: object) -> object:
+    """A value with each record in it replaced by the keys that a file gives it."""
     if isinstance(value, Record):
-        fields = {type(value).model_fields[k].alias or k: v for k, v in value if v is not None}
-        value = {key: fields[key] for key in _KEY_ORDER if key in fields} | fields
+        keys = {type(value).model_fields[k].alias or k: v for k, v in value if v is not None}
+        if "penalties" in keys:
+            keys.pop("lambda", None)
+        value = {key: keys[key] for key in _KEY_ORDER if key in keys} | keys
     if isinstance(value, Mapping):
-        return _object({key: _text(entry, claim) for key, entry in value.items()})
-    if isinstance(value, list | tuple):
-        return _block("[]", [_text(entry, claim) for entry in value], "")
-    if isinstance(value, Decimal) and value.is_finite():
-        return str(value)
-    if isinstance(value, Fraction) and not claim:
-        # 80 digits hold a double of ordinary size, which a float reader then reads back too.
-        text = decimal_text(value, 80)
-        if text and abs(Decimal(text).adjusted()) <= MAX_EXPONENT:
-            return text
-        return f'"{rational_text(value)}"'
-    return json.dumps(jsonable(value), ensure_ascii=False)
+        return {key: keys_of(entry) for key, entry in value.items()}
+    return list(map(keys_of, value)) if isinstance(value, list | tuple) else value
+
+
+def _claim(value: object) -> str:
+    """A claim keeps its form, since 1/2 claims more than 0.5 does."""
+    return json_text.exact(value) if isinstance(value, Decimal) else json_text.plain(value)

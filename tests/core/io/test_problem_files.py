@@ -48,7 +48,9 @@ def test_a_saved_problem_is_for_people_to_read():
     data = {"x": ["0.1", "1/3", "1e30"], "y": np.array([0.1, 2, 3])}
     terms = [{"lambda": "0.5", "x": "x", "basis": "natural"}]
     text = dumps(Problem.parse({"data": data, "response": "y", "terms": terms}))
-    assert '    {"basis": "natural", "x": "x", "lambda": 0.5}\n' in text
+    assert (
+        '    {"basis": "natural", "x": "x", "lambda": 0.5, "constraint": "sum_to_zero"}\n' in text
+    )
     assert '    "x": [0.1, "1/3", 1e+30],\n' in text
     assert json.loads(text)["data"]["y"] == [0.1, 2, 3]
 
