@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from exactgam.problem import Options, Problem
-from exactgam.values.columns import holds_text, sorted_levels
+from exactgam.values.columns import holds_text
+from exactgam.values.levels import sorted_levels
 from exactgam.values.schema import Record
 
 DESCRIBE = '{"op": "describe"}'

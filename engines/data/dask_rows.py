@@ -12,8 +12,7 @@ import numpy as np
 
 from exactgam.engines.data.rows import Chunk, Rows, Summary
 from exactgam.engines.design.kernel_plan import Plan
-from exactgam.errors import ExactgamError, InputError
-from exactgam.values.columns import moved
+from exactgam.errors import ExactgamError, InputError, moved
 
 _FAN_IN = 8
 """Summaries that one task merges, so that no process holds those of every partition."""
@@ -130,13 +129,15 @@ def _joined(*parts: Any) -> Any:
     return np.concatenate(parts)
 
 
-def _size(block: Any) -> int:
-    return len(opened(block))
+def rows_in(block: Any) -> int:
+    """The number of a block's rows, within a task."""
+    rows = opened(block)
+    return len(next(iter(rows.values()))) if isinstance(rows, Mapping) else len(rows)
 
 
-def _measured(*sources: Blocks) -> list[Blocks]:
+def measured(*sources: Blocks) -> list[Blocks]:
     """Each source `sized`. One pass finds all the sizes that are not known."""
-    sizes = compute(*(s.sizes or [later(_size, block) for block in s.blocks] for s in sources))
+    sizes = compute(*(s.sizes or [later(rows_in, block) for block in s.blocks] for s in sources))
     return [source.sized(own) for source, own in zip(sources, sizes, strict=True)]
 
 
@@ -146,7 +147,7 @@ def _named(names: Sequence[str], *columns: Any) -> dict[str, Any]:
 
 def _side_by_side(columns: Mapping[str, Any]) -> Blocks:
     """Separate columns as blocks that hold them all, cut where the one in most blocks is."""
-    sources = _measured(*map(Blocks.of, columns.values()))
+    sources = measured(*map(Blocks.of, columns.values()))
     finest = max(sources, key=lambda source: len(source.blocks))
     parts = (s.aligned(name, finest).blocks for name, s in zip(columns, sources, strict=True))
     join = partial(_named, list(columns))
@@ -205,7 +206,7 @@ def _values(
     block: Any,
     offset: Any,
 ) -> Any:
-    if not len(rows := opened(block)):
+    if not rows_in(rows := opened(block)):
         return np.empty((0, width))
     try:
         return np.asarray(function(rows, offset), np.float64).reshape(width, -1).T
@@ -222,7 +223,7 @@ def lazily(function: Callable[[Any, Any], Any], width: int, rows: Blocks, offset
 
     offsets = [offset] * len(rows.blocks)
     if not (offset is None or isinstance(offset, int | float)):
-        rows, own = _measured(rows, Blocks.of(offset))
+        rows, own = measured(rows, Blocks.of(offset))
         offsets = list(own.aligned("offset", rows).blocks)
     sizes: Sequence[float] = rows.sizes or [math.nan] * len(offsets)
     firsts = accumulate(rows.sizes, initial=0) if rows.sizes else [None] * len(offsets)

@@ -1,6 +1,7 @@
 """A table's columns as the float arrays that the passes read."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -8,11 +9,14 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, OnDevice
 from exactgam.engines.arithmetic.double_double import rounded, split
-from exactgam.errors import InputError, LimitError
+from exactgam.errors import LimitError
 from exactgam.limits import MAX_TURNS
 from exactgam.problem import Model
 from exactgam.terms import BaseTerm, BSpline, Cyclic, Functions, Indicators, Tensor
-from exactgam.values.columns import Level, level
+from exactgam.values.cells import Cells, as_cells
+from exactgam.values.doubles import Converted
+from exactgam.values.levels import Level, places, unseen
+from exactgam.values.meaning import labels_in
 from exactgam.values.numbers import to_fraction
 
 
@@ -64,6 +68,9 @@ def _check_turns(term: Cyclic, x: OnDevice) -> None:
 
 
 def _numbers(model: Model, name: str, column: Any) -> Encoded:
+    if isinstance(column, Converted):
+        exact = column.exact
+        column = column.numbers if exact is None else exact.each_row(exact.values)
     if not (isinstance(column, tuple) and column and isinstance(column[0], Fraction)):
         on_device = hasattr(column, "__cuda_array_interface__")
         return {Key(name): column if on_device else np.asarray(column)}
@@ -101,23 +108,22 @@ def _breaks(model: Model, name: str) -> set[Fraction]:
 
 def _positions(name: str, column: Any, levels: tuple[Level, ...]) -> Floats:
     """Each cell's position among the levels. Only distinct cells are looked up."""
-    places = {value: place for place, value in enumerate(levels)}
-
-    def place(cell: Any) -> int:
-        if cell not in places and (cell := level(cell)) not in places:
-            raise InputError(f"column {name!r} has the unseen level '{cell}'")
-        return places[cell]
-
-    if isinstance(column, tuple | list):
-        return np.array([place(cell) for cell in column], dtype=np.float64)
     if hasattr(column, "__cuda_array_interface__"):
         from cupy import asarray, unique
 
-        cells, codes = unique(column, return_inverse=True)
-        return asarray([float(place(cell)) for cell in cells.tolist()])[codes]  # type: ignore[no-any-return]
-    from pandas import factorize
-
-    codes, cells = factorize(column if hasattr(column, "factorize") else np.asarray(column))
-    if (codes < 0).any():
-        raise InputError(f"column {name!r}, row {codes.argmin() + 1}: the value is missing")
-    return np.array([place(cell) for cell in cells.tolist()], dtype=np.float64)[codes]  # type: ignore[no-any-return]
+        distinct, codes = unique(column, return_inverse=True)
+        cells = Cells(distinct.tolist(), codes.get())
+        return asarray(_positions(name, Converted(labels=cells), levels))  # type: ignore[no-any-return]
+    if isinstance(column, Converted) and column.labels is not None:
+        cells = column.labels
+    else:
+        cells = Cells(column) if isinstance(column, tuple | list) else as_cells(np.asarray(column))
+    labels = labels_in(name, replace(cells, categorical=True, separator=None))
+    distinct = {id(label): label for label in labels}  # Hashing a Fraction is slow.
+    place = dict(zip(distinct, places(distinct.values(), levels), strict=True))
+    found = [place[id(label)] for label in labels]
+    if None in found:
+        index = found.index(None)
+        raise cells.fault(name, index, unseen(labels[index], levels))
+    positions = np.array(found, dtype=np.float64)
+    return positions if cells.codes is None else positions[cells.codes]

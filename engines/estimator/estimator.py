@@ -7,11 +7,10 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from exactgam.engines.estimator import storage
 from exactgam.engines.estimator.data import reading
-from exactgam.engines.estimator.data.table import column_names, on_host
+from exactgam.engines.estimator.data.missing import counting_all_rows, drops
+from exactgam.engines.estimator.data.sources import column_names
 from exactgam.engines.estimator.formula.design import Design, whole
 from exactgam.engines.estimator.formula.features import Features
 from exactgam.engines.estimator.formula.reader import Formula, FormulaDesign
@@ -46,12 +45,14 @@ class Estimator(Results):
         link: str | None = None,
         method: str = "direct",
         max_sweeps: int | None = None,
+        missing: str = "raise",
         certify: bool = False,
         progress: bool | Callable[[str], None] = False,
     ) -> None:
         self.n_splines, self.degree, self.penalty_order = n_splines, degree, penalty_order
         self.lam, self.select, self.df, self.formula = lam, select, df, formula
         self.family, self.link, self.method, self.max_sweeps = family, link, method, max_sweeps
+        self.missing = missing
         self.device, self.certify, self.progress = device, certify, progress
 
     def _settings(self) -> Settings:
@@ -73,14 +74,15 @@ class Estimator(Results):
         settings = self._settings()
         formula = None if self.formula is None else Formula(self.formula)
         table, features, outline = reading.training_table(
-            X, y, sample_weight, offset, formula, self.family, self.link
+            X, y, sample_weight, offset, formula, self.family, self.link, drops(self.missing)
         )
         design: Design = (
             FormulaDesign(formula, self.lam)
             if formula
             else Features(features, self.n_splines, self.degree, self.penalty_order, self.lam)
         )
-        fitted = train(table, outline, design, settings)
+        with counting_all_rows(table.dropped):
+            fitted = train(table, outline, design, settings)
         self._adopt(fitted, formula, features, not formula and bool(column_names(X)))
         if not self.converged_:
             from sklearn.exceptions import ConvergenceWarning
@@ -97,12 +99,19 @@ class Estimator(Results):
         """The fitted terms and λ with the data given to `fit`, for `exactgam.solve` to check."""
         model = self.model_
         table, features, outline = reading.training_table(
-            X, y, sample_weight, offset, self._formula, model.family, model.link
+            X,
+            y,
+            sample_weight,
+            offset,
+            self._formula,
+            model.family,
+            model.link,
+            drops(self.missing),
         )
         roles = [(own.response, own.weights, own.offset) for own in (model, outline)]
         if features != self._features or roles[0] != roles[1]:
             raise InputError("problem() needs the same arguments that fit() was given")
-        data = {name: np.asarray(on_host(table.columns[name])) for name in model.inputs}
+        data = {name: table.exact(name) for name in model.inputs}
         return Problem.parse(dict(model) | {"data": data})
 
     def save(self, path: str | Path) -> None:

@@ -29,6 +29,7 @@ class Statistics:
     `n` counts the rows of positive weight. `one_lambda` is False if each penalty had its own λ
     chosen. `shared` lists the terms whose split is not unique.
     `ranges` are those of the numeric predictors. `certificate` may be the reason why there is none.
+    `dates` are the columns that count days, and `dropped` the rows left out for a missing value.
     """
 
     n: int
@@ -49,6 +50,8 @@ class Statistics:
     shared: tuple[int, ...]
     ranges: dict[str, tuple[float, float]]
     certificate: Certificate | str | None
+    dates: tuple[str, ...] = ()
+    dropped: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

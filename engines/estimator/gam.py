@@ -34,6 +34,8 @@ class GAM(Estimator, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     method : "direct" or "backfit"
     max_sweeps : int, optional
         Backfitting's budget. Running out of it warns, and `converged_` is then False.
+    missing : "raise" or "drop"
+        "drop" leaves out each row that has a missing value, and lists them in `dropped_`.
     certify : bool
         Whether to prove bounds on a Gaussian fit's error, in `certificate_`.
     progress : bool or callable

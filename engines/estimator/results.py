@@ -13,7 +13,9 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.data.dask_rows import Blocks, is_lazy, lazily
 from exactgam.engines.estimator.data import reading
-from exactgam.engines.estimator.data.table import Table, column_names
+from exactgam.engines.estimator.data.missing import drops
+from exactgam.engines.estimator.data.sources import column_names
+from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.formula.reader import Formula
 from exactgam.engines.estimator.inference import effects, plots
@@ -40,6 +42,7 @@ class Results:
 
     lam: Any
     device: str
+    missing: str
     _threads: int | None = None
 
     def _adopt(
@@ -53,7 +56,7 @@ class Results:
         s = fitted.statistics
         self.edf_, self.gcv_score_, self.deviance_, self.scale_ = s.edf, s.gcv, s.deviance, s.scale
         self.aic_, self.unique_, self.converged_ = s.aic, s.unique, s.converged
-        self.certificate_ = s.certificate
+        self.certificate_, self.dropped_ = s.certificate, np.array(s.dropped, dtype=np.intp)
         lambdas = [float(lam) for lam in fitted.model.lambdas]
         if s.one_lambda and np.ndim(self.lam) == 0 and len(set(lambdas)) <= 1:
             self.lam_: Any = lambdas[0] if lambdas else 0.0
@@ -113,9 +116,19 @@ class Results:
             validate_data(self, X, reset=False, skip_check_array=True)
         return named
 
-    def _table(self, X: Any, offset: Any = None) -> Table:
+    def _table(self, X: Any, offset: Any = None, needs_offset: bool = True) -> Table:
         model, named = self.model_, self._check_names(X)
-        table = reading.new_table(X, offset, self._formula, self._features, named, model)
+        table = reading.new_table(
+            X,
+            offset,
+            self._formula,
+            self._features,
+            named,
+            model,
+            needs_offset=needs_offset,
+            drop=drops(self.missing),
+            dated=self._result.statistics.dates,
+        )
         return table.on(str(self.device), len(model.terms), self._threads)
 
     def _lazily(
@@ -139,7 +152,7 @@ class Results:
     def predict(self, X: Any, offset: Any = None, *, linear: bool = False) -> Any:
         """The mean of the response or, with `linear`, the linear predictor.
 
-        An offset that was passed to `fit` counts as zero unless it is passed here too.
+        A model that was fitted with an `offset` needs one here too.
         """
         if is_lazy(X):
             return self._lazily(Results.predict, 1, X, offset, linear=linear)[0]
@@ -175,7 +188,10 @@ class Results:
                 fitted, j, effects.default_axes(fitted, j, points), level
             )
         else:
-            columns, band = {}, effects.term_band(fitted, j, self._table(X), level)
+            columns, band = (
+                {},
+                effects.term_band(fitted, j, self._table(X, needs_offset=False), level),
+            )
         return pd.concat([pd.DataFrame(columns), pd.DataFrame(band._asdict())], axis=1)
 
     def plot(self, path: str | Path | None = None, *, level: float = 0.95) -> Any:
@@ -207,4 +223,4 @@ class Results:
 
     def concurvity(self, X: Any) -> dict[str, Concurvity]:
         """mgcv's three indices for each term against all the others, on the training rows X."""
-        return concurvity(self._result, self._table(X))
+        return concurvity(self._result, self._table(X, needs_offset=False))

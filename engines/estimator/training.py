@@ -21,6 +21,7 @@ from exactgam.engines.solvers.objective import Progress
 from exactgam.engines.solvers.selection import Choice
 from exactgam.errors import InputError
 from exactgam.problem import Model, Options, check_weights
+from exactgam.result import Certificate
 from exactgam.values.numbers import shown
 
 _CRITERIA = {
@@ -86,7 +87,8 @@ def train(table: Table, base: Model, design: Design, settings: Settings) -> Fitt
     try:
         solved = fit(model, table.rows(model, model.inputs), options, choice, settings.progress)
         with np.errstate(all="ignore"):
-            return _detach(solved, tuple(part.label for part in parts), ranges, choice, settings)
+            labels = tuple(part.label for part in parts)
+            return _detach(solved, labels, ranges, choice, settings, table)
     except Failure as failure:
         raise ERRORS[failure.status](str(failure)) from None
 
@@ -97,12 +99,19 @@ def _selection(choice: Choice | None) -> str:
     return _CRITERIA[choice.criterion] if choice.df is None else f"one λ for {choice.df:g} df"
 
 
+def _certificate(solved: Fit, table: Table) -> Certificate | str:
+    if table.rounded:
+        return f"the decimals in column {table.rounded[0]!r} were rounded to doubles"
+    return certify(solved)
+
+
 def _detach(
     solved: Fit,
     labels: tuple[str, ...],
     ranges: dict[str, tuple[float, float]],
     choice: Choice | None,
     settings: Settings,
+    table: Table,
 ) -> Fitted:
     """Make every pass that a statistic needs, and then drop the fit's hold on the rows."""
     loose = None
@@ -128,7 +137,9 @@ def _detach(
         unique=solved.unique,
         shared=rule.terms if rule else (),
         ranges=ranges,
-        certificate=certify(solved) if settings.certify else None,
+        certificate=_certificate(solved, table) if settings.certify else None,
+        dates=table.dates,
+        dropped=tuple(table.dropped.tolist()),
     )
     predictor = solved.predictor
     del objective.rows, objective.progress

@@ -16,7 +16,8 @@ from exactgam.penalties import Penalty
 from exactgam.reference.arithmetic.linalg import column, hstack, identity, kron
 from exactgam.reference.bases import Basis, basis_of, differences
 from exactgam.terms import BaseTerm
-from exactgam.values.columns import Column, Level, is_array
+from exactgam.values.columns import Column, is_array
+from exactgam.values.levels import Level
 from exactgam.values.numbers import to_fmpq
 
 if TYPE_CHECKING:

@@ -1,12 +1,26 @@
 """The errors that exactgam raises on purpose. The command line prints them and exits with 2."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
 
 class ExactgamError(Exception):
     """Base of every error whose message is meant for the user."""
 
 
+class BadCell(NamedTuple):
+    """A cell of a table, by its column and its row counted from 0, and what is wrong with it."""
+
+    column: str
+    row: int
+    reason: str
+
+
 class InputError(ExactgamError, ValueError):
-    """The problem, table, formula or option is invalid."""
+    """The problem, table, formula or option is invalid. `cell` is set if one cell is the cause."""
+
+    cell: BadCell | None = None
 
 
 class LimitError(InputError):
@@ -17,6 +31,42 @@ class SetupError(ExactgamError, RuntimeError):
     """Something the job needs is missing from this machine: a library, R or a GPU."""
 
 
+def in_cell(column: str, row: int, error: InputError) -> InputError:
+    """The error with the place of its cell. `row` counts from 0, and the message from 1.
+
+    >>> str(in_cell("age", 0, InputError("the value is missing")))
+    "column 'age', row 1: the value is missing"
+    """
+    placed = type(error)(f"column {column!r}, row {row + 1}: {error}")
+    placed.cell = BadCell(column, row, str(error))
+    return placed
+
+
+def renumbered(error: InputError, row_in_whole: Callable[[int], int]) -> InputError:
+    """An error in a part of a table, with its row counted in the whole table."""
+    if (cell := error.cell) is None:
+        return error
+    return in_cell(cell.column, row_in_whole(cell.row), type(error)(cell.reason))
+
+
+def moved(error: InputError, rows: int) -> InputError:
+    """`renumbered`, for a part that follows so many `rows`."""
+    return renumbered(error, lambda row: row + rows)
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Put a place, such as the name of a file, in front of any message about bad input."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
 def printable(text: str) -> str:
-    """The text with control characters spelt out, so that it cannot steer a terminal."""
+    r"""The text with control characters spelt out, so that it cannot steer a terminal.
+
+    >>> print(printable("a\x1b[2J"))
+    a\x1b[2J
+    """
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -6,20 +6,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
-from exactgam.errors import InputError
+from exactgam.errors import InputError, within
 from exactgam.families import FAMILIES, REALS, Family, FamilyName, LinkName
 from exactgam.limits import MAX_SWEEPS
 from exactgam.migration import FILE_KEYS, upgrade
 from exactgam.result import ON_REQUEST
 from exactgam.terms import Lambda, PlacedPenalty, Term, place_penalties
-from exactgam.values.columns import (
-    Column,
-    fault,
-    is_array,
-    level_column,
-    number_column,
-    sorted_levels,
-)
+from exactgam.values.cells import library_of, raw_column
+from exactgam.values.columns import Column, is_array, level_column, number_column, rationals
 from exactgam.values.numbers import shown
 from exactgam.values.schema import NUMBER_SCHEMA, Count, Name, Number, Record, at_most, suggestion
 
@@ -28,8 +22,11 @@ Criterion = Literal["gcv", "gcv_per_term", "ubre", "reml", "ml", "loocv"]
 
 def _frame_columns(given: Any) -> Any:
     """A data frame as a mapping of its columns."""
+    if hasattr(given, "collect_schema"):  # Polars, perhaps lazy.
+        given = given.lazy().collect()
     if hasattr(given, "columns"):
-        return {name: given[name] for name in given.columns if isinstance(name, str)}
+        names = given.column_names if library_of(given) == "pyarrow" else given.columns
+        return {name: given[name] for name in names if isinstance(name, str)}
     return given
 
 
@@ -238,7 +235,14 @@ class Problem(Model):
 
     def _terms_with_levels(self) -> Iterable[Term]:
         _require(self.data, self.inputs, "data")
-        return (term.with_levels(self.data) for term in self.terms)
+        terms = [term.with_levels(self.data) for term in self.terms]
+        # A column that is read both as numbers and as a factor has numbers for its levels.
+        both = {c.name for term in terms for c in term.level_columns} & self._numeric(terms)
+        data = self.data | {name: number_column(name, self.data[name]) for name in both}
+        return [term.with_levels(data) for term in self.terms] if both else terms
+
+    def _numeric(self, terms: Iterable[Term]) -> set[str]:
+        return {*self.numeric_inputs, *(t.by for t in terms if t.by and not t.by_levels)}
 
     @model_validator(mode="after")
     def _valid_data(self) -> Self:
@@ -264,24 +268,18 @@ class Problem(Model):
         return self.model_copy(update={"options": options})
 
     def _read(self, table: Table, names: tuple[str, ...], where: str) -> Table:
-        factors = [column for term in self.terms for column in term.level_columns]
-        labelled = {column.name for column in factors}
-        numeric = {*self.numeric_inputs, *(t.by for t in self.terms if not t.by_levels)}
-        try:
-            read = {n: number_column(n, table[n]) for n in names if n in numeric}
-            levelled = (n for n in names if n not in numeric or n in labelled)
-            read |= {n: level_column(n, table[n]) for n in levelled}
-            for name, levels, is_open in factors:
-                if is_open and where == "predict":
-                    continue
-                if unseen := set(sorted_levels(read[name])) - set(levels):
-                    row, cell = next(pair for pair in enumerate(read[name]) if pair[1] in unseen)
-                    known = suggestion(
-                        cell, (n if isinstance(n, str) else shown(n) for n in levels)
-                    )
-                    raise fault(name, row, InputError(f"unseen level {shown(cell)}: {known}"))
-        except InputError as error:
-            raise type(error)(f"{where}: {error}") from None
+        numeric = self._numeric(self.terms)
+        with within(where):
+            read = {name: number_column(name, table[name]) for name in names if name in numeric}
+            for name, levels, is_open in (c for term in self.terms for c in term.level_columns):
+                column, others = read.get(name, table[name]), is_open and where == "predict"
+                matched = level_column(name, column, levels, others)
+                if name in read and matched != rationals(read[name]):
+                    raise InputError(f"write the levels of {name!r} as its other terms read it")
+                read[name] = matched
+            # A model with no predictor reads one column of `predict`, only to count its rows.
+            for name in set(names) - set(read):
+                read[name] = (Fraction(0),) * len(raw_column(name, table[name]))
         lengths = {name: len(column) for name, column in read.items()}
         if len(set(lengths.values())) > 1:
             raise InputError(f"{where}: the columns differ in length: {lengths}")

@@ -1,6 +1,7 @@
 """Whatever a parser is given, it answers or raises an `InputError`."""
 
 import copy
+import math
 from contextlib import suppress
 from decimal import Decimal
 
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactgam import InputError, LimitError, Problem, load, save
+from exactgam.engines.estimator.data.table import table_of
 from exactgam.io import tables
 from exactgam.values.expression import parse
 from tests.core.io.test_problem_files import TERMS
@@ -110,6 +112,6 @@ CELLS = [*'xy,,;\t\n\n\r" .1-é\ufeff', "2,5", "NA", "x,y\n", "x;y\n", "1e999", 
 def test_any_text_is_a_table_or_bad_input(text, tmp_path):
     (tmp_path / "t.csv").write_bytes(text.encode())
     with suppress(InputError):
-        frame = tables.read(tmp_path / "t.csv", ["x", "y"]).frame()
-        assert len(frame) > 0
-        assert not frame.isna().any(axis=None)
+        table = table_of(tables.read(tmp_path / "t.csv", ["x", "y"]))
+        assert len(table.columns["x"]) == len(table.columns["y"]) == table.size > 0
+        assert table.is_factor("x") or all(map(math.isfinite, table.numeric("x")))

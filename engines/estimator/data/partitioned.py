@@ -3,40 +3,58 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self, TypeVar
 
 import numpy as np
-import pandas as pd
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from exactgam.engines.arithmetic.arrays import Floats
-from exactgam.engines.data.dask_rows import Blocks, PartitionRows, compute, is_dask, later, opened
+from exactgam.engines.data.dask_rows import (
+    Blocks,
+    PartitionRows,
+    compute,
+    is_lazy,
+    later,
+    opened,
+    rows_in,
+)
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.estimator.data import survey
-from exactgam.engines.estimator.data.table import Table, table_of
-from exactgam.errors import InputError
+from exactgam.engines.estimator.data.table import Table, on_host, table_of
+from exactgam.errors import InputError, in_cell, moved
 from exactgam.limits import MAX_COEFFICIENTS
 from exactgam.problem import Model
-from exactgam.values.columns import Level, fault, level, moved, sorted_levels
+from exactgam.values.cells import Cells
+from exactgam.values.doubles import Converted
+from exactgam.values.levels import level
+from exactgam.values.numbers import shown
+
+Viewed = TypeVar("Viewed")
 
 Read = Callable[[Any], Table]
 """How a block's rows become a table in memory."""
 
+_MOST = MAX_COEFFICIENTS + 1
+"""Labels that are kept of one block: enough to show that a column has too many."""
+
 
 class Recipe(NDArrayOperatorsMixin):
-    """The column function(*arguments). NumPy's arithmetic on recipes gives another."""
+    """The column function(*arguments). NumPy's arithmetic on recipes gives another.
 
-    labels = False
-    cells: set[Any] | None = None
+    `about` is what `Table.about` would say of the whole column, but holds none of its rows.
+    """
+
+    about = Converted(np.empty(0))
     extent: survey.Extent | None = None
 
     def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
         self.function, self.arguments = function, arguments
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **_: Any) -> "Recipe":
-        return Recipe(getattr(ufunc, method), *inputs)
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keys: Any) -> "Recipe":
+        return Recipe(partial(getattr(ufunc, method), **keys), *inputs)
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError("this needs every row in memory, and the data is in partitions")
@@ -55,13 +73,7 @@ class _Stored(Recipe):
 
     def __init__(self, source: int, name: str, found: Sequence[tuple[int, "_Found"]]) -> None:
         self.source, self.name = source, name
-        kinds = {own.labels for _, own in found}
-        self.labels = any(kinds)
-        if all(own.cells is not None for _, own in found):
-            self.cells = {cell for _, own in found for cell in own.cells or ()}
-        elif self.labels:
-            first = next(first for first, own in found if own.labels)
-            raise fault(name, first, InputError("this is text, where other rows hold numbers"))
+        self.about = _whole(name, [(first, own.about) for first, own in found])
         extents = [own.extent for _, own in found if own.extent]
         self.extent = survey.widest(extents) if len(extents) == len(found) else None
 
@@ -70,11 +82,53 @@ class _Stored(Recipe):
 
 
 class _Found(NamedTuple):
-    """One block of a column. It has `cells` if it is a factor, and an `extent` if it is finite."""
+    """One block of a column, without its rows. It has an `extent` if it holds finite numbers."""
 
-    labels: bool
-    cells: list[Any] | None
+    about: Converted
     extent: survey.Extent | None
+
+
+def _kind(about: Converted) -> str:
+    return "text" if about.labels is not None else "a date" if about.dates else "a number"
+
+
+def _whole(name: str, parts: Sequence[tuple[int, Converted]]) -> Converted:
+    """What is known of a column, from the first row of each block and what is known of that."""
+    head = parts[0][1]
+    for first, own in parts:
+        if _kind(own) != _kind(head):
+            reason = f"this is {_kind(own)}, where earlier rows hold {_kind(head)}"
+            raise in_cell(name, first, InputError(reason))
+    blocks = [own for _, own in parts]
+    numbers = None if any(own.numbers is None for own in blocks) else head.numbers
+    labels = _all_labels(name, [own.labels for own in blocks if own.labels is not None])
+    return Converted(numbers, labels, None, any(own.rounded for own in blocks), head.dates)
+
+
+def _all_labels(name: str, blocks: Sequence[Cells]) -> Cells | None:
+    """The labels of all blocks. The longest declared order is kept if the others agree."""
+    if not blocks:
+        return None
+    longest = max(blocks, key=lambda own: len(own.declared))
+    rank = {label: place for place, label in enumerate(longest.declared)}
+    ranks = ([rank.get(label, -1) for label in own.declared] for own in blocks)
+    agree = all(own == sorted(own) and -1 not in own for own in ranks)
+    if longest.ordered and not agree:
+        raise InputError(f"column {name!r} is ordered, but differently in different partitions")
+    values = survey.few(name, {label for own in blocks for label in own.values})
+    return replace(longest, values=list(values), declared=longest.declared if agree else ())
+
+
+def _without_rows(table: Table, name: str, factor: bool) -> Converted:
+    about = table.about(name)
+    labels = about.labels
+    if labels is None and factor:
+        distinct = np.unique(np.asarray(about))  # NaN is refused later, with its row.
+        labels = Cells([level(x) for x in distinct[np.isfinite(distinct)][:_MOST].tolist()])
+    if labels is not None:
+        labels = replace(labels, values=labels.values[:_MOST], codes=None)
+    numbers = None if about.numbers is None else np.empty(0)
+    return replace(about, numbers=numbers, labels=labels, exact=None)
 
 
 def _look(
@@ -82,7 +136,7 @@ def _look(
 ) -> tuple[int, dict[str, _Found]] | InputError:
     """A block's size and columns, or its fault, which can be placed once all sizes are known."""
     rows = opened(block)
-    if not len(rows):
+    if not rows_in(rows):
         return 0, {}
     try:
         table = read(rows).on("cpu", 0, threads=1)
@@ -91,11 +145,8 @@ def _look(
     extents, found = {}, {}
     with suppress(InputError):  # The fit looks again, and names the row.
         extents = table.check_finite(table.columns)
-    for name, column in table.columns.items():
-        labels, cells = table.is_factor(name), None
-        if labels or name in factors:
-            cells = pd.unique(column)[: MAX_COEFFICIENTS + 1].tolist()
-        found[name] = _Found(labels, cells, extents.get(name))
+    for name in table.columns:
+        found[name] = _Found(_without_rows(table, name, name in factors), extents.get(name))
     return table.size, found
 
 
@@ -123,18 +174,18 @@ def _alone(name: str, values: Any) -> Table:
 
 
 def _matches(name: str, label: Any, column: Any) -> Any:
-    return Table({name: pd.Categorical(column)}, len(column)).matches(name, label)
+    return Table({name: column}, len(column)).matches(name, label)
 
 
 def _rows(
     reads: Sequence[Read],
     recipes: Mapping[str, Recipe],
     device: str,
-    view: Callable[[Table], Rows],
+    view: Callable[[Table], Viewed],
     first: int,
     size: int,
     *blocks: Any,
-) -> Rows:
+) -> Viewed:
     """One partition, prepared as any table in memory is."""
     sources = [read(opened(block)) for read, block in zip(reads, blocks, strict=True)]
     if any(source.size != size for source in sources):
@@ -144,6 +195,24 @@ def _rows(
     with np.errstate(all="ignore"):
         columns = {name: recipe.follow(sources) for name, recipe in recipes.items()}
     return view(Table(columns, size).on(device, 0, threads=1))
+
+
+def _every(step: int, first: int, table: Table) -> dict[str, Converted]:
+    """The rows of a partition whose position in the whole is a multiple of `step`."""
+    rows = np.arange(-first % step, table.size, step)
+    return {name: table.about(name)[rows] for name in table.columns}
+
+
+def _joined(about: Converted, parts: Sequence[Converted]) -> Converted:
+    """The parts of a column end to end. `about` describes the whole."""
+    numbers = labels = None
+    if about.numbers is not None:
+        numbers = np.concatenate([on_host(part.numbers) for part in parts])
+    coded = [part.labels for part in parts if part.labels is not None]
+    if about.labels is not None and len(coded) == len(parts):
+        values = [value for own in coded for value in own.each_row(own.values)]
+        labels = replace(about.labels, values=values, codes=np.arange(len(values)))
+    return replace(about, numbers=numbers, labels=labels)
 
 
 class Partitioned(Table):
@@ -174,19 +243,31 @@ class Partitioned(Table):
     def _blocks(self, name: str, values: Any) -> Blocks:
         if isinstance(values, int | float):
             return Blocks([partial(np.full, size, float(values)) for size in self._sizes], None)
-        return Blocks.of(values if is_dask(values) else _alone(name, values).columns[name])
+        return Blocks.of(values if is_lazy(values) else _alone(name, values).columns[name])
 
-    def is_factor(self, name: str) -> bool:
-        return bool(self.columns[name].labels)
+    def thinned(self, most: int) -> Table:
+        step, names = -(-self.size // most), list(self.columns)
+        whole = self._view(names, lambda table: table)
+        parts = compute(
+            *(later(_every, step, p[0], later(whole.rows, *p)) for p in whole.partitions)
+        )
+        columns = {name: _joined(self.about(name), [p[name] for p in parts]) for name in names}
+        return Table(columns, -(-self.size // step))
 
-    def levels(self, name: str) -> tuple[Level, ...]:
-        if (cells := self.columns[name].cells) is None:
-            return super().levels(name)
-        return sorted_levels(map(level, survey.few(name, cells)))
+    def about(self, name: str) -> Converted:
+        recipe: Recipe = self.columns[name]
+        return recipe.about
 
-    def matches(self, name: str, label: Any) -> Any:
+    def numeric(self, name: str) -> Any:
+        super().numeric(name)
+        return self.columns[name]
+
+    def exact(self, name: str) -> NoReturn:
+        raise InputError("this needs every row in memory, and the data is in partitions")
+
+    def matches(self, name: str, label: object) -> Any:
         if not self.is_factor(name):
-            return super().matches(name, label)
+            raise InputError(f"column {name!r} holds numbers, so it has no label {shown(label)}")
         return Recipe(_matches, name, label, self.columns[name])
 
     def check_finite(self, names: Iterable[str]) -> dict[str, survey.Extent]:
@@ -204,7 +285,7 @@ class Partitioned(Table):
             self._distinct = survey.distinct(self.numbers(names), names)
         return self._distinct[name]
 
-    def _view(self, names: list[str], view: Callable[[Table], Rows]) -> PartitionRows:
+    def _view(self, names: list[str], view: Callable[[Table], Any]) -> PartitionRows:
         reads, sources = zip(*self._sources, strict=True)
         recipes = {name: self.columns[name] for name in names}
         firsts = accumulate(self._sizes, initial=0)

@@ -1,18 +1,26 @@
 """What `fit` and `predict` are given, as a table with every column that the model reads."""
 
-from collections.abc import Callable, Container
+import os
+from collections.abc import Callable, Collection, Container
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from exactgam.engines.data.dask_rows import Blocks
-from exactgam.engines.estimator.data.table import Table, column_names, table_of
+from exactgam.engines.data.dask_rows import Blocks, is_dask
+from exactgam.engines.estimator.data.missing import NONE, complete, counting_all_rows
+from exactgam.engines.estimator.data.sources import column_names, frame_keys, name_of
+from exactgam.engines.estimator.data.table import Table, table_of
 from exactgam.engines.estimator.formula.reader import Formula
 from exactgam.errors import InputError
 from exactgam.problem import Model
-from exactgam.terms import Indicators
+from exactgam.values import dates
+from exactgam.values.doubles import Columns, check_not_totals
+from exactgam.values.meaning import Use, check_labels
 from exactgam.values.numbers import shown
+
+_TWO_OFFSETS = "offsets"
+"""The name of the offset if it adds one that was passed to those of the formula."""
 
 
 def _unused(name: str, taken: Container[str]) -> str:
@@ -28,15 +36,18 @@ def _outline(family: str, link: str | None, y: str, w: str | None, offset: str |
 
 
 def one_column(y: Any) -> Any:
-    """A response of shape (n, 1) as a vector, with scikit-learn's warning."""
+    """A response of shape (n, 1) as a vector, with scikit-learn's warning. A mask is kept."""
+    if isinstance(y, list) and y and isinstance(y[0], list):
+        y = np.array(y, dtype=object)
     if getattr(y, "ndim", len(getattr(y, "shape", "1"))) == 1:
         return y
     from sklearn.utils import column_or_1d
 
-    return column_or_1d(y, warn=True)
+    vector, keys = column_or_1d(y, warn=True), frame_keys(y)
+    return y[keys[0]] if keys else y[:, 0] if np.ma.isMaskedArray(y) or is_dask(y) else vector
 
 
-def _combined(table: Table, name: str, parts: list[Any], operation: Any) -> Table:
+def _combined(table: Table, name: str, parts: list[Any], operation: Callable[..., Any]) -> Table:
     """The table with a column that is the sum, or the product, of `parts`."""
     total = None
     for part in parts:
@@ -46,7 +57,7 @@ def _combined(table: Table, name: str, parts: list[Any], operation: Any) -> Tabl
 
 
 def _offsets(table: Table, formula: Formula | None, given: Any) -> list[Any]:
-    own = [table.numeric(variable.name) for variable in formula.offsets] if formula else []
+    own = [table.columns[variable.name] for variable in formula.offsets] if formula else []
     return own if given is None else [*own, given]
 
 
@@ -60,110 +71,210 @@ def _proportion(table: Table, formula: Formula) -> tuple[Table, str, Any]:
     return table.with_column(name, successes / (trials + (trials == 0))), name, trials
 
 
-def _indicator(table: Table, name: str) -> tuple[Table, str]:
-    """A response with two labels as 1 for the later of them."""
-    if len(levels := table.levels(name)) != 2:
+def _numeric_response(table: Table, name: str, trials: bool) -> tuple[Table, str]:
+    """The response. Where the family counts successes, the later of two labels is one."""
+    if not (trials and table.is_factor(name)):
+        return table, name
+    check_labels(name, levels := table.levels(name), _use(table, name, None))
+    if len(levels) != 2:
         raise InputError(f"a binomial response needs 2 labels, and {name} has {len(levels)}")
     later = _unused(f"{name} == {shown(levels[1])}", table.columns)
     return table.with_column(later, table.matches(name, levels[1])), later
 
 
-def _by_formula(X: Any, formula: Formula, response: bool, extra: list[str], own: set[str]) -> Table:
-    table = table_of(X, dict.fromkeys(formula.columns(response) + extra), formula.factors | own)
-    for variable in formula.predictors + formula.responses * response:
+def _use(table: Table, name: str, formula: Formula | None) -> Use:
+    labels = table.about(name).labels
+    declared = formula and any(v.declared and v.name == name for v in formula.predictors)
+    if declared or (labels is not None and labels.categorical):
+        return "factor"
+    return "groups" if formula and name in formula.factors else "any"
+
+
+def _with_variables(table: Table, formula: Formula | None, response: bool) -> Table:
+    for variable in formula.predictors + formula.responses * response if formula else ():
         table = variable.add_to(table)
     return table
 
 
+def _own_response(X: Any, y: Any, formula: Formula | None) -> bool:
+    """Whether the response is the formula's, from the columns of X. If not, it is y."""
+    if not (formula and formula.responses):
+        if y is None:
+            raise InputError("GAM requires y to be passed, but the target y is None")
+        return False
+    held = set(map(name_of, frame_keys(X) or ()))
+    if y is None or all(name in held for v in formula.responses for name in v.inputs):
+        return True
+    if len(formula.responses) > 1 or formula.responses[0].node.kind != "name":
+        raise InputError(
+            "the formula works out its own response, which y cannot stand for: "
+            "put the columns that it reads in X, and pass no y"
+        )
+    return False
+
+
+def _check_same(table: Table, response: str, y: str) -> None:
+    """Refuse a y that was passed beside the formula's own response, and is not that response."""
+    gap = _unused("gap", table.columns)
+    difference = table.numeric(response).astype(np.float64) - table.numeric(y).astype(np.float64)
+    extents = table.with_column(gap, difference).check_finite([response, y, gap])
+    size, error = (max(map(abs, extents[name][:2])) for name in (response, gap))
+    if error > 1e-12 * size:
+        raise InputError(f"y differs from the formula's response, {response}: pass no y")
+
+
 def training_table(
-    X: Any, y: Any, weights: Any, offset: Any, formula: Formula | None, family: Any, link: Any
+    X: Any,
+    y: Any,
+    weights: Any,
+    offset: Any,
+    formula: Formula | None,
+    family: str,
+    link: str | None,
+    drop: bool = False,
 ) -> tuple[Table, list[str], Model]:
-    """The table, the columns of X that predict, and a model with no terms yet."""
-    if y is None and not (formula and formula.responses):
-        raise InputError("GAM requires y to be passed, but the target y is None")
+    """The table, the columns of X that predict, and a model with no terms yet.
+
+    With `drop`, the rows that have a missing value are left out, and listed in `Table.dropped`.
+    """
+    own, dropped = _own_response(X, y, formula), NONE
     if not isinstance(family, str) or not isinstance(link, str | None):
         raise InputError("give the family and the link by name, such as 'binomial' and 'probit'")
-    if formula:
-        named = [weights] if isinstance(weights, str) else []
-        table, features = _by_formula(X, formula, y is None, named, set()), formula.columns(False)
-        weights = table.numeric(weights) if named else weights
-    else:
-        table = table_of(X)
-        features = list(table.columns)
-    factors = [] if weights is None else [weights]
-    if not formula or y is not None:
-        response = _unused("y", table.columns)
-        table = table.with_column(response, one_column(y))
-    elif len(formula.responses) == 1:
-        response = formula.responses[0].name
-    elif family != "binomial":
-        raise InputError("cbind(successes, failures) needs the binomial family")
-    else:
-        table, response, trials = _proportion(table, formula)
-        factors.append(trials)
-    if family == "binomial" and table.is_factor(response):
-        table, response = _indicator(table, response)
+    named = [weights] if formula and isinstance(weights, str) else []
+    names = list(dict.fromkeys(formula.columns(own) + named)) if formula else None
+    beside = {"y": y if y is None else one_column(y), "weights": weights, "offset": offset}
+    if drop:
+        X, beside, dropped = complete(X, names, beside)
+    with counting_all_rows(dropped):
+        table = table_of(X, names, formula.factors if formula else ())
+        features = formula.columns(False) if formula else list(table.columns)
+        for name in features:
+            if table.about(name).labels is not None:
+                check_labels(name, table.levels(name), _use(table, name, formula))
+        table = _with_variables(table, formula, own)
+        beside |= {"weights": table.columns[weights]} if named else {}
+        table, outline = _with_roles(table, formula, own, beside, family, link)
+        # An array has no row names, and so no row of totals.
+        if frame_keys(X) is not None:
+            read = [table.columns[n] for n in (names or features) + [outline.response] * (not own)]
+            check_not_totals([column for column in read if isinstance(column, np.ndarray)])
+    table.dropped = dropped
+    return table, features, outline
+
+
+def _with_roles(
+    table: Table,
+    formula: Formula | None,
+    own: bool,
+    beside: dict[str, Any],
+    family: str,
+    link: str | None,
+) -> tuple[Table, Model]:
+    """The table with a column each for the response, the weights and the offset."""
+    counts = _outline(family, link, "y", None, None).distribution.trials
+    factors = [] if beside["weights"] is None else [beside["weights"]]
+    response = y = _unused("y", table.columns)
+    if beside["y"] is not None:
+        table, y = _numeric_response(table.with_column(y, beside["y"]), y, counts)
+        response = y
+    if formula and own:
+        if len(formula.responses) == 1:
+            table, response = _numeric_response(table, formula.responses[0].name, counts)
+        elif not counts:
+            raise InputError("cbind(successes, failures) needs the binomial family")
+        else:
+            table, response, trials = _proportion(table, formula)
+            factors.append(trials)
+        if beside["y"] is not None:
+            _check_same(table, response, y)
+    offsets = _offsets(table, formula, beside["offset"])
+    two = beside["offset"] is not None and len(offsets) > 1
     names = []
     for name, parts, operation in (
-        ("weights", factors, np.multiply),
-        ("offset", _offsets(table, formula, offset), np.add),
+        ("weights", factors, partial(np.multiply, dtype=np.float64)),
+        (_TWO_OFFSETS if two else "offset", offsets, partial(np.add, dtype=np.float64)),
     ):
         names.append(_unused(name, table.columns) if parts else None)
         table = _combined(table, names[-1] or "", parts, operation)
-    return table, features, _outline(family, link, response, *names)
+    return table, _outline(family, link, response, *names)
+
+
+def _as_fitted(features: list[str], own: list[str]) -> list[str]:
+    """The names of new columns: their own if they have the features', and else by position."""
+    if set(features) <= set(own) and len(own) == len(features):
+        return own
+    if len(own) != len(features):
+        wanted = f"GAM is expecting {len(features)} features as input"
+        raise InputError(f"X has {len(own)} features, but {wanted}")
+    for name, feature in zip(own, features, strict=True):
+        if name != feature and name in features and own != list(map(name_of, range(len(own)))):
+            raise InputError(f"column {name!r} stands where the fit had {feature!r}")
+    return features
 
 
 def new_table(
-    X: Any, offset: Any, formula: Formula | None, names: list[str], named: bool, model: Model
+    X: Any,
+    offset: Any,
+    formula: Formula | None,
+    names: list[str],
+    named: bool,
+    model: Model,
+    *,
+    needs_offset: bool = True,
+    drop: bool = False,
+    dated: Collection[str] = (),
 ) -> Table:
-    """The table for a prediction. The features are found by position unless both have names."""
-    factors = {term.x for term in model.terms if isinstance(term, Indicators)}
-    factors.update(term.by for term in model.terms if term.by and term.by_levels)
+    """The table for a prediction.
 
-    def by_position(count: int) -> list[str]:
-        if count != len(names):
-            wanted = f"GAM is expecting {len(names)} features as input"
-            raise InputError(f"X has {count} features, but {wanted}")
-        return names
-
-    if formula:
-        table = _by_formula(X, formula, False, [], factors)
-    elif named and column_names(X):
-        table = table_of(X, names, factors)
-    else:
-        table = table_of(X, None, factors, by_position)
-    if model.offset is None:
-        if offset is not None:
-            raise InputError("the model was fitted without an offset")
-        return table
-    return _combined(table, model.offset, _offsets(table, formula, offset) or [0.0], np.add)
-
-
-def _settled(read: Callable[[], Any], factors: set[str]) -> Any:
-    """A file's frame, in which 0.1 is the level that Python's 0.1 is, and may be a number too."""
-    frame = read()
-    for name in factors & set(frame.columns):
-        levels = frame[name].cat.categories
-        if all(not isinstance(level, str) and abs(level) <= 2**53 for level in levels):
-            frame[name] = frame[name].astype(np.float64)
-    return frame
+    `names` are the features, of which those in `dated` were dates; `named` says that their names
+    were text. What does not depend on the offset, such as one term's effect, `needs_offset` False.
+    """
+    factors = {column.name for term in model.terms for column in term.level_columns}
+    wanted = formula.columns(False) if formula else names if named and column_names(X) else None
+    rename = partial(_as_fitted, names) if wanted is None else None
+    if model.offset is None and offset is not None:
+        raise InputError("the model was fitted without an offset")
+    all_in_formula = formula and formula.offsets and _TWO_OFFSETS not in (model.offset or "")
+    if model.offset and offset is None and needs_offset and not all_in_formula:
+        raise InputError("the model was fitted with an offset: pass one here too, or offset=0")
+    dropped = NONE
+    if drop:
+        X, beside, dropped = complete(X, wanted, {"offset": offset}, rename)
+        offset, rename = beside["offset"], None
+    with counting_all_rows(dropped):
+        table = table_of(X, wanted, factors | (formula.factors if formula else set()), rename)
+        for name in table.dates:
+            if name not in dated and name not in factors:
+                raise InputError(
+                    f"column {name!r} holds dates, and held plain numbers in the fit: "
+                    f"if those were {dates.SCALE}, give them as numbers here too"
+                )
+        table = _with_variables(table, formula, False)
+        if model.offset:
+            parts = _offsets(table, formula, offset) or [0.0]
+            table = _combined(table, model.offset, parts, partial(np.add, dtype=np.float64))
+    table.dropped = dropped
+    return table
 
 
 def read_file(
-    path: Any, formula: str, weights: str | None = None, response: bool = True, spread: bool = False
-) -> Any:
-    """The columns of a CSV, TSV, Excel or Parquet file that a formula reads, as a frame.
+    path: str | os.PathLike[str],
+    formula: str,
+    weights: str | None = None,
+    response: bool = True,
+    spread: bool = False,
+) -> Columns | Blocks:
+    """The columns of a CSV, TSV, Excel or Parquet file that a formula reads.
 
-    A Parquet folder or large file comes as `Blocks` of frames, and with `spread` so does any.
+    A Parquet folder or large file comes as `Blocks`, and with `spread` so does any Parquet file.
+    Without the `response` the rows are for a prediction, and no empty one is skipped.
     """
     from exactgam import cluster
     from exactgam.io import parquet_parts, tables
 
-    parsed = Formula(formula)
-    names = list(dict.fromkeys([*parsed.columns(response), *filter(None, [weights])]))
-    factors = parsed.factors
+    path = os.fspath(path)
+    names = list(dict.fromkeys([*Formula(formula).columns(response), *filter(None, [weights])]))
     if (pieces := parquet_parts.pieces(path, len(names), spread)) is None:
-        return _settled(partial(tables.read(path, names).frame, factors), factors)
+        return tables.read(path, names, every_row=not response)
     cluster.require("dask.array", f"{path} is read in pieces, which")
-    blocks = [partial(_settled, partial(piece.frame, names, factors), factors) for piece in pieces]
-    return Blocks(blocks, [piece.rows for piece in pieces])
+    return Blocks([partial(piece.read, names) for piece in pieces], [p.rows for p in pieces])

@@ -9,9 +9,8 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk, Rows
-from exactgam.errors import InputError, LimitError
+from exactgam.errors import InputError, LimitError, in_cell
 from exactgam.limits import MAX_COEFFICIENTS
-from exactgam.values.columns import fault
 
 SAMPLE = 1 << 14
 """The most distinct values that are kept of a column."""
@@ -62,7 +61,7 @@ def extents(rows: Rows, names: Iterable[str]) -> dict[str, Extent]:
     for key in () if np.isfinite(found).all() else keys:
         _, row = rows.fold(partial(_first_non_finite, key), _earlier)
         if row is not None:
-            raise fault(key.name, row, InputError("the value is missing (NaN) or infinite"))
+            raise in_cell(key.name, row, InputError("the value is missing (NaN) or infinite"))
     return {
         key.name: Extent(low, high, bool(between))
         for key, (low, high, between) in zip(keys, found.T.tolist(), strict=False)

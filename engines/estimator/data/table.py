@@ -3,47 +3,40 @@
 Data that lives elsewhere has a subclass of `Table`, and a line in `table_of` that returns it.
 """
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from fractions import Fraction
 from functools import partial
-from operator import length_hint
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from exactgam.engines import devices
 from exactgam.engines.arithmetic.arrays import Floats, OnDevice
-from exactgam.engines.data.dask_rows import Blocks, is_dask, is_lazy
+from exactgam.engines.data.dask_rows import Blocks, is_lazy
 from exactgam.engines.data.inputs import Key, encode
 from exactgam.engines.data.rows import Chunk, Rows, TableRows
-from exactgam.engines.estimator.data import survey
-from exactgam.errors import InputError
+from exactgam.engines.estimator.data import missing, survey
+from exactgam.engines.estimator.data.sources import Rename, column_of, columns_in, from_file, on_gpu
+from exactgam.errors import InputError, in_cell
 from exactgam.problem import Model
-from exactgam.values.columns import (
-    MISSING,
-    Level,
-    fault,
-    holds_text,
-    level,
-    number_column,
-    sorted_levels,
-)
-from exactgam.values.numbers import is_number, shown
-from exactgam.values.schema import suggestion
-
-_DLPACK_CUDA = 2
+from exactgam.values.columns import Column
+from exactgam.values.doubles import Columns, Converted, float_column, missing_rows
+from exactgam.values.levels import Level, distinct_levels, level, places
+from exactgam.values.meaning import MISSING
+from exactgam.values.numbers import shown
 
 
 class Table:
-    """Columns of `size` rows: numeric arrays, on the host or on a GPU, and pandas Categoricals.
+    """Columns of `size` rows: arrays of numbers, on the host or on a GPU, and `Converted` columns.
 
     Only `uploaded` copies numbers. `device` is where the passes over the rows are made.
+    `dropped` holds the positions of the rows that were left out for a missing value.
     """
 
     threads: int | None = None
+    dropped = missing.NONE
 
     def __init__(self, columns: Mapping[str, Any], size: int) -> None:
         self.columns, self.size, self.device = dict(columns), size, "cpu"
@@ -51,7 +44,7 @@ class Table:
     @property
     def resident(self) -> bool:
         """Whether a column is in a GPU's memory."""
-        return any(hasattr(column, "__cuda_array_interface__") for column in self.columns.values())
+        return any(map(on_gpu, self.columns.values()))
 
     def on(self, device: str, coefficients: int, threads: int | None = None) -> Self:
         """The same table on the device of this name, where "auto" weighs the size of the work."""
@@ -78,21 +71,46 @@ class Table:
         """The same table with one more column. A single number stands for a constant column."""
         if isinstance(values, int | float):
             values = np.broadcast_to(float(values), self.size)
-        column = _column(name, values)
+        column = _converted(name, column_of(name, values), False)
         if len(column) != self.size:
             raise InputError(f"{name} has {len(column):,} rows, and the data has {self.size:,}")
         table = copy(self)
         table.columns = self.columns | {name: column}
         return table
 
+    def thinned(self, most: int) -> "Table":
+        """A copy in host memory of at most so many rows, evenly spaced."""
+        rows = np.arange(0, self.size, -(-self.size // most))
+        return Table({name: on_host(c[rows]) for name, c in self.columns.items()}, len(rows))
+
+    def about(self, name: str) -> Converted:
+        """A column's labels and its other notes. It has no `numbers` if it is a factor."""
+        column = self.columns[name]
+        return column if isinstance(column, Converted) else Converted(column)
+
     def is_factor(self, name: str) -> bool:
         """Whether a column holds labels, and not numbers."""
-        return hasattr(self.columns[name], "categories")
+        return self.about(name).numbers is None
+
+    def is_ordered(self, name: str) -> bool:
+        """Whether a column's type ranks its labels, as an ordered Categorical does."""
+        labels = self.about(name).labels
+        return labels is not None and labels.ordered
+
+    @property
+    def dates(self) -> tuple[str, ...]:
+        """The columns that hold dates or times, as days."""
+        return tuple(name for name in self.columns if self.about(name).dates)
+
+    @property
+    def rounded(self) -> tuple[str, ...]:
+        """The columns of exact decimals that are too long to keep, and were rounded to doubles."""
+        return tuple(name for name in self.columns if self.about(name).rounded)
 
     def levels(self, name: str) -> tuple[Level, ...]:
-        """The levels that occur in a column, sorted."""
-        if self.is_factor(name):
-            return sorted_levels(map(level, self.columns[name].unique().tolist()))
+        """The levels that occur in a column: in their declared order, or else sorted."""
+        if (labels := self.about(name).labels) is not None:
+            return distinct_levels(cast(list[Level], labels.values), labels.declared)
         self.check_finite([name])
         return tuple(map(Fraction, survey.few(name, self.distinct(name).tolist())))
 
@@ -100,18 +118,30 @@ class Table:
         """A numeric column's distinct values, as `survey.distinct` gives them."""
         return survey.distinct(self.numbers([name]), [name])[name]
 
-    def matches(self, name: str, label: Any) -> Any:
+    def matches(self, name: str, label: object) -> Any:
         """Whether each cell of a column of labels is this one."""
-        if not self.is_factor(name):
+        if (labels := self.about(name).labels) is None:
             raise InputError(f"column {name!r} holds numbers, so it has no label {shown(label)}")
-        column, wanted = self.columns[name], level(label)
-        return column.isin([cell for cell in column.categories if level(cell) == wanted])
+        found = places(cast(list[Level], labels.values), [level(label)])
+        return np.array([place == 0 for place in found])[labels.codes]
 
     def numeric(self, name: str) -> Any:
         """A column that must hold numbers."""
-        if self.is_factor(name):
-            raise InputError(f"column {name!r} holds labels, where numbers are needed")
-        return self.columns[name]
+        if (about := self.about(name)).numbers is None:
+            example = shown(about.labels.values[0]) if about.labels else ""
+            raise InputError(
+                f"column {name!r} holds labels, such as {example}, where numbers are needed"
+            )
+        return about.numbers
+
+    def exact(self, name: str) -> Column:
+        """A column for a `Problem`, with every digit that the fit saw."""
+        about = self.about(name)
+        if about.numbers is None:
+            return about.labels
+        if about.exact is not None:
+            return about.exact.each_row(about.exact.values)
+        return np.asarray(on_host(about.numbers))
 
     def numbers(self, names: Iterable[str]) -> Rows:
         """Numeric columns, for a survey before there is a model."""
@@ -125,149 +155,59 @@ class Table:
 
     def rows(self, model: Model, names: Iterable[str]) -> TableRows:
         """The columns `names` as the model reads them."""
+        names = list(names)
+        for name in set(model.numeric_inputs).intersection(names):
+            self.numeric(name)
         encoded = encode(model, self.columns, names)
-        for key in encoded:
-            if key.term is None:
-                self.numeric(key.name)
         return TableRows(encoded, self.device, self.threads, self.size)
 
     def collect(self, model: Model, names: Iterable[str], task: Callable[[Chunk], OnDevice]) -> Any:
-        """One value for each row, held where the columns are."""
-        return self.rows(model, names).collect(task, host=not self.resident)
+        """One value for each row, held where the columns are. It is NaN in a dropped row."""
+        values: Any = self.rows(model, names).collect(task, host=not self.resident)
+        if not len(self.dropped):
+            return values
+        whole = np.full_like(values, np.nan, np.float64, shape=self.size + len(self.dropped))
+        whole[np.delete(np.arange(len(whole)), self.dropped)] = values
+        return whole
 
 
 def on_host(column: Any) -> Any:
     """A column in host memory."""
-    return column.get() if hasattr(column, "__cuda_array_interface__") else column
+    return column.get() if on_gpu(column) else column
 
 
-def _device_array(values: Any) -> Any:
-    """A CuPy view of an array in a GPU's memory, or None for anything else."""
-    if hasattr(values, "__dlpack_device__") and values.__dlpack_device__()[0] == _DLPACK_CUDA:
-        return devices.get("cuda").xp.from_dlpack(values)
-    if hasattr(values, "__cuda_array_interface__"):
-        return devices.get("cuda").xp.asarray(values)
-    return None
-
-
-def _column(name: str, values: Any, factor: bool = False) -> Any:
-    """Numbers as an array, and labels as a Categorical.
-
-    A column holds labels if its type is categorical or no cell is a number. With `factor`, so does
-    a mixture of numbers and text, or of integers that doubles cannot tell apart.
-    """
-    values = values.compute() if is_dask(values) else values  # Beside columns that are in memory.
-    dtype = getattr(values, "dtype", None)
-    kind = "" if isinstance(dtype, np.dtype) else str(dtype)
-    labels = kind.lower().startswith(("categor", "enum"))
-    if (array := _device_array(values)) is None:
-        array = values if kind == "category" else np.asarray(values)
-    if array.ndim != 1:
-        raise InputError(f"column {name!r} must have one dimension, not shape {array.shape}")
-    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
-        raise fault(name, int(values.mask.argmax()), InputError(MISSING))
-    if array.dtype.kind in "mM":
-        raise InputError(f"column {name!r} holds dates or times: turn them into numbers")
-    if factor and array.dtype.kind in "iu" and isinstance(array, np.ndarray):
-        labels |= max(int(array.max(initial=0)), -int(array.min(initial=0))) > 2**53
-    if array.dtype.kind in "biuf" and not labels:
-        return array
-    return _labels_or_numbers(name, array, factor or labels)
-
-
-def _labels_or_numbers(name: str, array: Any, factor: bool) -> Any:
-    import pandas as pd
-
-    codes, distinct = pd.factorize(array)
-    if (codes < 0).any():
-        raise fault(name, int(codes.argmin()), InputError(MISSING))
-    cells = distinct.tolist()
-    if factor or (all(isinstance(cell, str) for cell in cells) and holds_text(name, cells)):
-        labels = [cell if is_number(cell) else str(cell) for cell in cells]
-        if blank := [i for i, label in enumerate(labels) if not str(label).strip()]:
-            raise fault(name, int((codes == blank[0]).argmax()), InputError(MISSING))
-        return pd.Categorical.from_codes(codes, pd.Index(labels, dtype=object))
-    try:
-        return np.array(number_column(name, cells), dtype=np.float64)[codes]
-    except InputError:
-        return number_column(name, array)  # Fails again, and names the row.
-
-
-def _is_frame(source: Any) -> bool:
-    """Whether data has named columns: a pandas or Polars frame, an Arrow table or a mapping."""
-    # A sparse matrix can be a mapping too.
-    return hasattr(source, "columns") or (
-        isinstance(source, Mapping) and not hasattr(source, "nnz")
-    )
-
-
-def _matrix(source: Any) -> Any:
-    if (array := _device_array(source)) is not None:
-        if array.ndim != 2 or not array.size:
-            raise InputError(f"X must have rows and columns, not shape {array.shape}")
-        return array
-    plain = type(source) is np.ndarray and source.ndim == 2 and source.size
-    if (plain and source.dtype.kind in "biuf") or isinstance(source, np.ma.MaskedArray):
-        return source
-    from sklearn.utils import check_array
-
-    return check_array(source, ensure_all_finite=False, input_name="X")
-
-
-def _keys(frame: Any) -> list[Any]:
-    keys = list(
-        frame if isinstance(frame, Mapping) else getattr(frame, "column_names", frame.columns)
-    )
-    if len(set(keys)) < len(keys):
-        raise InputError(f"two columns are called {Counter(keys).most_common(1)[0][0]!r}")
-    return keys
-
-
-def _textual(keys: list[Any]) -> list[str] | None:
-    return keys if keys and all(isinstance(key, str) and key for key in keys) else None
-
-
-def column_names(source: Any) -> list[str] | None:
-    """The names of a frame's columns, if all of them are text."""
-    return _textual(_keys(source)) if _is_frame(source) else None
+def _converted(name: str, column: Any, factor: bool) -> Any:
+    if isinstance(column, Converted) or on_gpu(column):
+        return column
+    return float_column(name, column, "factor" if factor else "any")
 
 
 def table_of(
     source: Any,
     names: Collection[str] | None = None,
     factors: Collection[str] = (),
-    rename: Callable[[int], list[str]] | None = None,
+    rename: Rename | None = None,
 ) -> Table:
     """The columns `names` of an array or a frame, or all of them.
 
-    Columns with no names of their own are x0, x1, …. `rename`, given the number of columns, names
-    them by position instead. `factors` are to be read as labels if they hold any text.
+    Columns with no names of their own are x0, x1, …. Text in `factors` is kept as labels, even if
+    it spells numbers.
+
+    >>> given = {"dose": ["1.10", "1.1"], "day": ["1970-01-02", "1970-02-01"]}
+    >>> table = table_of(given, factors=["dose"])
+    >>> table.levels("dose"), table.numeric("day")
+    (('1.1', '1.10'), array([ 1., 31.]))
     """
     if is_lazy(source):
         from exactgam.engines.estimator.data.partitioned import Partitioned
 
         read = partial(table_of, names=names, factors=factors, rename=rename)
         return Partitioned(Blocks.of(source, names), read, factors)
-    if _is_frame(source):
-        keys = _keys(source)
-        first = source[keys[0]] if keys and isinstance(source, Mapping) else source
-        size = length_hint(first, 1) if keys else 0
-    else:
-        matrix = _matrix(source)
-        source, keys, size = matrix.T, list(range(matrix.shape[1])), len(matrix)
-    if not size:
-        raise InputError("the data has no rows")
-    if rename:
-        own = rename(len(keys))
-    elif names is None:
-        own = _textual(keys) or [f"x{j}" for j in range(len(keys))]
-    else:
-        own = [key if isinstance(key, str) else f"x{j}" for j, key in enumerate(keys)]
-    key_of, columns = dict(zip(own, keys, strict=True)), {}
-    for name in own if names is None else names:
-        if name not in key_of:
-            raise InputError(f"the data has no column {name!r}: {suggestion(name, key_of)}")
-        columns[name] = _column(name, source[key_of[name]], name in factors)
-        if len(columns[name]) != size:
-            raise InputError(f"column {name!r} has {len(columns[name]):,} rows, not {size:,}")
+    with from_file(source):
+        given, size = columns_in(source, names, rename)
+        columns = {name: _converted(name, c, name in factors) for name, c in given.items()}
+        # Other sources are checked in a later pass, which could no longer name the file.
+        for name, column in columns.items() if isinstance(source, Columns) else ():
+            if isinstance(column, np.ndarray) and (gaps := missing_rows(column)).any():
+                raise in_cell(name, int(gaps.argmax()), InputError(MISSING))
     return Table(columns, size)

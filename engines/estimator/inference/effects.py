@@ -12,7 +12,7 @@ from exactgam.engines.estimator.data.table import Table, table_of
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.errors import InputError
 from exactgam.terms import BaseTerm, Indicators
-from exactgam.values.columns import Level
+from exactgam.values.levels import Level, level_text
 
 
 class Band(NamedTuple):
@@ -72,7 +72,7 @@ def term_band(fitted: Fitted, term: int, table: Table, level: float) -> Band:
 
 def level_name(level: Level) -> str:
     """A level as a user would write it."""
-    return str(level if isinstance(level, str) or level.denominator == 1 else float(level))
+    return level_text(level)
 
 
 def factors_of(term: BaseTerm) -> dict[str, tuple[Level, ...]]:

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.estimator.data.notes import data_notes
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.inference.concurvity import Concurvity
 from exactgam.engines.estimator.inference.effects import factors_of, level_name
@@ -140,6 +141,7 @@ def _lines(fitted: Fitted, formula: str | None) -> Iterator[str]:
     yield f"{model.family} family, {model.link} link, {s.n:,} rows, {s.selection}"
     if formula and not formula.lstrip().lstrip("`").startswith(model.response):
         yield printable(f"response: {model.response}")
+    yield from data_notes(s.dropped, s.dates)
     for rows in (list(_term_rows(fitted)), list(_coefficient_rows(fitted))):
         yield from _table(rows) if len(rows) > 1 else ()
     explained = f"{1 - s.deviance / s.null_deviance:.1%}" if s.null_deviance else "-"

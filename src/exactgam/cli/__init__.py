@@ -66,6 +66,11 @@ def main() -> None:
     warnings.formatwarning = lambda message, *_: f"warning: {printable(str(message))}\n"
     try:
         app()
+    except MemoryError as error:
+        detail = f" ({printable(str(error))})" if str(error) else ""
+        advice = "use fewer coefficients or rows, or a machine with more"
+        print(f"error: there is not enough memory{detail}: {advice}", file=sys.stderr)
+        sys.exit(2)
     except (ExactgamError, OSError) as error:
         print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
         if isinstance(error, OSError):

@@ -1,40 +1,51 @@
 """`exactgam fit`: a formula fitted to a table."""
 
 import io
-import os
+import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from exactgam.errors import InputError, printable
-from exactgam.io import safe_write
+
+if TYPE_CHECKING:
+    from exactgam.engines.arithmetic.arrays import Floats
 
 _HEADER = "predicted,link_standard_error,band_low,band_high\n"
+_PREDICTIONS = re.compile(_HEADER.encode() + rb"[-+.,0-9aefin\n]*")
+"""A file of predictions as it was written: the header, and then nothing but numbers."""
 
 
-def _check_outputs(paths: dict[str, Path | None]) -> None:
+def _check_outputs(outputs: dict[str, Path | None], tables: Iterable[Path | None]) -> None:
     """Refuse a bad path before the fit, which may be long."""
-    from exactgam.engines.estimator import storage
-    from exactgam.engines.estimator.inference import plots
-    from exactgam.io import problem_files
+    from exactgam.io import safe_write
+    from exactgam.io.tables import file_and_sheet
 
-    given = {option: path for option, path in paths.items() if path is not None}
-    if len({os.path.realpath(path) for path in given.values()}) < len(given):
-        raise InputError("each output needs a path of its own")
-    markers = {"save": storage.MARKER, "problem": problem_files.MARKER, "predictions": _HEADER}
-    for option, path in given.items():
-        if option == "plot":
-            plots.check_path(path)
-        else:
-            safe_write.check_writable(path, markers[option])
+    safe_write.check_apart(outputs.values(), [file_and_sheet(path)[0] for path in tables if path])
+    if path := outputs["plot"]:
+        from exactgam.engines.estimator.inference import plots
+
+        plots.check_path(path)
+    if path := outputs["save"]:
+        from exactgam.engines.estimator import storage
+
+        safe_write.check_writable(path, storage.MARKER)
+    if path := outputs["problem"]:
+        from exactgam.io import problem_files
+
+        if path.suffix.lower() == ".toml":
+            raise InputError(f"{path}: problem files are written as JSON")
+        safe_write.check_writable(path, problem_files.MARKER)
+    if path := outputs["predictions"]:
+        safe_write.check_writable(path, _PREDICTIONS)
 
 
-def _lines(columns: Sequence[Any]) -> bytes:
+def _lines(columns: "Sequence[Floats]") -> bytes:
     import pyarrow as pa
     from pyarrow import csv
 
@@ -55,6 +66,9 @@ def fit(
     family: Annotated[str, Option(help="gaussian, binomial, poisson or gamma.")] = "gaussian",
     link: Annotated[str | None, Option(help="probit for binomial, or log for gamma.")] = None,
     weights: Annotated[str | None, Option(metavar="COLUMN", help="Prior weights.")] = None,
+    missing: Annotated[
+        str, Option(help="raise, or drop to leave out the rows that have a missing value.")
+    ] = "raise",
     select: Annotated[
         str | None, Option(help="Choose λ by reml (the default), gcv, gcv_per_term or ubre.")
     ] = None,
@@ -84,17 +98,22 @@ def fit(
     """Fit a formula to a table and print a summary. Exits with 1 if the fit falls short."""
     from exactgam import cluster
     from exactgam.engines.data.dask_rows import in_turn, is_lazy
+    from exactgam.engines.estimator.data.missing import complete, drops
     from exactgam.engines.estimator.data.reading import read_file
+    from exactgam.engines.estimator.data.table import table_of
     from exactgam.engines.estimator.estimator import Estimator
+    from exactgam.engines.estimator.formula.reader import Formula
     from exactgam.engines.estimator.inference.effects import check_level
     from exactgam.engines.estimator.inference.summary import concurvity_text
     from exactgam.engines.estimator.outcomes import FitError
-    from exactgam.io import problem_files
+    from exactgam.io import safe_write
 
     check_level(level)
+    drop = drops(missing)
     if new and not predictions:
         raise InputError("--new needs --predictions FILE, to say where the results go")
-    _check_outputs({"plot": plot, "save": save, "problem": problem, "predictions": predictions})
+    outputs = {"plot": plot, "save": save, "problem": problem, "predictions": predictions}
+    _check_outputs(outputs, [table, new])
     frame = read_file(table, formula, weights, spread=scheduler is not None)
     if scheduler is not None and not is_lazy(frame):
         raise InputError(
@@ -103,6 +122,8 @@ def fit(
     if problem and is_lazy(frame):
         raise InputError(f"--problem needs every row in memory, and {table} is read in pieces")
     targets = read_file(new, formula, response=False) if new else frame
+    if new and not (drop or is_lazy(targets)):
+        table_of(targets, None, Formula(formula).factors)  # A bad cell is named before the fit.
     context.with_resource(cluster.connected(scheduler))
     model = Estimator(
         formula=formula,
@@ -113,6 +134,7 @@ def fit(
         device=device,
         method=method,
         max_sweeps=max_sweeps,
+        missing=missing,
         certify=certify,
         progress=not quiet,
     )
@@ -128,12 +150,14 @@ def fit(
     if save:
         model.save(save)
     if concurvity:
-        print(concurvity_text(model.concurvity(frame)))
+        print(concurvity_text(model.concurvity(complete(frame, None, {}).X if drop else frame)))
     if plot:
         model.plot(plot, level=level)
     if problem:
+        from exactgam.io import problem_files
+
         problem_files.save(model.problem(frame, sample_weight=weights), problem)
     if predictions:
         band = model.band(targets, level=level)
-        safe_write.write(predictions, _HEADER, _HEADER, map(_lines, in_turn(band)))
+        safe_write.write(predictions, _HEADER, _PREDICTIONS, map(_lines, in_turn(band)))
     raise typer.Exit(not model.converged_)

@@ -1,18 +1,21 @@
 """Parquet data that is read a piece at a time: a large file, or a folder of files."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from exactgam.errors import InputError
-from exactgam.io.table_formats import READERS, read_parquet
-from exactgam.io.tables import Table, named
+from exactgam.io.table_formats import READERS, Sheet, read_parquet
+from exactgam.io.tables import columns_of, named
 from exactgam.limits import MAX_WHOLE_CELLS
-from exactgam.values.columns import moved
+from exactgam.values.doubles import Columns
+
+if TYPE_CHECKING:
+    from pyarrow.dataset import ParquetFileFragment
 
 PIECE_CELLS = 1 << 22
 """Row groups are joined into a piece while it stays within this many cells."""
@@ -29,28 +32,25 @@ class Piece:
     groups: tuple[int, ...]
     first: int
     rows: int
-    constants: Mapping[str, Any]
+    constants: Mapping[str, object]
 
-    def frame(self, names: Sequence[str], factors: Collection[str]) -> Any:
-        """As `Table.frame`. A fault is given its row in the file."""
-        try:
-            with named(self.path):
-                stored = [name for name in names if name not in self.constants]
-                cells = read_parquet(self.path, stored, "", self.groups)
-                for name in self.constants.keys() & names:
-                    cells = cells.append_column(name, pa.repeat(self.constants[name], len(cells)))
-                table = Table(self.path, names, cells)
-            return table.frame(factors)
-        except InputError as error:
-            raise moved(error, self.first) from None
+    def read(self, names: Sequence[str]) -> Columns:
+        """The columns `names`."""
+        with named(self.path):
+            stored = [name for name in names if name not in self.constants]
+            cells = read_parquet(self.path, stored, "", self.groups).cells
+            for name in self.constants.keys() & names:
+                cells = cells.append_column(name, pa.repeat(self.constants[name], len(cells)))
+            columns = columns_of(Sheet(cells, None), names)
+        return Columns(columns, str(self.path), lambda row: self.first + row)
 
 
-def _by_number(fragment: Any) -> list[Any]:
+def _by_number(fragment: "ParquetFileFragment") -> list[int | str]:
     """A key that puts part.2 before part.10."""
     return [int(s) if i % 2 else s for i, s in enumerate(re.split("([0-9]+)", fragment.path))]
 
 
-def _cut(fragment: Any, columns: int) -> Iterator[Piece]:
+def _cut(fragment: "ParquetFileFragment", columns: int) -> Iterator[Piece]:
     from pyarrow.dataset import get_partition_keys
 
     path, constants = Path(fragment.path), get_partition_keys(fragment.partition_expression)

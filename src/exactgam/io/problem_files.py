@@ -129,8 +129,8 @@ def problem_in(given: Any, folder: Path, doubles: bool = False) -> Problem:
         given = dict(fields)
         for key in paths:
             names = model.inputs if key == "data" else model.predictors
-            table = tables.read(folder / fields[key], names)
-            given[key] = table.columns(model.numeric_inputs if doubles else ())
+            rounded = model.numeric_inputs if doubles else ()
+            given[key] = tables.for_problem(folder / fields[key], names, rounded, key == "predict")
     return Problem.parse(given)
 
 

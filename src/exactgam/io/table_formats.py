@@ -1,42 +1,64 @@
-"""Reading the cells of a table file. What the cells mean is left to `tables`.
+"""The cells of a table file, in each format.
 
-The header is the row that holds the wanted names, so a title above it does no harm. CleverCSV names
-the separator and Arrow splits the rows; neither skips a row that does not fit. (DuckDB's sniffer
-does, and it also splits `1,5;2,5` at the commas.)
+The wanted column names settle both the header and the separator of a text file, so nothing is
+guessed from the data, and a title above the header does no harm.
 """
 
 import csv
 import io
+import json
 from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from exactgam.errors import InputError
-from exactgam.values.columns import tidy
+from exactgam.values.levels import tidy
 from exactgam.values.numbers import shown
 from exactgam.values.schema import suggestion
 
 HEAD_ROWS = 100
 """Rows that are searched for the header."""
 
+_SEPARATORS = ",;\t| "
+_NO_SEPARATOR = "\x1f"
 
-def _header(rows: Iterable[Sequence[str]], names: Sequence[str]) -> tuple[int, list[str]]:
-    """The index and the cells of the first row that holds most of the names."""
+
+class Sheet(NamedTuple):
+    """The rows under a header. `separator` is a text file's, "" in a workbook, and else None."""
+
+    cells: pa.Table
+    separator: str | None
+
+
+class _Header(NamedTuple):
+    held: int
+    index: int
+    names: list[str]
+
+
+def _header(rows: Iterable[Sequence[str]], names: Sequence[str]) -> _Header:
+    """The first row that holds the most of the names, in any letter case."""
     wanted = {tidy(name).casefold() for name in names}
     head = [list(map(tidy, row)) for row in islice(rows, HEAD_ROWS)]
     if not any(map(any, head)):
-        raise InputError("the table is empty")
+        return _Header(-1, 0, [])
     scores = [(len(wanted.intersection(map(str.casefold, row))), any(row)) for row in head]
     index = scores.index(max(scores))
-    return index, head[index]
+    return _Header(scores[index][0], index, head[index])
 
 
 def locate(header: Sequence[str], name: str) -> int:
-    """The position of a column."""
+    """The position of a column.
+
+    >>> locate(["dose", "y"], " y")
+    1
+    """
+    if not header:
+        raise InputError("the table is empty")
     if tidy(name) not in header:
         raise InputError(f"there is no column {name!r}: {suggestion(name, filter(None, header))}")
     if header.count(tidy(name)) > 1:
@@ -44,66 +66,106 @@ def locate(header: Sequence[str], name: str) -> int:
     return header.index(tidy(name))
 
 
-def read_text(path: Path, names: Sequence[str], sheet: str) -> pa.Table:
-    """A CSV or TSV file, every cell as text."""
-    from bs4 import UnicodeDammit
-    from clevercsv import Detector
+def _text_of(path: Path) -> str:
+    with path.open("rb") as file:
+        compression = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}.get(path.suffix.lower())
+        data = (pa.input_stream(file, compression) if compression else file).read()
+    try:
+        text: str = data.decode(json.detect_encoding(data))
+    except UnicodeError as error:
+        reason = f"this is not a text table in UTF-8 ({error}): save it as CSV UTF-8"
+        raise InputError(reason) from None
+    if "\0" in text:
+        raise InputError("this holds NUL bytes, so it is not a text table: save it as CSV UTF-8")
+    return text
+
+
+def _split(lines: Iterable[str], separator: str) -> "csv._reader":
+    if separator == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def read_text(path: Path, names: Sequence[str], sheet: str) -> Sheet:
+    """A CSV or TSV file, perhaps compressed, with every cell as text."""
+    raw = _text_of(path).rstrip("\r\n").encode() + b"\n"
+    head = list(islice(_lines(raw), 2 * HEAD_ROWS))
+    headers = {separator: _header(_split(head, separator), names) for separator in _SEPARATORS}
+    separator = max(
+        headers, key=lambda s: (headers[s].held, s != " " and len(headers[s].names) > 1)
+    )
+    _, index, header = headers[separator]
+    for name in names or header[:1] or [""]:
+        locate(header, name)
+    reader = _split(head, separator)
+    first = next((row for row in islice(reader, index + 1, None) if any(row)), [])
+    next(islice(reader := _split(head, separator), index, None))
+    skipped = reader.line_num
+    if separator == " ":
+        # Arrow cannot split at a run of spaces, so the rows are written again with commas.
+        csv.writer(buffer := io.StringIO()).writerows(_split(_lines(raw), " "))
+        raw = buffer.getvalue().encode()
+    if len(first) == len(header) + 1 > 2 and _has_row_names(head[skipped - 1 : skipped + 1]):
+        header = ["", *header]
+    if not first:
+        raise InputError("there are no rows under the header")
+    split_at = _NO_SEPARATOR if len(header) == 1 else separator.replace(" ", ",")
+    cells = _rows(raw, skipped, len(header), split_at).rename_columns(header)
+    return Sheet(cells, _NO_SEPARATOR if len(header) == 1 else separator)
+
+
+def _lines(raw: bytes) -> Iterable[str]:
+    return io.TextIOWrapper(io.BytesIO(raw), "utf-8")
+
+
+def _has_row_names(lines: Sequence[str]) -> bool:
+    """R's write.table quotes the header, and starts each row with a quoted name that has none."""
+    return all(line.startswith('"') for line in lines)
+
+
+def _rows(raw: bytes, skipped: int, width: int, separator: str) -> pa.Table:
+    """The rows after so many `skipped` lines. One that does not fit the header is refused."""
     from pyarrow import csv as arrow_csv
 
-    # A byte-order mark decides. Without one it is UTF-8, or else what Excel on Windows writes.
-    decoded = UnicodeDammit(path.read_bytes() or b"\n", user_encodings=["utf-8", "windows-1252"])
-    utf8 = decoded.original_encoding == "utf-8"
-    raw = decoded.markup if utf8 else (decoded.unicode_markup or "").encode()
-    if b"\0" in raw:
-        raise InputError("this holds NUL bytes, so it is not a text table: save it as UTF-8 CSV")
-    # Text mode gives every line the same ending, which the sniffer expects.
-    lines = list(islice(io.TextIOWrapper(io.BytesIO(raw), "utf-8"), 2 * HEAD_ROWS))
-    sample = "".join(islice(filter(str.strip, lines), 40))[:20_000]
-    dialect = Detector().detect(sample, delimiters=list(",;\t|")) if sample else None
-    delimiter = (dialect and dialect.delimiter) or ","
-    reader = csv.reader(lines, delimiter=delimiter)
-    ends, rows = [], []
-    for row in islice(reader, HEAD_ROWS):
-        ends.append(reader.line_num)
-        rows.append(row)
-    index, header = _header(rows, names)
-    for name in names:
-        locate(header, name)
-    if not any(map(str.strip, lines[ends[index] :])) and len(lines) < 2 * HEAD_ROWS:
-        raise InputError("there are no rows under the header")
     ragged = []
 
-    def on_ragged(row: Any) -> str:
-        if not row.text.replace(delimiter, "").strip():
+    def on_ragged(row: "arrow_csv.InvalidRow") -> str:
+        if not row.text.replace(separator, "").strip():
             return "skip"
         ragged.append(row)
         return "error"
 
-    keys = [str(position) for position in range(len(header))]
+    keys = [str(position) for position in range(width)]
+    parsing = arrow_csv.ParseOptions(
+        delimiter=separator,
+        newlines_in_values=True,
+        ignore_empty_lines=width > 1,  # In a single column, an empty line is an empty cell.
+        invalid_row_handler=on_ragged,
+    )
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(raw),
-            arrow_csv.ReadOptions(column_names=keys, skip_rows=ends[index], use_threads=False),
-            arrow_csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=True, invalid_row_handler=on_ragged
-            ),
+            arrow_csv.ReadOptions(column_names=keys, skip_rows=skipped, use_threads=False),
+            parsing,
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
         )
     except pa.ArrowInvalid:
         if not ragged:
             raise
         raise InputError(
-            f"the row {shown(ragged[0].text)} does not fit the header: split at {delimiter!r}, "
-            f"it has {ragged[0].actual_columns} of {len(header)} cells"
+            f"the row {shown(ragged[0].text)} does not fit the header: split at {separator!r}, "
+            f"it has {ragged[0].actual_columns} of {width} cells"
         ) from None
     if b'"' in raw:
-        _check_quotes(table, delimiter)
-    return table.rename_columns(header)
+        _check_quotes(table, separator)
+    return table
 
 
-def _check_quotes(table: pa.Table, delimiter: str) -> None:
+def _check_quotes(table: pa.Table, separator: str) -> None:
     """Refuse a cell that holds a whole row, which a quote that is never closed has swallowed."""
-    row = rf"[\r\n](?:[^\r\n{delimiter}]*[{delimiter}]){{{min(table.num_columns - 1, 100)}}}"
+    import pyarrow.compute as pc
+
+    row = rf"[\r\n](?:[^\r\n{separator}]*[{separator}]){{{min(table.num_columns - 1, 100)}}}"
     for column in table.columns:
         if found := column.filter(pc.match_substring_regex(column, row))[:1].to_pylist():
             raise InputError(f"the quote that opens {shown(found[0])} is not closed in its row")
@@ -111,21 +173,24 @@ def _check_quotes(table: pa.Table, delimiter: str) -> None:
 
 def _cell_text(cell: object) -> str:
     """A workbook stores what was typed as a double, whose shortest decimal gives it back."""
+    if isinstance(cell, timedelta):
+        minutes, rest = divmod(abs(cell), timedelta(minutes=1))
+        sign = "-" * (cell < timedelta(0))
+        return f"{sign}{minutes // 60}:{minutes % 60:02}:{rest.total_seconds():09.6f}"
     return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
-def read_workbook(path: Path, names: Sequence[str], sheet: str) -> pa.Table:
-    """The named sheet, or the one sheet that holds the names, every cell as text."""
+def read_workbook(path: Path, names: Sequence[str], sheet: str) -> Sheet:
+    """The named sheet, or the one sheet that holds the names, with every cell as text."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
         if sheet and sheet not in book.sheet_names:
             raise InputError(f"there is no sheet {sheet!r}: {suggestion(sheet, book.sheet_names)}")
-        titles = [sheet] if sheet else book.sheet_names
         sheets = {
             title: book.get_sheet_by_name(title, load_merged_cells=False).to_python()
-            for title in titles
+            for title in ([sheet] if sheet else book.sheet_names)
         }
     except CalamineError as error:
         raise InputError(f"this is not a readable workbook: {error}") from None
@@ -136,22 +201,22 @@ def read_workbook(path: Path, names: Sequence[str], sheet: str) -> pa.Table:
     }
     if not headers:
         raise InputError("the table is empty")
-    held = {title: sum(tidy(n) in header for n in names) for title, (_, header) in headers.items()}
+    held = {title: sum(tidy(n) in own.names for n in names) for title, own in headers.items()}
     title, *rivals = (title for title in held if held[title] == max(held.values()))
     if rivals and held[title] == len(names):
         raise InputError(
             f"the sheets {title!r} and {rivals[0]!r} both hold these columns: "
             f"choose one, as in {path.name}#{title}"
         )
-    index, header = headers[title]
+    _, index, header = headers[title]
     body = sheets[title][index + 1 :]
     columns = [[_cell_text(row[j]) for row in body] for j in range(len(header))]
-    return pa.table([pa.array(column, pa.string()) for column in columns], names=header)
+    return Sheet(pa.table([pa.array(column, pa.string()) for column in columns], header), "")
 
 
 def read_parquet(
     path: Path, names: Sequence[str], sheet: str, groups: Sequence[int] | None = None
-) -> pa.Table:
+) -> Sheet:
     """The wanted columns of a Parquet file, or of some of its row groups, in their own types."""
     from pyarrow.parquet import ParquetFile
 
@@ -164,10 +229,10 @@ def read_parquet(
             table = file.read(wanted)
         else:  # Other pieces are being read on the other cores.
             table = file.read_row_groups(groups, wanted, use_threads=False)
-    return table.rename_columns(list(map(tidy, table.column_names)))
+    return Sheet(table.rename_columns(list(map(tidy, table.column_names))), None)
 
 
-READERS: dict[str, Callable[[Path, Sequence[str], str], pa.Table]] = {
+READERS: dict[str, Callable[[Path, Sequence[str], str], Sheet]] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
     **dict.fromkeys([".parquet", ".pq"], read_parquet),
 }

@@ -16,14 +16,8 @@ from exactgam.penalties import (
     WeightedPenalty,
     read_lambdas,
 )
-from exactgam.values.columns import (
-    Column,
-    Level,
-    Levels,
-    holds_text,
-    level_column,
-    sorted_levels,
-)
+from exactgam.values.columns import Column, Levels, holds_text, levels_of
+from exactgam.values.levels import Level, places
 from exactgam.values.schema import Name, Number, Record
 
 Constraint = Literal["sum_to_zero", "none"]
@@ -341,9 +335,10 @@ class OptionalPenalty(Penalised):
 
 
 def levels_but(name: str, data: Mapping[str, Column], left_out: Levels | None) -> Levels:
-    """The sorted levels of a column, without the reference levels."""
-    seen = sorted_levels(level_column(name, data[name]))
-    levels = tuple(level for level in seen if level not in (left_out or ()))
+    """The levels of a column, without the reference levels."""
+    seen = levels_of(name, data[name])
+    found = zip(seen, places(seen, left_out or ()), strict=True)
+    levels = tuple(level for level, place in found if place is None)
     if seen and not levels:
         raise InputError(f"column {name!r} has no level but its reference level")
     return levels

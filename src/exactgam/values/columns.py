@@ -1,25 +1,19 @@
-"""Data columns. How a column is used decides whether it holds numbers or factor levels."""
+"""The columns of a problem, as exact numbers or as factor levels."""
 
-import re
-import unicodedata
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
-from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_ROWS
-from exactgam.values.numbers import NUMBER, exact, is_number, shown
-from exactgam.values.schema import NUMBER_SCHEMA, unchanged
-
-Level = str | Fraction
-
-MISSING = "the value is missing"
-
-NUMERAL = re.compile(f"{NUMBER.pattern}|[+−-]?[0-9][0-9.,' \u00a0\u202f]*")
-"""Text that is meant as a number, even with marks that are not read, as in 1,500.5."""
+from exactgam.errors import InputError
+from exactgam.values import dates, meaning
+from exactgam.values.cells import Cells, Text, as_cells, raw_column
+from exactgam.values.levels import Level, distinct_levels, places, unseen
+from exactgam.values.numbers import exact, is_number, rational_text, shown
+from exactgam.values.schema import NUMBER_SCHEMA
 
 Column = Any
 """A tuple of `Fraction`, a tuple of `Level`, or a float64 NumPy array (each entry its exact binary
@@ -34,148 +28,117 @@ def is_array(column: Column) -> bool:
 
 def rationals(column: Column) -> tuple[Fraction, ...]:
     """The entries of a numeric column as rationals."""
-    return tuple(map(Fraction, column.tolist())) if is_array(column) else column
+    return tuple(map(Fraction, column.tolist())) if is_array(column) else tuple(column)
 
 
-def fault(name: str, index: int, error: InputError) -> InputError:
-    """The error with the place of its cell. Rows count from 1."""
-    return type(error)(f"column {name!r}, row {index + 1}: {error}")
-
-
-def moved(error: InputError, rows: int) -> InputError:
-    """A `fault` in a part of a table, placed in the whole, where `rows` come before that part."""
-    place = re.compile(r"""(?<=['"], row )[0-9]+(?=: )""")
-    return type(error)(place.sub(lambda row: str(int(row[0]) + rows), str(error), count=1))
-
-
-def _sequence(name: str, column: Any) -> Any:
-    """The column as a list, tuple, range or one-dimensional NumPy array."""
-    if hasattr(column, "__array__"):
-        import numpy as np
-
-        column = np.asanyarray(column)
-        if column.ndim != 1:
-            raise InputError(f"column {name!r} must have one dimension, not shape {column.shape}")
-        if column.dtype.kind in "mM":
-            raise InputError(f"column {name!r} holds dates or times: turn them into numbers")
-        if hasattr(column, "mask"):
-            column = column.tolist()
-    elif not isinstance(column, list | tuple | range):
-        raise InputError(f"column {name!r} must be a list, not {shown(column)}")
-    if len(column[: MAX_ROWS + 1]) > MAX_ROWS:
-        raise LimitError(f"column {name!r} has more than the limit of {MAX_ROWS:,} rows")
-    return column
-
-
-def _cells(column: Any) -> Sequence[Any]:
-    cells: Sequence[Any] = column.tolist() if hasattr(column, "tolist") else column
-    return cells
-
-
-def _is_missing(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return not cell.strip()
-    # pandas' NA is known by its name, as it cannot be compared and pandas may not be loaded.
-    return cell is None or type(cell).__name__ == "NAType" or shown(cell).lower() == "nan"
-
-
-def _convert(name: str, cells: Sequence[Any], convert: Callable[[Any], Any]) -> tuple[Any, ...]:
-    values: list[Any] = []
+def exact_values(name: str, cells: Cells, numbers: Sequence[object]) -> list[Fraction]:
+    """The `Numbers.values` of these cells as rationals."""
+    found: list[Fraction] = []
     try:
-        for cell in cells:
-            values.append(convert(cell))
+        for number in numbers:
+            found.append(exact(number))
     except InputError as error:
-        raise fault(
-            name, len(values), InputError(MISSING) if _is_missing(cell) else error
-        ) from None
-    return tuple(values)
+        raise cells.fault(name, len(found), error) from None
+    return found
 
 
-def _number(cell: Any) -> Fraction:
-    """In a column, and nowhere else, true and false are 1 and 0."""
-    return Fraction(bool(cell)) if type(cell).__name__ in ("bool", "bool_") else exact(cell)
+def number_column(name: str, column: object) -> Column:
+    """The column as finite, exact numbers, or an error that names the first row that is not one.
 
-
-def number_column(name: str, column: Any) -> Column:
-    """The column as finite numbers, or an error that names the first row that is not one."""
-    column = _sequence(name, column)
-    kind = column.dtype.kind if hasattr(column, "dtype") and len(column) else "O"
-    if is_array(column) or (kind in "biu" and max(int(column.max()), -int(column.min())) <= 2**53):
+    >>> number_column("x", ["0.1", "1/3", 2])
+    (Fraction(1, 10), Fraction(1, 3), Fraction(2, 1))
+    """
+    raw = raw_column(name, column)
+    if isinstance(raw, Cells) and all(type(value) is Fraction for value in raw.values):
+        return raw.each_row(raw.values)
+    if not isinstance(raw, Cells | Text) and len(raw) and not hasattr(raw, "mask"):
         import numpy as np
 
-        array = np.asarray(column, dtype=np.float64)
-        if (finite := np.isfinite(array)).all():
-            return array
-        column = array[: finite.argmin() + 1]
-    return _convert(name, _cells(column), _number)
+        kind = raw.dtype.kind
+        if kind in "mM" and not np.isnat(raw).any():
+            counts, per_day = dates.ticks(raw)
+            return tuple(Fraction(count, per_day) for count in counts.tolist())
+        small = kind in "biu" and max(int(raw.max()), -int(raw.min())) <= 2**53
+        if (small or is_array(raw)) and np.isfinite(raw).all():
+            return np.asarray(raw, dtype=np.float64)
+    cells = as_cells(raw)
+    return cells.each_row(exact_values(name, cells, meaning.numbers_in(name, cells, True).values))
 
 
-def tidy(text: str) -> str:
-    """A name or level without padding, and with its accents in one encoding."""
-    return unicodedata.normalize("NFC", text.strip())
+def level_column(
+    name: str, column: object, levels: Sequence[Level], others: bool = False
+) -> tuple[Level, ...]:
+    """The column with each cell replaced by the one of `levels` that it matches.
+
+    A cell that matches none is refused, unless `others` are allowed.
+
+    >>> level_column("dose", [2, "1"], ["1", "2"])
+    ('2', '1')
+    """
+    cells = as_cells(raw_column(name, column))
+    found = meaning.labels_in(name, cells)
+    distinct = {id(label): label for label in found}
+    place = dict(zip(distinct, places(distinct.values(), levels), strict=True))
+    matched = []
+    for index, label in enumerate(found):
+        if (position := place[id(label)]) is None and not others:
+            raise cells.fault(name, index, unseen(label, levels))
+        matched.append(label if position is None else levels[position])
+    return cells.each_row(matched)
 
 
-def level(cell: Any) -> Level:
-    """A factor level: a number by its value, so that 1 and 1.0 agree, and text as it is."""
-    if isinstance(cell, str) and cell.strip() and not is_number(cell):
-        return tidy(cell)
-    return _number(cell)
+def levels_of(name: str, column: object, use: meaning.Use = "groups") -> tuple[Level, ...]:
+    """The levels that occur in a column: in their declared order, or else sorted.
+
+    >>> levels_of("g", ["b", "a", "b"])
+    ('a', 'b')
+    """
+    cells = as_cells(raw_column(name, column))
+    levels = distinct_levels(meaning.labels_in(name, cells), cells.declared)
+    meaning.check_labels(name, levels, "factor" if cells.categorical else use)
+    return levels
 
 
-def warn_of_lookalikes(name: str, texts: Iterable[str]) -> None:
-    """Warn of two levels that may be one, typed twice. No error: genotypes Aa and aa do differ."""
-    seen: dict[str, str] = {}
-    for text in map(tidy, texts):
-        key = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
-        if seen.setdefault(key, text) != text:
-            pair = f"{shown(seen[key])} and {shown(text)}"
-            warnings.warn(f"column {name!r} has {pair}, taken as two levels", stacklevel=2)
-            return
+def holds_text(name: str, column: object) -> bool:
+    """Whether a column of a problem that may be either kind is a factor.
 
-
-def level_column(name: str, column: Any) -> tuple[Level, ...]:
-    """The column as factor levels. Equal cells share one object, so long columns stay cheap."""
-    known: dict[Any, Level] = {}
-
-    def once(cell: Any) -> Level:
-        if type(cell) not in (str, int, float, bool):
-            return level(cell)
-        return known[cell] if cell in known else known.setdefault(cell, level(cell))
-
-    return _convert(name, _cells(_sequence(name, column)), once)
-
-
-def _is_numeral(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return NUMERAL.fullmatch(cell.strip()) is not None
-    return is_number(cell) and not _is_missing(cell)
-
-
-def holds_text(name: str, column: Any) -> bool:
-    """Whether a column that may be either kind is a factor: no entry of it is a number."""
-    column = _sequence(name, column)
-    if hasattr(column, "dtype") and column.dtype.kind in "biuf":
+    Fractions are numbers here, but 1/1 or 2/2 is more likely a genotype or a date, and is refused.
+    """
+    if not isinstance(raw := raw_column(name, column), Cells | Text):
         return False
-    return not any(map(_is_numeral, _cells(column)))
+    if meaning.holds_labels(cells := as_cells(raw)):
+        return True
+    for index, text in enumerate(cells.values):
+        fraction = isinstance(text, str) and "/" in text and is_number(text)
+        if fraction and rational_text(exact_values(name, cells, [text])[0]) != str(text).strip():
+            reason = f"{shown(text)} may be a fraction or a label: reduce it, or list `by_levels`"
+            raise cells.fault(name, index, InputError(reason))
+    return False
 
 
-def sorted_levels(cells: Iterable[Level]) -> tuple[Level, ...]:
-    """The distinct levels: numbers by value, then text by code point."""
-    # Hashing a Fraction is slow, so repeats of one object are dropped first.
-    distinct = set({id(cell): cell for cell in cells}.values())
-    return tuple(sorted(distinct, key=lambda cell: (isinstance(cell, str), cell)))
-
-
-def _levels(given: Any) -> tuple[Level, ...]:
-    levels = level_column("levels", given)
-    if not levels or len(set(levels)) < len(levels):
+def _levels(given: object) -> tuple[Level, ...]:
+    cells = as_cells(raw_column("levels", given))
+    # A listed level is never a mark for a missing value, and an array's own order is kept.
+    levels = cells.each_row(meaning.labels_in("levels", Cells(cells.values, categorical=True)))
+    if not levels or len(distinct_levels(levels)) < len(levels):
         raise InputError("levels must be distinct, and there must be at least one")
     return levels
+
+
+def _written(levels: tuple[Level, ...]) -> tuple[Level | int | float, ...]:
+    """Levels in which a number stays one in JSON. As text, it would be read back as a label."""
+
+    def number(value: Fraction) -> Fraction | int | float:
+        if value.denominator == 1:
+            return value.numerator
+        return float(value) if abs(value) < 2**53 and float(value) == value else value
+
+    return tuple(value if isinstance(value, str) else number(value) for value in levels)
 
 
 Levels = Annotated[
     tuple[Level, ...],
     PlainValidator(_levels),
-    PlainSerializer(unchanged),
+    PlainSerializer(_written),
     WithJsonSchema({"type": "array", "items": NUMBER_SCHEMA}),
 ]

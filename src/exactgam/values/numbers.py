@@ -16,7 +16,9 @@ from exactgam.limits import MAX_DIGITS, MAX_EXPONENT
 UNSIGNED = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 """A decimal without its sign."""
 
-NUMBER = re.compile(rf"([+−-]?{UNSIGNED})(?:\s*/\s*([+−-]?{UNSIGNED}))?")
+DECIMAL = re.compile(f"[+−-]?{UNSIGNED}")
+
+NUMBER = re.compile(rf"({DECIMAL.pattern})(?:\s*/\s*({DECIMAL.pattern}))?")
 """A decimal, or a fraction of two."""
 
 RATIONALS = (int, fmpq, fmpz, numbers.Rational)

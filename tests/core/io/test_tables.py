@@ -1,3 +1,4 @@
+import gzip
 import re
 from decimal import Decimal
 from fractions import Fraction
@@ -8,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from exactgam import InputError, load
+from exactgam.engines.estimator.data.table import table_of
 from exactgam.io import tables
 
 NAMES = ["dose", "région", "y"]
@@ -26,13 +28,17 @@ def problem(path, **keys):
     return load({"data": str(path), "response": "y", "terms": terms}, **keys)
 
 
+def for_a_fit(path, names=NAMES, factors=()):
+    return table_of(tables.read(path, names), factors=factors)
+
+
 def assert_reads_right(path):
     assert problem(path).data == EXPECTED
-    frame = tables.read(path, NAMES).frame()
-    assert frame["dose"].tolist() == [0.1, 1.25, 2]
-    assert frame["y"].tolist() == [12.25, -3, 1.125]
-    assert frame["région"].cat.categories.tolist() == ["north", "Évora"]
-    assert frame["région"].cat.codes.tolist() == [0, 1, 0]
+    table = for_a_fit(path)
+    assert table.numeric("dose").tolist() == [0.1, 1.25, 2]
+    assert table.numeric("y").tolist() == [12.25, -3, 1.125]
+    assert table.levels("région") == ("north", "Évora")
+    assert table.matches("région", "Évora").tolist() == [False, True, False]
 
 
 def written(tmp_path, content):
@@ -50,7 +56,7 @@ def written(tmp_path, content):
         PLAIN.replace("\n", "\r"),
         PLAIN.replace(",", " , "),
         PLAIN.replace("é", "e\u0301").replace("-", "−"),
-        PLAIN.replace("0.1", "1/10").replace("12.25", "1.225E+1"),
+        PLAIN.replace("12.25", "1.225E+1"),
         PLAIN.replace("\n", ",\n"),
         PLAIN.replace("\n", "\n\n  \n,,\n"),
         "Trial 3,,\n,,\n" + PLAIN,
@@ -58,7 +64,9 @@ def written(tmp_path, content):
         re.sub("[^,\n]+", r'"\g<0>"', PLAIN),
         PLAIN.replace(",", ";"),
         EUROPEAN,
-        EUROPEAN.encode("cp1252"),
+        "sep=;\n" + EUROPEAN,
+        PLAIN.replace(",", "   "),
+        '"dose" "région" "y"\n"1" 0.1 "north" 12.25\n"2" 1.25 "Évora" -3\n"3" 2 "north" 1.125\n',
         "Trial 3, final, checked\n\n" + EUROPEAN,
     ],
 )
@@ -86,6 +94,17 @@ def test_text_reads_the_same_however_it_was_saved(content, tmp_path):
         ("y,dose,région,y\n1,2,a,3\n", "two columns are named 'y'"),
         ("dose,région,y", "no rows"),
         ("dose,région,y\n,,\n", "no rows"),
+        ("dose;région;y\n800;a;2\n1.200;b;3\n", "the point in '1.200' may mark thousands"),
+        ("dose\trégion\ty\n800\ta\t2\n1.200\tb\t3\n", "the point in '1.200' may mark"),
+        ('dose,région,y,z\n"1,200",a,2,"1,2"\n', "the comma in '1,200' may mark thousands"),
+        ("dose,région,y\n2020/01,a,1\n2020/12,b,2\n", "'2020/01' may be a fraction, a date"),
+        ("dose,région,y\n2020/11,a,1\n2020/12,b,2\n", "'2020/11' may be a fraction, a date"),
+        ("dose,région,y\n12%,a,1\n15%,b,2\n", "row 1: '12%' is not a finite number"),
+        ("dose,région,y\n2024-01-31,a,1\n3,b,2\n", "row 2: '3' is not a date"),
+        ("dose,région,y\n2024-02-30,a,1\n", "'2024-02-30' is not a date"),
+        ("id,dose,région,y\na,1,a,2\nb,2,b,3\nTotal,3,,5\n", "row 3, 'Total, 3, , 5', sums up"),
+        (PLAIN.replace("Évora", "NA"), "'NA' is a label that must be spelt otherwise"),
+        (EUROPEAN.encode("cp1252"), "save it as CSV UTF-8"),
         ("", "empty"),
         (b"PK\x03\x04\0\0", "not a text table"),
     ],
@@ -95,7 +114,7 @@ def test_a_fault_is_named_by_both_paths(content, message, tmp_path):
     with pytest.raises(InputError, match=re.escape(message)):
         problem(path)
     with pytest.raises(InputError, match=re.escape(message)):
-        tables.read(path, NAMES).frame()
+        for_a_fit(path)
 
 
 def test_a_decimal_never_passes_through_a_double(tmp_path):
@@ -113,9 +132,34 @@ def test_only_a_large_table_is_rounded_and_only_when_asked(tmp_path, monkeypatch
 
 def test_declared_factors_truth_values_and_unused_columns(tmp_path):
     path = written(tmp_path, "id,ill,note\n10,TRUE,\n9,FALSE,NA\n9.0,TRUE,x\n")
-    frame = tables.read(path, ["id", "ill"]).frame(factors=["id"])
-    assert frame["id"].cat.categories.tolist() == [9, 10]
-    assert frame["ill"].tolist() == [1, 0, 1]
+    table = for_a_fit(path, ["id", "ill"], ["id"])
+    assert table.levels("id") == ("9", "9.0", "10")
+    assert table.numeric("ill").tolist() == [1, 0, 1]
+
+
+def test_a_compressed_file_is_read(tmp_path):
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(PLAIN.encode()))
+    assert_reads_right(tmp_path / "t.csv.gz")
+
+
+def test_a_fraction_is_a_number_only_in_a_problem(tmp_path):
+    path = written(tmp_path, PLAIN.replace("0.1", "1/10"))
+    assert problem(path).data == EXPECTED
+    with pytest.raises(InputError, match="'1/10' may be a fraction, a date or a label"):
+        for_a_fit(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "row"), [('x\n3\n\n9\n""\n12\n', 2), ('x\n3\n""\n', 2), ("x,z\n1,2\n,\n3,4\n", 2)]
+)
+def test_an_empty_row_to_predict_is_missing(content, row, tmp_path):
+    with pytest.raises(InputError, match=f"row {row}: the value is missing"):
+        table_of(tables.read(written(tmp_path, content), ["x"], every_row=True))
+
+
+def test_a_single_column_may_have_decimal_commas_and_blank_lines_at_its_end(tmp_path):
+    path = written(tmp_path, "x\n1,5\n2,25\n\n\n")
+    assert for_a_fit(path, ["x"]).numeric("x").tolist() == [1.5, 2.25]
 
 
 def test_a_workbook_gives_the_decimals_that_were_typed(tmp_path):
@@ -146,7 +190,7 @@ def test_parquet_keeps_decimals_and_doubles_as_they_are(tmp_path):
     for column in ([1, None, 2], [1.0, float("nan"), 2.0], ["a", None, "b"]):
         pq.write_table(pa.table({"y": column}), tmp_path / "t.parquet")
         with pytest.raises(InputError, match="column 'y', row 2: the value is missing"):
-            tables.read(tmp_path / "t.parquet", ["y"]).frame()
+            for_a_fit(tmp_path / "t.parquet", ["y"])
 
 
 @pytest.mark.parametrize("name", ["t.xlsx", "t.parquet"])
@@ -166,12 +210,12 @@ def test_a_damaged_file_is_bad_input(name, tmp_path):
     ],
 )
 def test_real_tables(name, column, rows, first, shared):
-    values = tables.read(shared(f"data/{name}"), [column]).frame()[column]
+    values = for_a_fit(shared(f"data/{name}"), [column]).numeric(column)
     assert (len(values), values[0]) == (rows, first)
 
 
 @pytest.mark.parametrize("twin", ["North", "north.", "ｎｏｒｔｈ"])
-def test_levels_that_look_alike_stay_apart_with_a_warning(tmp_path, twin):
+def test_levels_that_look_alike_are_refused(tmp_path, twin):
     path = written(tmp_path, PLAIN.replace("2,north", f"2,{twin}"))
-    with pytest.warns(UserWarning, match=f"'région' has 'north' and '{twin}'"):
-        assert problem(path).data["région"] == ("north", "Évora", twin)
+    with pytest.raises(InputError, match=r"'région' has both .* spell them alike"):
+        problem(path)

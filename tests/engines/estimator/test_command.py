@@ -55,7 +55,7 @@ def test_a_fit_that_falls_short_exits_with_1(run):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--save m.json --predictions data.csv", "did not write it"),
+        ("--save m.json --predictions data.csv", "would change the input"),
         ("--save m.json --plot p.gif", ".png or .svg"),
         ("--save m.json --problem ./m.json", "path of its own"),
         ("--new data.csv", "--predictions"),

@@ -239,8 +239,7 @@ def test_bad_parameters(parameters, message):
         ([1.0] * 199 + [np.inf], "'v', row 200"),
         (pd.array([1, None] * 100, dtype="Int64"), "'v', row 2"),
         (["a", "b", None, "c"] * 50, "'v', row 3: the value is missing"),
-        (["1.5"] * 199 + ["n/a"], "'v', row 200: 'n/a'"),
-        (pd.date_range("2020", periods=200), "dates"),
+        (["1.5"] * 199 + ["n/a"], "'v', row 200: the value is missing"),
         (X[:, 0] * 1e308, "too large"),
     ],
 )
