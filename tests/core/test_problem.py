@@ -62,7 +62,7 @@ def penalised(matrix):
         (pose(FACTOR, data={"g": ["a", None, "b"]}), "row 2: the value is missing"),
         (pose(FACTOR, {"basis": "linear", "x": "g"}), "'a' is not a finite number"),
         (pose(NATURAL | {"by": "z"}, data={"z": [1, "2..5", 3]}), "row 2: '2..5' is not a"),
-        (pose(NATURAL | {"by": "z"}, data={"z": ["1,500", "2,5", "3,5"]}), "'1,500' may mark"),
+        (pose(NATURAL | {"by": "z"}, data={"z": ["1,500", "2,500", "3,500"]}), "'1,500' may mark"),
         (penalised([[1, 0], [1, 1]]), "not symmetric"),
         (penalised([[1, 2], [2, 1]]), "not positive semi-definite"),
         (pose(options={"order": [1]}), "each term once"),

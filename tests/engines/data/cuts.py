@@ -18,10 +18,10 @@ def frame_in(data, *sizes):
     return dd.from_map(lambda part: part, parts, meta=data.iloc[:0])
 
 
-def assert_same_fit(spread, whole, rows):
+def assert_same_fit(spread, whole, rows, offset=None):
     """The same knots and levels, and 12 digits of the fitted values and the EDF."""
     ones = [1] * len(whole.model_.lambdas)
     assert spread.model_.with_lambdas(ones) == whole.model_.with_lambdas(ones)
-    fitted = whole.predict(rows)
-    assert_allclose(spread.predict(rows), fitted, rtol=0, atol=1e-12 * abs(fitted).max())
+    fitted = whole.predict(rows, offset)
+    assert_allclose(spread.predict(rows, offset), fitted, rtol=0, atol=1e-12 * abs(fitted).max())
     assert_allclose(spread.edf_, whole.edf_, rtol=1e-12)

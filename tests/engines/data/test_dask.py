@@ -53,8 +53,8 @@ def test_separate_columns_are_aligned_whatever_their_chunks():
         (array_in(y, 3, 0, 190, 7), frame_in(pd.Series(w), 150, 0, 50), offset),
         (unknown[unknown < 99], list(w), array_in(offset, *[8] * 25)),
     ):
-        assert_same_fit(GAM(8).fit(array_in(X, 0, 50, 1, 149), *columns), whole, X)
-    assert_same_fit(GAM(8).fit(X, array_in(y, 100, 100), w, offset), whole, X)
+        assert_same_fit(GAM(8).fit(array_in(X, 0, 50, 1, 149), *columns), whole, X, offset)
+    assert_same_fit(GAM(8).fit(X, array_in(y, 100, 100), w, offset), whole, X, offset)
     assert_same_fit(GAM(8).fit(array_in(X, 99, 101), y, 2.0), GAM(8).fit(X, y, 2.0), X)
     lazy = whole.predict(array_in(X, 0, 50, 150), array_in(offset, 120, 80))
     assert_array_equal(lazy.compute(), whole.predict(X, offset))
@@ -160,7 +160,7 @@ def test_a_fault_in_a_prediction_is_placed_as_well_as_the_sizes_allow():
 
 def test_what_only_the_whole_shows_is_refused():
     gam = GAM(formula="gaussian ~ g")
-    with pytest.raises(InputError, match="row 121: this is text, where other rows hold numbers"):
+    with pytest.raises(InputError, match="row 121: this is text, where earlier rows hold a number"):
         gam.fit(frame_in(DATA.assign(g=["1"] * 120 + ["b"] * 120), 120, 120))
     with pytest.raises(InputError, match="no rows"):
         gam.fit(frame_in(DATA[:0], 0, 0))

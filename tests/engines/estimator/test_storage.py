@@ -36,7 +36,7 @@ def test_a_saved_or_pickled_model_is_the_same_to_the_bit(parameters, tmp_path):
     loaded = GAM.load(tmp_path / "model.json")
     for other in (loaded, pickle.loads(pickle.dumps(model))):
         assert_array_equal(other.predict(new, DATA.u), model.predict(new, DATA.u))
-        assert_array_equal(other.band(new), model.band(new))
+        assert_array_equal(other.band(new, 0), model.band(new, 0))
         assert_array_equal(other.coef_, model.coef_)
         assert_array_equal(other.lam_, model.lam_)
         assert other.summary() == model.summary() and other.certificate_ == model.certificate_
