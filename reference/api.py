@@ -42,15 +42,16 @@ def _answer(compute: Callable[[], Any], digits: int, system: System) -> Any:
 
 def fixed_system(problem: Problem) -> System:
     """The system of a problem whose λ are given, not left to `select`."""
-    if problem.options and problem.options.select:
+    if problem.options and (problem.options.select or problem.options.target_edf):
         raise InputError("this needs fixed λ: solve first, then use `with_lambdas` and no `select`")
     return System(problem)
 
 
 def gaussian_system(problem: Problem, job: str) -> System:
     """The same for a job that only the Gaussian family has."""
-    if problem.family != "gaussian":
-        raise InputError(f"{job} needs the gaussian family, not {problem.family}")
+    if not problem.least_squares:
+        given = f"{problem.family} with the {problem.link} link"
+        raise InputError(f"{job} needs the gaussian family and the identity link, not {given}")
     return fixed_system(problem)
 
 
@@ -118,9 +119,7 @@ def inference(
     """Covariances, pointwise bands at `level`, leverages and leave-one-out cross-validation."""
     system = fixed_system(problem)
     # Leave-one-out CV adds a fraction for each row, and their denominators multiply.
-    if problem.family == "gaussian" and not stays_rational(
-        system, arithmetic, 1 + problem.rows / 50
-    ):
+    if problem.least_squares and not stays_rational(system, arithmetic, 1 + problem.rows / 50):
         arithmetic = "balls"
     make = fitter(system, arithmetic)
     answer: Inference = _answer(lambda: infer(make(), view, exact(level)), digits, system)
@@ -139,7 +138,8 @@ def f_test(smaller: Problem, larger: Problem, *, digits: int = 30) -> FTest:
 
 def _observed(problem: Problem) -> tuple[Any, ...]:
     weights = rationals(problem.data[problem.weights]) if problem.weights else (1,) * problem.rows
-    return problem.family, problem.link, rationals(problem.data[problem.response]), weights
+    law = problem.family, problem.link, problem.family_parameter
+    return *law, rationals(problem.data[problem.response]), weights
 
 
 def risk(problem: Problem, mean: Sequence[Any], variance: Any, *, digits: int = 30) -> Risk:

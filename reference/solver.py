@@ -1,27 +1,29 @@
 """Solving a problem with the reference."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
-from typing import Any
+from functools import partial
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
-from exactgam.reference.arithmetic.balls import Imprecise, Undecided, certified
+from exactgam.reference.arithmetic.balls import Undecided, certified
 from exactgam.reference.arithmetic.linalg import column
 from exactgam.reference.arithmetic.to_sympy import to_sympy
 from exactgam.reference.fits.backfitting import Backfitting
-from exactgam.reference.fits.deviance import NoMinimiser
+from exactgam.reference.fits.deviance import Deviance, NoMinimiser
 from exactgam.reference.fits.fit import Fit
 from exactgam.reference.fits.gaussian import GaussianFit, GaussianIterate
-from exactgam.reference.fits.generalised import generalised_fitter, require_balls
+from exactgam.reference.fits.generalised import GeneralisedFit, require_balls
 from exactgam.reference.fits.local_scoring import LocalScoring
 from exactgam.reference.model.cost import Arithmetic, stays_rational
 from exactgam.reference.model.normal_equations import System
-from exactgam.reference.selection.referee import Referee
-from exactgam.result import Certificate, Result
+from exactgam.reference.readings import Readings
+from exactgam.reference.selection.landscape import Landscape
+from exactgam.reference.selection.referee import Referee, rounded
+from exactgam.result import KEYS, ON_REQUEST, Certificate, Result, Value
 from exactgam.values.numbers import to_fmpq
 from exactgam.values.schema import suggestion
 
@@ -30,74 +32,111 @@ _KEYS = [field.name for field in fields(Result)]
 _MOST_ROWS_WITH_ERRORS = 10_000
 """Past this the standard errors cost more than all the rest, and must be asked for by key."""
 
-
-def fitter(system: System, arithmetic: Arithmetic = "auto") -> Callable[[], Fit]:
-    """A function that gives the system's fit at the current precision."""
-    if not system.data.problem.least_squares:
-        return generalised_fitter(system, arithmetic)
-    if stays_rational(system, arithmetic):
-        fit = GaussianFit(system)
-        return lambda: fit
-    return lambda: GaussianFit(system, arb_mat)
+_LOCAL = "the objective is not convex, so the proven minimiser is a local one"
 
 
-def read(fit: Fit, keys: Iterable[str]) -> dict[str, Any]:
-    """The values of those `Result` keys that a fit defines."""
-    return {key: getattr(fit, key) for key in keys if hasattr(type(fit), key)}
+def obstacle(system: System) -> str | None:
+    """A proven reason why the objective has no minimiser, or None if none is known."""
+    return None if system.data.problem.least_squares else Deviance(system).obstacle
 
 
-def _direct(
-    system: System, options: Options, keys: list[str], arithmetic: Arithmetic
-) -> Callable[[], Result]:
-    make = fitter(system, arithmetic)
+def fitter(
+    system: System,
+    arithmetic: Arithmetic = "auto",
+    *,
+    near: Fit | None = None,
+    landscape: Landscape | None = None,
+) -> Callable[[], Fit]:
+    """A function that gives the minimiser at the current precision, for any family.
+
+    Each search starts from the answer before, and the first from `near`, the fit of a like problem.
+    A family's parameter that is not given is estimated by `landscape`, which by default takes REML.
+    """
+    problem = system.data.problem
+    if problem.least_squares:
+        if stays_rational(system, arithmetic):
+            fit = GaussianFit(system)
+            return lambda: fit
+        return partial(GaussianFit, system, arb_mat)
+    require_balls(system, arithmetic)
+    deviance = Deviance(system)
+    if isinstance(near, GeneralisedFit) and near.deviance.space == deviance.space:
+        deviance.near = near.deviance.near
+    if not problem.estimates_parameter:
+        return partial(GeneralisedFit, system, deviance)
+    estimate = (landscape or Landscape(system.data, problem.options)).estimate
+    return lambda: GeneralisedFit(system, deviance, estimate(system.lambdas))
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What is asked for, whatever the λ."""
+
+    options: Options
+    keys: list[str]
+    arithmetic: Arithmetic
+    landscape: Landscape
+
+    def read(self, fit: Fit) -> dict[str, Value]:
+        readings = Readings(fit, self.options)
+        return {key: readings.read(key) for key in self.keys if key in KEYS or key == "unique"}
+
+
+def _remarks(fit: Fit) -> str | None:
+    """What a reader must know of a minimiser: that it is local, or its parameter at a bound."""
+    problem, value = fit.data.problem, fit.family_parameter
+    remarks = [] if problem.convex else [_LOCAL]
+    if value is not None and (parameter := problem.distribution.parameter):
+        where = "at the end of its range" if isinstance(value, fmpq) else "a proven local optimum"
+        remarks.append(f"the estimate of {parameter.name} is {where}")
+    return "; ".join(remarks) or None
+
+
+def _direct(system: System, job: _Job) -> Callable[[], Result]:
+    make = fitter(system, job.arithmetic, landscape=job.landscape)
 
     def result() -> Result:
         fit = make()
         # An enclosure states its own error, so only an exact answer has a certificate.
         exact = Certificate(fmpq(0), fmpq(0)) if fit.kind is fmpq_mat else None
-        return Result("ok", certificate=exact, **read(fit, keys))
+        return Result("ok", _remarks(fit), certificate=exact, **job.read(fit))
 
     return result
 
 
-def _backfit(
-    system: System, options: Options, keys: list[str], arithmetic: Arithmetic
-) -> Callable[[], Result]:
+def _backfit(system: System, job: _Job) -> Callable[[], Result]:
     if not system.data.problem.least_squares:
-        return _scoring(system, options, keys, arithmetic)
-    backfitting = Backfitting(system, options)
-    kind, runner = backfitting.runner(arithmetic)
+        return _scoring(system, job)
+    backfitting = Backfitting(system, job.options)
+    kind, runner = backfitting.runner(job.arithmetic)
 
     def result() -> Result:
         run = runner()
         theta = column([value for block in run.coefficients for value in block], kind)
         spent = f"the tolerance was not met in {len(run.sweeps)} sweeps"
+        values = job.read(GaussianIterate(system, backfitting.declared.working(theta)))
         return Result(
             run.status,
             message=None if run.status == "ok" else spent,
             certificate=Certificate(run.certificate.fitted_error, run.certificate.objective_gap),
-            objectives=[sweep.objective for sweep in run.sweeps],
-            **read(GaussianIterate(system, backfitting.declared.working(theta)), keys),
+            **values | {"objectives": [sweep.objective for sweep in run.sweeps]},
         )
 
     return result
 
 
-def _scoring(
-    system: System, options: Options, keys: list[str], arithmetic: Arithmetic
-) -> Callable[[], Result]:
-    require_balls(system, arithmetic)
-    scoring = LocalScoring(system, options)
+def _scoring(system: System, job: _Job) -> Callable[[], Result]:
+    require_balls(system, job.arithmetic)
+    scoring = LocalScoring(system, job.options)
 
     def result() -> Result:
         run, fit = scoring.run()
         spent = f"the tolerance was not met in {sum(i.sweeps for i in run.iterations)} sweeps"
         return Result(
             run.status,
-            message=None if run.status == "ok" else spent,
+            message=_remarks(fit) if run.status == "ok" else spent,
             certificate=run.certificate,
-            objectives=[iteration.objective for iteration in run.iterations],
-            **read(fit, keys),
+            **job.read(fit) | {"objectives": [step.objective for step in run.iterations]},
         )
 
     return result
@@ -106,26 +145,21 @@ def _scoring(
 _METHODS = {"direct": _direct, "backfit": _backfit}
 
 
-def _selected(
-    system: System, options: Options, keys: list[str], arithmetic: Arithmetic
-) -> Callable[[], Result]:
-    """The method's result at the λ that `options.select` chooses."""
-    assert options.select
-    referee, method = Referee(system.data, options.select), _METHODS[options.method]
+def _selected(system: System, job: _Job) -> Callable[[], Result]:
+    """The method's result at the λ that `select` and `target_edf` choose."""
+    referee, method = Referee(system.data, job.options), _METHODS[job.options.method]
+    job = replace(job, landscape=referee.landscape)
 
     def result() -> Result:
         best = referee.optimum()
         lambdas, notes = best.lambdas, [best.message]
         irrational = any(isinstance(lam, arb) for lam in lambdas)
-        if irrational and method is _direct and arithmetic != "rational":
-            found = method(referee.landscape.system(lambdas), options, keys, "balls")()
+        if irrational and method is _direct and job.arithmetic != "rational":
+            found = method(referee.landscape.system(lambdas), replace(job, arithmetic="balls"))()
         else:
-            if irrational:
-                if lambdas[0].rel_accuracy_bits() < 64:
-                    raise Imprecise
-                lambdas = [Fraction(lam.mid().str(17, radius=False)) for lam in lambdas]
-                notes.append("it is rounded to 17 digits")
-            found = method(System(system.data, lambdas), options, keys, arithmetic)()
+            notes += ["it is rounded to 17 digits"] * irrational
+            lambdas = list(map(rounded, lambdas))
+            found = method(System(system.data, lambdas), job)()
         lambdas = [to_fmpq(lam) if isinstance(lam, Fraction) else lam for lam in lambdas]
         message = "; ".join(filter(None, [found.message, *notes]))
         return replace(found, lambdas=lambdas, message=message)
@@ -133,10 +167,11 @@ def _selected(
     return result
 
 
-def _wanted(problem: Problem, keys: Iterable[str] | None) -> list[str]:
+def _wanted(problem: Problem, options: Options, keys: Iterable[str] | None) -> list[str]:
     if keys is None:
         few = problem.rows <= _MOST_ROWS_WITH_ERRORS
-        return [key for key in _KEYS if few or key != "standard_errors"]
+        usual = [k for k in _KEYS if k not in ON_REQUEST and (few or k != "standard_errors")]
+        return [*usual, *(options.report or ())]
     wanted = list(keys)
     for key in wanted:
         if key not in _KEYS:
@@ -154,11 +189,12 @@ def evaluate(
 ) -> Result:
     """`solve` without SymPy: a rational is FLINT's `fmpq`."""
     options = options or problem.options or Options()
-    wanted, system = _wanted(problem, keys), System(problem)
+    options.check_selection(problem)
+    wanted, system = _wanted(problem, options, keys), System(problem)
+    job = _Job(options, wanted, arithmetic, Landscape(system.data, options))
     try:
-        method = _selected if options.select else _METHODS[options.method]
-        compute = method(system, options, wanted, arithmetic)
-        result: Result = certified(compute, digits, system.design.size)
+        method = _selected if options.select or options.target_edf else _METHODS[options.method]
+        result: Result = certified(method(system, job), digits, system.design.size)
     except NoMinimiser as reason:
         return Result("no_minimiser", message=str(reason))
     except Undecided as cap:
@@ -178,6 +214,11 @@ def solve(
 
     Given `keys`, only those values are worked out. With `arithmetic="auto"` a Gaussian problem
     stays rational while that is quick. Roots and logarithms are enclosed in either arithmetic.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 2, 4]}
+    >>> line = {"data": data, "response": "y", "terms": [{"basis": "linear", "x": "x"}]}
+    >>> solve(Problem.parse(line)).fitted
+    [5/6, 7/3, 23/6]
     """
     result = evaluate(problem, options, digits=digits, keys=keys, arithmetic=arithmetic)
     converted: Result = to_sympy(result)

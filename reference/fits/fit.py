@@ -25,6 +25,9 @@ class Fit:
     None. A fit in balls belongs to the precision at which it was made.
     """
 
+    family_parameter: Scalar | None = None
+    """The estimate of the family's parameter, where the problem leaves it to be estimated."""
+
     def __init__(self, system: System, kind: Any = fmpq_mat) -> None:
         self.system, self.data, self.kind = system, system.data, kind
         self.terms = range(len(self.data.spaces))
@@ -198,4 +201,6 @@ class Fit:
 
     @property
     def standard_errors(self) -> list[Scalar | None] | None:
-        return None if self.scale is None else self.errors(self.fitted, self._variances)
+        if self.scale is None:
+            return None
+        return self.errors(self.predictor(self.data.design), self._variances)

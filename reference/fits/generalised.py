@@ -1,15 +1,15 @@
-"""The fit of a binomial, Poisson or Gamma model, in balls."""
+"""The fit of any model but least squares, in balls."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 
 from flint import arb, arb_mat, fmpq
 
 from exactgam.errors import InputError
+from exactgam.reference.arithmetic.balls import Imprecise
 from exactgam.reference.arithmetic.linalg import Matrix, Scalar
 from exactgam.reference.fits.deviance import Deviance, NoMinimiser
 from exactgam.reference.fits.fit import Fit
-from exactgam.reference.fits.interval_newton import enclose
+from exactgam.reference.fits.interval_newton import Objective
 from exactgam.reference.model.cost import Arithmetic
 from exactgam.reference.model.normal_equations import System
 
@@ -17,20 +17,23 @@ from exactgam.reference.model.normal_equations import System
 class GeneralisedFit(Fit):
     """The minimiser of deviance + θᵀPθ. Raises `NoMinimiser` if there is none.
 
-    Fits that share a `Deviance` start from one another's answers.
+    Fits that share a `Deviance` start from one another's answers. `parameter` is the estimate of
+    the family's parameter, where the problem does not give it.
     """
 
-    def __init__(self, system: System, deviance: Deviance | None = None) -> None:
+    def __init__(
+        self, system: System, deviance: Deviance | None = None, parameter: Scalar | None = None
+    ) -> None:
         super().__init__(system, arb_mat)
         self.deviance = deviance or Deviance(system)
-        self.family = self.deviance.family
+        self.family, self.family_parameter = self.deviance.family(parameter), parameter
         if obstacle := self.deviance.obstacle:
             raise NoMinimiser(obstacle)
 
     @cached_property
     def solution(self) -> Matrix:
         """θ on `system.solvable`."""
-        return enclose(self.deviance, self.roughness)
+        return Objective(self.deviance, self.family, self.roughness).enclose()
 
     @cached_property
     def theta(self) -> Matrix:
@@ -42,8 +45,12 @@ class GeneralisedFit(Fit):
         return self.deviance.predictor(self.solution)
 
     def mean(self, eta: Scalar) -> Scalar | None:
-        # A row outside the fit may lie on the inverse link's pole.
-        return None if self.family.positive and eta == 0 else self.family.mean(eta)
+        """None where η gives no mean in the family's range, as it may at a row outside the fit."""
+        if self.family.inside(eta):
+            return self.family.mean(arb(eta))
+        if self.family.outside(eta):
+            return None
+        raise Imprecise
 
     def _at_all_rows(self, values: list[arb]) -> list[Scalar]:
         known = dict(zip(self.deviance.rows, self.deviance.weighted(values), strict=True))
@@ -69,8 +76,13 @@ class GeneralisedFit(Fit):
         return self._at_all_rows([r * r / family.variance(e) for r, e in pairs])
 
     @cached_property
+    def loss(self) -> arb:
+        """Half the deviance, less a constant."""
+        return self.deviance.loss(self.family, self.eta)
+
+    @cached_property
     def rss(self) -> Scalar:
-        value = self.deviance.value(self.eta)
+        value = 2 * (self.loss - self.deviance.least_loss(self.family))
         # No ball can show that a deviance is zero, but a rank does.
         return fmpq(0) if not value > 0 and self.deviance.interpolates else value
 
@@ -88,16 +100,21 @@ class GeneralisedFit(Fit):
 
     @cached_property
     def log_likelihood(self) -> Scalar | None:
-        """Gamma's is at the scale deviance/n, and None where that is zero."""
+        """An unknown scale is taken as deviance/n. None where that is zero."""
+        if not self.family.declared.has_likelihood:
+            return None
         scale = arb(1) if self.family.known_scale else self.rss / self.data.n
-        return None if scale == 0 else self.deviance.saturated(scale) - self.rss / (2 * scale)
+        if scale == 0:
+            return None
+        return self.deviance.normaliser(self.family, scale) - self.loss / scale
 
-    @property
+    @cached_property
     def aic(self) -> Scalar | None:
-        """−2·log-likelihood + 2·EDF, and 2 more for Gamma's scale."""
+        """−2·log-likelihood + 2·EDF, and 2 more for each of scale and parameter if estimated."""
         if self.log_likelihood is None:
             return None
-        return 2 * (self.edf + int(not self.family.known_scale) - self.log_likelihood)
+        estimated = (not self.family.known_scale) + self.data.problem.estimates_parameter
+        return 2 * (self.edf + estimated - self.log_likelihood)
 
 
 def require_balls(system: System, arithmetic: Arithmetic) -> None:
@@ -105,9 +122,3 @@ def require_balls(system: System, arithmetic: Arithmetic) -> None:
     if arithmetic not in ("auto", "balls"):
         family = system.data.problem.family
         raise InputError(f"a {family} fit is not rational: its arithmetic must be auto or balls")
-
-
-def generalised_fitter(system: System, arithmetic: Arithmetic = "auto") -> Callable[[], Fit]:
-    """A function that gives the fit at the current precision, starting from the one before."""
-    require_balls(system, arithmetic)
-    return partial(GeneralisedFit, system, Deviance(system))

@@ -23,7 +23,7 @@ from exactgam.reference.arithmetic.linalg import (
     total,
     vstack,
 )
-from exactgam.reference.fits.families import FAMILIES
+from exactgam.reference.arithmetic.tails import ratio_tail
 from exactgam.reference.fits.fit import Fit
 from exactgam.reference.model.design import Design
 from exactgam.reference.model.normal_equations import System
@@ -146,7 +146,7 @@ def leverages(fit: Fit) -> list[Scalar]:
     return [fmpq(0) if w == 0 else w * v for w, v in zip(fit.weights, variances, strict=True)]
 
 
-def _has_free_row(fit: Fit) -> bool:
+def has_free_row(fit: Fit) -> bool:
     """Whether the unpenalised functions can move one row alone, which gives it a leverage of 1."""
     data, span = fit.data, fit.system.free.lift(fit.system.unpenalised)
     inverse = span * generalised_inverse(span.transpose() * data.gram * span) * span.transpose()
@@ -160,7 +160,7 @@ def loocv(fit: Fit, hats: list[Scalar]) -> Scalar | None:
     For a Gaussian fit this equals refitting n times, with the same knots and λ. For another
     family it takes one step of Fisher scoring in place of each refit.
     """
-    if not all(hat < 1 for hat in hats) and _has_free_row(fit):
+    if not all(hat < 1 for hat in hats) and has_free_row(fit):
         return None
     terms = [r / ((1 - h) * (1 - h)) for r, h in zip(fit.pearson, hats, strict=True)]
     return total(terms, fit.kind) / fit.data.n
@@ -196,16 +196,8 @@ def compare(smaller: Fit, larger: Fit) -> FTest:
     if larger.scale is None or larger.scale == 0:
         raise InputError("the larger model fits exactly, so it leaves no variance to test against")
     statistic = fall / df / larger.scale
-    # The tail's formula holds for F ≥ 0, and at 0 it already gives the 1 that any less would.
-    size, problem = arb(statistic).nonnegative_part(), larger.data.problem
-    family = FAMILIES.get((problem.family, problem.link))
-    rest = None if family and family.known_scale else larger.residual_df
-    if statistic <= 0:
-        p_value = fmpq(1)
-    elif rest is None:
-        p_value = (size * df / 2).gamma_upper(arb(df) / 2, regularized=1)
-    else:
-        p_value = (rest / (rest + df * size)).beta_lower(arb(rest) / 2, arb(df) / 2, regularized=1)
+    rest = None if larger.data.problem.distribution.known_scale else larger.residual_df
+    p_value = fmpq(1) if statistic <= 0 else ratio_tail(fall / larger.scale, df, rest)
     return FTest(statistic, df, rest, p_value)
 
 

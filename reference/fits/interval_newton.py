@@ -2,123 +2,200 @@
 
 With q half the objective's descent direction and H half its Hessian, let a box Θ hold the point θ.
 If every matrix in H(Θ) is regular and θ + H(Θ)⁻¹q(θ) lies in Θ, then that set holds a zero of q.
-The objective is strictly convex, so the zero is its one minimiser.
+Where the objective is convex, the zero is its one minimiser. Elsewhere H(Θ) is also proven positive
+definite, which makes the zero a strict local minimiser.
 """
+
+from collections.abc import Sequence
 
 from flint import arb, arb_mat, ctx
 
 from exactgam.reference.arithmetic.balls import Imprecise, Undecided
 from exactgam.reference.arithmetic.linalg import column, inner
+from exactgam.reference.arithmetic.symmetric import positive_definite
+from exactgam.reference.families import Formulas
 from exactgam.reference.fits.deviance import Deviance
 
 _MOST_STEPS = 1000
 _INFLATIONS = 4
 _SAFE_REACH = 0.25
-"""A step that moves no η by more than this changes the weights too little to overshoot."""
+"""A step that moves no η by more than this changes convex weights too little to overshoot."""
+
+_MOST_CUT_STEPS = 8
+_BARRIERS = range(0, 100, 5)
+"""The barrier's weight is 2 to minus each of these in turn, in units of the mean deviance."""
+
+_FAR = 10**5
+"""Under a link such as log, a search that takes η this far has run off to infinity."""
 
 
-def first_guess(deviance: Deviance, penalty: arb_mat) -> arb_mat:
-    """The penalised least squares fit to the linked response, or else any θ in the domain."""
-    family = deviance.family
-    eta = list(map(family.start, deviance.y))
-    weights = list(map(family.fisher, eta))
-    targets = [w * (e - o) for w, e, o in zip(weights, eta, deviance.offset, strict=True)]
-    theta = (deviance.gram(weights) + penalty).solve(deviance.pull(targets))
-    if family.positive and not all(e > 0 for e in deviance.predictor(theta)):
-        return arb_mat(deviance.inside)
-    return theta
+class _Blocked(Exception):
+    """Newton's steps keep leaving the domain of η."""
 
 
-def objective(deviance: Deviance, penalty: arb_mat, theta: arb_mat) -> arb:
-    """The objective, less a constant. It is not finite outside the link's domain."""
-    return 2 * deviance.loss(deviance.predictor(theta)) + inner(theta, penalty * theta)
+class Objective:
+    """deviance + θᵀPθ, less a constant.
 
-
-def _length(deviance: Deviance, penalty: arb_mat, theta: arb_mat, step: arb_mat, reach: arb) -> arb:
-    """A multiple of the step that lowers the objective. The whole step moves η by `reach`.
-
-    Far from the minimiser the loss is all but linear or exponential. Newton's step is then far too
-    long or far too short, so it is halved or doubled while that helps, and then fitted to 1 in η.
+    A `barrier` b adds −2b·w·log(distance from η to each finite end of its domain) for every row.
     """
 
-    def at(length: arb) -> arb:
-        return objective(deviance, penalty, theta + step * length)
+    def __init__(
+        self, deviance: Deviance, family: Formulas, penalty: arb_mat, barrier: arb | None = None
+    ) -> None:
+        self.deviance, self.family, self.penalty, self.barrier = deviance, family, penalty, barrier
 
-    longest = max([arb(8), *(abs(e.mid()) for e in deviance.predictor(theta))]) / reach
-    length, before = longest.min(arb(1)).mid(), objective(deviance, penalty, theta)
-    if not before.is_finite():
-        raise Imprecise
-    if (value := at(length)) < before:
-        while 2 * length < longest and (further := at(2 * length)) < value:
-            length, value = 2 * length, further
-    while not value.is_finite() or value > before:
-        if length * reach < _SAFE_REACH / 16:
-            raise Imprecise  # Only rounding can have spoilt so short a step.
-        value = at(length := length / 2)
-    margin = length
-    while (margin := margin / 2) * reach > 1:
-        for trial in (length - margin, length + margin):
-            if (other := at(trial)) < value:
-                length, value = trial, other
-    return length
+    def value(self, theta: arb_mat) -> arb:
+        """It is not finite outside the domain."""
+        deviance, eta = self.deviance, self.deviance.predictor(theta)
+        loss = deviance.loss(self.family, eta)
+        for sign, end in self.family.edges if self.barrier is not None else ():
+            loss -= self.barrier * sum(deviance.weighted([(sign * (e - end)).log() for e in eta]))
+        return 2 * loss + inner(theta, self.penalty * theta)
 
+    def _newton(self, eta: Sequence[arb]) -> tuple[Sequence[arb], Sequence[arb]]:
+        scores, weights = zip(*map(self.family.newton, self.deviance.y, eta), strict=True)
+        for _, end in self.family.edges if self.barrier is not None else ():
+            scores = tuple(s + self.barrier / (e - end) for s, e in zip(scores, eta, strict=True))
+            pairs = zip(weights, eta, strict=True)
+            weights = tuple(w + self.barrier / ((e - end) * (e - end)) for w, e in pairs)
+        return scores, weights
 
-def _step(
-    deviance: Deviance, hessian: arb_mat, descent: arb_mat, eta: list[arb]
-) -> tuple[arb_mat, arb]:
-    """H⁻¹q, and the most that it moves any η: 0 if that is lost in rounding."""
-    step = hessian.solve(descent)
-    changes = deviance.times(step).entries()
-    if deviance.family.positive:
-        changes = [change / e for change, e in zip(changes, eta, strict=True)]
-    reach, noise = max(abs(c.mid()) for c in changes), max(c.rad() for c in changes)
-    if not all(c.is_finite() for c in changes) or noise > _SAFE_REACH + reach / 4:
-        raise Imprecise
-    return step, reach if reach > noise else arb(0)
+    def _hessian(self, weights: Sequence[arb]) -> arb_mat:
+        return self.deviance.gram(weights) + self.penalty
 
+    def _inside(self, theta: arb_mat) -> bool:
+        return not self.family.edges or all(map(self.family.inside, self.deviance.predictor(theta)))
 
-def approach(deviance: Deviance, penalty: arb_mat, bits: int) -> tuple[arb_mat, arb_mat, arb_mat]:
-    """θ, q(θ) and Newton's step, once that moves η by under 2^−bits or is lost in rounding."""
-    theta = (first_guess(deviance, penalty) if deviance.near is None else deviance.near).mid()
-    last = arb(1)
-    for _ in range(_MOST_STEPS):
-        eta = deviance.predictor(theta)
-        scores, weights = zip(*map(deviance.family.newton, deviance.y, eta), strict=True)
-        descent = deviance.pull(scores) - penalty * theta
+    def first_guess(self) -> arb_mat:
+        """The penalised least squares fit to the linked response, or else any θ in the domain."""
+        deviance = self.deviance
+        eta = list(map(self.family.start, deviance.y))
+        weights = list(map(self.family.fisher, eta))
+        targets = [w * (e - o) for w, e, o in zip(weights, eta, deviance.offset, strict=True)]
+        theta = self._hessian(weights).solve(deviance.pull(targets))
+        return theta if self._inside(theta) else arb_mat(deviance.inside)
+
+    def _length(self, theta: arb_mat, step: arb_mat, reach: arb) -> arb:
+        """A multiple of the step that lowers the objective. The whole step moves η by `reach`.
+
+        Far from the minimiser the loss is all but linear or exponential. Newton's step is then far
+        too long or far too short. So it is halved or doubled while that helps, and then bisected
+        until it is within 1 of the best in η.
+        """
+
+        def at(length: arb) -> arb:
+            return self.value(theta + step * length)
+
+        longest = max([arb(8), *(abs(e.mid()) for e in self.deviance.predictor(theta))]) / reach
+        length, before = longest.min(arb(1)).mid(), self.value(theta)
+        if not before.is_finite():
+            raise Imprecise
+        if (value := at(length)) < before:
+            while 2 * length < longest and (further := at(2 * length)) < value:
+                length, value = 2 * length, further
+        while not value.is_finite() or value > before:
+            if length * reach < (_SAFE_REACH / 16 if self.family.convex else 2.0**-40):
+                raise Imprecise  # Only rounding can have spoilt so short a step.
+            value = at(length := length / 2)
+        margin = length
+        while (margin := margin / 2) * reach > 1:
+            for trial in (length - margin, length + margin):
+                if (other := at(trial)) < value:
+                    length, value = trial, other
+        return length
+
+    def _step(self, hessian: arb_mat, descent: arb_mat, eta: list[arb]) -> tuple[arb_mat, arb]:
+        """H⁻¹q, and the most that it moves any η: 0 if that is lost in rounding.
+
+        Where the domain has an end, a move is measured against the distance to it.
+        """
+        step = hessian.solve(descent)
+        changes = self.deviance.times(step)
+        if edges := self.family.edges:
+            changes = [c / (e - end) for _, end in edges for c, e in zip(changes, eta, strict=True)]
+        reach, noise = max(abs(c.mid()) for c in changes), max(c.rad() for c in changes)
+        if not all(c.is_finite() for c in changes) or noise > _SAFE_REACH + reach / 4:
+            raise Imprecise
+        return step, reach if reach > noise else arb(0)
+
+    def _direction(self, theta: arb_mat) -> tuple[arb_mat, arb_mat, arb]:
+        """q(θ), a step downhill, and its reach. It is Newton's step wherever that goes downhill."""
+        eta = self.deviance.predictor(theta)
+        scores, weights = self._newton(eta)
+        descent, hessian = self.deviance.pull(scores) - self.penalty * theta, self._hessian(weights)
+        if not self.family.convex:
+            if not self.family.edges and any(abs(e) > _FAR for e in eta):
+                raise Undecided("the search for a local minimiser ran off to infinity")
+            if not positive_definite(hessian.mid()):
+                weights = [abs(weight) for weight in weights]
+                hessian = self._hessian(weights)
         try:
-            step, reach = _step(deviance, deviance.gram(weights) + penalty, descent, eta)
+            step, reach = self._step(hessian, descent, eta)
         except (Imprecise, ZeroDivisionError):
             # On the way the weights may differ by more than any precision holds: level them.
             floor = max(w.mid() for w in weights) * arb(2) ** -(ctx.prec // 8)
-            levelled = deviance.gram([weight + floor for weight in weights])
-            step, reach = _step(deviance, levelled + penalty, descent, eta)
+            step, reach = self._step(self._hessian([w + floor for w in weights]), descent, eta)
             if not reach > _SAFE_REACH:
                 raise
-        if reach < arb(2) ** -bits or (last < _SAFE_REACH**8 and reach > last / 2):
-            deviance.near = theta + step
-            return theta, descent, step
-        step, last = step.mid(), reach
-        if reach > _SAFE_REACH:
-            step *= _length(deviance, penalty, theta, step, reach)
-        theta = (theta + step).mid()
-    raise Undecided(f"Newton's method did not settle in {_MOST_STEPS} steps")
+        return descent, step, reach
 
+    def descend(self, theta: arb_mat, bits: int) -> tuple[arb_mat, arb_mat, arb_mat]:
+        """θ, q(θ) and Newton's step, once that moves η by under 2^−bits or is lost in rounding."""
+        guarded = self.barrier is not None or self.family.infinite_at_edge
+        last, cut, safe = arb(1), 0, _SAFE_REACH if self.family.convex else _SAFE_REACH**8
+        for _ in range(_MOST_STEPS):
+            descent, step, reach = self._direction(theta := theta.mid())
+            if reach < arb(2) ** -bits or (last < _SAFE_REACH**8 and reach > last / 2):
+                return theta, descent, step
+            step, last = step.mid(), reach
+            if not guarded and reach > safe and not self._inside(theta + step):
+                cut += 1
+                if cut > _MOST_CUT_STEPS:
+                    raise _Blocked
+            theta += step * self._length(theta, step, reach) if reach > safe else step
+        raise Undecided(f"Newton's method did not settle in {_MOST_STEPS} steps")
 
-def enclose(deviance: Deviance, penalty: arb_mat) -> arb_mat:
-    """Balls that are proven to hold the minimiser, for every P in `penalty`."""
-    family = deviance.family
-    theta, descent, step = approach(deviance, penalty, ctx.prec // 2)
-    for _ in range(_INFLATIONS):
-        sizes = [entry.abs_upper() for entry in step.entries()]
-        spill = max(sizes, default=0) * arb(2) ** -(ctx.prec // 4)
-        offsets = column([arb(0, (4 * size + spill).upper()) for size in sizes], arb_mat)
-        eta = deviance.predictor(theta + offsets)
-        if family.positive and not all(e > 0 for e in eta):
-            break
-        weights = [weight for _, weight in map(family.newton, deviance.y, eta)]
-        step = (deviance.gram(weights) + penalty).solve(descent)
-        if not all(entry.is_finite() for entry in step.entries()):
-            break
-        if offsets.contains(step):
-            return theta + step
-    raise Imprecise
+    def approach(self, bits: int) -> tuple[arb_mat, arb_mat, arb_mat]:
+        """`descend` from the latest minimiser, or from a first guess.
+
+        Where a row's loss stays finite at an end of the domain, damped steps can jam against that
+        end though the minimiser is inside. A barrier that fades then leads the way round.
+        """
+        deviance, family = self.deviance, self.family
+        theta = self.first_guess() if deviance.near is None else deviance.near
+        try:
+            return self.descend(theta, bits)
+        except (_Blocked, ZeroDivisionError):
+            if not family.edges or family.infinite_at_edge:
+                raise
+        theta = arb_mat(deviance.inside)
+        excess = deviance.loss(family, deviance.predictor(theta)) - deviance.least_loss(family)
+        for power in _BARRIERS:
+            barrier = (excess / sum(deviance.w) / 2**power).mid()
+            theta = Objective(deviance, family, self.penalty, barrier).descend(theta, 6)[0]
+        try:
+            return self.descend(theta, bits)
+        except (_Blocked, ZeroDivisionError):
+            raise Undecided(
+                f"the fit runs to the edge of the range of the mean under the {family.link_name} "
+                f"link, which needs a linear predictor that is {family.domain}; no minimiser was "
+                "found inside"
+            ) from None
+
+    def enclose(self) -> arb_mat:
+        """Balls that are proven to hold the minimiser, for every P and parameter in their balls."""
+        theta, descent, step = self.approach(ctx.prec // 2)
+        self.deviance.near = (theta + step).mid()
+        for _ in range(_INFLATIONS):
+            sizes = [entry.abs_upper() for entry in step.entries()]
+            spill = max(sizes, default=0) * arb(2) ** -(ctx.prec // 4)
+            offsets = column([arb(0, (4 * size + spill).upper()) for size in sizes], arb_mat)
+            eta = self.deviance.predictor(theta + offsets)
+            if not all(map(self.family.inside, eta)):
+                break
+            step = (hessian := self._hessian(self._newton(eta)[1])).solve(descent)
+            if not all(entry.is_finite() for entry in step.entries()):
+                break
+            if offsets.contains(step) and (self.family.convex or positive_definite(hessian)):
+                return theta + step
+        raise Imprecise

@@ -26,7 +26,7 @@ from exactgam.reference.fits.backfitting import DEFAULT_SWEEPS, DEFAULT_TOLERANC
 from exactgam.reference.fits.deviance import Deviance
 from exactgam.reference.fits.generalised import GeneralisedFit
 from exactgam.reference.fits.inference import declared_rows
-from exactgam.reference.fits.interval_newton import objective
+from exactgam.reference.fits.interval_newton import Objective
 from exactgam.reference.model.normal_equations import System
 from exactgam.result import Certificate, Status, Value
 from exactgam.values.numbers import to_fmpq
@@ -66,12 +66,12 @@ class _Iterate(GeneralisedFit):
     """Given coefficients on the deviance's space, in place of the minimiser."""
 
     def __init__(self, minimiser: GeneralisedFit, deviance: Deviance, theta: arb_mat) -> None:
-        super().__init__(minimiser.system, minimiser.deviance)
+        super().__init__(minimiser.system, minimiser.deviance, minimiser.family_parameter)
         self.theta, self.eta = deviance.space.lift(theta), deviance.predictor(theta)
 
     @cached_property
     def rss(self) -> Scalar:
-        return self.deviance.value(self.eta)
+        return 2 * (self.loss - self.deviance.least_loss(self.family))
 
     @cached_property
     def log_likelihood(self) -> Scalar | None:
@@ -90,6 +90,8 @@ class LocalScoring:
 
     def __init__(self, system: System, options: Options) -> None:
         options.check_fits(system.data.problem.terms)
+        if system.data.problem.estimates_parameter:
+            raise InputError("local scoring needs the family's parameter: give `family_parameter`")
         self.system, self.options = system, options
         self.deviance, self._solvable = Deviance(system, system.free), Deviance(system)
         self._penalty = system.free.restrict(system.penalty)
@@ -143,25 +145,25 @@ class LocalScoring:
         return theta, sweeps
 
     def _inside(self, theta: arb_mat) -> bool:
-        eta = self.deviance.predictor(theta) if self.deviance.family.positive else []
-        return not any(at_most(e, 0) for e in eta)
+        edges = self.deviance.ranges.edges
+        eta = self.deviance.predictor(theta) if edges else []
+        return not any(at_most(sign * (e - end), 0) for sign, end in edges for e in eta)
 
     def _shorten(self, old: arb_mat, new: arb_mat, first: bool) -> tuple[arb_mat, fmpq]:
         """The first step has no iterate to improve on, and need only stay in the link's domain."""
         if first and self._inside(new):
             return new, fmpq(1)
-        old, penalty = arb_mat(self.deviance.inside) if first else old, arb_mat(self._penalty)
-        before, length = objective(self.deviance, penalty, old), fmpq(1)
-        while not self._inside(new) or not (
-            first or at_most(objective(self.deviance, penalty, new), before)
-        ):
+        objective = Objective(self.deviance, self.deviance.family(), arb_mat(self._penalty)).value
+        old = arb_mat(self.deviance.inside) if first else old
+        before, length = objective(old), fmpq(1)
+        while not self._inside(new) or not (first or at_most(objective(new), before)):
             new, length = (old + new) / 2, length / 2
         return new, length
 
     def run(self) -> tuple[Scoring, GeneralisedFit]:
         """The run at the current precision, and its last iterate as a fit."""
         minimiser = GeneralisedFit(self.system, self._solvable)
-        deviance, family, options = self.deviance, self.deviance.family, self.options
+        deviance, family, options = self.deviance, minimiser.family, self.options
         theta, penalty = arb_mat(self._start), arb_mat(self._penalty)
         eta = list(map(family.start, deviance.y))
         scores = [arb(0)] * len(eta)
@@ -215,10 +217,12 @@ def _distance(fit: GeneralisedFit, minimiser: GeneralisedFit) -> Certificate:
 
 
 def local_scoring(problem: Problem, options: Options | None = None, *, digits: int = 30) -> Scoring:
-    """Every iterate of local scoring on a binomial, Poisson or Gamma problem, in enclosures."""
+    """Every iterate of local scoring on a problem that is not least squares, in enclosures."""
     options = options or problem.options or Options()
-    if problem.family == "gaussian" or options.select:
-        raise InputError("local scoring needs a family other than gaussian, and fixed λ")
+    if problem.least_squares or options.select:
+        raise InputError(
+            "local scoring needs a family or link other than gaussian with identity, and fixed λ"
+        )
     scoring = LocalScoring(system := System(problem), options)
     run: Scoring = to_sympy(certified(lambda: scoring.run()[0], digits, system.design.size))
     return run

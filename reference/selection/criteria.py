@@ -1,323 +1,340 @@
-"""GCV, UBRE and REML in balls, each with its gradient in ρ = log λ.
+"""GCV, UBRE, REML, ML and leave-one-out CV in balls, each with its gradient in ρ = log λ.
 
 With Sₖ = λₖΩₖ, the minimiser moves by ∂θ/∂ρₖ = −H⁻¹Sₖθ, for H at the Newton weights. The weights
-move with it, and the gradients include that.
+move with it, and the gradients include that. The family's parameter is held fixed.
+
+REML and ML are the Laplace approximations of Wood (2011), "Fast stable restricted maximum
+likelihood and marginal likelihood estimation of semiparametric generalized linear models".
 """
 
-import copy
 import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
-from flint import arb, arb_mat, ctx, fmpq_mat
+from flint import arb, arb_mat, fmpq
 
-from exactgam.reference.arithmetic.balls import Imprecise
-from exactgam.reference.arithmetic.linalg import (
-    Scalar,
-    block_diagonal,
-    hstack,
-    identity,
-    inner,
-    null_space,
-    pivots,
-    take,
-)
-from exactgam.reference.fits.deviance import Deviance, NoMinimiser
+from exactgam.reference.arithmetic.balls import Imprecise, at_most
+from exactgam.reference.arithmetic.jets import Jet
+from exactgam.reference.arithmetic.linalg import Scalar, inner, sparse, take
+from exactgam.reference.arithmetic.minimum import local_minimum
+from exactgam.reference.families import Formulas
+from exactgam.reference.fits.deviance import Deviance
 from exactgam.reference.fits.fit import Fit
-from exactgam.reference.fits.gaussian import GaussianFit
 from exactgam.reference.fits.generalised import GeneralisedFit
-from exactgam.reference.model.normal_equations import Data, System
+from exactgam.reference.fits.inference import has_free_row
+from exactgam.reference.model.prior import Prior
 from exactgam.values.numbers import exact, to_fmpq
 
-Lambdas = Sequence[Any]
-"""One λ for each penalty: a rational, `math.inf`, or a positive ball."""
-
-
-class Prior:
-    """The improper normal prior of precision P that REML integrates over.
-
-    It depends on λ only through which are 0 and which are ∞.
-    """
-
-    def __init__(self, system: System) -> None:
-        self.system = system
-
-    @cached_property
-    def omegas(self) -> list[fmpq_mat]:
-        """Each Ω on `system.solvable`."""
-        data, units = self.system.data, identity(len(self.system.lambdas)).tolist()
-        return [self.system.solvable.restrict(data.weighted(unit)) for unit in units]
-
-    @cached_property
-    def _penalty(self) -> fmpq_mat:
-        return self.system.solvable.restrict(self.system.penalty)
-
-    @cached_property
-    def proper(self) -> list[int]:
-        """Coordinates that span a complement of ker P."""
-        return pivots(self._penalty)
-
-    @property
-    def nullity(self) -> int:
-        """Mp, the number of unpenalised directions that the data determine."""
-        return len(self.system.solvable.kept) - len(self.proper)
-
-    @cached_property
-    def volume(self) -> Scalar:
-        """The squared volume of the basis of ker P that has unit entries outside `proper`.
-
-        Lengths are those of the declared coefficients and the centred intercept. Where a term's
-        constant is idle, its coefficients are the ones whose function sums to zero over the rows.
-        Directions that change nothing are divided out.
-        """
-        system, data = self.system, self.system.data
-        first = int(system.design.intercept)
-        idle = block_diagonal([fmpq_mat(first, 0), *system.idle])
-        lengths = identity(system.design.size)
-        for j, block in enumerate(system.design.blocks):
-            centring = data.centring(j)
-            if constants := pivots(centring * idle):
-                one = take(idle, None, constants)
-                lengths -= one * centring / (centring * one)[0, 0]
-            for k in block if first else ():
-                lengths[0, k] = centring[0, k]
-        # An idle direction must leave the centred intercept as it is.
-        for k in range(idle.ncols() if first else 0):
-            idle[0, k] = -(take(lengths, [0]) * take(idle, None, [k]))[0, 0]
-        converts = [
-            identity(s.size) if s.to_declared is None else s.to_declared for s in data.spaces
-        ]
-        lengths = block_diagonal([identity(first), *converts]) * lengths
-        void = lengths * hstack([idle, system.kernel])
-        void = take(void, None, pivots(void))
-        both = hstack([void, lengths * system.solvable.lift(null_space(self._penalty))])
-        return (both.transpose() * both).det() / (void.transpose() * void).det()
+LIKELIHOODS = ("reml", "ml")
+"""The criteria that are minus a log-likelihood."""
 
 
 class Criteria:
-    """The criteria of a fit in balls. One that is not defined, or not finite, is None."""
+    """The criteria of a least squares fit in balls. One that is not defined is None.
 
-    def __init__(self, fit: Fit, prior: Prior | None = None) -> None:
+    `gamma` multiplies the EDF in GCV and UBRE, and divides the log-likelihood in REML and ML.
+    """
+
+    def __init__(self, fit: Fit, prior: Prior | None = None, gamma: fmpq | int = 1) -> None:
         self.fit, self.prior, self.n = fit, prior or Prior(fit.system), fit.data.n
+        self.gamma = fmpq(gamma)
+        self._scales: dict[str, Scalar | None] = {}
 
-    @property
-    def gcv(self) -> Scalar | None:
-        return self.fit.gcv
+    def value(self, name: str) -> Scalar | None:
+        """A criterion by its name."""
+        return getattr(self, name)
 
-    @property
-    def ubre(self) -> Scalar:
-        return self.fit.ubre
-
-    @cached_property
-    def reml(self) -> Scalar | None:
-        """Dp/2φ − Ls(φ) − ½Mp·log 2πφ + ½log det H − ½log pdet P, at the best φ if φ is unknown."""
-        if (scale := self.reml_scale) is None:
+    def gradient(self, name: str) -> list[arb] | None:
+        """Its derivative by each log λ, which is zero where λ is 0 or ∞."""
+        if self.value(name) is None:
             return None
-        prior = self.prior
-        ratio = self._hessian.det() / (self._proper(self.fit.roughness).det() * prior.volume)
-        twice = self.fit.objective / scale - prior.nullity * (2 * arb.pi() * scale).log()
-        return (twice + ratio.log()) / 2 - self._saturated(scale)
+        if name in LIKELIHOODS:
+            return self._laplace_gradient(name)
+        if name == "loocv":
+            return self._loocv_gradient()
+        by_deviance, by_edf = arb(1) / self.n, 2 * self.gamma / self.n
+        if name == "gcv":
+            by_deviance = self.n / (self._rest * self._rest)
+            by_edf = 2 * self.gamma * by_deviance * self.fit.rss / self._rest
+        form, slope = self._edf_parts(self.fit.inverse)
+        deviance = -2 * self.fit.roughness * self.theta
+        return self._gradient(form * by_edf, deviance * by_deviance + slope * by_edf)
+
+    def term_edf_gradient(self, term: int) -> list[arb]:
+        """The gradient of one term's EDF."""
+        size, own = self.theta.nrows(), self.fit.system.shares[term]
+        rows = arb_mat(sparse(size, size, ((k, k, 1) for k in own))) * self.fit.inverse
+        return self._gradient(*self._edf_parts(rows))
+
+    # The fit, as the derivatives need it. `GeneralisedCriteria` replaces these.
 
     @cached_property
-    def reml_scale(self) -> Scalar | None:
-        """The φ in REML."""
-        objective = self.fit.objective
-        return None if objective == 0 else objective / (self.n - self.prior.nullity)
-
-    def _saturated(self, scale: arb) -> arb:
-        """Ls, the log-likelihood at μ = y."""
-        logs = sum(times * arb(w).log() for w, times in Counter(self.fit.weights).items() if w)
-        return (logs - self.n * (2 * arb.pi() * scale).log()) / 2
-
-    def _proper(self, form: arb_mat) -> arb_mat:
-        return take(form, self.prior.proper, self.prior.proper)
+    def deviance(self) -> Deviance:
+        return Deviance(self.fit.system)
 
     @cached_property
-    def _hessian(self) -> arb_mat:
+    def family(self) -> Formulas:
+        return self.deviance.family()
+
+    @cached_property
+    def theta(self) -> arb_mat:
+        """θ on `system.solvable`."""
+        return self.inverse * arb_mat(self.fit.system.solvable.reduce(self.fit.data.moment))
+
+    @cached_property
+    def eta(self) -> list[arb]:
+        return self.deviance.predictor(self.theta)
+
+    @cached_property
+    def hessian(self) -> arb_mat:
         """H at the Newton weights."""
         return self.fit.hessian
 
     @cached_property
-    def _inverse(self) -> arb_mat:
+    def inverse(self) -> arb_mat:
         return self.fit.inverse
 
     @cached_property
-    def _theta(self) -> arb_mat:
-        return self._inverse * arb_mat(self.fit.system.solvable.reduce(self.fit.data.moment))
+    def slopes(self) -> list[arb]:
+        """The derivative of each row's Newton weight in η."""
+        return [arb(0)] * self.n
 
     def _reweighting(self, form: arb_mat, fisher: bool) -> arb_mat:
         """The gradient of tr(form·G) in θ."""
         return arb_mat(form.nrows(), 1)
 
-    def _gradient(self, form: arb_mat, slope: arb_mat) -> list[arb]:
-        """tr(form·Sₖ) + slopeᵀ∂θ/∂ρₖ for each k. It is zero where λ is 0 or ∞."""
-        form = form - self._inverse * slope * self._theta.transpose()
+    def _best_scale(self, lost: fmpq) -> Scalar | None:
+        """The φ that minimises `_misfit` − ½·lost·log φ."""
+        objective = self.fit.objective
+        return None if objective == 0 or lost >= self.n else objective / (self.n - lost)
+
+    def _misfit(self, scale: arb) -> arb:
+        """Dp/2φ − Ls(φ): minus the penalised log-likelihood."""
+        logs = sum(times * arb(w).log() for w, times in Counter(self.fit.weights).items() if w)
+        return (self.fit.objective / scale + self.n * (2 * arb.pi() * scale).log() - logs) / 2
+
+    # Gradients in general.
+
+    @cached_property
+    def penalties(self) -> list[arb_mat]:
+        """Each Sₖ on `system.solvable`."""
         pairs = zip(self.fit.system.lambdas, self.prior.omegas, strict=True)
-        return [_finite(lam) * inner(form, arb_mat(omega)) for lam, omega in pairs]
+        return [arb_mat(omega) * finite_part(lam) for lam, omega in pairs]
 
-    def _through(self, by_deviance: Scalar, by_edf: Scalar) -> list[arb]:
-        """The gradient of a function of the deviance and the EDF, from its partial derivatives."""
-        fit = self.fit
-        frequentist = fit.influence * fit.inverse
-        edf = self._reweighting(fit.inverse - frequentist, fisher=True)
-        deviance = -2 * fit.roughness * self._theta
-        return self._gradient(frequentist * -by_edf, deviance * by_deviance + edf * by_edf)
+    def _gradient(self, form: arb_mat, slope: arb_mat) -> list[arb]:
+        """tr(form·Sₖ) + slopeᵀ∂θ/∂ρₖ for each k."""
+        form = form - self.inverse * slope * self.theta.transpose()
+        return [inner(form, penalty) for penalty in self.penalties]
+
+    def _edf_parts(self, rows: arb_mat) -> tuple[arb_mat, arb_mat]:
+        """The arguments of `_gradient` for tr(rows·G), where `rows` are some of those of H⁻¹."""
+        form = self.fit.influence * rows
+        return -form, self._reweighting(rows - form, fisher=True)
+
+    # GCV and UBRE.
+
+    @cached_property
+    def _rest(self) -> Scalar | None:
+        """n − γ·EDF, where that is positive."""
+        if self.gamma == 1:
+            return self.fit.residual_df
+        rest = self.n - self.gamma * self.fit.edf
+        if self.prior.nullity == self.theta.nrows() or self.fit.system.saturated:
+            rest = self.n - self.gamma * self.prior.nullity  # Exact, so that 0 can be told.
+        return None if at_most(rest, 0) else rest
 
     @property
-    def gcv_gradient(self) -> list[arb] | None:
-        if (df := self.fit.residual_df) is None:
+    def gcv(self) -> Scalar | None:
+        """n·D/(n − γ·EDF)²."""
+        return None if self._rest is None else self.n * self.fit.rss / (self._rest * self._rest)
+
+    @property
+    def ubre(self) -> Scalar:
+        """D/n + 2γ·EDF/n − 1."""
+        return (self.fit.rss + 2 * self.gamma * self.fit.edf) / self.n - 1
+
+    # REML and ML.
+
+    def flat(self, name: str) -> int:
+        """The number of unpenalised directions that REML or ML integrates over."""
+        return self.prior.nullity if name == "reml" else 0
+
+    def scale(self, name: str) -> Scalar | None:
+        """The φ at which REML or ML is least, or 1 if the scale is known."""
+        if name not in self._scales:
+            self._scales[name] = self._best_scale(self.gamma * self.flat(name))
+        return self._scales[name]
+
+    def _within_range(self, form: arb_mat) -> arb_mat:
+        basis = arb_mat(self.prior.penalised)
+        return basis.transpose() * form * basis
+
+    @cached_property
+    def _proper(self) -> arb_mat:
+        return take(self.fit.roughness, self.prior.proper, self.prior.proper)
+
+    @cached_property
+    def reml(self) -> Scalar | None:
+        """(Dp/2φ − Ls)/γ − ½Mp·log(2πφ/γ) + ½log det H − ½log pdet P."""
+        if (scale := self.scale("reml")) is None:
             return None
-        factor = self.n / (df * df)
-        return self._through(factor, 2 * factor * self.fit.rss / df)
+        ratio = self.hessian.det() / (self._proper.det() * self.prior.volume)
+        flat = self.prior.nullity * (2 * arb.pi() * scale / self.gamma).log()
+        return self._misfit(scale) / self.gamma + (ratio.log() - flat) / 2
 
-    @property
-    def ubre_gradient(self) -> list[arb]:
-        return self._through(arb(1) / self.n, arb(2) / self.n)
-
-    @property
-    def reml_gradient(self) -> list[arb] | None:
-        if (scale := self.reml_scale) is None:
+    @cached_property
+    def ml(self) -> Scalar | None:
+        """(Dp/2φ − Ls)/γ + ½log det UᵀHU − ½log det UᵀPU, where U spans the range of P."""
+        if (scale := self.scale("ml")) is None:
             return None
-        form = self._inverse + self._theta * self._theta.transpose() / scale
-        inverse = self._proper(self.fit.roughness).inv()
-        for row, i in zip(inverse.tolist(), self.prior.proper, strict=True):
-            for value, j in zip(row, self.prior.proper, strict=True):
-                form[i, j] -= value
-        return self._gradient(form / 2, self._reweighting(self._inverse, fisher=False) / 2)
+        whole, prior = map(self._within_range, (self.hessian, self.fit.roughness))
+        return self._misfit(scale) / self.gamma + (whole.det() / prior.det()).log() / 2
+
+    def integrated_inverse(self, name: str) -> arb_mat:
+        """The inverse of H over the directions that REML or ML integrates over."""
+        if name == "reml":
+            return self.inverse
+        basis = arb_mat(self.prior.penalised)
+        return basis * self._within_range(self.hessian).inv() * basis.transpose()
+
+    @cached_property
+    def prior_inverse(self) -> arb_mat:
+        """A generalised inverse of P."""
+        size, proper = self.theta.nrows(), self.prior.proper
+        inverse = arb_mat(size, size)
+        for row, i in zip(self._proper.inv().tolist(), proper, strict=True):
+            for value, j in zip(row, proper, strict=True):
+                inverse[i, j] = value
+        return inverse
+
+    def _laplace_gradient(self, name: str) -> list[arb]:
+        inverse, square = self.integrated_inverse(name), self.theta * self.theta.transpose()
+        form = inverse - self.prior_inverse + square / (self.gamma * self.scale(name))
+        return self._gradient(form / 2, self._reweighting(inverse, fisher=False) / 2)
+
+    # Leave-one-out cross-validation.
+
+    @cached_property
+    def _left_out(self) -> list[tuple[arb, arb, arb, arb]] | None:
+        """For each row: η without it, its score s, v = xᵀH⁻¹x, and 1 − Wv for its Newton weight W.
+
+        η without the row is one Newton step from the fit, η − sv/(1 − Wv). That is exact for least
+        squares. None if a row cannot be left out, or the step leaves the domain of η.
+        """
+        deviance, family, rows = self.deviance, self.family, []
+        scores, weights = zip(*map(family.newton, deviance.y, self.eta), strict=True)
+        columns = deviance.weighted(scores), deviance.weighted(weights)
+        for eta, s, w, v in zip(self.eta, *columns, deviance.variances(self.inverse), strict=True):
+            if not (rest := 1 - w * v) > 0:
+                if rest <= 0 or has_free_row(self.fit):
+                    return None
+                raise Imprecise
+            if family.outside(without := eta - s * v / rest):
+                return None
+            rows.append((without, s, v, rest))
+        return rows
+
+    @cached_property
+    def loocv(self) -> Scalar | None:
+        """The mean deviance of each row from the fit without it, at the same λ."""
+        if self._left_out is None:
+            return None
+        loss = self.deviance.loss(self.family, [row[0] for row in self._left_out])
+        value = 2 * (loss - self.deviance.least_loss(self.family)) / self.n
+        return fmpq(0) if not value > 0 and self.fit.rss == 0 else value
+
+    def _loocv_gradient(self) -> list[arb]:
+        """Each left-out η moves with the row's own η, and with its v, which falls as H grows."""
+        by_eta, by_variance, deviance = [], [], self.deviance
+        rows = zip(deviance.y, deviance.weighted(self.slopes), self._left_out or (), strict=True)
+        for y, slope, (without, s, v, rest) in rows:
+            share = -2 * self.family.newton(y, without)[0] / (self.n * rest * rest)
+            by_eta.append(share * (rest - s * v * v * slope))
+            by_variance.append(share * s)
+        form = self.inverse * deviance.gram(by_variance) * self.inverse
+        return self._gradient(form, deviance.pull(by_eta) + self._reweighting(form, fisher=False))
 
 
 class GeneralisedCriteria(Criteria):
-    """The same for the other families, whose weights depend on the fit."""
+    """The same for any other family or link, whose weights depend on the fit."""
 
     fit: GeneralisedFit
 
     @cached_property
-    def reml_scale(self) -> Scalar | None:
-        if self.fit.family.known_scale:
-            return arb(1)
-        if self.fit.rss == 0:
-            return None
-        return 1 / _gamma_precision(self.fit.deviance, self.fit.objective, self.prior.nullity)
-
-    def _saturated(self, scale: arb) -> arb:
-        return self.fit.deviance.saturated(scale)
+    def deviance(self) -> Deviance:
+        return self.fit.deviance
 
     @cached_property
-    def _hessian(self) -> arb_mat:
-        fit = self.fit
-        weights = [weight for _, weight in map(fit.family.newton, fit.deviance.y, fit.eta)]
-        return fit.deviance.gram(weights) + fit.roughness
+    def family(self) -> Formulas:
+        return self.fit.family
 
     @cached_property
-    def _inverse(self) -> arb_mat:
-        return self._hessian.inv()
-
-    @cached_property
-    def _theta(self) -> arb_mat:
+    def theta(self) -> arb_mat:
         return self.fit.solution
 
+    @cached_property
+    def eta(self) -> list[arb]:
+        return self.fit.eta
+
+    @cached_property
+    def hessian(self) -> arb_mat:
+        weights = [weight for _, weight in map(self.family.newton, self.deviance.y, self.eta)]
+        return self.deviance.gram(weights) + self.fit.roughness
+
+    @cached_property
+    def inverse(self) -> arb_mat:
+        return self.hessian.inv()
+
+    @cached_property
+    def slopes(self) -> list[arb]:
+        return list(map(self.family.slope, self.deviance.y, self.eta))
+
     def _reweighting(self, form: arb_mat, fisher: bool) -> arb_mat:
-        deviance, family, eta = self.fit.deviance, self.fit.family, self.fit.eta
-        slopes = map(family.fisher_slope, eta) if fisher else map(family.slope, deviance.y, eta)
-        return deviance.pull([s * v for s, v in zip(slopes, deviance.variances(form), strict=True)])
+        slopes: Sequence[arb] = (
+            list(map(self.family.fisher_slope, self.eta)) if fisher else self.slopes
+        )
+        variances = self.deviance.variances(form)
+        return self.deviance.pull([s * v for s, v in zip(slopes, variances, strict=True)])
+
+    def _best_scale(self, lost: fmpq) -> Scalar | None:
+        """A proven local minimum, from the family's own saturated likelihood."""
+        if self.family.known_scale:
+            return arb(1)
+        if (start := super()._best_scale(lost)) is None:
+            return None
+        if not start > 0:
+            raise Imprecise
+
+        def criterion(log_scale: Jet) -> Jet:
+            scale = log_scale.exp()
+            saturated = self.deviance.saturated_up_to_constant(self.family, scale)
+            value: Jet = self.fit.objective / (2 * scale) - saturated - log_scale * (lost / 2)
+            return value
+
+        return local_minimum(criterion, start.log()).exp()
+
+    def _misfit(self, scale: arb) -> arb:
+        penalty = inner(self.theta, self.fit.roughness * self.theta)
+        return (self.fit.loss + penalty / 2) / scale - self.deviance.normaliser(self.family, scale)
 
 
-def _gamma_precision(deviance: Deviance, objective: arb, nullity: int) -> arb:
-    """The 1/φ that minimises a Gamma model's REML: the one zero of its slope in log(1/φ).
-
-    For a shape k, k·(log k − ψ(k)) falls from 1 to ½. So the slope rises, and a change of sign on
-    the two sides of Newton's answer proves it.
-    """
-    if not objective > 0:
-        raise Imprecise
-    counts, n = Counter(deviance.w), len(deviance.w)
-
-    def slope(precision: arb) -> tuple[arb, arb]:
-        value, change = (precision * objective + nullity) / 2, objective / 2
-        for w, count in counts.items():
-            k = w * precision
-            gap = k.log() - k.digamma()
-            value -= count * k * gap
-            change -= count * w * (gap + 1 - k * arb(2).zeta(k))
-        return value, change
-
-    point = (max(n - nullity, 1) / objective).mid()
-    for _ in range(ctx.prec):
-        value, change = slope(point)
-        if value.contains(0):
-            break
-        point = (point - value / change).mid()
-    margin = (4 * abs(value / change) + point * arb(2) ** (4 - ctx.prec)).upper()
-    low, high = (point - margin).lower(), (point + margin).upper()
-    if not (low > 0 and slope(low)[0] < 0 < slope(high)[0]):
-        raise Imprecise
-    return low.union(high)
-
-
-def _finite(lam: Any) -> Scalar:
+def finite_part(lam: Scalar) -> Scalar:
     """λ as it enters P, in which an infinite one has no part."""
     if isinstance(lam, arb):
         return lam
     return 0 if lam == math.inf else to_fmpq(exact(lam))
 
 
-class Landscape:
-    """One problem at many λ. All that depends only on which λ are 0 or ∞ is worked out once."""
-
-    def __init__(self, data: Data) -> None:
-        self.data = data
-        self._patterns: dict[tuple[Any, ...], tuple[Prior, Deviance | None]] = {}
-
-    @cached_property
-    def _omegas(self) -> list[fmpq_mat]:
-        return list(map(self.data.weighted, identity(len(self.data.omegas)).tolist()))
-
-    @cached_property
-    def centres(self) -> list[float]:
-        """For each penalty, a log λ at which it is about as large as the data's part of H."""
-        gram, centres = self.data.gram, []
-        for omega in self._omegas:
-            own = [i for i in range(omega.nrows()) if omega[i, i]]
-            seen, size = (sum(matrix[i, i] for i in own) for matrix in (gram, omega))
-            centres.append(float(arb(seen / size).log()) if seen else 0.0)
-        return centres
-
-    def _pattern(self, lambdas: Lambdas) -> tuple[Prior, Deviance | None]:
-        key = tuple(1 if isinstance(v, arb) or 0 < v < math.inf else v for v in lambdas)
-        if key not in self._patterns:
-            system = System(self.data, key)
-            gaussian = self.data.problem.least_squares
-            self._patterns[key] = Prior(system), None if gaussian else Deviance(system)
-        return self._patterns[key]
-
-    def system(self, lambdas: Lambdas) -> System:
-        """The system at these λ, with P in balls."""
-        unit = self._pattern(lambdas)[0].system
-        # The subspaces need P in rationals, so they are found before the copy is made.
-        size, _, _ = self.data.design.size, unit.solvable, unit.unpenalised
-        system = copy.copy(unit)
-        system.lambdas = tuple(lambdas)
-        parts = zip(lambdas, self._omegas, strict=True)
-        system.penalty = sum((arb_mat(o) * _finite(lam) for lam, o in parts), arb_mat(size, size))
-        return system
-
-    def interpolates(self, lambdas: Lambdas) -> bool:
-        """Whether the functions that these λ leave unpenalised fit the response exactly."""
-        prior, deviance = self._pattern(lambdas)
-        if deviance and (obstacle := deviance.obstacle):
-            raise NoMinimiser(obstacle)
-        return (deviance or prior.system).interpolates
-
-    def at(self, lambdas: Lambdas) -> Criteria:
-        """The criteria at the current precision. Raises `NoMinimiser` if there is no fit."""
-        (prior, deviance), system = self._pattern(lambdas), self.system(lambdas)
-        if deviance is None:
-            return Criteria(GaussianFit(system, arb_mat), prior)
-        return GeneralisedCriteria(GeneralisedFit(system, deviance), prior)
-
-
-def criteria_of(fit: Fit) -> Criteria:
+def criteria_of(fit: Fit, prior: Prior | None = None, gamma: fmpq | int = 1) -> Criteria:
     """The criteria of a fit in balls, of any family."""
-    return GeneralisedCriteria(fit) if isinstance(fit, GeneralisedFit) else Criteria(fit)
+    return (GeneralisedCriteria if isinstance(fit, GeneralisedFit) else Criteria)(fit, prior, gamma)
+
+
+def __getattr__(name: str) -> type:
+    """`Landscape` has moved to `landscape`; this stays until its last caller has followed."""
+    if name != "Landscape":
+        raise AttributeError(name)
+    from exactgam.reference.selection.landscape import Landscape
+
+    return Landscape

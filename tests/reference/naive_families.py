@@ -180,7 +180,7 @@ class Fit:
             self.log_likelihood = self._likelihood(mu, self.rss / n)
             self.aic = 2 * (self.edf + (not self.known) - self.log_likelihood)
         self.fitted = linear.masked(
-            linear.X, [mean(e) if e or self.link != "inverse" else None for e in eta]
+            linear.X, [mean(e) if e > 1e-70 or self.link != "inverse" else None for e in eta]
         )
         parts = map(linear.part, linear.blocks)
         self.components = [linear.masked(part, real(part) * theta) for part in parts]

@@ -9,14 +9,15 @@ import pytest
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from exactgam import load
-from exactgam.errors import InputError, LimitError
+from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
 from exactgam.reference import inference, local_scoring, solve
 from exactgam.reference.arithmetic import inequalities
 from exactgam.reference.arithmetic.balls import Imprecise
-from exactgam.reference.fits import interval_newton
+from exactgam.reference.families import formulas
+from exactgam.reference.fits import rows
 from exactgam.reference.fits.deviance import Deviance, NoMinimiser
-from exactgam.reference.fits.families import FAMILIES
+from exactgam.reference.fits.interval_newton import Objective
 from exactgam.reference.model.normal_equations import System
 from tests.reference.naive_families import PAIRS, assert_encloses, fitted, generate_family
 
@@ -190,13 +191,13 @@ def test_each_answer_on_inequalities_can_be_checked(size):
 
 @pytest.mark.parametrize("pair", PAIRS)
 def test_a_familys_derivatives_are_those_of_its_loss(pair):
-    family, y, h = FAMILIES[pair], fmpq(1, 3), fmpq(1, 10**20)
+    family, y, h = formulas(*pair), fmpq(1, 3), fmpq(1, 10**20)
 
     def slope(f, eta):
         return (f(eta + h) - f(eta - h)) / (2 * h)
 
     with ctx.workprec(300):
-        for eta in map(arb, [0.25, 3] if family.positive else [-4, 0, 2.5]):
+        for eta in map(arb, [0.25, 3] if family.edges else [-4, 0, 2.5]):
             score, weight = family.newton(y, eta)
             errors = [
                 score + slope(lambda e: family.loss(y, e), eta),
@@ -211,16 +212,19 @@ def test_a_familys_derivatives_are_those_of_its_loss(pair):
 def test_the_proof_does_not_trust_the_search(monkeypatch):
     """Stopped early, the search gives a wide enclosure that still holds, or none at all."""
     system = System(typical(PAIRS[2], [spline(1)]))
-    approach, outcomes = interval_newton.approach, set()
-    with ctx.workprec(200):
+    approach, outcomes = Objective.approach, set()
+
+    def enclose():
+        deviance = Deviance(system)
         penalty = arb_mat(system.solvable.restrict(system.penalty))
-        truth = interval_newton.enclose(Deviance(system), penalty)
+        return Objective(deviance, deviance.family(), penalty).enclose()
+
+    with ctx.workprec(200):
+        truth = enclose()
         for bits in (-10, 4, 12, 30):
-            monkeypatch.setattr(
-                interval_newton, "approach", lambda d, p, _, b=bits: approach(d, p, b)
-            )
+            monkeypatch.setattr(Objective, "approach", lambda self, _, b=bits: approach(self, b))
             try:
-                outcomes.add(interval_newton.enclose(Deviance(system), penalty).contains(truth))
+                outcomes.add(enclose().contains(truth))
             except (Imprecise, ZeroDivisionError):
                 outcomes.add(None)
     assert outcomes == {True, None}
@@ -270,8 +274,13 @@ def test_bad_requests_are_refused():
         local_scoring(typical(("gaussian", "identity"), [LINE]))
 
 
-def test_a_design_past_the_limit_is_refused():
-    rows = np.arange(50_000.0)
-    term = {"basis": "natural", "x": "x", "knots": list(range(100)), "lambda": 1}
-    with pytest.raises(LimitError, match="CPU engine"):
-        solve(pose(PAIRS[2], rows, [term], {"x": rows, "z": rows}))
+def test_summing_the_rows_in_chunks_changes_nothing(monkeypatch):
+    weights = {"w": [1, 2, 0, 1, 3, 1, 2, 1]}
+    problem = typical(PAIRS[2], [spline(1)], columns=weights, weights="w")
+    options = Options(report=("loocv", "reml"))
+    whole = solve(problem, options)
+    monkeypatch.setattr(rows, "_CHUNK_ENTRIES", 15)
+    monkeypatch.setattr(rows, "_KEPT_ENTRIES", 0)
+    chunked = solve(problem, options)
+    for key in ("rss", "edf", "loocv", "reml"):
+        assert abs(getattr(whole, key).low - getattr(chunked, key).low) < 1e-28
