@@ -22,7 +22,7 @@ from exactgam.engines.estimator.data.sources import Rename, column_of, columns_i
 from exactgam.errors import InputError, in_cell
 from exactgam.problem import Model
 from exactgam.values.columns import Column
-from exactgam.values.doubles import Columns, Converted, float_column, missing_rows
+from exactgam.values.doubles import Columns, Converted, fits_doubles, float_column, missing_rows
 from exactgam.values.levels import Level, distinct_levels, level, places
 from exactgam.values.meaning import MISSING
 from exactgam.values.numbers import shown
@@ -61,6 +61,7 @@ class Table:
         arrays = {name: a for name, a in self.columns.items() if isinstance(a, np.ndarray)}
         device = devices.get(self.device if arrays else "cpu")
         if 0 < 8 * self.size * len(arrays) <= 4 * device.memory:
+            arrays = {name: a for name, a in arrays.items() if fits_doubles(a)}
             with ThreadPoolExecutor(devices.cores()) as pool:  # Strided columns are slow to gather.
                 gathered = pool.map(partial(np.ascontiguousarray, dtype="f8"), arrays.values())
                 sent = zip(arrays, map(device.xp.asarray, gathered), strict=True)

@@ -128,13 +128,15 @@ def float_column(
         return Converted(whole + rest / per_day, labels, dates=True)
     if array.dtype.itemsize > 8:
         return _from_cells(name, as_cells(array), use, True, False)
-    if use != "any" and array.dtype.kind in "iu" and not _small(array):
+    if use != "any" and not fits_doubles(array):
         return Converted(array, _labels(name, as_cells(array)))
     return array
 
 
-def _small(whole: Array) -> bool:
-    return max(int(whole.max(initial=0)), -int(whole.min(initial=0))) <= 2**53
+def fits_doubles(array: Array) -> bool:
+    """Whether doubles hold an array of numbers exactly. Integers past 2⁵³ are taken not to fit."""
+    whole = array.dtype.kind in "iu"
+    return not whole or max(int(array.max(initial=0)), -int(array.min(initial=0))) <= 2**53
 
 
 def _labels(name: str, cells: Cells) -> Cells:
