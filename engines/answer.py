@@ -1,11 +1,10 @@
 """Solve a problem, and write the fit out as a `Result`."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.certificate import certify
 from exactgam.engines.data.inputs import encode
@@ -18,8 +17,10 @@ from exactgam.result import Result
 _UNMOVED = 1e-13
 """A null direction has size 1 on the rows. What it moves by less than this is determined."""
 
+_LOCAL = "the objective need not be convex under this link, so the minimiser may be only local"
 
-def _listed(values: Floats, moves: Any = 0.0) -> list[Any]:
+
+def _listed(values: Floats, moves: Floats | Flags | float = 0.0) -> list[float | None]:
     """The values, with None for those that a null direction moves."""
     moved = np.abs(moves) > _UNMOVED
     if not (np.isfinite(values) | moved).all():
@@ -27,9 +28,16 @@ def _listed(values: Floats, moves: Any = 0.0) -> list[Any]:
     return list((np.where(moved, np.array(None), values) if moved.any() else values).tolist())
 
 
-def _moves(fitted: Fit, rows: TableRows) -> Any:
+def _moves(fitted: Fit, rows: TableRows) -> Floats | float:
     direction, reader = fitted.null_direction, fitted.objective.layout.reader
     return 0.0 if direction is None else rows.collect(lambda chunk: chunk.dot(reader, direction))
+
+
+def _means(fitted: Fit, rows: TableRows, moves: Floats | float) -> list[float | None]:
+    """The means, with None also where η gives no mean in the family's range."""
+    means = rows.collect(fitted.predictor.mean)
+    outside = np.isnan(means) & fitted.objective.likelihood.bounded
+    return _listed(means, np.where(outside, 1.0, moves))
 
 
 def result_of(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Result:
@@ -42,13 +50,13 @@ def result_of(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Re
     predicted = errors = None
     if problem.predict is not None:
         new = predictor.rows(problem.predict, device)
-        predicted = _listed(new.collect(predictor.mean), _moves(fitted, new))
+        predicted = _means(fitted, new, _moves(fitted, new))
     moves = _moves(fitted, rows)
     if fitted.scale is not None:
         errors = _listed(np.sqrt(fitted.scale * predictor.variance(fitted.raw_root(), rows)), moves)
     return Result(
-        "ok" if fitted.converged else "budget_exhausted",
-        message=None if fitted.converged else "backfitting ran out of sweeps",
+        "budget_exhausted" if fitted.shortfall else "ok",
+        message=fitted.message,
         unique=fitted.unique,
         witness=[_listed(values) for values in witness] if fitted.unique is False else None,
         intercept=_listed(np.array([predictor.intercept]), shift)[0] if problem.intercept else None,
@@ -56,7 +64,7 @@ def result_of(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Re
             _listed(c, moved) for c, moved in zip(fitted.coefficients, undetermined, strict=True)
         ],
         components=[_listed(predictor.component(j, rows), witness[j]) for j in terms],
-        fitted=_listed(rows.collect(predictor.mean), moves),
+        fitted=_means(fitted, rows, moves),
         predicted=predicted,
         rss=fitted.deviance,
         penalty=fitted.solution.penalty,
@@ -73,7 +81,7 @@ def result_of(problem: Problem, fitted: Fit, rows: TableRows, device: str) -> Re
         standard_errors=errors,
         log_likelihood=fitted.log_likelihood,
         aic=fitted.aic,
-        objectives=fitted.objectives,
+        objectives=None if fitted.objectives is None else list(fitted.objectives),
     )
 
 
@@ -89,8 +97,12 @@ def solve(problem: Problem, options: Options | None = None, *, device: str = "cp
             result = result_of(problem, fitted, rows, device)
     except Failure as failure:
         return Result(failure.status, message=str(failure))
-    if options and options.select:
+    if options and (options.select or options.target_edf):
         result = replace(result, lambdas=[float(lam) for lam in fitted.model.lambdas])
+    if problem.estimates_parameter:
+        result = replace(result, family_parameter=fitted.objective.parameter)
+    if not problem.convex:
+        result = replace(result, message=result.message or _LOCAL)
     if not problem.least_squares:
         return result
     if isinstance(proof := certify(fitted), str):

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
-from typing import Any
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,28 +15,57 @@ from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, t
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.predictor import Predictor
+from exactgam.engines.solvers import family_passes, separation
 from exactgam.engines.solvers.backfit import Backfitting
 from exactgam.engines.solvers.factorisations import Failure, System
-from exactgam.engines.solvers.newton import minimise
+from exactgam.engines.solvers.minimiser import minimise
 from exactgam.engines.solvers.objective import ACCURATE, Objective, Progress, Solution
-from exactgam.engines.solvers.selection import Choice, choose
+from exactgam.engines.solvers.selection import Choice, Chosen, choose
 from exactgam.problem import Model, Options
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
+
+SEPARATED = (
+    "the search for λ ran to separation: the criterion falls for ever as some means go to the end "
+    "of their range, so the fit interpolates those rows. Give λ, or use fewer basis functions"
+)
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A fitted model. Its statistics are defined in `exactgam.result.Result`.
+    """A fitted model. Its statistics are defined in `exactgam.result.Values`.
 
-    `model` carries the λ that were used, and `system` is H at the Fisher weights. A backfit that
-    ran out of sweeps is not `converged`.
+    `model` carries the λ and the family's parameter that were used; `objective.model` is the model
+    as it was posed. `system` is H at the Fisher weights. A `shortfall` says why the solution may
+    not be the minimiser. `scale`, `log_likelihood` and `null_deviance` may each read the rows.
     """
 
     model: Model
     objective: Objective
     solution: Solution
     system: System
-    converged: bool = True
+    shortfall: str | None = None
     objectives: list[float] | None = None
+    choice: Choice | None = None
+    chosen: Chosen | None = None
+
+    @property
+    def message(self) -> str | None:
+        """Why the fit has not `converged`."""
+        return self.shortfall or (SEPARATED if self.chosen and self.chosen.separated else None)
+
+    @property
+    def converged(self) -> bool:
+        """False if backfitting fell short, or if the search for λ ran to separation."""
+        return self.message is None
+
+    @property
+    def information(self) -> Floats:
+        """G at the Fisher weights, in working coordinates."""
+        objective = self.objective
+        own = objective.quadratic if objective.likelihood.canonical else objective.fisher
+        return to_double(own.gram)
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -75,8 +105,8 @@ class Fit:
 
     @property
     def variance_trace(self) -> float:
-        rest = np.diag(self.system.sensitivity > 0) - self.system.shrunk
-        return float((rest**2).sum())
+        shrinkage = self.system.shrinkage
+        return float(((np.eye(shrinkage.shape[1]) - shrinkage.T @ shrinkage) ** 2).sum())
 
     @property
     def gcv(self) -> float | None:
@@ -88,34 +118,51 @@ class Fit:
         return (self.deviance + 2 * self.edf) / self.objective.n - 1
 
     @cached_property
-    def scale(self) -> float | None:
-        if self.objective.response.kind.known_scale:
-            return 1.0
-        if self.residual_df <= 0:
-            return None
+    def pearson(self) -> float:
+        """Σw(y − μ)²/V(μ)."""
         if self.objective.gaussian:
-            return self.deviance / self.residual_df
-        return (
-            float(self.objective.sum(passes.pearson, self.predictor.coefficients)[0])
-            / self.residual_df
-        )
+            return self.deviance
+        return float(self.objective.sum(family_passes.pearson, self.predictor.coefficients)[0])
+
+    @cached_property
+    def scale(self) -> float | None:
+        if self.model.distribution.known_scale:
+            return 1.0
+        return self.pearson / self.residual_df if self.residual_df > 0 else None
+
+    def saturated(self, scale: float) -> float:
+        """The log-likelihood at this scale of the model that fits every row as well as it can."""
+        points = [(self.objective.parameter, scale)]
+        return float(self.objective.sum(family_passes.log_likelihoods, None, points)[0][0])
 
     @cached_property
     def log_likelihood(self) -> float | None:
         """At the scale deviance/n, where the family has one to estimate."""
-        objective = self.objective
-        scale = 1.0 if objective.response.kind.known_scale else self.deviance / objective.n
-        if scale == 0:
+        family = self.model.distribution
+        scale = 1.0 if family.known_scale else self.deviance / self.objective.n
+        if scale == 0 or not family.has_likelihood:
             return None
-        task = partial(passes.saturated, objective.response, scale)
-        return float(objective.rows.fold(task, passes.add)[0]) - self.deviance / (2 * scale)
+        return self.saturated(scale) - self.deviance / (2 * scale)
 
     @property
     def aic(self) -> float | None:
         if self.log_likelihood is None:
             return None
-        parameters = self.edf + (not self.objective.response.kind.known_scale)
-        return 2 * (parameters - self.log_likelihood)
+        posed = self.objective.model
+        others = (not posed.distribution.known_scale) + posed.estimates_parameter
+        return 2 * (self.edf + others - self.log_likelihood)
+
+    @cached_property
+    def null_deviance(self) -> float | None:
+        """The deviance of the same model with no terms, if it has an intercept."""
+        objective, model = self.objective, self.model
+        if not model.intercept:
+            return None
+        if objective.gaussian:
+            return objective.first.deviance
+        if model.offset:
+            return fit(model.model_copy(update={"terms": ()}), objective.rows).deviance
+        return float(objective.sum(family_passes.constant_deviance, objective.mean)[0])
 
     def raw_root(self, digits: int = 12) -> Numbers:
         """K with KKᵀ = H⁻¹ over the raw coefficients, in the precision that `digits` need."""
@@ -166,7 +213,7 @@ class Fit:
         objective = self.objective
 
         def move(direction: DoubleDouble) -> float:
-            return float(objective.sum(passes.recession, direction, merge=passes.larger)[0])
+            return float(objective.sum(separation.extremes, direction, merge=passes.larger)[0])
 
         # A column of no size must vanish on the rows. Otherwise its squares have underflowed.
         unseen = (objective.quadratic.magnitudes == 0) & (self.system.penalty == 0)
@@ -178,7 +225,7 @@ class Fit:
 
 
 @cache
-def _thread_pools() -> Any:
+def _thread_pools() -> "ThreadpoolController":
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -204,48 +251,54 @@ def fit(
 ) -> Fit:
     """Fit a model whose knots and levels are explicit, or raise a `Failure` with its status.
 
-    `choice` is a finer way to give `options.select`.
+    `choice` is a finer way to say how λ is chosen than `options` has.
     """
-    if choice is None and options and options.select:
-        choice = Choice(options.select)
-    if choice and any(lam != 1 for lam in model.lambdas):  # A λ of 0 or ∞ would alter the basis.
-        given = enumerate(model.lambdas)
-        model = model.with_lambdas(lam if k in choice.fixed else 1 for k, lam in given)
+    choice, chosen = choice or Choice.of(model, options), None
+    model = choice.prepare(model) if choice else model
     with _quiet(sum(term.size for term in model.terms)):
         objective = Objective(model, rows, progress)
         # The coordinates that an infinite λ weights are gone already.
         lambdas = np.array([0.0 if lam == math.inf else float(lam) for lam in model.lambdas])
         if choice:
-            lambdas = choose(objective, choice, lambdas)
-            both = enumerate(zip(model.lambdas, lambdas.tolist(), strict=True))
-            model = model.with_lambdas(old if k in choice.fixed else new for k, (old, new) in both)
+            chosen = choose(objective, choice, lambdas)
+            lambdas = chosen.lambdas
+            both = zip(chosen.changed, lambdas.tolist(), model.lambdas, strict=True)
+            model = model.with_lambdas(new if changed else old for changed, new, old in both)
+        if model.estimates_parameter:
+            model = model.model_copy(
+                update={"family_parameter": Fraction(objective.parameter or 0)}
+            )
         penalty = lambdas @ objective.coordinates.penalties
         if options and options.method == "backfit":
-            return _backfit(model, objective, penalty, options)
-        return _finish(model, objective, minimise(objective, penalty))
+            fitted = _backfit(model, objective, penalty, options)
+        else:
+            fitted = _finish(model, objective, minimise(objective, penalty))
+        fitted = replace(fitted, choice=choice, chosen=chosen)
+        if fitted.leak > 1e-9:
+            raise Failure("rank_failed", "a direction rests on rows that are lost in the sums")
+        return fitted
 
 
-def _finish(model: Model, objective: Objective, solution: Solution, **more: Any) -> Fit:
+def _finish(model: Model, objective: Objective, solution: Solution) -> Fit:
     system = solution.system
     system.check()
-    if not objective.response.kind.canonical:
+    if not objective.likelihood.canonical:
         system = objective.factorise(system.penalty, ACCURATE, fisher=True)
     if not math.isfinite(solution.deviance + solution.penalty + system.edf):
         raise Failure("non_finite", "the solution overflows")
-    fitted = Fit(model, objective, solution, system, **more)
-    if fitted.leak > 1e-9:
-        raise Failure("rank_failed", "a direction rests on rows that are lost in the sums")
-    return fitted
+    return Fit(model, objective, solution, system)
 
 
 def _backfit(model: Model, objective: Objective, penalty: Floats, options: Options) -> Fit:
     sweeps = Backfitting(model, objective, options)
-    if not objective.gaussian:
+    if objective.gaussian:
+        solution = sweeps(objective.newton(penalty))
+        objective.refine(solution)
+        solution = replace(solution, deviance=objective.quadratic.deviance)
+    else:
         solution = minimise(objective, penalty, inner=sweeps)
-        return _finish(model, objective, solution, converged=sweeps.converged)
-    solution = sweeps(objective.newton(penalty))
-    objective.refine(solution)
-    solution = Solution(solution.theta, objective.quadratic.deviance, solution.system)
-    return _finish(
-        model, objective, solution, converged=sweeps.converged, objectives=sweeps.objectives
+    return replace(
+        _finish(model, objective, solution),
+        shortfall=None if sweeps.converged else "backfitting ran out of sweeps",
+        objectives=sweeps.objectives if objective.gaussian else None,
     )

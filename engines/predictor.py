@@ -45,8 +45,8 @@ class Predictor:
         return response.linear(self.layout.reader, self.coefficients, chunk) + response.y_origin
 
     def mean(self, chunk: Chunk) -> OnDevice:
-        """The mean of the response."""
-        return self.response.kind(chunk.device).mean(self.linear(chunk))
+        """The mean of the response, and NaN where η gives none in the family's range."""
+        return self.response.likelihood(chunk.device).mean(self.linear(chunk))
 
     def component(self, term: int, rows: TableRows, coefficients: Numbers = None) -> Floats:
         """One term's values. Other raw `coefficients` may stand in for the fit's."""

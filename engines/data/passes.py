@@ -1,7 +1,7 @@
 """What one chunk of rows contributes to a fit. Every device and scheduler runs these same tasks."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,8 +9,10 @@ from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
-from exactgam.engines.families import LIKELIHOODS, Likelihood
-from exactgam.families import FamilyName, LinkName
+from exactgam.engines.devices import Device
+from exactgam.engines.families import Likelihood, likelihood_named
+from exactgam.families import Family
+from exactgam.problem import Model
 
 
 def add(a: tuple[Any, ...], b: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -27,21 +29,31 @@ def larger(a: Floats, b: Floats) -> Floats:
 class Response:
     """The columns and the likelihood of a model.
 
-    A Gaussian model fits (y − `y_origin`) − (offset − `offset_origin`), so that adding 10⁹ to
+    A least-squares model fits (y − `y_origin`) − (offset − `offset_origin`), so that adding 10⁹ to
     either costs no digits. With no intercept to absorb their difference, the origins are equal.
     """
 
-    family: FamilyName
-    link: LinkName
+    family: Family
+    formulas: type[Likelihood]
+    link: str
+    parameter: float | None
     y: str
     weights: str | None
     offset: str | None
     y_origin: float = 0.0
     offset_origin: float = 0.0
 
-    @property
-    def kind(self) -> type[Likelihood]:
-        return LIKELIHOODS[self.family, self.link]
+    @classmethod
+    def of(cls, model: Model, y_origin: float = 0.0, offset_origin: float = 0.0) -> Self:
+        """It carries the family's records, so that a worker need not have them registered."""
+        parameter = None if model.family_parameter is None else float(model.family_parameter)
+        family = (model.distribution, likelihood_named(model.family), model.link, parameter)
+        return cls(*family, model.response, model.weights, model.offset, y_origin, offset_origin)
+
+    def likelihood(self, device: Device, parameter: float | None = None) -> Likelihood:
+        """The family's formulas on a device, at another `parameter` if one is given."""
+        own = self.parameter if parameter is None else parameter
+        return self.formulas(self.family, self.link, own, device)
 
     def offsets(self, chunk: Chunk) -> OnDevice:
         """The offset, less its origin."""
@@ -50,7 +62,7 @@ class Response:
     def read(self, chunk: Chunk) -> tuple[Likelihood, OnDevice, OnDevice]:
         """The likelihood, the response less its origin, and the prior weights."""
         w = chunk.get(Key(self.weights)) if self.weights else chunk.xp.ones(chunk.size)
-        return self.kind(chunk.device), _shifted(chunk, self.y, self.y_origin), w
+        return self.likelihood(chunk.device), _shifted(chunk, self.y, self.y_origin), w
 
     def linear(self, reader: Reader, c: Numbers, chunk: Chunk) -> OnDevice:
         """The linear predictor, less the response's origin."""
@@ -68,26 +80,16 @@ def _shifted(chunk: Chunk, name: str, origin: float) -> OnDevice:
     return column - origin if low is None else (column - origin) + low
 
 
-def totals(response: Response, names: tuple[str, ...], chunk: Chunk) -> tuple[Floats]:
-    """The rows, those of positive weight, Σw, and Σwx for each named column."""
-    _, _, w = response.read(chunk)
-    sums = [(w > 0).sum(), w.sum(), *((w * chunk.get(Key(name))).sum() for name in names)]
-    return (np.array([chunk.size, *map(float, sums)]),)
+def totals(response: Response, names: tuple[str, ...], logs: bool, chunk: Chunk) -> tuple[Floats]:
+    """The rows, those of positive weight, Σw and Σw|y|; then Σwx for each named column.
 
-
-def _position(
-    response: Response, reader: Reader, c: Numbers, lag: float, chunk: Chunk
-) -> tuple[OnDevice, OnDevice]:
-    """η, and its part that the model does not supply: a share `lag` of a start near the data.
-
-    With c = 0 and a lag of 1, η is that start, where the deviance is finite whatever the model.
+    With `logs`, Σw·log|x| over the x that are not 0 follows for each.
     """
-    if not lag:
-        return response.linear(reader, c, chunk), 0.0
-    likelihood, y, _ = response.read(chunk)
-    offsets = response.offsets(chunk)
-    borrowed = lag * (likelihood.start(y) - offsets)
-    return likelihood.start(y) if lag == 1 else chunk.dot(reader, c) + offsets + borrowed, borrowed
+    _, y, w = response.read(chunk)
+    columns: list[OnDevice] = [chunk.get(Key(name)) for name in names]
+    columns += [chunk.xp.log(abs(x) + (x == 0)) for x in columns if logs]
+    sums = [(w > 0).sum(), w.sum(), *((w * x).sum() for x in (abs(y), *columns))]
+    return (np.array([chunk.size, *map(float, sums)]),)
 
 
 def least_squares(
@@ -100,98 +102,11 @@ def least_squares(
     return chunk.products(reader, u, w if c is None else None, precise), float((u * residual).sum())
 
 
-def expansion(
-    response: Response,
-    reader: Reader,
-    precise: bool,
-    c: Numbers,
-    lag: float,
-    fisher: bool,
-    chunk: Chunk,
-) -> tuple[Numbers, Floats]:
-    """The score's products with B and the Gram matrix; and the deviance, Σ|score| and Σ weight.
-
-    With a lag, the expansion is continued to where the lag is zero.
-    """
-    likelihood, y, w = response.read(chunk)
-    eta, borrowed = _position(response, reader, c, lag, chunk)
-    deviance, score, weight = likelihood.point(y, eta)
-    if lag:
-        deviance = deviance + borrowed * (2 * score + weight * borrowed)
-        score = score + weight * borrowed
-    weight = likelihood.fisher(y, eta)[0] if fisher else weight
-    deviance, score, weight = (response.weighted(chunk, w, v) for v in (deviance, score, weight))
-    sums = np.array([float(v.sum()) for v in (deviance, abs(score), weight)])
-    return chunk.products(reader, score, weight, precise), sums
-
-
-def stride(
-    response: Response, reader: Reader, c: Numbers, step: Numbers, lag: float, chunk: Chunk
-) -> Floats:
-    """The largest rise and fall of η as c takes a step and the lag ends.
-
-    They are relative where η must stay positive.
-    """
-    likelihood, _, w = response.read(chunk)
-    move = chunk.dot(reader, step)
-    if likelihood.positive:
-        eta, borrowed = _position(response, reader, c, lag, chunk)
-        move = (move - borrowed) / eta
-    move = chunk.xp.where(w > 0, move, 0.0) if response.weights else move
-    return np.array([float(move.max()), -float(move.min())])
-
-
 def variance(reader: Reader, spread: Numbers, chunk: Chunk) -> OnDevice:
     """diag(B M Bᵀ), given M in doubles or, where that would cancel, its root in double-double."""
     if isinstance(spread, np.ndarray):
         return chunk.quadratic(reader, spread)
     return sum(chunk.dot(reader, spread[:, j]) ** 2 for j in range(spread.shape[1]))
-
-
-def trace_gradient(
-    response: Response, reader: Reader, c: Numbers, spread: Numbers, fisher: bool, chunk: Chunk
-) -> tuple[Numbers]:
-    """The gradient in c of tr(M·BᵀW(c)B), with M as for `variance`."""
-    likelihood, y, w = response.read(chunk)
-    eta = response.linear(reader, c, chunk)
-    slope = likelihood.fisher(y, eta)[1] if fisher else likelihood.slope(y, eta)
-    u = response.weighted(chunk, w, slope * variance(reader, spread, chunk))
-    return (chunk.products(reader, u, None, not isinstance(spread, np.ndarray))[0],)
-
-
-def recession(response: Response, reader: Reader, c: Numbers, chunk: Chunk) -> Floats:
-    """Along c: the largest move of η, and the largest in a way that must raise the deviance."""
-    likelihood, y, w = response.read(chunk)
-    move = chunk.dot(reader, c) * (w > 0)
-    low, high = likelihood.bounds
-    harm = chunk.xp.maximum(move * (y != high), -move * (y != low))
-    return np.array([float(abs(move).max()), float(harm.max())])
-
-
-def pearson(response: Response, reader: Reader, c: Numbers, chunk: Chunk) -> tuple[float]:
-    """Σw(y/μ − 1)², Pearson's statistic for the Gamma family."""
-    likelihood, y, w = response.read(chunk)
-    relative = y / likelihood.mean(response.linear(reader, c, chunk)) - 1
-    return (float(response.weighted(chunk, w, relative**2).sum()),)
-
-
-def saturated(response: Response, scale: float, chunk: Chunk) -> tuple[float]:
-    """The log-likelihood of the model that fits every row."""
-    likelihood, y, w = response.read(chunk)
-    return (float(chunk.xp.where(w > 0, likelihood.saturated(y, w, scale), 0.0).sum()),)
-
-
-def shape_derivatives(response: Response, precision: float, chunk: Chunk) -> tuple[float, float]:
-    """The first two derivatives of the Gamma family's `saturated` in log(1/scale)."""
-    w = response.read(chunk)[2] if response.weights else chunk.xp.ones(1)
-    shape, special = w[w > 0] * precision, chunk.device.special
-    first = shape * (chunk.xp.log(shape) - special.digamma(shape))
-    second = first + shape * (1 - shape * special.zeta(2.0, shape))
-    large = shape > 1e4  # There the differences cancel, and the series is exact to rounding.
-    first = chunk.xp.where(large, 1 / 2 + 1 / (12 * shape), first)
-    second = chunk.xp.where(large, -1 / (12 * shape), second)
-    count = 1 if response.weights else chunk.size
-    return count * float(first.sum()), count * float(second.sum())
 
 
 def column_sums(reader: Reader, precise: bool, chunk: Chunk) -> tuple[Numbers]:

@@ -112,8 +112,7 @@ def restore(content: dict[str, Any]) -> Fitted:
     ):
         raise InputError("its results do not match its terms")
     layout = Layout(model, own.origins)
-    columns = (model.response, model.weights, model.offset)
-    response = Response(model.family, model.link, *columns, own.y_origin, own.offset_origin)
+    response = Response.of(model, own.y_origin, own.offset_origin)
     raw, centres = unpack(own.raw, layout.size), unpack(own.centres, layout.size)
     loose = None if own.loose is None else unpack(own.loose, layout.size)
     coefficients = [np.array(c) for c in own.coefficients]

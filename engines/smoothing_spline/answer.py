@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from exactgam.engines.smoothing_spline.fitting import SplineFit, fit_splines, wh
 from exactgam.engines.smoothing_spline.joint import Spline
 from exactgam.engines.smoothing_spline.tuning import tune
 from exactgam.engines.solvers.factorisations import Failure
+from exactgam.engines.solvers.selection import Choice
 from exactgam.problem import Options, Problem
 from exactgam.result import Result
 
@@ -48,10 +48,10 @@ def _inference(result: Result, fitted: SplineFit) -> Result:
         float((1 - freedom.shrunk[own]).sum()) for own in fitted.objective.coordinates.columns
     ]
     shares[fitted.sweeps.splines[0].term] += freedom.edf - fitted.model.intercept - sum(shares)
-    return replace(result, term_edf=shares)
+    return replace(result, term_edf=list(shares))
 
 
-def _coefficients(result: Result, splines: list[Spline], centred: bool) -> list[list[Any]]:
+def _coefficients(result: Result, splines: list[Spline], centred: bool) -> list[list[float | None]]:
     """A spline's coefficients are its values at the knots, of least norm if it is centred."""
     assert result.coefficients and result.components
     coefficients = list(result.coefficients)
@@ -66,14 +66,15 @@ def _coefficients(result: Result, splines: list[Spline], centred: bool) -> list[
 
 def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
     rows = TableRows(encode(problem, problem.data, problem.inputs))
-    every, model, lambdas = whole(rows), problem.model, None
+    every, model = whole(rows), problem.model
+    lambdas: list[float | None] | None = None
     w = every.get(Key(problem.weights)) if problem.weights else None
     # One weighted knot leaves even the straight line open, and the dense terms report that.
     curved = [s for s in splines if w is None or np.count_nonzero(s.knots.sums(w)) > 1]
-    if options.select:
-        lam = tune(model, rows, curved[0], options.select) if curved else math.inf
-        lambdas = [lam] * len(model.lambdas)
-        model, curved = model.with_lambdas(lambdas), [s._replace(lam=lam) for s in curved]
+    if choice := Choice.of(model, options):
+        lam = tune(model, rows, curved[0], choice) if curved else math.inf
+        lambdas, curved = [lam] * len(model.lambdas), [s._replace(lam=lam) for s in curved]
+        model = model.with_lambdas([lam] * len(lambdas))
     lines = fit(model, rows)
     if options.order:
         curved.sort(key=lambda spline: (options.order or ()).index(spline.term))
@@ -81,12 +82,10 @@ def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
     notes = ["no certificate: the smoothing splines were fitted in O(n) time, on the CPU"]
     if curved:
         fitted = fit_splines(lines, every, curved, options.max_sweeps)
-        penalty, shortfall = fitted.outcome.penalty, fitted.outcome.shortfall
+        penalty, shortfall = fitted.solution.penalty + fitted.outcome.penalty, fitted.shortfall
         result = _inference(answer.result_of(problem, fitted, rows, "cpu"), fitted)
-        result = replace(
-            result, penalty=result.penalty + penalty, objective=result.objective + penalty
-        )
-        notes += ["no EDF: the trace over several of them has no such form"] * (len(curved) > 1)
+        result = replace(result, penalty=penalty, objective=fitted.deviance + penalty)
+        notes += ["no EDF: it has no O(n) form for several smoothing splines"] * (len(curved) > 1)
         notes = [shortfall, *notes] if shortfall else notes
     else:
         result = answer.result_of(problem, lines, rows, "cpu")

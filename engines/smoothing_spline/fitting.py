@@ -80,10 +80,8 @@ class SplineFit(Fit):
         return self.freedom.residual_df if self.freedom else math.nan
 
     @cached_property
-    def scale(self) -> float | None:
-        if self.objective.response.kind.known_scale:
-            return 1.0
-        return self.outcome.pearson / self.residual_df if self.residual_df > 0 else None
+    def pearson(self) -> float:
+        return self.outcome.pearson
 
 
 def whole(rows: TableRows) -> Chunk:
@@ -96,5 +94,5 @@ def fit_splines(lines: Fit, rows: Chunk, splines: list[Spline], budget: int | No
     sweeps = Sweeps(lines, rows, splines, budget)
     outcome = sweeps.minimise()
     solution = Solution(outcome.parts[-1].theta, outcome.deviance, lines.system)
-    fitted = (lines.model, lines.objective, solution, lines.system, not outcome.shortfall)
+    fitted = (lines.model, lines.objective, solution, lines.system, outcome.shortfall)
     return SplineFit(*fitted, sweeps=sweeps, outcome=outcome)

@@ -7,6 +7,7 @@ from exactgam.engines import answer as dense
 from exactgam.engines import devices
 from exactgam.engines.arithmetic.double_double import rounded
 from exactgam.engines.data.inputs import Key, encode
+from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.smoothing_spline import answer
 from exactgam.engines.smoothing_spline.fitting import column
@@ -50,8 +51,18 @@ def splines_of(problem: Problem, cross_over: int = CROSS_OVER) -> list[Spline]:
 
 def _obstacle(problem: Problem, options: Options, splines: list[Spline]) -> str | None:
     """What the problem asks that has no O(n) form here."""
-    if options.select == "reml" and problem.family == "gamma":
-        return "REML for the gamma family"
+    family, likelihood = problem.distribution, Response.of(problem).likelihood(devices.get("cpu"))
+    if problem.estimates_parameter:
+        return f"estimating the parameter of the {family.name} family"
+    if not problem.convex or (likelihood.bounded and not likelihood.canonical):
+        return f"the {problem.link} link for the {family.name} family"
+    if options.select == "reml" and not (family.known_scale or likelihood.normal_scale):
+        return f"REML for the {family.name} family"
+    if options.select in ("ml", "loocv"):
+        return f"choosing λ by {options.select}"
+    for key in ("fixed", "target_edf", "report"):
+        if getattr(options, key):
+            return f"the option `{key}`"
     if options.select:
         shared = options.select == "gcv" or len(problem.lambdas) == 1
         return None if shared and len(splines) == 1 else "choosing λ for several penalties"

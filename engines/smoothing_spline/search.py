@@ -7,6 +7,7 @@ no valley, and a polynomial through Chebyshev points gives a valley's floor to r
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from numpy.polynomial import Chebyshev
@@ -19,17 +20,19 @@ from exactgam.engines.smoothing_spline.arithmetic import LANES
 from exactgam.engines.smoothing_spline.smoother import LEAST_LAMBDA, Smoother, power_of_two
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection import Choice
+from exactgam.engines.solvers.selection.criteria import Score, Sums
 from exactgam.errors import InputError
 
 _NODES = chebpts1(LANES)
 _LOWEST = math.log(LEAST_LAMBDA) + 2
 
 _FLAT = 12.0
-"""The first scan ends where no curve is shrunk, or kept, by more than about e to minus this."""
+"""The first scan reaches this far in ρ past the λ at which the penalty starts to shrink the
+roughest curve, and past that at which it has shrunk the smoothest."""
 
 
 def span(smoother: Smoother) -> tuple[float, float]:
-    """The ρ, in the filter's units, beyond which the fit has all but stopped changing."""
+    """The two ρ, in the filter's units, beyond which the fit has all but stopped changing."""
     softest = smoother.unit_weights.sum() * smoother.gaps.sum() ** 3 / 100
     return max(-math.log(smoother.stiffest) - _FLAT, _LOWEST), math.log(softest) + _FLAT
 
@@ -67,24 +70,18 @@ class _Profile:
         beside = np.array([[self.scatter], [0], [0], [self.n - smoother.seen]])
         return np.asarray(np.concatenate(parts, axis=1)[:, : len(rho)] + beside)
 
-    def gcv(self, rho: Floats) -> Floats:
-        """n/2·log GCV, less a constant."""
-        deviance, _, _, df = self.sums(rho)
-        return np.asarray(self.n * np.log(np.sqrt(deviance) / df))
+    def score(self, score: Score, rho: Floats) -> Floats:
+        """A criterion, less a constant that may differ from call to call."""
+        deviance, penalty, edf, residual_df = self.sums(rho)
+        determinants = 0 * rho
+        if score.marginal:  # Their derivative in ρ is 2 − EDF.
+            from scipy.interpolate import make_interp_spline
 
-    def ubre(self, rho: Floats) -> Floats:
-        """n/2·UBRE, less a constant."""
-        deviance, _, _, df = self.sums(rho)
-        return np.asarray(deviance * self.unit / 2 - df)
-
-    def reml(self, rho: Floats) -> Floats:
-        """REML, less a constant for each call: its determinants are the integral of 2 − EDF."""
-        from scipy.interpolate import make_interp_spline
-
-        deviance, penalty, edf, _ = self.sums(rho)
-        determinants = make_interp_spline(rho, 2 - edf, k=LANES - 1 if len(rho) == LANES else 7)
-        fit = (self.n - 2) * np.log(deviance + penalty)
-        return np.asarray((fit + determinants.antiderivative()(rho)) / 2)
+            slope = make_interp_spline(rho, 2 - edf, k=LANES - 1 if len(rho) == LANES else 7)
+            determinants = slope.antiderivative()(rho)
+        # Only UBRE depends on the units of y.
+        stated = deviance * self.unit if score.name == "ubre" else deviance
+        return score(Sums(stated, residual_df, deviance + penalty, determinants, 2))
 
     def excess(self, df: float, rho: Floats) -> Floats:
         """The log of the odds at which the EDF is between its limits, less that of `df`."""
@@ -112,6 +109,9 @@ def minimum(criterion: Callable[[Floats], Floats], lows: list[float], high: floa
     for low in lows:
         rho = np.arange(high, min(low, high - LANES - 1), -1.0)[::-1]
         values = criterion(rho)
+        # GCV has no value where γ·EDF reaches n, which can only be at the rough end.
+        first = int(np.isnan(values).argmin())
+        rho, values = rho[first:], values[first:]
         if not np.isfinite(values).all():
             raise Failure("non_finite", "the criterion for λ overflows")
         noise = 1e-13 * (n + abs(values.min()))
@@ -157,6 +157,6 @@ def choose(smoother: Smoother, y: Floats, choice: Choice) -> float:
     else:
         # With replicates that nearly agree, the optimum can lie far down the flat.
         lows = [profile.low, max(profile.low - 80, _LOWEST)]
-        criterion = getattr(profile, choice.criterion.removesuffix("_per_term"))
-        rho = minimum(criterion, lows, profile.high, profile.n)
+        score = Score(choice.criterion, profile.n, False, choice.gamma, floor=0.0)
+        rho = minimum(partial(profile.score, score), lows, profile.high, profile.n)
     return smoother.from_unit(math.exp(rho))

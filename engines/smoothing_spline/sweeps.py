@@ -1,4 +1,4 @@
-"""Backfitting over the rows, accelerated by GMRES, and local scoring around it.
+"""Backfitting over the rows, accelerated by GMRES, and Newton's method around it.
 
 A sweep refits each spline in turn, together with all the dense terms. One spline needs one sweep.
 """
@@ -15,7 +15,8 @@ from exactgam.engines.fitting import Fit
 from exactgam.engines.smoothing_spline.joint import Block, Dense, Freedom, Part, Spline
 from exactgam.engines.solvers.backfit import DEFAULT_SWEEPS
 from exactgam.engines.solvers.factorisations import Failure
-from exactgam.engines.solvers.newton import MAX_STEPS
+from exactgam.engines.solvers.family_passes import deviances, stride_of
+from exactgam.engines.solvers.newton import Step, iterate
 
 _RESTART = 60
 
@@ -33,8 +34,38 @@ class Outcome(NamedTuple):
     shortfall: str | None
 
 
+class _Step(Step):
+    """From the η of the `sweeps` to the fit of the working response there."""
+
+    def __init__(self, sweeps: "Sweeps") -> None:
+        self.sweeps, self.bounded = sweeps, sweeps.likelihood.bounded
+        self.value = self.target = sweeps.deviance(sweeps.eta) + sweeps.penalty
+        eta, self.penalty = sweeps.working_fit()
+        self.change = eta - sweeps.eta
+
+    def measure(self) -> tuple[float, float]:
+        sweeps = self.sweeps
+        size, reach = stride_of(sweeps.likelihood, sweeps.eta, self.change, sweeps.prior).tolist()
+        return size if sweeps.left >= 3 else 0.0, reach  # With no sweeps left, this is the last.
+
+    def attempt(self, share: float, ceiling: float) -> bool:
+        sweeps = self.sweeps
+        # The penalty is convex, so this bounds it from above.
+        penalty = sweeps.penalty + share * (self.penalty - sweeps.penalty)
+        value = sweeps.deviance(eta := sweeps.eta + share * self.change) + penalty
+        if taken := math.isfinite(value) and value <= ceiling:
+            sweeps.eta, sweeps.penalty = eta, penalty
+        return taken
+
+
 class Sweeps:
-    """Minimises over the splines and the dense terms, starting from `lines`, the latter's fit."""
+    """Minimises over the splines and the dense terms, starting from `lines`, the latter's fit.
+
+    `eta` and `penalty` are those of Newton's latest iterate, and `left` counts the sweeps left.
+    """
+
+    eta: Floats
+    penalty: float
 
     def __init__(self, lines: Fit, rows: Chunk, splines: list[Spline], budget: int | None) -> None:
         self.lines, self.rows, self.splines = lines, rows, splines
@@ -114,11 +145,9 @@ class Sweeps:
     def _weighted(self, values: Floats) -> Floats:
         return np.asarray(self.response.weighted(self.rows, self.prior, values))
 
-    def _deviance(self, eta: Floats) -> float:
-        return float(self._weighted(self.likelihood.point(self.y, eta)[0]).sum())
-
-    def _unit(self, eta: Floats) -> Floats:
-        return abs(eta) if self.likelihood.positive else np.maximum(abs(eta), 1.0)
+    def deviance(self, eta: Floats) -> float:
+        """The deviance at these η."""
+        return float(self._weighted(deviances(self.likelihood, self.y, eta)).sum())
 
     def _misfit(self, parts: list[Part]) -> tuple[float, float]:
         """The deviance and Pearson's statistic.
@@ -130,41 +159,26 @@ class Sweeps:
         if self.lines.objective.gaussian:
             return (float(self._weighted(residuals**2).sum()),) * 2
         eta = self._linear(parts)
-        deviance, _, weight = likelihood.point(self.y, eta)
-        series = residuals**2 * (weight - likelihood.slope(self.y, eta) * residuals / 3)
-        deviance = np.where(
-            (abs(residuals) < 3e-6 * self._unit(eta)) & (weight > 0), series, deviance
-        )
-        pearson = (weight * residuals) ** 2 / likelihood.fisher(self.y, eta)[0]
+        _, weight, slope = likelihood.derivatives(self.y, eta)
+        unit = likelihood.room(eta) if likelihood.bounded else np.maximum(abs(eta), 1.0)
+        series = residuals**2 * (weight - slope * residuals / 3)
+        near = (abs(residuals) < 3e-6 * unit) & (weight > 0)
+        deviance = np.where(near, series, likelihood.deviance(self.y, eta))
+        fisher = next(likelihood.fisher(eta))
+        pearson = np.where(fisher > 0, (weight * residuals) ** 2 / fisher, 0.0)
         return float(self._weighted(deviance).sum()), float(self._weighted(pearson).sum())
 
-    def _expand(self, eta: Floats) -> Floats:
-        """Take Newton's weights at η, and return the working response."""
-        _, score, weight = self.likelihood.point(self.y, eta)
+    def _expand(self) -> Floats:
+        """Take Newton's weights at `eta`, and return the working response."""
+        score, weight, _ = self.likelihood.derivatives(self.y, self.eta)
         self._weigh(self._weighted(weight))
-        return np.where(self.dense.w > 0, eta - self.offset + score / weight, 0.0)
+        return np.where(self.dense.w > 0, self.eta - self.offset + score / weight, 0.0)
 
-    def _score(self) -> Floats:
-        """An η within about 16 digits of the minimiser's, by Newton's method."""
-        eta = self.lines.predictor.linear(self.rows)
-        penalty, counted = self.lines.solution.penalty, self.prior > 0
-        for _ in range(MAX_STEPS):
-            value = self._deviance(eta) + penalty
-            parts, self.state = self._settle(self._expand(eta), self.state, 1e-6)
-            step = self._linear(parts) - eta
-            target = self._penalty(parts) + float(self.dense.penalty @ parts[-1].theta.hi ** 2)
-            distance = abs(step / self._unit(eta))[counted].max()
-            if distance <= 1e-8 or self.left < 3:
-                return np.asarray(eta + step * math.isfinite(self._deviance(eta + step)))
-            for share in 0.5 ** np.arange(60):
-                # The penalty is convex, so this bounds it. A short step needs no test.
-                bound = penalty + share * (target - penalty)
-                if distance <= 1e-5 or self._deviance(eta + share * step) + bound <= value:
-                    break
-            else:
-                raise Failure("non_finite", "no step lowers the deviance")
-            eta, penalty = eta + share * step, bound
-        raise Failure("budget_exhausted", f"local scoring took more than {MAX_STEPS} steps")
+    def working_fit(self) -> tuple[Floats, float]:
+        """The η and the penalty that minimise the working model at `eta`."""
+        parts, self.state = self._settle(self._expand(), self.state, 1e-6)
+        dense = float(self.dense.penalty @ parts[-1].theta.hi ** 2)
+        return self._linear(parts), self._penalty(parts) + dense
 
     def minimise(self) -> Outcome:
         """The fit, or the latest iterate if the sweeps fall short."""
@@ -172,7 +186,12 @@ class Sweeps:
             self._weigh(self.prior)
             parts, shortfall = self._solve(self.y - self.offset)
         else:
-            parts, shortfall = self._solve(self._expand(self._score()))
+            self.eta, self.penalty = (
+                self.lines.predictor.linear(self.rows),
+                self.lines.solution.penalty,
+            )
+            iterate(lambda _: _Step(self), 1e-8).attempt(1.0, math.inf)
+            parts, shortfall = self._solve(self._expand())
         deviance, pearson = self._misfit(parts)
         self.dense.system.check()
         if not math.isfinite(deviance):
@@ -190,5 +209,5 @@ class Sweeps:
         if len(self.splines) > 1:
             return None
         if not self.likelihood.canonical:
-            self._weigh(self._weighted(self.likelihood.fisher(self.y, self._linear(parts))[0]))
+            self._weigh(self._weighted(next(self.likelihood.fisher(self._linear(parts)))))
         return self.blocks[0].freedom()

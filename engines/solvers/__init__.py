@@ -1,0 +1,11 @@
+"""Minimise the penalised deviance, seeing the rows only through p × p sums. Read in this order:
+
+- `objective`: the deviance, held as its latest quadratic expansion (the *working model*)
+- `factorisations`, `subspaces`: the working model's Hessian, factorised
+- `family_passes`: what a chunk of rows adds to the expansion, outside least squares
+- `newton`: the damped Newton loop; `minimiser` runs it on the objective
+- `separation`: the test for data on which no finite fit is best
+- `shapes`: the working model's minimiser under shape constraints
+- `backfit`: the same minimiser, one term at a time
+- `selection/`: the choice of λ
+"""

@@ -59,6 +59,8 @@ class Backfitting:
     def __call__(self, direct: Solution) -> Solution:
         """Sweep on the latest expansion. Its minimiser, `direct`, only judges the result."""
         q, penalty = self.objective.quadratic, direct.system.penalty
+        if direct.newton and q.excess is not None:
+            q = replace(q, gram=q.gram - q.excess, excess=None)
         every = np.arange(len(penalty))
         groups = [self.intercept]
         groups += [
@@ -94,4 +96,4 @@ class Backfitting:
             self.objectives.append(max(q.at(theta), 0.0) + float(penalty @ theta.hi**2))
             scale = scale or 1e-30 * self.objectives[0]  # A constant response has no scale.
         self.theta = theta.map(np.copy)
-        return Solution(self.theta, max(q.at(theta), 0.0), direct.system)
+        return replace(direct, theta=self.theta, deviance=max(q.at(theta), 0.0))

@@ -37,7 +37,8 @@ class Quadratic:
 
     `magnitudes` are the squared sizes on which the columns' rounding errors scale, and `rows`
     counts the rows of positive weight. `spread` is (Σ|score|)²/Σ weight over the rows, or None
-    where the deviance is a sum of squares.
+    where the deviance is a sum of squares. Where some Newton weights are negative, `gram` has
+    positive ones in their place, and the true curvature is less by `excess`.
     """
 
     origin: Numbers
@@ -47,6 +48,7 @@ class Quadratic:
     magnitudes: Floats
     rows: int
     spread: float | None = None
+    excess: Numbers | None = None
 
     @property
     def finite(self) -> bool:

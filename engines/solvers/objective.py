@@ -8,14 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines import devices
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import rounded, to_double, to_double_double
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.kernel_plan import Layout
+from exactgam.engines.families import Likelihood
+from exactgam.engines.solvers import family_passes, subspaces
 from exactgam.engines.solvers.factorisations import Cholesky, Failure, Quadratic, Revealing, System
+from exactgam.engines.solvers.family_passes import Start
 from exactgam.problem import Model
 from exactgam.terms import Linear
 
@@ -30,11 +34,15 @@ Progress = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Solution:
-    """Working coordinates θ with their deviance, and the factorised Hessian there."""
+    """Working coordinates θ with their deviance, and the factorised Hessian there.
+
+    `newton` is false where the true Hessian is not positive definite, and `system` is a stand-in.
+    """
 
     theta: Numbers
     deviance: float
     system: System
+    newton: bool = True
 
     @property
     def roughness(self) -> Floats:
@@ -46,33 +54,64 @@ class Solution:
         return float(self.roughness @ self.roughness)
 
 
+def _origins(names: list[str], means: Floats, logs: Floats) -> dict[str, float]:
+    """Where each linear column is measured from: its mean, unless a few huge values make that.
+
+    Such rows can lose their weight as the fit proceeds, and the others must keep their digits.
+    """
+    swamped = np.log(abs(means) + 1e-300) > logs + 7 if len(logs) else False
+    return dict(zip(names, np.where(swamped, 0.0, means).tolist(), strict=True))
+
+
+def _first_guess(model: Model) -> float | None:
+    """The family's parameter or, where it is estimated, a value to start from."""
+    if (declared := model.distribution.parameter) is None or model.family_parameter is not None:
+        return None if model.family_parameter is None else float(model.family_parameter)
+    low, high = map(float, declared.search)
+    return 1.0 if low < 1 < high else (low + high) / 2
+
+
 class Objective:
-    """The `first` and the latest expansion of the deviance, and the precision that they need."""
+    """The `first` and the latest expansion of the deviance, and the precision that they need.
+
+    `gaussian` stands for least squares: the Gaussian family under the identity link. `n` counts the
+    rows of positive weight, `weight` sums the prior weights, and `mean` is that of y.
+    """
 
     def __init__(self, model: Model, rows: Rows, progress: Progress | None = None) -> None:
-        self.rows, self.progress, self.passes = rows, progress, 0
+        self.model, self.rows, self.progress, self.passes = model, rows, progress, 0
         self.gaussian = model.least_squares
-        self.response = Response(
-            model.family, model.link, model.response, model.weights, model.offset
-        )
+        self.response = replace(Response.of(model), parameter=_first_guess(model))
         linear = [term.x for term in model.terms if isinstance(term, Linear)]
-        names = (model.response, *filter(None, [model.offset]), *linear)
-        (totals,) = rows.fold(partial(passes.totals, self.response, names), passes.add)
+        names = (model.response, model.offset or model.response, *linear)
+        task = partial(passes.totals, self.response, names, bool(linear) and not self.gaussian)
+        (totals,) = rows.fold(task, passes.add)
         if not np.isfinite(totals).all():
             raise Failure("non_finite", "the sums over the rows overflow")
         self.all_rows, self.n, self.weight = int(totals[0]), int(totals[1]), float(totals[2])
-        means = dict(zip(names, (totals[3:] / self.weight).tolist(), strict=True))
-        self.mean = means[model.response]
+        means = totals[3:] / self.weight
+        typical, self.mean, offset = means[:3].tolist()
         if self.gaussian:
-            offset = means[model.offset] if model.offset else 0.0
+            offset = offset if model.offset else 0.0
             origin = self.mean if model.intercept else offset
             self.response = replace(self.response, y_origin=origin, offset_origin=offset)
-        self.layout = Layout(model, {name: means[name] for name in linear})
+        origins = _origins(linear, means[3 : 1 + len(names)], means[3 + len(names) :])
+        self.layout = Layout(model, origins)
         self.coordinates = Coordinates(model, self.layout)
-        self.lag = 0.0 if self.gaussian else 1.0  # See `passes.expansion`.
-        self.stride = 0.0  # The furthest that the latest step moved an η.
+        self.start = Start(float(not self.gaussian), typical or 0.1)
+        self.remote = False  # Whether an expansion has met an |η| beyond `family_passes.REMOTE`.
         self.precise = self.n <= self.coordinates.size
-        self.first = self.quadratic = self._first()
+        self.first = self.quadratic = self.fisher = self._first()
+
+    @property
+    def parameter(self) -> float | None:
+        """The family's parameter, at which the deviance is taken."""
+        return self.response.parameter
+
+    @property
+    def likelihood(self) -> Likelihood:
+        """The family's formulas, on the host."""
+        return self.response.likelihood(devices.get("cpu"))
 
     def report(self, message: str) -> None:
         """Tell the user how the fit is getting on."""
@@ -132,10 +171,33 @@ class Objective:
         c = self.raw(theta)
         if self.gaussian:
             return self._quadratic(theta, *self.sum(passes.least_squares, self.precise, c))
-        products, (deviance, scores, weights) = self.sum(
-            passes.expansion, self.precise, c, self.lag, fisher
+        products, (deviance, scores, weights, remote), excess = self.sum(
+            family_passes.expansion, self.precise, c, self.start, fisher
         )
-        return self._quadratic(theta, products, float(deviance), float(scores**2 / weights))
+        self.remote |= bool(remote)
+        quadratic = self._quadratic(theta, products, float(deviance), float(scores**2 / weights))
+        if not isinstance(excess, float):
+            quadratic = replace(quadratic, excess=self.quadratic_of(excess).gram)
+        if fisher:
+            self.fisher = quadratic
+        return quadratic
+
+    def quadratic_of(self, products: Numbers) -> Quadratic:
+        """Any sums that `Chunk.products` gave with weights, in working coordinates."""
+        return self._quadratic(np.zeros(self.coordinates.size), products, 0.0)
+
+    def move(self, theta: Numbers, parameter: float | None) -> None:
+        """Expand the deviance at θ and this value of the parameter, or `restart` if that fails."""
+        self.response = replace(self.response, parameter=parameter)
+        self.start = self.start._replace(share=0.0)
+        self.quadratic = self.expand(theta)
+        if not self.quadratic.finite:
+            self.restart()
+
+    def restart(self) -> None:
+        """Go back to means near the data, from which Newton's method can begin on any model."""
+        self.start = self.start._replace(share=1.0)
+        self.quadratic = self.expand(np.zeros(self.coordinates.size))
 
     def use_double_double(self) -> None:
         """Work in double-double from now on."""
@@ -160,8 +222,13 @@ class Objective:
 
     def newton(self, penalty: Floats, limit: float = USABLE) -> Solution:
         """The minimiser of the latest expansion plus the penalty."""
-        system = self.factorise(penalty, limit)
-        return Solution(*system.solve(self.quadratic), system)
+        system, q = self.factorise(penalty, limit), self.quadratic
+        theta, deviance = system.solve(q)
+        if q.excess is None or (true := subspaces.less(system, q.excess)) is None:
+            return Solution(theta, deviance, system, newton=q.excess is None)
+        theta = theta + true.root @ ((q.excess @ (theta - q.origin)) @ true.root)
+        lost = float(to_double((theta - q.origin) @ (q.excess @ (theta - q.origin))))
+        return Solution(theta, max(q.at(theta) - lost, 0.0), true)
 
     def refine(self, solution: Solution) -> None:
         """Expand a Gaussian deviance afresh at a solution, and check it against the old sums."""
@@ -169,6 +236,10 @@ class Objective:
         old, self.quadratic = self.quadratic, self.expand(solution.theta)
         if not self.quadratic.finite:
             raise Failure("non_finite", "the residuals overflow")
+        # The old sums gave this deviance as a difference of terms, whose size sets its rounding.
+        change = abs(to_double(solution.theta - old.origin))
+        terms = float(np.sqrt(old.magnitudes) @ change) ** 2
+        rounding = 1e4 * (DD_EPSILON if self.precise else EPSILON) * terms
         scale = max(old.deviance, self.first.deviance, solution.deviance)
-        if abs(self.quadratic.deviance - solution.deviance) > 1e-6 * scale:
+        if abs(self.quadratic.deviance - solution.deviance) > 1e-6 * scale + rounding:
             raise Failure("cache_drift", "the residuals from the rows disagree with their sums")

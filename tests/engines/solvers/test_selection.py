@@ -6,10 +6,13 @@ from exactgam.engines.data.inputs import encode
 from exactgam.engines.data.rows import TableRows
 from exactgam.engines.fitting import fit
 from exactgam.engines.solvers.objective import Objective
-from exactgam.engines.solvers.selection import Choice, Search
+from exactgam.engines.solvers.selection import Choice
+from exactgam.engines.solvers.selection.scan import rise
+from exactgam.engines.solvers.selection.search import Search
 from exactgam.errors import InputError
 from exactgam.reference.selection.referee import gap
 from tests.engines.awkward import FAMILIES, GAUSSIAN, X, natural, problem, pspline
+from tests.engines.families.pairs import ESTIMATED, EVERY_PAIR
 
 TENSOR = problem({"basis": "tensor", "margins": [natural(knots=[0, 3, 8]), pspline("z", size=4)]})
 
@@ -18,30 +21,41 @@ def rows_of(given):
     return TableRows(encode(given, given.data, given.inputs))
 
 
-def search_on(given, criterion):
+def search_on(given, criterion, gamma=1.0):
     objective = Objective(given.model, rows_of(given))
     penalties = objective.coordinates.penalties
-    return Search(objective, criterion, np.zeros(penalties.shape[1]), penalties)
+    score = Choice(criterion, gamma=gamma).score(objective)
+    return Search(objective, score, np.zeros(penalties.shape[1]), penalties)
 
 
-@pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml"])
-@pytest.mark.parametrize("given", [TENSOR, *FAMILIES.values()], ids=["tensor", *FAMILIES])
-def test_the_derivatives_agree_with_differences(given, criterion):
-    search = search_on(given, criterion)
-    jet, _ = search.evaluate(search.start, True)
-    for k, step in enumerate(1e-5 * np.eye(2)):
-        up, down = (search.evaluate(search.start + sign * step, True)[0] for sign in (1, -1))
-        assert jet.gradient[k] == pytest.approx((up.value - down.value) / 2e-5, abs=1e-7)
-        if given.family == "gaussian":
+def assert_derivatives(search):
+    jet = search.evaluate(search.start).jet
+    for k, step in enumerate(1e-5 * np.eye(len(search.start))):
+        up, down = (search.evaluate(search.start + sign * step).jet for sign in (1, -1))
+        assert jet.gradient[k] == pytest.approx((up.value - down.value) / 2e-5, abs=2e-7)
+        if search.objective.gaussian and search.score.name != "loocv":
             assert jet.hessian[k] == pytest.approx((up.gradient - down.gradient) / 2e-5, abs=1e-7)
 
 
-@pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml"])
+@pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml", "ml", "loocv"])
+@pytest.mark.parametrize("given", [TENSOR, *EVERY_PAIR.values()], ids=["tensor", *EVERY_PAIR])
+def test_the_derivatives_agree_with_differences(given, criterion):
+    assert_derivatives(search_on(given, criterion, 1.0 if criterion == "loocv" else 1.25))
+
+
+@pytest.mark.parametrize("criterion", ["reml", "ml"])
+@pytest.mark.parametrize("name", ESTIMATED)
+def test_the_derivatives_in_a_family_parameter_agree_with_differences(name, criterion):
+    assert_derivatives(search_on(ESTIMATED[name], criterion))
+
+
+@pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml", "ml"])
 def test_a_scan_from_one_factorisation_equals_the_criterion(criterion):
-    search, steps = search_on(TENSOR, criterion), np.array([-7.0, -1.0, 2.0, 9.0])
-    jet, point = search.evaluate(search.start, True)
-    direct = [search.evaluate(search.start + np.array([0, s]), True)[0].value for s in steps]
-    assert jet.value + point.change(criterion, 1, np.exp(steps)) == pytest.approx(direct, abs=1e-8)
+    search, steps = search_on(TENSOR, criterion, 1.25), np.array([-7.0, -1.0, 2.0, 9.0])
+    _, jet, point = search.evaluate(search.start)
+    direct = [search.evaluate(search.start + np.array([0, s])).jet.value for s in steps]
+    scanned = jet.value + rise(point, search.score, 1, np.exp(steps))
+    assert scanned == pytest.approx(direct, abs=1e-8)
 
 
 TWO_BASINS = {

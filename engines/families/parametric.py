@@ -1,0 +1,167 @@
+"""The families that have a parameter of their own: negative binomial, Tweedie and beta.
+
+They need no derivatives in that parameter, since the search takes those by differences.
+"""
+
+import math
+from functools import partial
+
+from exactgam.engines.arithmetic.arrays import OnDevice
+from exactgam.engines.families.exponential import Poisson, PowerVariance
+from exactgam.engines.families.likelihood import Likelihood, chain, chain_fisher
+from exactgam.engines.families.links import Derivatives
+from exactgam.engines.families.special import divergence, stirling, tabulated, tetragamma, trigamma
+
+
+class NegativeBinomial(Poisson):
+    """V(μ) = μ + μ²/θ. A prior weight multiplies the row's log-likelihood."""
+
+    canonical_link = None
+
+    def unit_deviance(self, y: OnDevice, mean: OnDevice) -> OnDevice:
+        # Two terms that are both positive, and both accurate however large θ is.
+        xp, theta, residual = self.xp, self.parameter, y - mean
+        log_ratio = xp.copysign(xp.log1p(abs(residual) / (xp.minimum(y, mean) + theta)), residual)
+        total = mean + theta
+        first = divergence(self.device, y, mean / total * (y + theta))
+        return 2 * (first + theta * (residual / total - log_ratio))
+
+    def own_derivatives(self, y: OnDevice, eta: OnDevice) -> Derivatives:
+        theta, mean = self.parameter, self.link.mean(eta)
+        inverse = 1 / (mean + theta)
+        yield (y - mean) * (share := theta * inverse)
+        yield (weight := (y + theta) * share * (mean * inverse))
+        yield weight * (2 * share - 1)
+
+    def own_fisher(self, eta: OnDevice) -> Derivatives:
+        mean = self.link.mean(eta)
+        yield (weight := mean * (share := self.parameter / (mean + self.parameter)))
+        yield weight * share
+
+    def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
+        part, theta = partial(stirling, self.device), self.parameter
+
+        def at(count: OnDevice) -> OnDevice:
+            return part(count) + (part(theta) - part(count + theta)) - self.xp.log1p(count / theta)
+
+        return w * tabulated(self.device, at, y)
+
+
+class Tweedie(PowerVariance):
+    """V(μ) = μᵖ for 1 < p < 2: a Poisson number of Gamma variables, added up."""
+
+    @property
+    def power(self) -> float:
+        return self.parameter
+
+    def start(self, y: OnDevice, typical: float) -> OnDevice:
+        return (2 * y + typical) / 3
+
+    def deviance(self, y: OnDevice, eta: OnDevice) -> OnDevice:
+        xp, below, above = self.xp, 2 - self.power, self.power - 1
+        log_y, log_mean = xp.log(y + (y == 0)), self.link.log_mean(eta)
+        log_ratio = log_mean - log_y
+        rise = xp.expm1(below * log_ratio) / below + xp.expm1(-above * log_ratio) / above
+        at_zero = xp.exp(below * log_mean) / below
+        return 2 * xp.where(y == 0, at_zero, xp.exp(below * log_y) * rise)
+
+    def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
+        positive, found = y > 0, self.xp.zeros(len(y))
+        if positive.any():
+            events = (y ** (2 - self.power) * w)[positive] / (scale * (2 - self.power))
+            found[positive] = self._log_series(events) - self.xp.log(y[positive])
+        return found
+
+    def _log_series(self, events: OnDevice) -> OnDevice:
+        """log(y·density) at μ = y, where the Poisson count j has the mean `events`.
+
+        The density sums over j, and its terms form a bell around `events`. A wide bell is sampled
+        at every few j, which loses under 10⁻¹⁸ if the step is 2/3 of its standard deviation. So no
+        row needs more than a few dozen terms (compare Dunn and Smyth, 2005).
+        """
+        xp, shape = self.xp, (2 - self.power) / (self.power - 1)
+        part = partial(stirling, self.device)
+
+        def constant(j: OnDevice) -> OnDevice:
+            return part(j) + part(j * shape) + xp.log(j * shape)
+
+        def log_term(j: OnDevice, mean: OnDevice) -> OnDevice:
+            excess = (mean - j) / j
+            log_ratio = xp.where(excess > -0.5, xp.log1p(excess), xp.log(mean / j))
+            return tabulated(self.device, constant, j) - (1 + shape) * j * (excess - log_ratio)
+
+        step = xp.maximum(xp.floor(xp.sqrt(events / (1 + shape)) / 1.6), 1)
+        centre = xp.maximum(xp.rint(events), 1)
+        top, total = log_term(centre, events), xp.ones(len(events))
+        for sign in (1, -1):
+            live, j = xp.arange(len(events)), centre + sign * step
+            keep = (j >= 1) & (j != centre)
+            while len(live := live[keep]):
+                j = j[keep]
+                term = xp.exp(log_term(j, events[live]) - top[live])
+                total[live] += term
+                j = j + sign * step[live]
+                keep = (term > 1e-18) & (j >= 1)
+        # Beyond 2⁵³ the counts are not whole numbers, and the density is the normal limit's.
+        limit = xp.log(events * shape / (1 + shape) / (2 * math.pi)) / 2
+        return xp.where(events < 1e15, top + xp.log(total * step), limit)
+
+
+class Beta(Likelihood):
+    """Shapes μφ and (1 − μ)φ. A prior weight multiplies the row's log-likelihood.
+
+    It is no exponential family in μ, so the μ that fits a row best is not y.
+    """
+
+    def _log_density(self, y: OnDevice, mean: OnDevice, complement: OnDevice) -> OnDevice:
+        """In Stirling's form, in which nothing of the size of φ cancels."""
+        xp, phi, device = self.xp, self.parameter, self.device
+        gammas = stirling(device, phi * mean) + stirling(device, phi * complement)
+        apart = divergence(device, mean, y) + divergence(device, complement, 1 - y)
+        odds = xp.log(phi * (mean / y) * (complement / (1 - y)))
+        return gammas - stirling(device, phi) + odds - phi * apart
+
+    def _best_density(self, y: OnDevice) -> OnDevice:
+        """The greatest log density. Its shapes a and b solve ψ(a) − ψ(b) = logit y."""
+        xp, phi, digamma = self.xp, self.parameter, self.device.special.digamma
+        target = xp.log(y / (1 - y))
+        # ψ(a) is about log(a − ½) for a large a, and −1/a for a small one.
+        lift = 1 / (2 + abs(target) * xp.exp(-phi * xp.minimum(y, 1 - y)) / 2)
+        odds = (phi * y + lift) / (phi * (1 - y) + lift)
+        for _ in range(100):
+            a, b = phi * odds / (1 + odds), phi / (1 + odds)
+            curvature = (trigamma(a) + trigamma(b)) * (a * b / phi)
+            step = xp.clip((target - digamma(a) + digamma(b)) / curvature, -1, 1)
+            odds = odds * xp.exp(step)
+            if not float(abs(step).max()) > 1e-5 / (1 + phi) ** 0.25:
+                break  # The density is flat there, so its error is this to the fourth power.
+        return self._log_density(y, odds / (1 + odds), 1 / (1 + odds))
+
+    def log_likelihood(self, y: OnDevice, w: OnDevice, eta: OnDevice, scale: float) -> OnDevice:
+        return w * self._log_density(y, self.link.mean(eta), self.link.complement(eta))
+
+    def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
+        return w * self._best_density(y)
+
+    def deviance(self, y: OnDevice, eta: OnDevice) -> OnDevice:
+        own = self._log_density(y, self.link.mean(eta), self.link.complement(eta))
+        return 2 * self.xp.maximum(self._best_density(y) - own, 0)
+
+    def _in_mean(self, y: OnDevice | None, eta: OnDevice) -> Derivatives:
+        """With respect to μ: the score if y is given, and then the weight and its slope."""
+        phi, digamma = self.parameter, self.device.special.digamma
+        a, b = phi * self.link.mean(eta), phi * self.link.complement(eta)
+        if y is not None:
+            yield phi * (self.xp.log(y / (1 - y)) - digamma(a) + digamma(b))
+        yield phi**2 * (trigamma(a) + trigamma(b))
+        yield phi**3 * (tetragamma(a) - tetragamma(b))
+
+    def derivatives(self, y: OnDevice, eta: OnDevice) -> Derivatives:
+        return chain(self._in_mean(y, eta), self.link.slopes(eta))
+
+    def fisher(self, eta: OnDevice) -> Derivatives:
+        return chain_fisher(self._in_mean(None, eta), self.link.slopes(eta))
+
+    def pearson(self, y: OnDevice, eta: OnDevice) -> OnDevice:
+        mean = self.link.mean(eta)
+        return (y - mean) ** 2 * (1 + self.parameter) / (mean * self.link.complement(eta))

@@ -1,0 +1,137 @@
+"""The minimiser at given λ: a solve and a refinement for least squares, else Newton's method."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+
+from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.data import passes
+from exactgam.engines.solvers import family_passes, separation
+from exactgam.engines.solvers.factorisations import Failure, Quadratic
+from exactgam.engines.solvers.newton import MAX_STEPS, Jammed, Step, iterate, take
+from exactgam.engines.solvers.objective import ACCURATE, USABLE, Objective, Solution
+
+Inner = Callable[[Solution], Solution]
+"""Replaces the minimiser of each working model, as backfitting and shape constraints do."""
+
+
+def _value(quadratic: Quadratic, penalty: Floats) -> float:
+    if not quadratic.finite:
+        return math.inf
+    return quadratic.deviance + float(penalty @ to_double(quadratic.origin) ** 2)
+
+
+class _Step(Step):
+    """From the origin of the objective's latest expansion to `solution`."""
+
+    def __init__(self, objective: Objective, solution: Solution) -> None:
+        self.objective, self.solution, self.newton = objective, solution, solution.newton
+        self.origin, self.start = objective.quadratic.origin, objective.start
+        self.change, self.bounded = solution.theta - self.origin, objective.likelihood.bounded
+        penalty = solution.system.penalty
+        self.value = math.inf if self.start.share else _value(objective.quadratic, penalty)
+        self.target, self.remote = solution.deviance + solution.penalty, objective.remote
+
+    def measure(self) -> tuple[float, float]:
+        objective = self.objective
+        c = objective.raw(self.origin) if self.bounded or self.remote else None
+        arguments = (c, objective.raw(self.change), self.start)
+        size, reach = objective.sum(family_passes.stride, *arguments, merge=passes.larger).tolist()
+        return size, reach
+
+    def attempt(self, share: float, ceiling: float) -> bool:
+        objective = self.objective
+        objective.start = self.start._replace(share=self.start.share * (1 - share))
+        trial = objective.expand(
+            self.solution.theta if share == 1 else self.origin + self.change * share
+        )
+        if trial.finite and _value(trial, self.solution.system.penalty) <= ceiling:
+            objective.quadratic = trial
+            return True
+        objective.start = self.start
+        return False
+
+    def is_rounding(self) -> bool:
+        """In doubles a stall may be the fault of the sums, so they go to double-double first."""
+        objective = self.objective
+        if not objective.precise:
+            objective.use_double_double()
+            return False
+        arguments = (objective.raw(self.origin), objective.raw(self.change))
+        ((found, explained),) = objective.sum(family_passes.rounding, *arguments)
+        return bool(found <= 16 * explained)
+
+
+def advance(objective: Objective, solution: Solution) -> None:
+    """Take one damped step to the minimiser of the working model, and expand the deviance there."""
+    take(_Step(objective, solution))
+
+
+def _newton(
+    objective: Objective, penalty: Floats, limit: float, tolerance: float, inner: Inner | None
+) -> Solution:
+    def solve(bound: float) -> Solution:
+        solution = objective.newton(penalty, bound)
+        return inner(solution) if inner else solution
+
+    def propose(count: int) -> _Step:
+        # Steps that stay long may come from the rounding of doubles, or from separation.
+        step = _Step(objective, solve(limit if count >= 30 else USABLE))
+        if count >= 8 and not count % (2 + count // 16 * 2) and not objective.start.share:
+            separation.check(objective, step.change * (penalty == 0), penalty)
+        return step
+
+    patience = MAX_STEPS if objective.start.barrier else 12
+    solution = iterate(propose, tolerance, patience).solution
+    if limit < USABLE and not objective.precise:
+        solution = solve(limit)
+        if objective.precise:
+            solution = iterate(propose, tolerance).solution
+    if not (solution.newton or objective.start.barrier):
+        raise Failure(
+            "rank_failed", "the objective is flat or has a saddle where its slope is zero"
+        )
+    return solution
+
+
+def _through_barrier(objective: Objective, penalty: Floats, inner: Inner | None) -> None:
+    """Bring a jammed iteration near the infimum, along the minimisers with a shrinking barrier.
+
+    A row with a finite deviance at the end of η's range, such as a count of 0 under the identity
+    link, does nothing to keep Newton's method away from that end.
+    """
+    objective.restart()
+    unit = objective.quadratic.deviance / objective.weight / objective.n**0.5
+    try:
+        for power in range(0, 12, 2):
+            objective.start = objective.start._replace(barrier=unit / 10**power)
+            objective.quadratic = objective.expand(objective.quadratic.origin)
+            _newton(objective, penalty, USABLE, 1e-3, inner)
+    except Failure:
+        if objective.start.share:
+            message = "no coefficients were found that keep every mean in its range"
+            raise Failure("non_finite", message) from None
+        raise
+    finally:
+        objective.start = objective.start._replace(barrier=0.0)
+    objective.quadratic = objective.expand(objective.quadratic.origin)
+
+
+def minimise(
+    objective: Objective,
+    penalty: Floats,
+    limit: float = ACCURATE,
+    tolerance: float = 1e-14,
+    inner: Inner | None = None,
+) -> Solution:
+    """The minimiser, to `tolerance` in every η. `limit` is as for `Objective.factorise`."""
+    if objective.gaussian:
+        solution = objective.newton(penalty, limit)
+        objective.refine(inner(solution) if inner else solution)
+        solution = Solution(*solution.system.solve(objective.quadratic), solution.system)
+        return inner(solution) if inner else solution
+    with suppress(Jammed):
+        return _newton(objective, penalty, limit, tolerance, inner)
+    _through_barrier(objective, penalty, inner)
+    return _newton(objective, penalty, limit, tolerance, inner)

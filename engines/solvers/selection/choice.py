@@ -1,0 +1,158 @@
+"""Which λ are to be chosen and how, and the function that chooses them."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import Flags, Floats
+from exactgam.engines.solvers.factorisations import Failure
+from exactgam.engines.solvers.objective import Objective
+from exactgam.engines.solvers.selection.criteria import Score
+from exactgam.engines.solvers.selection.scan import optimise
+from exactgam.engines.solvers.selection.search import MAX_STEPS, Search
+from exactgam.engines.solvers.selection.targets import Target, match
+from exactgam.problem import Criterion, Model, Options
+
+
+@dataclass(frozen=True)
+class Choice:
+    """How λ is chosen. `criterion`, `gamma` and `fixed` are as in `Options`.
+
+    `targets` pairs a term's position with the EDF that it is to have. With `df`, no criterion is
+    used: the λ that are free keep the ratios that they have in the model, and give that total EDF.
+    """
+
+    criterion: Criterion = "reml"
+    df: float | None = None
+    fixed: frozenset[int] = frozenset()
+    gamma: float = 1.0
+    targets: tuple[tuple[int, float], ...] = ()
+
+    @classmethod
+    def of(cls, model: Model, options: Options | None) -> Self | None:
+        """What the options ask for, or None if there is nothing to choose or estimate."""
+        options = options or Options()
+        if not (options.select or options.target_edf or model.estimates_parameter):
+            return None
+        options.check_selection(model)
+        fixed = (options.fixed or ()) if options.select else range(len(model.lambdas))
+        targets = tuple((target.term, float(target.edf)) for target in options.target_edf or ())
+        return cls(
+            options.select or "reml", None, frozenset(fixed), float(options.gamma or 1), targets
+        )
+
+    def targeted(self, model: Model) -> list[int]:
+        """The position in `Model.lambdas` of each target's λ."""
+        own = (
+            {placed.term: placed.lambda_index for placed in model.penalties} if self.targets else {}
+        )
+        return [own[term] for term, _ in self.targets]
+
+    def prepare(self, model: Model) -> Model:
+        """The model with no λ of 0 or ∞ among those to be chosen: these would alter its basis."""
+        kept = self.fixed.difference(self.targeted(model))
+        given = list(enumerate(model.lambdas))
+        ratios = self.df is not None
+        new = [lam if k in kept or (ratios and 0 < lam < math.inf) else 1 for k, lam in given]
+        return model if new == [lam for _, lam in given] else model.with_lambdas(new)
+
+    def score(self, objective: Objective) -> Score:
+        """The criterion for these rows."""
+        known = objective.model.distribution.known_scale
+        floor = 1e-30 * objective.first.deviance + 1e-150
+        return Score(self.criterion, objective.n, known, self.gamma, floor)
+
+
+class Chosen(NamedTuple):
+    """Every λ, and which of them `changed`. The criterion chose those that are `selected`.
+
+    If the search ran to separation, the criterion has no minimum and the λ are where it stopped.
+    """
+
+    lambdas: Floats
+    changed: Flags
+    selected: Flags
+    separated: bool
+
+
+def _settle_parameter(search: Search) -> None:
+    """With λ held, go on to where the slope in τ vanishes, past what the values can resolve."""
+    here, curvature = search.evaluate(search.start), 0.0
+    for _ in range(20):
+        slope, curvature = here.jet.gradient[0], curvature or here.jet.hessian[0, 0]
+        x = search.inside(here.x - slope / curvature)
+        if not (curvature > 0 and 1e-12 < abs(step := (x - here.x)[0]) < 0.01):
+            return
+        there = search.attempt(x, True, here)
+        if there is None or not abs(there.jet.gradient[0]) < abs(slope):
+            search.resume(here)
+            return
+        if abs(step) > 1e-8:
+            curvature = (there.jet.gradient[0] - slope) / step
+        here = there
+
+
+def _targets(objective: Objective, choice: Choice, lambdas: Floats, free: Flags) -> list[Target]:
+    coordinates, model = objective.coordinates, objective.model
+    targets = [
+        Target(f"{model.terms[j].label} ", coordinates.columns[j], edf, coordinates.penalties[k])
+        for (j, edf), k in zip(choice.targets, choice.targeted(model), strict=True)
+    ]
+    if choice.df is not None and free.any():
+        targets.append(Target("", slice(None), choice.df, (lambdas * free) @ coordinates.penalties))
+    return targets
+
+
+def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
+    """Choose the λ that are not fixed. An estimated parameter is left in the objective.
+
+    Targets and the criterion take turns, each with the other's λ held, until neither moves.
+    """
+    penalties, score = objective.coordinates.penalties, choice.score(objective)
+    estimates, every = objective.model.estimates_parameter, np.arange(len(lambdas))
+    targeted = choice.targeted(objective.model)
+    changed = np.array([k in targeted or k not in choice.fixed for k in every], dtype=bool)
+    free = changed & penalties.any(axis=1)
+    free[targeted] = False
+    targets, selected = _targets(objective, choice, lambdas, free), free & (choice.df is None)
+    groups = [every[selected]] if choice.criterion == "gcv" else every[selected, None]
+    groups = [group for group in groups if len(group)]
+    own = np.array([penalties[group].sum(axis=0) for group in groups]).reshape(
+        -1, penalties.shape[1]
+    )
+    given, lambdas, separated = lambdas, lambdas.copy(), False
+    search, best = Search(objective, score, 0 * penalties.sum(axis=0), own), None
+    rho: Floats | None = None
+
+    def hold(x: Floats) -> None:
+        for group, value in zip(groups, np.exp(x), strict=False):
+            lambdas[group] = value
+
+    hold(search.start)
+    for _ in range(MAX_STEPS):
+        if targets:
+            lambdas[targeted], lambdas[free & ~selected] = 0.0, 0.0
+            earlier, rho = rho, match(objective, targets, lambdas @ penalties, rho)
+            lambdas[targeted] = np.exp(rho[: len(targeted)])
+            lambdas[free & ~selected] = given[free & ~selected] * np.exp(rho[-1])
+            if earlier is not None and abs(rho - earlier).max() < 1e-7:
+                break
+        if not len(search.start):
+            break
+        search.base = (lambdas * ~selected) @ penalties
+        if best is None:
+            best, separated = optimise(search)
+        else:
+            search.resume(best := search.descend(search.first(best.x)))
+        hold(best.x)
+        if estimates:
+            objective.move(best.point.solution.theta, search.parameter_at(best.x))
+        if not targets:
+            break
+    else:
+        raise Failure("budget_exhausted", "the λ of the EDF targets and the others did not settle")
+    if estimates and not targets and not (groups and objective.n > 10_000):
+        _settle_parameter(Search(objective, score, lambdas @ penalties, own[:0]))
+    return Chosen(lambdas, changed, selected, separated)

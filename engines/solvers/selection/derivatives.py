@@ -1,0 +1,186 @@
+"""The parts of the criteria at one λ, with their derivatives in ρ = log λ.
+
+With the diagonal penalty D = Σ λₖSₖ, all follows from A = √D·H⁻¹·√D, v = √D·θ and the shares
+λₖSₖ/D. These are bounded whatever λ is, so the derivatives stay accurate at both ends of its range.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.data import passes
+from exactgam.engines.data.passes import Response
+from exactgam.engines.data.rows import Chunk
+from exactgam.engines.design.kernel_plan import Reader
+from exactgam.engines.solvers.factorisations import System
+from exactgam.engines.solvers.objective import Objective, Solution
+from exactgam.engines.solvers.selection.jets import Jet
+from exactgam.engines.solvers.selection.scale import FIRST
+from exactgam.engines.solvers.subspaces import restricted
+
+
+def spread(objective: Objective, system: System, root: Numbers, digits: int = 8) -> Numbers:
+    """The raw form of root·rootᵀ for `passes.variance`, good to about so many digits."""
+    loss = (objective.quadratic.magnitudes * system.sensitivity).max(initial=0.0)
+    if not isinstance(root, np.ndarray) and loss > 10.0 ** (16 - digits):
+        return objective.coordinates.to_raw(root)
+    raw = objective.coordinates.to_raw(to_double(root))
+    return raw @ raw.T
+
+
+def _weight_gradient(
+    response: Response,
+    reader: Reader,
+    c: Numbers,
+    spread: Numbers,
+    fisher: bool,
+    neighbours: Sequence[float],
+    chunk: Chunk,
+) -> tuple[Numbers | float, ...]:
+    """The gradient in c of tr(M·BᵀWB), with M as for `passes.variance`.
+
+    Given the parameter's `neighbours`, also that trace's derivative in τ, and the score's.
+    """
+    likelihood, y, w = response.read(chunk)
+    eta, variances = response.linear(reader, c, chunk), passes.variance(reader, spread, chunk)
+    *_, slope = likelihood.fisher(eta) if fisher else likelihood.derivatives(y, eta)
+
+    def pulled(values: OnDevice) -> Numbers:
+        precise = not isinstance(spread, np.ndarray)
+        return chunk.products(reader, response.weighted(chunk, w, values), None, precise)[0]
+
+    if not neighbours:
+        return (pulled(slope * variances),)
+    score = weight = 0 * eta
+    for factor, parameter in zip(FIRST.tolist(), neighbours, strict=True):
+        own = response.likelihood(chunk.device, parameter).derivatives(y, eta)
+        score, weight = score + factor * next(own), weight + factor * next(own)
+    trace = float(response.weighted(chunk, w, weight * variances).sum())
+    return pulled(slope * variances), trace, pulled(score)
+
+
+class Point:
+    """The `criteria.Parts` of a solution. `shares` has a row for each λ that varies.
+
+    Unless `exact`, they are those of the working model, whose weights are held. Otherwise values
+    and gradients allow for the way the weights move, at the cost of a pass; Hessians do so in part.
+    For ML, `normals` are those of `null_space.normals`. Given the parameter's `neighbours`, the
+    jets of `penalised` and `determinants` have τ as one more variable.
+    """
+
+    def __init__(
+        self,
+        objective: Objective,
+        solution: Solution,
+        shares: Floats,
+        exact: bool,
+        normals: Floats | None = None,
+        neighbours: Sequence[float] = (),
+    ) -> None:
+        self.objective, self.solution, self.shares = objective, solution, shares
+        self.exact, self.neighbours = exact and not objective.gaussian, neighbours
+        self.expansion, self.parameter = objective.quadratic, objective.parameter
+        system = self.integrated = solution.system
+        self.nullity = system.rank - int(np.count_nonzero(system.penalty))
+        if normals is not None:
+            self.integrated, self.nullity = restricted(system, normals), 0
+        self.a, self.v = system.shrunk, solution.roughness
+        self.pull = shares * self.v
+        self.drift = self.pull @ self.a  # Row k is −√D·∂θ/∂ρₖ.
+
+    @cached_property
+    def activity(self) -> Floats:
+        """−∂EDF/∂ρ: near zero for a λ that is as good as 0 or ∞."""
+        return np.asarray(self.shares @ (self.a.diagonal() - np.einsum("ij,ij->i", self.a, self.a)))
+
+    @property
+    def motion(self) -> Numbers:
+        """∂θ/∂ρ, with a column for each λ."""
+        system = self.solution.system
+        return system.root @ (self.pull @ system.shrinkage).T * -1.0
+
+    def _whitened(self, raw: Numbers) -> Floats:
+        """Kᵀt, where t is a gradient in the raw coefficients and H⁻¹ = KKᵀ."""
+        return to_double(self.objective.coordinates.pull_back(raw) @ self.solution.system.root)
+
+    def _since_expansion(self, raw: Numbers) -> float:
+        """tᵀ(θ − θ₀), for the θ₀ at which the rows were read."""
+        change = self.solution.theta - self.expansion.origin
+        return float(to_double(self.objective.coordinates.pull_back(raw) @ change))
+
+    def along(self, raw: Numbers) -> Jet:
+        """tᵀ(θ − θ₀) as a function of ρ."""
+        m = self.solution.system.shrinkage @ self._whitened(raw)
+        mixed = (self.shares * m) @ self.drift.T
+        return Jet.in_logs(self._since_expansion(raw), -self.pull @ m, mixed + mixed.T)
+
+    def weight_gradient(
+        self, system: System, root: Numbers, fisher: bool = False
+    ) -> tuple[Numbers, ...]:
+        """`_weight_gradient` for M = root·rootᵀ."""
+        objective = self.objective
+        c, m = objective.raw(self.expansion.origin), spread(objective, system, root)
+        return tuple(objective.sum(_weight_gradient, c, m, fisher, self.neighbours))
+
+    @cached_property
+    def trace_gradient(self) -> tuple[Numbers, ...]:
+        """How log det H moves with the weights."""
+        return self.weight_gradient(self.integrated, self.integrated.root)
+
+    @property
+    def deviance(self) -> Jet:
+        drift, pull = self.drift, self.pull
+        mixed = (self.shares * (self.a @ self.v)) @ drift.T
+        cross = 2 * ((pull - drift) @ drift.T - mixed - mixed.T)
+        return Jet.in_logs(self.solution.deviance, 2 * drift @ self.v, cross)
+
+    @cached_property
+    def residual_df(self) -> Jet:
+        objective, system, shares = self.objective, self.solution.system, self.shares
+        if self.exact and not objective.likelihood.canonical:
+            system = objective.factorise(system.penalty, math.inf, fisher=True)
+        a = system.shrunk
+        rest = a - a @ a
+        cross = -2 * shares @ (a * rest) @ shares.T
+        jet = Jet.in_logs(system.residual_df(objective.n), shares @ rest.diagonal(), cross)
+        if not self.exact:
+            return jet
+        moved, *_ = self.weight_gradient(system, system.root @ system.shrinkage.T, fisher=True)
+        return jet + self.along(moved) * -1.0
+
+    @property
+    def penalised(self) -> Jet:
+        """In τ this has only what comes from the move of θ. `scale.Profile` adds the rest."""
+        solution = self.solution
+        total = solution.deviance + solution.penalty
+        jet = Jet.in_logs(total, self.pull @ self.v, -2 * self.pull @ self.drift.T)
+        if not self.neighbours:
+            return jet
+        z = self._whitened(score := self.trace_gradient[2])
+        cross = 2 * self.pull @ (solution.system.shrinkage @ z)
+        return jet.extended(-2 * self._since_expansion(score), cross, -2 * float(z @ z))
+
+    @property
+    def determinants(self) -> Jet:
+        system, shares = self.integrated, self.shares
+        a, weights = system.shrunk, system.penalty[system.penalty > 0]
+        value = system.log_determinant - float(np.log(weights).sum())
+        jet = Jet.in_logs(
+            value, shares @ (a.diagonal() - 1), (shares - shares @ (a * a)) @ shares.T
+        )
+        if not self.exact:
+            return jet
+        moved, *in_tau = self.trace_gradient
+        jet = jet + self.along(moved)
+        if not in_tau:
+            return jet
+        return jet.extended(in_tau[0] + self._whitened(moved) @ self._whitened(in_tau[1]))
+
+
+def shares_of(penalties: Floats, total: Floats) -> Floats:
+    """Each row of `penalties`, which are weighted by their λ, as a part of the whole penalty."""
+    return penalties / np.where(total > 0, total, 1.0)

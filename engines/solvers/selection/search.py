@@ -1,0 +1,283 @@
+"""Minimise a criterion by Newton's method on ρ = log λ, with few passes over the rows.
+
+A Gaussian search needs no pass at all. For other families, the first passes each give a working
+model, on whose p × p sums λ is chosen. A few steps on the exact criterion then finish the search.
+"""
+
+import math
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.solvers import separation
+from exactgam.engines.solvers.factorisations import Failure
+from exactgam.engines.solvers.minimiser import advance, minimise
+from exactgam.engines.solvers.objective import USABLE, Objective, Solution
+from exactgam.engines.solvers.selection import leave_one_out, null_space
+from exactgam.engines.solvers.selection.criteria import Score
+from exactgam.engines.solvers.selection.derivatives import Point, shares_of
+from exactgam.engines.solvers.selection.jets import Jet
+from exactgam.engines.solvers.selection.scale import Profile, bounded, unbounded
+
+MARGIN = 36.0
+"""λ is as good as 0 or ∞ once penalty and data differ by e to this power in every coordinate."""
+
+FEW_ROWS = 2000
+"""Up to here a pass is cheap, and a fit strays from its working model quickly."""
+
+MAX_STEPS = 200
+
+
+class Trial(NamedTuple):
+    """The criterion at x, which holds each ρ, and then τ if the family's parameter is estimated."""
+
+    x: Floats
+    jet: Jet
+    point: Point
+
+
+def ranges(objective: Objective, penalties: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each penalty: a ρ to start from, and those beyond which λ is as good as 0 or ∞."""
+    first = objective.first
+    seen = np.maximum(to_double(first.gram).diagonal(), 1e-12 * first.magnitudes.max() + 1e-100)
+    ratios = [np.sort(np.log(seen[row > 0] / row[row > 0])) for row in penalties]
+    # This start shrinks about two thirds of each penalty's coordinates.
+    picked = [(r[2 * len(r) // 3], r[0] - MARGIN, r[-1] + MARGIN) for r in ratios]
+    start, low, high = np.array(picked).reshape(-1, 3).T
+    return start, low, high
+
+
+def _bent(step: float, moved: float, before: float, now: float) -> float:
+    """Newton's step in one ρ, given that the last step `moved` changed its curvature from `before`.
+
+    The curvature is taken to go on growing at that exponential rate, as it nearly does.
+    """
+    if not (abs(step) < min(0.8, abs(moved)) and before > 0 and now > 0):
+        return step
+    bend = max(-1.0, min(math.log(now / before) / moved, 1.0))
+    return math.log1p(bend * step) / bend if bend else step
+
+
+class Search:
+    """A criterion as a function of x, where the penalty is D = `base` + exp(ρ)·`penalties`."""
+
+    def __init__(self, objective: Objective, score: Score, base: Floats, penalties: Floats) -> None:
+        self.objective, self.score, self.base, self.penalties = objective, score, base, penalties
+        self.start, self.low, self.high = ranges(objective, penalties)
+        model = objective.model
+        self.parameter = model.distribution.parameter if model.estimates_parameter else None
+        if self.parameter and objective.parameter is not None:
+            values = (objective.parameter, *map(float, self.parameter.search))
+            start, low, high = (unbounded(self.parameter, value) for value in values)
+            self.start = np.append(self.start, start)
+            self.low, self.high = np.append(self.low, low), np.append(self.high, high)
+        self.noise = 1e-14 * (objective.n + len(base))
+        closed_form = score.known_scale or objective.likelihood.normal_scale
+        self.profile = Profile(objective, score, bool(self.parameter))
+        self._profiled = score.marginal and (bool(self.parameter) or not closed_form)
+        # A fit's error enters the criterion squared, so a large fit can stop a pass or two early.
+        loose = min(max(1e-16 * objective.n**2, 1e-13), 1e-5)
+        self._tolerance = min(loose, 1e-11) if score.name == "loocv" else loose
+
+    @cached_property
+    def _normals(self) -> Floats | None:
+        if self.score.name != "ml":
+            return None
+        return null_space.normals(
+            self.objective, self.objective.factorise(self.penalty(self.start))
+        )
+
+    def inside(self, x: Floats) -> Floats:
+        """The nearest point within the range of the search."""
+        return np.minimum(np.maximum(x, self.low), self.high)
+
+    def penalty(self, x: Floats) -> Floats:
+        """The diagonal of D."""
+        return self.base + np.exp(x[: len(self.penalties)]) @ self.penalties
+
+    def parameter_at(self, x: Floats) -> float | None:
+        """The family's parameter."""
+        if not self.parameter:
+            return self.objective.parameter
+        low, high = map(float, self.parameter.search)
+        ends = {self.low[-1]: low, self.high[-1]: high}
+        return ends.get(x[-1]) or bounded(self.parameter, x[-1])
+
+    def _ahead(self, solution: Solution) -> Numbers:
+        """Where to expand next: the working model's minimiser, unless that is far away."""
+        quadratic = self.objective.quadratic
+        here = quadratic.deviance + float(
+            solution.system.penalty @ to_double(quadratic.origin) ** 2
+        )
+        return (
+            solution.theta
+            if solution.deviance + solution.penalty > 0.9 * here
+            else quadratic.origin
+        )
+
+    def solve(self, x: Floats, exact: bool = True) -> Solution:
+        """The fit at x or, unless `exact`, that of the latest working model."""
+        objective, penalty = self.objective, self.penalty(x)
+        if objective.gaussian or not exact:
+            return objective.newton(penalty)
+        if (parameter := self.parameter_at(x)) != objective.parameter:
+            objective.move(self._ahead(objective.newton(penalty)), parameter)
+        return minimise(objective, penalty, USABLE, self._tolerance)
+
+    def evaluate(self, x: Floats, exact: bool = True) -> Trial:
+        """The criterion at x or, unless `exact`, that of the latest working model, τ held."""
+        solution, score = self.solve(x, exact), self.score
+        weighted = np.exp(x[: len(self.penalties), None]) * self.penalties
+        shares = shares_of(weighted, solution.system.penalty)
+        neighbours = self.profile.neighbours() if self.parameter and exact else ()
+        point = Point(self.objective, solution, shares, exact, self._normals, neighbours)
+        if exact and score.name == "loocv":
+            return Trial(x, leave_one_out.jet(point, score), point)
+        if exact and self._profiled:
+            at = point.expansion
+            misfit = self.profile(point.penalised, point.nullity, at.origin, at.deviance)
+            return Trial(x, misfit + point.determinants * 0.5, point)
+        return Trial(x, score(point).extended() if self.parameter else score(point), point)
+
+    def resume(self, trial: Trial) -> None:
+        """Go back to the expansion of an earlier trial."""
+        if not self.objective.gaussian and self.objective.quadratic is not trial.point.expansion:
+            self.objective.move(trial.point.solution.theta, trial.point.parameter)
+
+    def attempt(self, x: Floats, exact: bool, last: Trial) -> Trial | None:
+        """`evaluate`, or None where there is no fit or no value, as near separation."""
+        try:
+            trial = self.evaluate(x, exact)
+        except Failure:
+            self.resume(last)
+            return None
+        return trial if math.isfinite(trial.jet.value + trial.jet.hessian.sum()) else None
+
+    def _measured(self, here: Trial) -> Floats:
+        """The Hessian by differences of the exact gradient."""
+        gradient, hessian = here.jet.gradient, here.jet.hessian.copy()
+        (moving,) = (abs(gradient) + abs(hessian.diagonal()) > self.noise).nonzero()
+        for k in moving:
+            if there := self.attempt(here.x + 1e-4 * (np.arange(len(gradient)) == k), True, here):
+                hessian[:, k] = (there.jet.gradient - gradient) / 1e-4
+        # Of an entry's two estimates, the one from the flatter variable's slope has less noise.
+        flatter = abs(hessian.diagonal())[:, None] <= abs(hessian.diagonal())
+        return np.where(flatter, hessian, hessian.T)
+
+    def _step(self, here: Trial, hessian: Floats) -> Floats:
+        x, g = here.x, here.jet.gradient
+        inside = np.where(g > 0, x > self.low, x < self.high)
+        (moving,) = (inside & (abs(g) > self.noise / 4)).nonzero()
+        step = np.zeros(len(g))
+        if len(moving):
+            values, vectors, _ = lapack.dsyevd(hessian.take(moving, 0).take(moving, 1))
+            sizes = abs(values)
+            curvature = np.maximum(sizes, 1e-14 * max(sizes[0], sizes[-1]) + 1e-300)
+            slope = g[moving] @ vectors
+            # No eigendirection gets a step of more than 4.
+            step[moving] = vectors @ (slope / -np.maximum(curvature, abs(slope) / 4))
+            # Towards λ = 0 or ∞ the criterion levels off like exp(−|ρ|), and Newton's steps stay
+            # near 1. Once the fit has all but stopped changing, stride out instead.
+            for k in (abs(step * np.sign(g) + 1) < 0.2).nonzero()[0]:
+                if here.point.activity[k] < 0.02 if k < len(self.penalties) else abs(x[k]) > 6:
+                    step[k] *= 10 if hessian[k, k] > 0 else 3
+        return step
+
+    def descend(self, here: Trial, exact: bool = True) -> Trial:
+        """A local minimum. The trial's x takes the last short step, which its jet has not."""
+        enough = self.noise if exact else 1e-4
+        approximate = here.point.exact or (exact and self.score.name == "loocv")
+        last, before, earlier, measured = here.x, here.jet.hessian, math.inf, False
+        for count in range(MAX_STEPS):
+            self.objective.report(f"choosing λ, step {count + 1}")
+            gradient, hessian = (
+                here.jet.gradient,
+                self._measured(here) if measured else here.jet.hessian,
+            )
+            step = self._step(here, hessian)
+            past = (step, here.x - last, before.diagonal(), hessian.diagonal())
+            bent = np.array(list(map(_bent, *(values.tolist() for values in past))))
+            step = bent if gradient @ bent < 0 else step
+            gain, longest = -float(gradient @ step), abs(step).max()
+            # The Hessian lacks some of the weights' movement. Where that shows, it is measured.
+            measured |= approximate and (count >= 12 or (longest < 0.5 and gain > earlier / 10))
+            # A short step leaves a small part of its gain, and checking it would cost passes.
+            least, earlier = enough * (1e3 if here.point.exact and longest < 1e-3 else 1), gain
+            while (gain := -float(gradient @ step)) > least:
+                trial = self.attempt(self.inside(here.x + step), exact, here)
+                if trial and trial.jet.value < here.jet.value:
+                    break
+                # So small a gain is lost in the rounding of the value: the search is over.
+                step = step * (0.0 if gain < 1e3 * self.noise else 0.3)
+            else:
+                return here._replace(x=self.inside(here.x + step))
+            last, before, here = here.x, hessian, trial
+        raise Failure("budget_exhausted", f"the search for λ took more than {MAX_STEPS} steps")
+
+    def first(self, x: Floats, exact: bool = True) -> Trial:
+        """The criterion at x or, if it has no value there, at the first smoother fit that has."""
+        smoother = 4.0 * (np.arange(len(x)) < len(self.penalties))
+        while True:
+            further = self.inside(x + smoother)
+            try:
+                trial = self.evaluate(x, exact)
+                if math.isfinite(trial.jet.value + trial.jet.hessian.sum()):
+                    return trial
+                raise Failure("non_finite", f"{self.score.name} has no value at any λ")
+            except Failure as failure:
+                if (further == x).all() or isinstance(failure, separation.Separated):
+                    raise
+                if not self.objective.gaussian:
+                    self.objective.restart()
+            x, smoother = further, 2 * smoother
+
+    def _parameter_step(self, theta: Numbers, deviance: float) -> float:
+        """Newton's step in τ towards the greatest likelihood at θ."""
+        held = Jet(deviance, np.zeros(1), np.zeros((1, 1)))
+        jet = self.profile(held, 0, theta, deviance, tolerance=0.3)
+        slope, curvature = float(jet.gradient[0]), abs(float(jet.hessian[0, 0]))
+        return -slope / max(curvature, abs(slope) / 2, 1e-300) if math.isfinite(slope) else 0.0
+
+    def approach(self) -> Floats:
+        """Bring a non-Gaussian fit near the optimum, choosing λ on each pass's working model."""
+        x, objective = self.start.copy(), self.objective
+        many = objective.n > 20 * len(self.base)
+        for _ in range(10 if not objective.gaussian and (many or self.parameter) else 0):
+            before = x.copy()
+            if many and len(self.penalties) and not objective.start.share:
+                with suppress(Failure):
+                    x = self.descend(self.first(x, exact=False), exact=False).x
+            solution, quadratic = self.solve(x, exact=False), objective.quadratic
+            if objective.start.share or self._ahead(solution) is quadratic.origin:
+                advance(objective, solution)
+                continue
+            if self.parameter:
+                x[-1] += self._parameter_step(solution.theta, solution.deviance)
+                x = self.inside(x)
+                objective.move(solution.theta, self.parameter_at(x))
+            else:
+                advance(objective, solution)
+            # The working model's λ is off by more than a step this small would change it.
+            change = to_double(solution.theta - quadratic.origin)
+            settled = change @ to_double(quadratic.gram) @ change < 1e-3 * quadratic.deviance
+            if settled and not (self.parameter and abs(x[-1] - before[-1]) > 0.1):
+                break
+        return x
+
+    def separates(self, trial: Trial) -> bool:
+        """Whether a trial has run to separation: a smaller λ only drives more means to 0 or 1."""
+        point, objective = trial.point, self.objective
+        if not objective.model.distribution.response.closed:
+            return False
+        # The penalty of a λ that is running to 0 vanishes, though it barely shrinks its term.
+        sizes, shrunk = point.pull @ point.v, (point.pull * point.drift).sum(axis=1)
+        running = (sizes < 0.5) & (shrunk < 0.3 * sizes)
+        suspects = [running] * bool(running.any())
+        suspects += [sizes > 0] * bool(objective.n <= FEW_ROWS and not running.all())
+        ways = (point.motion @ (-1.0 * suspect) for suspect in suspects)
+        return any(separation.recedes(objective, point.solution.theta, way) for way in ways)
