@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import cycle
@@ -11,17 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from exactgam.conformance import frozen
-from exactgam.conformance.subjects.wire import exact_json
 from exactgam.errors import InputError
-from exactgam.io import safe_write
+from exactgam.io import json_text, safe_write
 from exactgam.problem import Problem
 from exactgam.reference import evaluate
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.result import Enclosure, jsonable
+from exactgam.terms import ThinPlate
 from exactgam.values.numbers import rational_text, rounded, to_fraction
 
-FORMAT = "exactgam-case/1"
-INDEX_FORMAT = "exactgam-cases/1"
+FORMAT = "exactgam-case/2"
+INDEX_FORMAT = "exactgam-cases/2"
 
 ENCLOSED_DIGITS = 40
 LONGEST_FRACTION = 400
@@ -75,6 +75,18 @@ def _expected(exact: Any, allowance: frozen.Allowance, digits: float) -> dict[st
     return {"value": value, "tolerance": _nested(tolerance, value), "exact": _nested(_exact, exact)}
 
 
+def _is_rational(problem: Problem) -> bool:
+    parts = (part for term in problem.terms for part in term.marginals)
+    return problem.least_squares and not any(isinstance(part, ThinPlate) for part in parts)
+
+
+def problem_of(case: Mapping[str, Any]) -> Problem:
+    """The problem in an exported case of any format, as `json.load` reads it."""
+    if case.get("format") not in (FORMAT, "exactgam-case/1"):
+        raise InputError(f"the format is {case.get('format')!r:.60}, not {FORMAT!r}")
+    return Problem.parse(frozen.with_constraints(case["problem"]))
+
+
 def answered(case: frozen.Frozen, digits: int) -> dict[str, Any]:
     """A frozen case with its answers, and with tolerances for so many digits."""
     problem = Problem.parse(case.problem)
@@ -84,7 +96,7 @@ def answered(case: frozen.Frozen, digits: int) -> dict[str, Any]:
         problem.replace(options={"select": select}),
         digits=ENCLOSED_DIGITS,
         keys=["unique", *case.allowances],
-        arithmetic="rational" if problem.family == "gaussian" and not select else "auto",
+        arithmetic="rational" if _is_rational(problem) and not select else "auto",
     )
     if result.status == "undecided":
         raise Undecided(f"{case.id}: {result.message}")
@@ -110,7 +122,10 @@ def _case_text(case: dict[str, Any]) -> str:
     """A line for each key and each quantity. The problem's doubles are written out in full."""
     lines = {key: json.dumps(value) for key, value in case.items()}
     quantities = (f'\n  "{name}": {json.dumps(value)}' for name, value in case["expected"].items())
-    lines |= {"problem": exact_json(case["problem"]), "expected": f"{{{','.join(quantities)}\n }}"}
+    lines |= {
+        "problem": json_text.dumps(case["problem"], single=json_text.exact),
+        "expected": f"{{{','.join(quantities)}\n }}",
+    }
     return "{\n" + ",\n".join(f' "{key}": {text}' for key, text in lines.items()) + "\n}\n"
 
 

@@ -5,33 +5,49 @@ allowed error = 10^-digits × scale + 16 × sensitivity + 4 ulp of the exact val
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from exactgam.conformance.cases.facts import Floats
 from exactgam.conformance.grading import sensitivity
 from exactgam.conformance.grading.exact import Exact, Variant
 from exactgam.conformance.grading.scales import Scales
 from exactgam.conformance.running.records import Comparison, Verdict
 from exactgam.problem import Problem
+from exactgam.reference.arithmetic.balls import Undecided
+from exactgam.reference.arithmetic.linalg import Scalar
+from exactgam.reference.fits.fit import Fit
 from exactgam.reference.model.normal_equations import Data, System
 from exactgam.reference.selection.criteria import Landscape
 from exactgam.terms import Lambda
 
 SENSITIVITY_FACTOR = 16
 ULPS = 4
-TOO_WIDE = 0.01
+TOO_LOOSE = 0.01
 """An allowance of more than this share of the scale decides nothing."""
 
 PROBES = 4
-"""The perturbations behind a sensitivity. All but the first wait until an answer needs them."""
+"""The perturbations behind a sensitivity. They are made only when an answer needs them."""
 
 _GROSS = 1000
 """An excess this many times what one perturbation allows needs no further ones."""
 
 MAX_DIGITS = 16.0
+
+_SENSITIVE = "one rounding of the inputs moves the exact answer too far to judge"
+_BLURRED = "rounding the values of the basis would explain the error"
+
+
+class Compared(NamedTuple):
+    """`pass`, `wrong` or `undecided`, with the evidence and the reason for `undecided`."""
+
+    verdict: Verdict
+    shown: Comparison
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -95,7 +111,7 @@ class Truth(Exact):
         """What each quantity's error is measured against."""
         return Scales(self, self.stated)
 
-    def scale(self, quantity: str) -> Any:
+    def scale(self, quantity: str) -> Floats:
         """The scale of each entry of a quantity; NaN for an entry that is not to be graded."""
         values = self.values(quantity)
         return getattr(self.scales, quantity) + 0 * values if len(values) else values
@@ -128,7 +144,7 @@ class Truth(Exact):
         """How far any entry moves when the values of the bases move by one rounding."""
         return self._movement(quantity, [self._blur(seed) for seed in range(probes)])
 
-    def allowed(self, quantity: str, digits: float, probes: int = PROBES) -> Any:
+    def allowed(self, quantity: str, digits: float, probes: int = PROBES) -> Floats:
         """The allowed error of each entry."""
         return (
             10.0**-digits * self.scale(quantity)
@@ -144,43 +160,70 @@ class Truth(Exact):
             np.fmax.reduce([np.nan, *self.absolute_errors(quantity, got) / self.scale(quantity)])
         )
 
-    def absolute_errors(self, quantity: str, got: Sequence[float | None]) -> Any:
+    def absolute_errors(self, quantity: str, got: Sequence[float | None]) -> Floats:
         """|got − exact|: infinite where `got` is not finite, and NaN where it is None."""
         finite = [value is None or math.isfinite(value) for value in got]
         return np.where(finite, np.abs(self.errors(quantity, got)), np.inf)
 
-    def compare(
-        self, quantity: str, got: Sequence[float | None], digits: float
-    ) -> tuple[Verdict, Comparison] | None:
-        """`pass`, `wrong` or `undecided`, with the evidence; None if there is nothing to grade."""
+    def compare(self, quantity: str, got: Sequence[float | None], digits: float) -> Compared | None:
+        """The verdict on an answer; None if there is nothing to grade."""
         if len(scale := self.scale(quantity)) != len(got):
             return None
         errors = np.where(np.isnan(scale), np.nan, self.absolute_errors(quantity, got))
         if np.isnan(errors).all():
             return None
-        # A variant is only tried once the stated problem's allowance was found narrow enough.
-        allowed = self.allowed(quantity, digits, probes=0 if self.variants else 1)
-        blur = 0.0
-        for probes in (1, PROBES):
-            if (errors > allowed).any():
-                allowed = self.allowed(quantity, digits, probes)
-            if (errors > allowed).any():
-                blur = SENSITIVITY_FACTOR * self.blur(quantity, probes)
-                moved = SENSITIVITY_FACTOR * self.sensitivity(quantity, probes) + blur
-                if (errors > allowed + _GROSS * moved).any():
-                    break
-        verdict: Verdict = "undecided" if (allowed > TOO_WIDE * scale).any() else "pass"
+        # An answer that has the digits is right, however sensitive the problem is.
+        allowed, blur = self.allowed(quantity, digits, probes=0), 0.0
+        verdict: Verdict = "pass"
+        reason = None
         if (errors > allowed).any():
-            beyond = (errors > allowed + blur) & ((blur <= TOO_WIDE * scale) | np.isinf(errors))
-            verdict = "wrong" if beyond.any() else "undecided"
-        return verdict, Comparison(
+            allowed, blur = self._widened(quantity, digits, errors)
+            if (errors > allowed).any():
+                beyond = (errors > allowed + blur) & (
+                    (blur <= TOO_LOOSE * scale) | np.isinf(errors)
+                )
+                verdict, reason = ("wrong", None) if beyond.any() else ("undecided", _BLURRED)
+            elif (allowed > TOO_LOOSE * scale).any():
+                verdict, reason = "undecided", _SENSITIVE
+        share = float(np.fmax.reduce(np.where(errors == 0, 0, errors / scale)))
+        shown = Comparison(
             quantity=quantity,
             exact=tuple(None if math.isnan(v) else v for v in self.values(quantity).tolist()),
             got=tuple(got),
             allowed=tuple(np.fmax(allowed, 0).tolist()),
             worst=int(np.fmax(errors / allowed, -1).argmax()),
-            digits=digits_of(np.fmax.reduce(errors / scale)),
+            digits=digits_of(share),
+            share=share,
         )
+        return Compared(verdict, shown, reason)
+
+    def _widened(self, quantity: str, digits: float, errors: Floats) -> tuple[Floats, float]:
+        """The allowance with as many probes as these errors call for, and 16 × the blur."""
+        blur = 0.0
+        for probes in (1, PROBES):
+            allowed = self.allowed(quantity, digits, probes)
+            if not (errors > allowed).any():
+                break
+            blur = SENSITIVITY_FACTOR * self.blur(quantity, probes)
+            moved = SENSITIVITY_FACTOR * self.sensitivity(quantity, probes) + blur
+            if (errors > allowed + _GROSS * moved).any():
+                break
+        return allowed, blur
+
+    def in_standard_errors(self, fitted: Sequence[float | None]) -> float | None:
+        """The greatest error of some fitted values, in standard errors of the exact fit."""
+
+        def moves(fit: Fit) -> list[Scalar | None]:
+            rows = zip(fit.predictor(fit.data.design), fit.standard_errors or (), strict=False)
+            ends = [(fit.mean(eta), fit.mean(eta + se)) if se else (None, None) for eta, se in rows]
+            return [None if a is None or b is None else abs(b - a) for a, b in ends]
+
+        with suppress(Undecided):
+            if steps := self.read(moves):
+                sizes = np.array([math.nan if step is None else float(step) for step in steps])
+                most = np.fmax.reduce(self.absolute_errors("fitted", fitted) / sizes)
+                return float(most) if np.isfinite(most) else None
+        return None
 
 
 def digits_of(relative_error: float) -> float:
@@ -199,7 +242,7 @@ class _Blurred(Exact):
     def exists(self) -> bool:
         return self._true.exists
 
-    def _minimiser(self) -> Any:
+    def _minimiser(self) -> Fit:
         fit = super()._minimiser()
         _ = fit.theta, fit.gram, fit.rss
         fit.data = self._true.system.data

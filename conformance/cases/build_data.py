@@ -1,12 +1,26 @@
-"""The data of a sketch: covariates, weights and a response, degenerate where it asks."""
+"""The covariates and weights of a sketch, degenerate where it asks."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from random import Random
+from typing import Any, TypeVar
 
+from exactgam.conformance.cases import everyday_data
+from exactgam.conformance.cases.facts import PLAIN_RANGE, PLAIN_ROWS
 from exactgam.conformance.cases.sketch import Sketch
+from exactgam.conformance.subjects.capabilities import Capabilities
+from exactgam.families import FAMILIES
 
-_PLAIN_Y = (1, 3, 2, 5, 4, 7, 9, 8, 6, 2, 0)
+_Value = TypeVar("_Value", int, float)
+
+_COLUMNS = ("x", "u", "v", "z", "z2", "z3", "s", "s2", "s3")
+"""The covariates. Term j takes number j, and j + 3 and j + 6 if it has several variables."""
+
+_LABELS: dict[str, Sequence[str | float]] = {
+    "text": "abcdef",
+    "numbers": (1.0, 2.0, 9.0, 10.0, 20.0, 99.0),
+}
 
 # Only Random.random() is promised to give the same stream in every version of Python.
 _STEPS: dict[str, Callable[[float], float]] = {
@@ -29,14 +43,30 @@ def uniforms(sketch: Sketch, purpose: str, count: int) -> list[float]:
     return [stream.random() for _ in range(count)]
 
 
-def shuffled(sketch: Sketch, purpose: str, values: list[float]) -> list[float]:
+def shuffled(sketch: Sketch, purpose: str, values: list[_Value]) -> list[_Value]:
     """The values in a seeded order."""
     keys = uniforms(sketch, purpose, len(values))
     return [value for _, value in sorted(zip(keys, values, strict=True))]
 
 
+def ranks(sketch: Sketch, index: int, rows: int) -> list[float]:
+    """Where each row stands in everyday covariate number `index`, from 0 to 1."""
+
+    def scores(number: int) -> list[float]:
+        drawn = uniforms(sketch, f"score{number}", rows)
+        return [everyday_data.normal_quantile(max(u, 1e-9)) for u in drawn]
+
+    share = everyday_data.CORRELATION if index else 0.0
+    pairs = zip(scores(0), scores(index), strict=True)
+    mixed = [share * first + math.sqrt(1 - share**2) * own for first, own in pairs]
+    return everyday_data.ranks(mixed, uniforms(sketch, f"rank{index}", rows))
+
+
 def covariate(sketch: Sketch, index: int, rows: int) -> list[float]:
-    """Covariate number `index` in plain units: from 0, in steps of about 1."""
+    """Covariate number `index`: in everyday units, or else from 0 in steps of about 1."""
+    if sketch.units:
+        kind = everyday_data.variable(sketch.units, index % 3)
+        return kind.values(ranks(sketch, index, rows), rounded=bool(sketch.ties))
     if index == 1 and sketch.relation:
         return _related(sketch, covariate(sketch, 0, rows))
     x = [0.0]
@@ -73,16 +103,11 @@ def _related(sketch: Sketch, x: list[float]) -> list[float]:
     return [slope * a + sketch.apart * int(3 * u) + 0.0 for a, u in zip(x, noise, strict=True)]
 
 
-def in_units(sketch: Sketch, x: list[float]) -> list[float]:
-    """Plain values, shifted and scaled as the sketch says."""
-    return [(value + sketch.x_shift) * sketch.x_scale for value in x]
-
-
 def weights(sketch: Sketch, rows: int) -> list[float] | None:
     """The weights, if there are any. The first row's is positive unless an `end` is asked for."""
     if not (sketch.weights or sketch.zeros or sketch.w_scale != 1):
         return None
-    kind = "whole" if sketch.weights and sketch.family[0] == "binomial" else sketch.weights
+    kind = "whole" if sketch.weights and FAMILIES[sketch.family[0]].trials else sketch.weights
     zeros = {
         None: range(0),
         "one": range(1, 2),
@@ -96,39 +121,54 @@ def weights(sketch: Sketch, rows: int) -> list[float] | None:
     ]
 
 
-def response(sketch: Sketch, x: list[float], w: list[float] | None) -> list[float]:
-    """The response, given the first covariate in plain units and the weights."""
-    noise = uniforms(sketch, "y", len(x))
-    low, span = min(x), (max(x) - min(x)) or 1.0
-    places = [(value - low) / span for value in x]
-    if sketch.response == "separated":
-        return [float(t > 0.5) for t in places]
-    shape = _SHAPES[sketch.response]
-    y = [shape(value, t, u) for value, t, u in zip(x, places, noise, strict=True)]
-    if sketch.response == "curve" and sketch.seed == 0:
-        y = [float(_PLAIN_Y[row % len(_PLAIN_Y)]) for row in range(len(x))]
-    elif sketch.response == "curve":
-        y = [float(round(value, 0 if sketch.spacing in ("grid", "whole") else 2)) for value in y]
-    family = sketch.family[0]
-    if family == "binomial":
-        # Successes out of w trials, at odds that keep most samples from being separable.
-        trials = [max(count, 1.0) for count in w or [1.0] * len(y)]
-        chances = uniforms(sketch, "trials", len(y))
-        return [
-            min(int(count * min(0.2 + value / 15, 0.8) + u), count) / count
-            for value, count, u in zip(y, trials, chances, strict=True)
-        ]
-    if family == "poisson":
-        return [float(math.floor(value * sketch.y_scale)) for value in y]
-    if family == "gamma":
-        return [value + 2 for value in y]
-    return [(value + sketch.y_shift) * sketch.y_scale for value in y]
+@dataclass(frozen=True)
+class Site:
+    """Where term number `index` is built. Its builder asks here for the columns that it reads."""
 
+    sketch: Sketch
+    can: Capabilities
+    rows: int
+    total_weight: float
+    index: int = 0
+    data: dict[str, list[Any]] = field(default_factory=dict)
+    factors: set[str] = field(default_factory=set)
 
-_SHAPES: dict[str, Callable[[float, float, float], float]] = {
-    "curve": lambda x, t, u: 1 + 2 * t + 48 * t * (1 - t) * (0.7 - t) + 4 * u,
-    "noise": lambda x, t, u: float(int(10 * u)),
-    "near_line": lambda x, t, u: round(8 * t + u, 2),
-    "line": lambda x, t, u: x,
-    "constant": lambda x, t, u: 3.0,
-}
+    def covariate(self, index: int | None = None) -> str:
+        """The name of a numeric column: the term's own by default."""
+        sketch, index = self.sketch, self.index if index is None else index
+        index = 0 if index == 1 and sketch.relation == "same" else index
+        plain = covariate(sketch, index, self.rows)
+        self.data[_COLUMNS[index]] = [(x + sketch.x_shift) * sketch.x_scale for x in plain]
+        return _COLUMNS[index]
+
+    def levels(self, prefix: str, count: int, codes: str = "text") -> str:
+        """The name of a factor column."""
+        name, levels = f"{prefix}{self.index + 1}", [row % count for row in range(self.rows)]
+        if self.sketch.units and prefix != "by":
+            levels = everyday_data.levels(count, self.rows)
+        self.data[name] = [_LABELS[codes][level] for level in shuffled(self.sketch, name, levels)]
+        self.factors.add(name)
+        return name
+
+    def numbers(self, prefix: str) -> str:
+        """The name of a column of small numbers of either sign."""
+        name = f"{prefix}{self.index + 1}"
+        self.data[name] = [int(32 * u - 12) / 8 for u in uniforms(self.sketch, name, self.rows)]
+        return name
+
+    def lam(self, lam: float, x: str | None = None, power: int = 0) -> float | str:
+        """λ in the units of the weights and of x to a power, so that it smooths as much in any."""
+        if lam == math.inf:
+            return "inf"
+        if not self.sketch.units:
+            return lam * self.sketch.w_scale * self.sketch.x_scale**power
+        length = (max(self.data[x]) - min(self.data[x])) / PLAIN_RANGE if x else 1.0
+        return float(f"{lam * self.total_weight / PLAIN_ROWS * length**power:.3g}")
+
+    def new_rows(self, name: str, places: Sequence[float]) -> list[Any]:
+        """A column's values at some places, with its range taken as [0, 1]."""
+        column = self.data[name]
+        if name in self.factors:
+            return [column[row % self.rows] for row in range(len(places))]
+        low, high = min(column), max(column)
+        return [high if place == 1 else low + (high - low) * place for place in places]

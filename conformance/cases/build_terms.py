@@ -1,74 +1,64 @@
-"""The term that a shape stands for, in the form of a problem file. One builder for each basis."""
+"""The term that a sketch stands for, in the form of a problem file.
+
+A basis with a builder here is posed with awkward knots and penalties too. Any other registered
+basis is posed as its record's `keys_over` gives it.
+"""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from exactgam.conformance.cases import build_data
-from exactgam.conformance.cases.sketch import Shape, Sketch
-from exactgam.conformance.subjects.protocol import Capabilities
+from exactgam.conformance.cases.build_data import Site
+from exactgam.conformance.cases.sketch import TermSketch
+from exactgam.conformance.subjects.capabilities import Capabilities
+from exactgam.errors import InputError
+from exactgam.terms import BASES, Curve, Penalised
 
 TermFile = dict[str, Any]
 
-COLUMNS = ("x", "u", "v", "z")
-"""The covariates, in the order in which terms take them."""
+MOST_THIN_PLATE_KNOTS = 20
+"""The reference encloses eigenvectors of a matrix of this order."""
+
+_BASES_WITH = {
+    "second_penalty": ("bspline", "natural", "cyclic"),
+    "shrink": ("bspline", "natural", "thin_plate"),
+    "null_space": ("bspline", "natural", "thin_plate", "tensor"),
+    "full_rank": ("thin_plate",),
+    "shape": ("bspline", "natural"),
+    "numeric": ("bspline", "natural", "cyclic", "linear", "cyclic_bspline", "thin_plate", "tensor"),
+    "ordered": ("bspline", "natural", "thin_plate"),
+}
+_BASES_WITH |= {"factor": _BASES_WITH["numeric"], "random": _BASES_WITH["ordered"]}
 
 
-@dataclass
-class Site:
-    """Where term number `index` is built. Its builder asks here for the columns that it reads."""
-
-    sketch: Sketch
-    can: Capabilities
-    rows: int
-    data: dict[str, list[Any]]
-    index: int = 0
-
-    def covariate(self, index: int | None = None) -> str:
-        """The name of a numeric column: the term's own by default."""
-        index = self.index if index is None else index
-        index = 0 if index == 1 and self.sketch.relation == "same" else index
-        plain = build_data.covariate(self.sketch, index, self.rows)
-        self.data[COLUMNS[index]] = build_data.in_units(self.sketch, plain)
-        return COLUMNS[index]
-
-    def levels(self, prefix: str, count: int) -> str:
-        """The name of a factor column."""
-        name = f"{prefix}{self.index + 1}"
-        codes = [float(row % count) for row in range(self.rows)]
-        self.data[name] = ["abcdef"[int(c)] for c in build_data.shuffled(self.sketch, name, codes)]
-        return name
-
-    def numbers(self, prefix: str) -> str:
-        """The name of a column of small numbers of either sign."""
-        name = f"{prefix}{self.index + 1}"
-        self.data[name] = [
-            int(32 * u - 12) / 8 for u in build_data.uniforms(self.sketch, name, self.rows)
-        ]
-        return name
-
-    def lam(self, lam: float, derivative: int | None = 2) -> float | str:
-        """λ in the units of x and the weights, so that scaling them leaves the fit as it was."""
-        if lam == math.inf:
-            return "inf"
-        lam *= self.sketch.w_scale
-        return lam if derivative is None else lam * self.sketch.x_scale ** (2 * derivative - 1)
+def takes(basis: str, addition: str) -> bool:
+    """Whether a term can have a kind of `by`, an `extra` or a shape. Most extras are a tensor's."""
+    return basis in _BASES_WITH.get(addition, ("tensor",))
 
 
-def _breaks(shape: Shape, site: Site, x: list[float], spans: int) -> list[float]:
+def is_penalised(basis: str, can: Capabilities) -> bool:
+    """Whether a term of this basis has a λ."""
+    if basis == "matrix":
+        return bool({"root", "matrix"} & set(can.penalties))
+    return basis in ("smoothing", "tensor") or issubclass(BASES[basis], Penalised)
+
+
+def _breaks(term: TermSketch, site: Site, name: str, spans: int) -> list[float]:
     """The ends of `spans` knot spans."""
+    x = site.data[name]
     low, high = min(x), max(x) if max(x) > min(x) else min(x) + site.sketch.x_scale
-    margin = {"wider": -0.25, "narrower": 0.125}.get(shape.knots, 0.0) * (high - low)
+    margin = {"wider": -0.25, "narrower": 0.125}.get(term.knots, 0.0) * (high - low)
     low, high = low + margin, high - margin
     distinct = sorted(set(x))
-    if shape.knots == "on_data" and len(distinct) > spans:
+    if term.knots == "on_data" and len(distinct) > spans:
         return [distinct[i * (len(distinct) - 1) // spans] for i in range(spans + 1)]
     places = [i / spans for i in range(1, spans)]
-    if shape.knots != "uniform":
+    if term.knots != "uniform":
         noise = build_data.uniforms(site.sketch, f"knots{site.index}", spans - 1)
-        jitter = 0.0 if shape.knots == "clamped" else 0.7 / spans
+        jitter = 0.0 if term.knots == "clamped" else 0.7 / spans
         # Short binary fractions keep the exact solve quick.
         places = [
             round(64 * (t + jitter * (u - 0.5))) / 64 for t, u in zip(places, noise, strict=True)
@@ -93,95 +83,135 @@ def _penalty(kind: str, order: int, size: int) -> dict[str, Any]:
     return {kind: [[sum(r[i] * r[j] for r in root) for j in range(size)] for i in range(size)]}
 
 
-def _bspline(shape: Shape, site: Site, x: str) -> TermFile:
-    kind, order = shape.penalty
-    degree = shape.degree
-    size = max(shape.size, degree + 1, order + 1)
-    breaks = _breaks(shape, site, site.data[x], size - degree)
-    derivative = order if kind == "derivative" else None
-    if shape.knots == "repeated" and len(breaks) > 3 and degree > (derivative or 0):
+def _penalised(term: TermSketch, site: Site, x: str, size: int) -> TermFile:
+    kind, order = term.penalty
+    power = 2 * order - 1 if kind == "derivative" else 0
+    return {"penalty": _penalty(kind, order, size), "lambda": site.lam(term.lam, x, power)}
+
+
+def _bspline(term: TermSketch, site: Site, x: str) -> TermFile:
+    (kind, order), degree = term.penalty, term.degree
+    size = max(term.size, degree + 1, order + 1)
+    breaks = _breaks(term, site, x, size - degree)
+    if site.can.knots == "data":
+        breaks = sorted(set(site.data[x]))
+        size = len(breaks) - 1 + degree
+    if term.knots == "repeated" and len(breaks) > 3 and degree > order * (kind == "derivative"):
         breaks[2] = breaks[1]
-    if shape.knots == "at_end" and len(breaks) > 2:
+    if term.knots == "at_end" and len(breaks) > 2:
         breaks[-2] = breaks[-1]
-    step = (breaks[-1] - breaks[0]) / (size - degree) if shape.knots in ("uniform", "wider") else 0
+    step = (breaks[-1] - breaks[0]) / (size - degree) if term.knots in ("uniform", "wider") else 0
     before = [breaks[0] - step * k for k in range(degree, 0, -1)]
     after = [breaks[-1] + step * k for k in range(1, degree + 1)]
-    return {
-        "basis": "bspline",
-        "x": x,
-        "degree": degree,
-        "knots": before + breaks + after,
-        "penalty": _penalty(kind, order, size),
-        "lambda": site.lam(shape.lam, derivative),
-    }
+    spline = {"basis": "bspline", "x": x, "degree": degree, "knots": before + breaks + after}
+    return spline | _penalised(term, site, x, size)
 
 
-def _natural(shape: Shape, site: Site, x: str) -> TermFile:
-    knots = _breaks(shape, site, site.data[x], shape.size - 1)
-    return {"basis": "natural", "x": x, "knots": knots, "lambda": site.lam(shape.lam)}
+def _cyclic_bspline(term: TermSketch, site: Site, x: str) -> TermFile:
+    size = max(term.size, term.degree + 1, term.penalty[1] + 1)
+    knots = _breaks(term, site, x, size)
+    spline = {"basis": "cyclic_bspline", "x": x, "degree": term.degree, "knots": knots}
+    return spline | _penalised(term, site, x, size)
 
 
-def _smoothing(shape: Shape, site: Site, x: str) -> TermFile:
-    return {"basis": "natural", "x": x, "lambda": site.lam(shape.lam)}
+def _natural(term: TermSketch, site: Site, x: str) -> TermFile:
+    knots = _breaks(term, site, x, term.size - 1)
+    return {"basis": "natural", "x": x, "knots": knots, "lambda": site.lam(term.lam, x, 3)}
 
 
-def _cyclic(shape: Shape, site: Site, x: str) -> TermFile:
-    knots = _breaks(shape, site, site.data[x], shape.size)
-    return {"basis": "cyclic", "x": x, "knots": knots, "lambda": site.lam(shape.lam)}
+def _smoothing(term: TermSketch, site: Site, x: str) -> TermFile:
+    return {"basis": "natural", "x": x, "lambda": site.lam(term.lam, x, 3)}
 
 
-def _functions(shape: Shape, site: Site, x: str) -> TermFile:
-    low, high = _breaks(shape, site, site.data[x], 1)
+def _cyclic(term: TermSketch, site: Site, x: str) -> TermFile:
+    knots = _breaks(term, site, x, term.size)
+    return {"basis": "cyclic", "x": x, "knots": knots, "lambda": site.lam(term.lam, x, 3)}
+
+
+def _functions(term: TermSketch, site: Site, x: str) -> TermFile:
+    low, high = _breaks(term, site, x, 1)
     unit = Fraction(2) ** math.frexp(high - low)[1]
     t = f"(t - ({Fraction(low)}))/({unit})"
     texts = [f"{t}", f"({t})^2", f"({t} - 1/4)_+^2", f"({t})^3", f"({t} - 3/8)_+^3"]
-    term = {"basis": "functions", "x": x, "functions": texts[: shape.size], "domain": [low, high]}
-    return term | {"lambda": site.lam(shape.lam)}
+    given = {"basis": "functions", "x": x, "functions": texts[: term.size], "domain": [low, high]}
+    return given | {"lambda": site.lam(term.lam, x, 3)}
 
 
-def _linear(shape: Shape, site: Site, x: str) -> TermFile:
+def _thin_plate_order(term: TermSketch) -> tuple[int, int]:
+    """m, and the number of polynomials that its penalty leaves free."""
+    order = min(max(term.penalty[1], term.variables // 2 + 1), 3)
+    return order, math.comb(order + term.variables - 1, term.variables)
+
+
+def _thin_plate(term: TermSketch, site: Site, x: str) -> TermFile:
+    names = [x, *(site.covariate(site.index + 3 * k) for k in range(1, term.variables))]
+    order, free = _thin_plate_order(term)
+    size, full = free + max(term.size - 2, 1), term.extra == "full_rank"
+    rows = sorted(set(zip(*(site.data[name] for name in names), strict=True)))
+    count = min(size if full else max(MOST_THIN_PLATE_KNOTS, size + 2), len(rows))
+    knots = [rows[i * (len(rows) - 1) // max(count - 1, 1)] for i in range(count)]
+    spline = {"basis": "thin_plate", "x": names, "m": order, "k": None if full else size}
+    return spline | {"knots": knots, "lambda": site.lam(term.lam, x, 2 * order - len(names))}
+
+
+def _linear(term: TermSketch, site: Site, x: str) -> TermFile:
     return {"basis": "linear", "x": x}
 
 
-def _factor(shape: Shape, site: Site, x: str) -> TermFile:
-    return {"basis": "factor", "x": site.levels("g", min(shape.size, 3))}
+def _factor(term: TermSketch, site: Site, x: str) -> TermFile:
+    return {"basis": "factor", "x": site.levels("g", min(term.size, 3), term.codes)}
 
 
-def _random(shape: Shape, site: Site, x: str) -> TermFile:
-    levels = site.levels("g", min(shape.size, 6))
-    return {"basis": "random", "x": levels, "lambda": site.lam(shape.lam, None)}
+def _random(term: TermSketch, site: Site, x: str, prefix: str = "g") -> TermFile:
+    levels = site.levels(prefix, min(term.size, 6), term.codes)
+    return {"basis": "random", "x": levels, "lambda": site.lam(term.lam)}
 
 
-def _matrix(shape: Shape, site: Site, x: str) -> TermFile:
-    size = min(shape.size, 5)
-    term: TermFile = {"basis": "matrix", "columns": [site.numbers(c) for c in "abcde"[:size]]}
-    kinds = [kind for kind in (shape.penalty[0], "root", "matrix") if kind in site.can.penalties]
+def _matrix(term: TermSketch, site: Site, x: str) -> TermFile:
+    size = min(term.size, 5)
+    given: TermFile = {"basis": "matrix", "columns": [site.numbers(c) for c in "abcde"[:size]]}
+    kinds = [kind for kind in (term.penalty[0], "root", "matrix") if kind in site.can.penalties]
     if kind := next((kind for kind in kinds if kind in ("root", "matrix")), None):
-        term["penalty"] = _penalty(kind, min(shape.penalty[1], size - 1), size)
-        term["lambda"] = site.lam(shape.lam, None)
-    return term
+        given["penalty"] = _penalty(kind, min(term.penalty[1], size - 1), size)
+        given["lambda"] = site.lam(term.lam)
+    return given
 
 
-def _tensor(shape: Shape, site: Site, x: str) -> TermFile:
-    margins = [name for name in ("natural", "cyclic", "bspline") if name in site.can.bases]
-    margins = margins or ["natural"]
-    size = max(3, site.can.min_size)
-    first = replace(shape, size=size)
-    second = replace(first, lam=shape.second_lam)
-    return {
-        "basis": "tensor",
-        "margins": [
-            BUILDERS[margins[shape.size % len(margins)]](first, site, x),
-            BUILDERS[margins[0]](second, site, site.covariate(len(COLUMNS) - 1)),
-        ],
-    }
+def _tensor(term: TermSketch, site: Site, x: str) -> TermFile:
+    usable = set(site.can.bases) & set(site.can.margins)
+    names = [name for name in ("natural", "cyclic", "bspline") if name in usable] or ["natural"]
+    first = replace(term, size=max(3, site.can.min_size), variables=1)
+    second = replace(first, lam=term.second_lam)
+    if term.extra == "crossed":
+        margins = [_random(first, site, x), _random(second, site, x, "h")]
+    else:
+        other = {"random_margin": "random", "thin_plate_margin": "thin_plate"}
+        margins = [
+            _BUILDERS[names[term.size % len(names)]](first, site, x),
+            _BUILDERS[other.get(term.extra or "", names[0])](second, site, site.covariate(3)),
+        ]
+    if term.extra == "nodes":
+        margins[0]["nodes"] = _breaks(replace(term, knots="clamped"), site, x, 4)
+    if term.extra == "interaction":
+        margins = [margin | {"constraint": "sum_to_zero"} for margin in margins]
+    return {"basis": "tensor", "margins": margins}
 
 
-BUILDERS: dict[str, Callable[[Shape, Site, str], TermFile]] = {
+def _registered(term: TermSketch, site: Site, x: str) -> TermFile:
+    record = BASES[term.basis]
+    if not issubclass(record, Curve):
+        raise InputError(f"the basis {term.basis} is no curve, and has no builder")
+    keys = record.keys_over(site.data[x], term.size)
+    return {"basis": term.basis, "x": x, **keys, "lambda": site.lam(term.lam, x, 3)}
+
+
+_BUILDERS: dict[str, Callable[[TermSketch, Site, str], TermFile]] = {
     "bspline": _bspline,
     "natural": _natural,
     "smoothing": _smoothing,
     "cyclic": _cyclic,
+    "cyclic_bspline": _cyclic_bspline,
+    "thin_plate": _thin_plate,
     "linear": _linear,
     "factor": _factor,
     "random": _random,
@@ -191,25 +221,82 @@ BUILDERS: dict[str, Callable[[Shape, Site, str], TermFile]] = {
 }
 
 
-def term(shape: Shape, site: Site) -> TermFile:
+def _with_penalties(built: TermFile, term: TermSketch, site: Site, x: str) -> TermFile:
+    """The term with a list of penalties, if its `extra` or its `by` calls for one."""
+    second = {"lambda": site.lam(term.second_lam)}
+    if term.basis == "tensor":
+        wanted = term.extra == "null_space"
+        return built | ({"penalties": [{"null_space": True} | second]} if wanted else {})
+    own = built.get("penalty", {"derivative": built.get("m", 2)}) | {"lambda": built.get("lambda")}
+    if term.by == "random":  # mgcv's `fs`: each polynomial that the roughness spares has its own λ.
+        free = _thin_plate_order(term)[1] if term.basis == "thin_plate" else 2
+        listed = [own, *({"trend": j} | second for j in range(free))]
+    elif term.extra == "second_penalty":
+        listed = [own, {"derivative": 1, "lambda": site.lam(term.second_lam, x, 1)}]
+    elif term.extra == "null_space":
+        listed = [own, {"null_space": True} | second]
+    elif term.extra == "shrink":
+        power = (
+            2 * own["derivative"] - len(built["x"]) if "m" in built else 3 * ("derivative" in own)
+        )
+        listed = [own | {"shrink": float(site.lam(0.125)) / float(site.lam(1.0, x, power))}]
+    else:
+        return built
+    return {k: v for k, v in built.items() if k not in ("penalty", "lambda")} | {
+        "penalties": listed
+    }
+
+
+def _by(built: TermFile, term: TermSketch, site: Site, x: str) -> TermFile:
+    if term.by == "numeric":
+        return {"by": site.numbers("by")}
+    if term.by == "ordered":
+        return {"by": site.levels("by", 3), "by_reference": ["a"]}
+    if term.by == "random":
+        return {"by": site.levels("by", 2), "by_random": True}
+    keys: TermFile = {"by": site.levels("by", 2)}
+    if "lambda" in built and site.can.lambdas == "given":
+        other = _BUILDERS[term.basis](replace(term, lam=term.second_lam), site, x)
+        keys["lambda"] = [built["lambda"], other["lambda"]]
+    return keys
+
+
+def _applicable(term: TermSketch, can: Capabilities) -> TermSketch:
+    """The sketch without the choices that its basis has no use for."""
+
+    def kept(addition: str | None) -> str | None:
+        return addition if addition and takes(term.basis, addition) else None
+
+    return replace(
+        term,
+        size=max(term.size, can.min_size),
+        by=kept(term.by),
+        extra=kept(term.extra),
+        shape=term.shape if takes(term.basis, "shape") else None,
+    )
+
+
+def build_term(term: TermSketch, site: Site) -> TermFile:
     """The term, with the columns that it reads added to the site's data."""
-    shape = replace(shape, size=max(shape.size, site.can.min_size))
-    built = BUILDERS[shape.basis](shape, site, site.covariate())
-    if shape.by and shape.basis in ("bspline", "natural", "cyclic", "linear"):
-        built["by"] = site.numbers("by") if shape.by == "numeric" else site.levels("by", 2)
-        if shape.by == "factor" and "lambda" in built and site.can.lambdas == "given":
-            other = BUILDERS[shape.basis](replace(shape, lam=shape.second_lam), site, built["x"])
-            built["lambda"] = [built["lambda"], other["lambda"]]
+    term, x = _applicable(term, site.can), site.covariate()
+    built = _with_penalties(_BUILDERS.get(term.basis, _registered)(term, site, x), term, site, x)
+    if term.by:
+        built |= _by(built, term, site, x)
+    if term.shape:
+        built["shape"] = term.shape
+    if term.unconstrained or "sum_to_zero" not in site.can.constraints:
+        built["constraint"] = "none"
     return built
 
 
-def width(shape: Shape, can: Capabilities) -> int:
+def width(term: TermSketch, can: Capabilities) -> int:
     """About how many functions the term will have, known before there are any rows."""
-    size = max(shape.size, can.min_size)
+    size = max(term.size, can.min_size)
     widths = {
-        "bspline": max(size, shape.degree + 1, shape.penalty[1] + 1),
+        "bspline": max(size, term.degree + 1, term.penalty[1] + 1),
+        "thin_plate": _thin_plate_order(term)[1] + size,
         "linear": 2,
         "factor": min(size, 3),
         "tensor": max(4, can.min_size) * max(3, can.min_size),
     }
-    return widths.get(shape.basis, size) * (2 if shape.by == "factor" else 1)
+    return widths.get(term.basis, size) * (1 if term.by in (None, "numeric") else 2)

@@ -1,6 +1,7 @@
 """From a recipe to problems: Hypothesis draws sketches, and a sketch is built for a subject."""
 
 import hashlib
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
@@ -10,43 +11,62 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactgam.conformance.cases import build_data, build_terms
+from exactgam.conformance.cases.build_terms import TermFile
+from exactgam.conformance.cases.facts import MANY_ROWS, dimension
 from exactgam.conformance.cases.rearrange import REARRANGEMENTS
-from exactgam.conformance.cases.regimes import dimension
-from exactgam.conformance.cases.sketch import Recipe, Shape, Sketch, axes
-from exactgam.conformance.subjects.protocol import Capabilities
-from exactgam.conformance.subjects.wire import fit_request
+from exactgam.conformance.cases.responses import response
+from exactgam.conformance.cases.sketch import (
+    Menu,
+    Sketch,
+    TermSketch,
+    axes,
+    is_least_squares,
+    is_limited,
+    suits,
+)
+from exactgam.conformance.subjects.capabilities import Capabilities
+from exactgam.conformance.subjects.wire import canonical_request
 from exactgam.errors import InputError
+from exactgam.families import FAMILIES
 from exactgam.problem import Problem
 
 MAX_KNOTS = 64
-"""The most rows under a smoothing spline, whose exact answer takes a dense solve."""
+"""The most rows under a spline with a knot at each, whose exact answer takes a dense solve."""
 
 _BYTES = 1024
 _PLACES = {
     "one": (0.375,),
     "inside": (0.375, 0.0, 1.0, 0.8125, 0.125),
+    "grid": tuple(step / 64 for step in range(65)),
     "outside": (1.25, -0.125, 0.5, 1 + 2.0**-30),
     "far": (4.0, -3.0),
     "remote": (2048.0, -2048.0),
 }
 """Where to predict, with each column's range taken as [0, 1]."""
 
+_PARAMETERS = {"middle": (0.5, 4.0), "low": (0.125, 0.5), "high": (0.875, 50.0)}
+"""A family's parameter: its place in a bounded range, or its height above the only bound."""
 
-def sketches(menu: Recipe) -> st.SearchStrategy[Sketch]:
+
+def sketches(menu: Menu) -> st.SearchStrategy[Sketch]:
     """The sketches that a menu allows."""
 
-    def choices(of: type[Shape | Sketch]) -> st.SearchStrategy[tuple[Any, ...]]:
+    def choices(of: type[TermSketch | Sketch]) -> st.SearchStrategy[tuple[Any, ...]]:
         return st.tuples(*(st.sampled_from(menu[name]) for name in axes(of)))
 
     def assemble(drawn: tuple[Any, ...]) -> Sketch:
-        terms, own, *each = drawn
-        return Sketch(tuple(Shape(*shape) for shape in each[:terms]), *own)
+        number, own, *each, second = drawn
+        first, *others = (TermSketch(*term) for term in each[:number])
+        if second:
+            others = [replace(t, basis=second, by=None, extra=None, shape=None) for t in others]
+        return Sketch((first, *others), *own)
 
-    most = [choices(Shape)] * max(menu["terms"])
-    return st.tuples(st.sampled_from(menu["terms"]), choices(Sketch), *most).map(assemble)
+    terms = [choices(TermSketch)] * max(menu["terms"])
+    number, second = st.sampled_from(menu["terms"]), st.sampled_from(menu["second"])
+    return st.tuples(number, choices(Sketch), *terms, second).map(assemble)
 
 
-def draw(menu: Recipe, key: str, first: int = 0) -> Iterator[Sketch]:
+def draw(menu: Menu, key: str, first: int = 0) -> Iterator[Sketch]:
     """Sketch number `first` and those after it. Each depends on the key and its number alone.
 
     Hypothesis is fed hashed bytes rather than left to explore: its own search starts near the
@@ -68,39 +88,25 @@ def draw(menu: Recipe, key: str, first: int = 0) -> Iterator[Sketch]:
 def plainest(can: Capabilities) -> Sketch:
     """The sketch with the plainest value that the subject can take on every axis."""
 
-    def first(of: type[Shape | Sketch]) -> dict[str, Any]:
+    def first(of: type[TermSketch | Sketch]) -> dict[str, Any]:
         return {name: axis.plainest(can) for name, axis in axes(of).items()}
 
-    return Sketch(shapes=(Shape(**first(Shape)),), **first(Sketch))
+    return Sketch(terms=(TermSketch(**first(TermSketch)),), **first(Sketch))
 
 
 def case_id(problem: Problem) -> str:
     """A name for the problem and its options that depends on nothing else."""
-    return hashlib.sha256(fit_request(problem, problem.options).encode()).hexdigest()[:12]
+    return hashlib.sha256(canonical_request(problem).encode()).hexdigest()[:12]
 
 
 def build(sketch: Sketch, can: Capabilities) -> Problem | None:
     """The sketch's problem, in doubles; None if it is invalid or past the subject's abilities."""
-    if can.knots == "data":
-        knotted = (
-            replace(s, basis="smoothing") if s.basis == "natural" else s for s in sketch.shapes
-        )
-        sketch = replace(sketch, shapes=tuple(knotted))
-    first = sketch.shapes[0]
-    if can.same_terms:
-        alike = (replace(first, lam=shape.lam) for shape in sketch.shapes)
-        sketch = replace(sketch, shapes=tuple(alike))
-    if can.lambdas == "shared":
-        # The derivative's order sets λ's units, so it is shared too.
-        shared: dict[str, Any] = {
-            "lam": first.lam,
-            "second_lam": first.lam,
-            "penalty": first.penalty,
-        }
-        sketch = replace(sketch, shapes=tuple(replace(s, **shared) for s in sketch.shapes))
+    sketch = replace(sketch, terms=_as_the_subject_needs(sketch.terms, can))
     rows = _rows(sketch, can)
-    if rows > MAX_KNOTS and any(shape.basis == "smoothing" for shape in sketch.shapes):
-        return None
+    if can.knots == "data" or any(term.basis == "smoothing" for term in sketch.terms):
+        rows = min(rows, MANY_ROWS + 4) if sketch.units else rows
+        if rows > MAX_KNOTS:
+            return None
     try:
         problem = _problem(sketch, can, rows)
     except InputError:
@@ -108,54 +114,84 @@ def build(sketch: Sketch, can: Capabilities) -> Problem | None:
     return problem if _within(problem, can) else None
 
 
+def _as_the_subject_needs(
+    terms: tuple[TermSketch, ...], can: Capabilities
+) -> tuple[TermSketch, ...]:
+    if can.knots == "data":
+        terms = tuple(replace(t, basis="smoothing") if t.basis == "natural" else t for t in terms)
+    first = terms[0]
+    if can.same_terms:
+        terms = tuple(replace(first, lam=term.lam) for term in terms)
+    if can.lambdas == "shared":
+        # The derivative's order sets λ's units, so it is shared too.
+        lam, penalty = first.lam, first.penalty
+        terms = tuple(replace(term, lam=lam, second_lam=lam, penalty=penalty) for term in terms)
+    return terms
+
+
 def _rows(sketch: Sketch, can: Capabilities) -> int:
-    functions = 1 + sum(build_terms.width(shape, can) - 1 for shape in sketch.shapes)
+    functions = 1 + sum(build_terms.width(term, can) - 1 for term in sketch.terms)
     if sketch.wide:
         return max(min(2 + sketch.spare // 2, functions - 1), can.min_rows, 2)
     rows = functions + 1 + sketch.spare + sketch.many
     # Rows without weight are extra, so that they do not leave too few by accident.
     rows += {"one": 1, "end": 1, "some": rows // 3 + 1}.get(sketch.zeros or "", 0)
-    return max(rows, can.min_rows, can.min_distinct)
+    least = max(can.min_rows, can.min_distinct, MANY_ROWS if sketch.units else 0)
+    return min(max(rows, least), can.max_rows)
+
+
+def _terms(sketch: Sketch, site: build_data.Site) -> list[TermFile]:
+    terms = [build_terms.build_term(t, replace(site, index=j)) for j, t in enumerate(sketch.terms)]
+    parts = [part for term in terms for part in (term, *term.get("margins", ()))]
+    weighted = [p for part in parts for p in (part, *part.get("penalties", ())) if "lambda" in p]
+    # In everyday units each term's λ has its own size, so sharing one must be done here.
+    if weighted and (sketch.shared_id or (sketch.units and site.can.lambdas == "shared")):
+        lam = weighted[0]["lambda"]
+        for penalty in weighted:
+            penalty["lambda"] = lam[0] if isinstance(lam, list) else lam
+            penalty |= {"id": "shared"} if sketch.shared_id else {}
+    if sketch.main_effect and terms[0].get("by") in site.factors:
+        free = {} if "sum_to_zero" in site.can.constraints else {"constraint": "none"}
+        terms.append({"basis": "factor", "x": terms[0]["by"]} | free)
+    return terms
+
+
+def _parameter(sketch: Sketch, can: Capabilities) -> float | None:
+    parameter = FAMILIES[sketch.family[0]].parameter
+    if parameter is None or (sketch.parameter == "estimated" and sketch.family[0] in can.estimates):
+        return None
+    place, height = _PARAMETERS.get(sketch.parameter, _PARAMETERS["middle"])
+    ends = (parameter.allowed.low, parameter.allowed.high)
+    low, high = map(float, ends if math.isfinite(ends[0]) else parameter.search)
+    return low + ((high - low) * place if math.isfinite(high) else height)
 
 
 def _problem(sketch: Sketch, can: Capabilities, rows: int) -> Problem:
-    data: dict[str, list[Any]] = {}
-    terms = [
-        build_terms.term(shape, build_terms.Site(sketch, can, rows, data, index))
-        for index, shape in enumerate(sketch.shapes)
-    ]
+    weights = build_data.weights(sketch, rows)
+    site = build_data.Site(sketch, can, rows, sum(weights) if weights else rows)
+    terms, data = _terms(sketch, site), site.data
     family, link = sketch.family
     file = {"response": "y", "family": family, "link": link, "intercept": sketch.intercept}
-    predict = sketch.predict and {
-        name: [_place(column, place, row) for row, place in enumerate(_PLACES[sketch.predict])]
-        for name, column in data.items()
-    }
+    file["family_parameter"] = _parameter(sketch, can)
+    places = _PLACES[sketch.predict] if sketch.predict else ()
+    predict = {name: site.new_rows(name, places) for name in data}
     if sketch.offset:
-        unit = sketch.y_scale if family == "gaussian" else 2.0**-6 if link == "inverse" else 0.25
+        unit = 2.0**-6 if is_limited(sketch.family) else 0.25
+        unit = sketch.y_scale if is_least_squares(sketch.family) else unit
         data["o"] = [int(16 * u) / 8 * unit for u in build_data.uniforms(sketch, "offset", rows)]
-        file["offset"] = "o"
-        if predict:
-            predict["o"] = [data["o"][row % rows] for row in range(len(predict["x"]))]
-    if weights := build_data.weights(sketch, rows):
+        file["offset"], predict["o"] = "o", [data["o"][row % rows] for row in range(len(places))]
+    if weights:
         data["w"], file["weights"] = weights, "w"
-    data["y"] = build_data.response(sketch, build_data.covariate(sketch, 0, rows), weights)
-    problem = Problem.parse(file | {"terms": terms, "data": data, "predict": predict}).explicit()
+    data["y"] = response(sketch, rows, weights)
+    tables = {"data": data, "predict": predict if places else None}
+    problem = Problem.parse(file | {"terms": terms} | tables).explicit()
     if sketch.rearranged:
         problem = REARRANGEMENTS[sketch.rearranged](problem)
     options = _options(sketch, problem)
     return problem.replace(options=options) if options else problem
 
 
-def _place(column: list[Any], place: float, row: int) -> Any:
-    if isinstance(column[0], str):
-        return column[row % len(column)]
-    low, high = min(column), max(column)
-    return high if place == 1 else low + (high - low) * place
-
-
-def _options(sketch: Sketch, problem: Problem) -> dict[str, Any]:
-    if sketch.select and not problem.lambdas:
-        raise InputError("there is no λ to choose")
+def _backfitting(sketch: Sketch, problem: Problem) -> dict[str, Any]:
     start = [
         [
             int(8 * u - 4) * sketch.y_scale
@@ -163,22 +199,38 @@ def _options(sketch: Sketch, problem: Problem) -> dict[str, Any]:
         ]
         for j, term in enumerate(problem.terms if sketch.start else ())
     ]
-    options = {
+    return {
         "method": sketch.method,
         "start": start or None,
         "order": sketch.order and list(reversed(range(len(problem.terms)))),
         "tolerance": sketch.tolerance and sketch.tolerance * sketch.y_scale,
         "max_sweeps": sketch.sweeps,
     }
-    options = (options if sketch.method else {}) | {"select": sketch.select}
+
+
+def _options(sketch: Sketch, problem: Problem) -> dict[str, Any]:
+    if sketch.select and not problem.lambdas:
+        raise InputError("there is no λ to choose")
+    if not suits(sketch.family, sketch.select, problem.estimates_parameter):
+        raise InputError("the criterion is not one for this family")
+    options = _backfitting(sketch, problem) if sketch.method else {}
+    if sketch.select:
+        fixed = [0] if sketch.fixed and len(problem.lambdas) > 1 else None
+        options |= {"select": sketch.select, "gamma": sketch.gamma, "fixed": fixed}
+    options["target_edf"] = sketch.target_edf and [{"term": 0, "edf": sketch.target_edf}]
+    options["report"] = sketch.report and [sketch.report]
     return {name: value for name, value in options.items() if value is not None}
 
 
 def _within(problem: Problem, can: Capabilities) -> bool:
-    curves = [name for term in problem.terms if term.penalised for name in term.numeric_inputs]
+    curves = [name for t in problem.terms if t.term_penalties for name in t.numeric_inputs]
     distinct = min((len(set(problem.data[name])) for name in curves), default=problem.rows)
+    constraints = {term.constraint for term in problem.terms if term.holds_constant}
     return (
         distinct >= can.min_distinct
         and (can.ties or distinct == problem.rows)
         and (can.wide or problem.rows >= dimension(problem))
+        and len(problem.terms) <= (can.max_terms or len(problem.terms))
+        and ("sum_to_zero" not in constraints or "sum_to_zero" in can.constraints)
+        and not can.lacks(problem, problem.options)
     )

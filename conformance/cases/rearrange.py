@@ -18,13 +18,14 @@ def following_data(problem: Problem) -> list[Term]:
     ]
 
 
-def _rows(problem: Problem, rows: Sequence[int]) -> dict[str, list[Any]]:
+def take_rows(problem: Problem, rows: Sequence[int]) -> dict[str, list[Any]]:
+    """The data of these rows, in this order."""
     return {name: [column[row] for row in rows] for name, column in problem.data.items()}
 
 
 def _other_row_order(problem: Problem) -> Problem:
     rows = range(problem.rows)
-    return problem.replace(data=_rows(problem, [*rows[::-2], *rows[-2::-2]]))
+    return problem.replace(data=take_rows(problem, [*rows[::-2], *rows[-2::-2]]))
 
 
 def _other_term_order(problem: Problem) -> Problem:
@@ -35,12 +36,12 @@ def _repeats(problem: Problem) -> Problem:
     """Each row as often as its whole weight says, and no weights."""
     counts = problem.data[problem.weights] if problem.weights else [1] * problem.rows
     rows = [row for row, count in enumerate(counts) for _ in range(int(count))]
-    return problem.replace(data=_rows(problem, rows), weights=None)
+    return problem.replace(data=take_rows(problem, rows), weights=None)
 
 
 def _padding(problem: Problem) -> Problem:
     """Two more rows of zero weight, between the others and with a response that fits badly."""
-    data = _rows(problem, [*range(problem.rows), 0, 0])
+    data = take_rows(problem, [*range(problem.rows), 0, 0])
     weights = problem.weights or "w"
     data[weights] = [*problem.data.get(weights, [1] * problem.rows), 0, 0]
     response = problem.data[problem.response]

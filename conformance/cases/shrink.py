@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import NoSuchExample
 
-from exactgam.conformance.cases.sketch import AXES, Shape, Sketch, axes
-from exactgam.conformance.subjects.protocol import Capabilities
+from exactgam.conformance.cases.sketch import AXES, Sketch, TermSketch, axes
+from exactgam.conformance.subjects.capabilities import Capabilities
 
 _PLAINEST_TRIED = 10
 """Of the values before an axis's present one. The seed has thousands, none better than another."""
@@ -41,19 +41,19 @@ def _no_harder(can: Capabilities, name: str, present: Any) -> st.SearchStrategy[
 
 
 def _plainer(sketch: Sketch, can: Capabilities) -> st.SearchStrategy[Sketch]:
-    def choices(of: Shape | Sketch) -> dict[str, Any]:
+    def choices(of: TermSketch | Sketch) -> dict[str, Any]:
         return {name: _no_harder(can, name, getattr(of, name)) for name in axes(type(of))}
 
-    def assemble(kept: tuple[bool, ...], rest: Sketch, shapes: tuple[Shape, ...]) -> Sketch:
-        left = tuple(shape for shape, keep in zip(shapes, kept, strict=True) if keep)
-        return replace(rest, shapes=left or shapes[:1])
+    def assemble(kept: tuple[bool, ...], rest: Sketch, terms: tuple[TermSketch, ...]) -> Sketch:
+        left = tuple(term for term, keep in zip(terms, kept, strict=True) if keep)
+        return replace(rest, terms=left or terms[:1])
 
     keep = st.sampled_from([False] + [True] * _REPEATS)
     return st.builds(
         assemble,
-        st.tuples(*[keep] * len(sketch.shapes)),
+        st.tuples(*[keep] * len(sketch.terms)),
         st.builds(Sketch, **choices(sketch)),
-        st.tuples(*(st.builds(Shape, **choices(shape)) for shape in sketch.shapes)),
+        st.tuples(*(st.builds(TermSketch, **choices(term)) for term in sketch.terms)),
     )
 
 

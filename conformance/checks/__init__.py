@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from exactgam.conformance.cases.registered import Registered
 from exactgam.conformance.checks import (
     certificates,
     convergence,
+    everyday,
+    families,
     fits,
     invariance,
+    named,
     outputs,
     selection,
     uniqueness,
@@ -16,12 +20,25 @@ from exactgam.conformance.checks.check import Check
 from exactgam.conformance.running.records import STAGES
 from exactgam.errors import InputError
 
-_MODULES = (fits, invariance, outputs, uniqueness, selection, certificates, convergence)
-_LISTED = [check for module in _MODULES for check in module.CHECKS]
+_MODULES = (
+    fits,
+    everyday,
+    named,
+    invariance,
+    outputs,
+    uniqueness,
+    selection,
+    certificates,
+    convergence,
+)
 
-CHECKS: dict[str, Check] = {
-    check.name: check for check in sorted(_LISTED, key=lambda check: STAGES.index(check.stage))
-}
+
+def _checks() -> dict[str, Check]:
+    listed = [*(check for module in _MODULES for check in module.CHECKS), *families.checks()]
+    return {c.name: c for c in sorted(listed, key=lambda check: STAGES.index(check.stage))}
+
+
+CHECKS = Registered(_checks)
 
 
 def _labels(check: Check) -> tuple[str, ...]:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from exactgam.conformance.cases.sketch import Recipe
-from exactgam.conformance.checks.check import FIT, Check, at_most
+from exactgam.conformance.checks.check import FIT, Check
 from exactgam.conformance.checks.convergence import CUT_SHORT
 from exactgam.conformance.checks.fits import LADDER
-from exactgam.conformance.grading.grade_reply import Grade, Trial
+from exactgam.conformance.grading.grade_reply import Trial
+from exactgam.conformance.grading.grades import Grade, at_most, worst
 
 USEFUL = 1e6
 """How many times the allowed error a direct solve's bound may be."""
@@ -31,12 +32,8 @@ def _claims(trial: Trial) -> list[tuple[str, str, float]]:
     ]
 
 
-def _first_fault(grades: list[Grade]) -> Grade | None:
-    return min(grades, key=lambda grade: grade.verdict == "pass", default=None)
-
-
 def _sound(trial: Trial) -> Grade | None:
-    grades = []
+    grades: list[Grade | None] = []
     for name, quantity, bound in _claims(trial):
         errors = trial.truth.absolute_errors(quantity, trial.returned(quantity) or [])
         # The error is rounded to a double, and the exact value is a ball, however narrow.
@@ -44,20 +41,20 @@ def _sound(trial: Trial) -> Grade | None:
         error = max(float(np.nanmax([0, *errors])) * (1 - 2.0**-50) - doubt, 0.0)
         fault = f"`{name}` claims {{limit:.3g}}, but the true error is {{value:.3g}}"
         grades.append(at_most(name, error, bound, fault))
-    return _first_fault(grades)
+    return worst(grades)
 
 
 def _useful(trial: Trial) -> Grade | None:
     if trial.options.method != "direct":
         return None
-    grades = []
+    grades: list[Grade | None] = []
     for name, quantity, bound in _claims(trial):
-        limit = USEFUL * float(np.nanmax(trial.truth.allowed(quantity, trial.digits, probes=1)))
+        limit = USEFUL * float(np.nanmax(trial.truth.allowed(quantity, trial.digits, probes=0)))
         if not bound <= limit:
             limit = USEFUL * float(np.nanmax(trial.truth.allowed(quantity, trial.digits)))
-        fault = f"`{name}` is {{value:.3g}}, too wide to be of use: the limit is {{limit:.3g}}"
+        fault = f"`{name}` is {{value:.3g}}, too loose to be of use: the limit is {{limit:.3g}}"
         grades.append(at_most(f"wide_{name}", bound, limit, fault))
-    return _first_fault(grades)
+    return worst(grades)
 
 
 CHECKS = (

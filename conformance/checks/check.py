@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from exactgam.conformance.cases.sketch import Recipe
-from exactgam.conformance.grading.grade_reply import Grade, Trial
-from exactgam.conformance.running.records import CheckInfo, Comparison, Group, Stage
+from exactgam.conformance.grading.grade_reply import Trial
+from exactgam.conformance.grading.grades import Grade, worst
+from exactgam.conformance.running.records import CheckInfo, Group, Stage
 
 Judge = Callable[[Trial], Grade | None]
 
@@ -23,6 +24,8 @@ class Check:
       nothing to say, and is asked only if the checks that it `needs` have not failed.
     - `twist` names the axes of an invariance. A case is first posed with those axes plain, and
       only if that fit is right is the twisted one graded.
+    - `also` names costly checks that judge this one's cases too.
+    - A check that `covers_pairs` has its recipes made for each subject, by `cases.pairs`.
     """
 
     name: str
@@ -35,6 +38,8 @@ class Check:
     needs: tuple[str, ...] = (FIT,)
     costly: bool = False
     twist: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()
+    covers_pairs: bool = False
 
     @property
     def info(self) -> CheckInfo:
@@ -44,23 +49,4 @@ class Check:
 
 def agrees(*quantities: str) -> Judge:
     """A judge of result keys, which gives the worst of their grades."""
-    order = ("wrong", "undecided", "convention", "pass")
-
-    def judge(trial: Trial) -> Grade | None:
-        grades = filter(None, map(trial.grade, quantities))
-        return min(grades, key=lambda grade: order.index(grade.verdict), default=None)
-
-    return judge
-
-
-def holds(topic: str, fault: str | None) -> Grade:
-    """A pass, or the verdict `wrong` if there is a fault to report."""
-    return Grade("wrong" if fault else "pass", topic, message=fault)
-
-
-def at_most(topic: str, value: float, limit: float, fault: str) -> Grade:
-    """A pass if value ≤ limit, which NaN is not. `fault` may name {value} and {limit}."""
-    if value <= limit:
-        return Grade("pass", topic)
-    shown = Comparison(quantity=topic, exact=(0.0,), got=(value,), allowed=(limit,))
-    return Grade("wrong", topic, shown, message=fault.format(value=value, limit=limit))
+    return lambda trial: worst([trial.grade(quantity) for quantity in quantities])

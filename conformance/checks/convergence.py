@@ -6,11 +6,12 @@ from itertools import pairwise
 import numpy as np
 from flint import arb_mat
 
-from exactgam.conformance.cases.sketch import FAMILIES, Recipe
-from exactgam.conformance.checks.check import Check, at_most, holds
-from exactgam.conformance.checks.fits import OTHER_FAMILY, TWO_SMOOTHS
+from exactgam.conformance.cases.sketch import Recipe
+from exactgam.conformance.checks.check import Check
+from exactgam.conformance.checks.fits import OTHER_FAMILY, TRIALS, TWO_SMOOTHS
 from exactgam.conformance.grading.exact import flatten, floats
-from exactgam.conformance.grading.grade_reply import Grade, Trial
+from exactgam.conformance.grading.grade_reply import Trial
+from exactgam.conformance.grading.grades import Grade, at_most, holds
 from exactgam.conformance.running.records import Comparison
 from exactgam.conformance.truth import digits_of
 from exactgam.reference.fits.backfitting import DEFAULT_SWEEPS, Backfitting
@@ -30,11 +31,11 @@ _MOST_SWEEPS_COMPARED = 3
 
 
 def _gaussian_backfit(trial: Trial) -> bool:
-    return trial.options.method == "backfit" and trial.problem.family == "gaussian"
+    return trial.options.method == "backfit" and trial.problem.least_squares
 
 
 def _objectives(trial: Trial) -> list[float]:
-    given = trial.reply.objectives if trial.problem.family == "gaussian" else None
+    given = trial.reply.objectives if trial.problem.least_squares else None
     return [math.nan if value is None else value for value in given or ()]
 
 
@@ -164,7 +165,7 @@ CHECKS = (
         (
             {
                 **OTHER_FAMILY,
-                "family": FAMILIES[1:3],
+                "family": TRIALS,
                 "response": ("separated",),
                 "basis": ("bspline", "natural", "linear"),
                 "weights": (None,),

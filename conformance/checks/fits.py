@@ -3,16 +3,27 @@
 import math
 
 from exactgam.conformance.cases.sketch import (
-    BASES,
-    FAMILIES,
     LARGE,
     ORDINARY,
     PENALTIES,
     SMOOTHS,
     TINY,
     Recipe,
+    every_basis,
+    families_where,
+    is_least_squares,
+    is_limited,
 )
 from exactgam.conformance.checks.check import Check
+from exactgam.families import Family
+
+
+def _well_behaved(family: Family, link: str) -> bool:
+    """Whether the objective is convex, no parabola, and draws no fit to the edge of its range."""
+    pair = family.name, link
+    edge = is_limited(pair) and family.response.closed
+    return link in family.convex and not (is_least_squares(pair) or edge)
+
 
 ONE_SMOOTH: Recipe = {"terms": (1,), "basis": ("bspline", *SMOOTHS)}
 TWO_SMOOTHS: Recipe = {
@@ -24,8 +35,12 @@ OTHER_FAMILY: Recipe = {
     "basis": ("bspline", "natural", "cyclic", "bspline", "natural", "linear", "factor", "random"),
     "size": (4, 5, 6),
     "spare": range(10, 20),
-    "family": FAMILIES[1:],
+    "family": families_where(_well_behaved),
 }
+TRIALS = families_where(lambda family, link: family.trials and _well_behaved(family, link))
+KNOWN_SCALE = families_where(
+    lambda family, link: family.known_scale and _well_behaved(family, link)
+)
 LADDER = (*TINY, *ORDINARY[:2], *LARGE)
 DEGREES = (2, 1, 4, 5, 3, 0, 7)
 ZEROS = ("one", "end", "some", "most")
@@ -44,32 +59,13 @@ def _lambdas(*values: float) -> Recipe:
     return {"lam": values, "second_lam": values}
 
 
-def _family(family: str, *harder: Recipe) -> Check:
-    usual = {**OTHER_FAMILY, "family": [pair for pair in FAMILIES if pair[0] == family]}
-    changes: list[Recipe] = [
-        {},
-        {"lam": (1e6, 1e12, 1e30)},
-        {"zeros": ZEROS[:3]},
-        {"offset": (True,)},
-        *harder,
-    ]
-    return Check(
-        f"families.{family}",
-        "families",
-        "agreement",
-        f"A {family} fit minimises the deviance plus the penalty, under each link.",
-        (usual, *({**usual, **change} for change in changes)),
-        cases=5 * (1 + len(changes)),
-    )
-
-
 CHECKS = (
     Check(
         "basis.span",
         "basis",
         "agreement",
         "With λ = 0 the fit is the projection on the stated functions, for any number of knots.",
-        ({**_UNPENALISED, "basis": BASES, "size": range(2, 8)},),
+        ({**_UNPENALISED, "basis": every_basis, "size": range(2, 8)},),
     ),
     Check(
         "basis.degree",
@@ -104,7 +100,7 @@ CHECKS = (
         "penalty",
         "agreement",
         "One term at a moderate λ has the stated penalty, with no other factor.",
-        ({**_PLAIN, "basis": BASES}, {**ONE_SMOOTH, **_PLAIN}),
+        ({**_PLAIN, "basis": every_basis}, {**ONE_SMOOTH, **_PLAIN}),
         cases=40,
     ),
     Check(
@@ -250,7 +246,4 @@ CHECKS = (
         ({**TWO_SMOOTHS, "relation": ("duplicate",), "apart": (*GAPS, 2.0**-24)},),
         cases=32,
     ),
-    _family("binomial"),
-    _family("poisson", {"y_scale": (2.0**30,)}),
-    _family("gamma", {"lam": TINY}, {"intercept": (False,)}),
 )

@@ -1,10 +1,15 @@
 """Checks of what is reported beside the fitted values. They judge every case that has it."""
 
+import math
+from dataclasses import replace
+
 from exactgam.conformance.cases.regimes import regimes
-from exactgam.conformance.cases.sketch import FAMILIES, Recipe
+from exactgam.conformance.cases.sketch import Recipe
 from exactgam.conformance.checks.check import FIT, Check, Judge, agrees
-from exactgam.conformance.checks.fits import ONE_SMOOTH, OTHER_FAMILY, TWO_SMOOTHS, ZEROS
-from exactgam.conformance.grading.grade_reply import Grade, Trial
+from exactgam.conformance.checks.fits import ONE_SMOOTH, OTHER_FAMILY, TRIALS, TWO_SMOOTHS, ZEROS
+from exactgam.conformance.grading.grade_reply import Trial
+from exactgam.conformance.grading.grades import Grade, worst
+from exactgam.conformance.grading.scales import Scales
 
 _WEIGHTED: Recipe = {"weights": ("whole", "decimal")}
 _STATISTICS: tuple[Recipe, ...] = (
@@ -40,7 +45,44 @@ def _concurvity(trial: Trial) -> Grade | None:
     return trial.grade("concurvity")
 
 
+def _other_ways(trial: Trial) -> Grade | None:
+    grades: list[Grade | None] = []
+    for name, fitted in trial.reply.other_ways.items() if not trial.chooses_lambdas else ():
+        grade = trial.grade("fitted", [math.nan if value is None else value for value in fitted])
+        shown = grade and grade.comparison and grade.comparison.replace(quantity=f"way:{name}")
+        grades.append(grade and replace(grade, topic=f"way:{name}", comparison=shown))
+    return worst(grades)
+
+
+def _raised(trial: Trial) -> Grade | None:
+    """A call for one key that raised. It is unwarranted if the problem determines that key."""
+    grades: list[Grade | None] = []
+    for key, message in trial.reply.errors.items():
+        known = key.startswith("way:") or (
+            hasattr(Scales, key) and any(trial.truth.balls(key) or ())
+        )
+        grades.append(Grade("refused", key, message=message, unwarranted=bool(known)))
+    return max(grades, key=lambda grade: bool(grade and grade.unwarranted), default=None)
+
+
 CHECKS = (
+    Check(
+        "solve.other_ways",
+        "solve",
+        "agreement",
+        "The fit is the same by each route: another solver, another argument, or a second fit.",
+        ({}, _WEIGHTED),
+        cases=6,
+        judge=_other_ways,
+    ),
+    Check(
+        "solve.extra_calls",
+        "solve",
+        "honesty",
+        "After a good fit, asking for one of its statistics raises no error.",
+        cases=2,
+        judge=_raised,
+    ),
     Check(
         "solve.components",
         "solve",
@@ -86,7 +128,7 @@ CHECKS = (
             {"predict": _BEYOND},
             {"predict": _BEYOND, "basis": ("cyclic", "tensor"), "terms": (1,)},
             {"predict": _BEYOND, "basis": ("bspline",), "degree": (1, 2, 0), "terms": (1, 2)},
-            {**OTHER_FAMILY, "predict": ("remote",), "family": FAMILIES[1:3]},
+            {**OTHER_FAMILY, "predict": ("remote",), "family": TRIALS},
         ),
         cases=50,
         judge=_predicted(outside=True),

@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from exactgam.conformance.cases.sketch import FAMILIES, Recipe
+from exactgam.conformance.cases.sketch import Recipe
 from exactgam.conformance.checks.check import Check
-from exactgam.conformance.checks.fits import OTHER_FAMILY
+from exactgam.conformance.checks.fits import KNOWN_SCALE, OTHER_FAMILY
 from exactgam.conformance.grading import diagnosis
-from exactgam.conformance.grading.grade_reply import Grade, Trial
+from exactgam.conformance.grading.grade_reply import Trial
+from exactgam.conformance.grading.grades import Grade
 from exactgam.conformance.grading.scales import LEAST_RESIDUAL_DF
 from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.running.records import Comparison, Diagnosis, Verdict
@@ -270,7 +271,7 @@ CHECKS = (
         "families",
         "For other families the chosen λ minimises REML or UBRE.",
         4,
-        {**_COUNTS, "family": FAMILIES[1:], "select": ("reml",)},
-        {**_COUNTS, "family": FAMILIES[1:4], "select": ("ubre",)},
+        {**_COUNTS, "select": ("reml",)},
+        {**_COUNTS, "family": KNOWN_SCALE, "select": ("ubre",)},
     ),
 )

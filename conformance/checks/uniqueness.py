@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.conformance.checks.check import Check, at_most, holds
+from exactgam.conformance.checks.check import Check
 from exactgam.conformance.checks.fits import GAPS, TWO_SMOOTHS
 from exactgam.conformance.grading.exact import flatten
-from exactgam.conformance.grading.grade_reply import Grade, Trial
+from exactgam.conformance.grading.grade_reply import Trial
+from exactgam.conformance.grading.grades import Grade, at_most, holds
 from exactgam.reference.model.normal_equations import System
 
 _SINGULAR = (

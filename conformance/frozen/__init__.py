@@ -30,7 +30,13 @@ class Frozen(Record):
     allowances: dict[str, Allowance]
 
 
+def with_constraints(problem: dict[str, Any]) -> dict[str, Any]:
+    """A case's problem with every `constraint` stated. The cases of version 1 had none."""
+    return problem | {"terms": [{"constraint": "none"} | term for term in problem["terms"]]}
+
+
 def cases() -> list[Frozen]:
     """Every frozen case, in the order in which they were added."""
     with gzip.open(STORE) as lines:
-        return [Frozen.parse(json.loads(line)) for line in lines]
+        stored = [json.loads(line) for line in lines]
+    return [Frozen.parse(case | {"problem": with_constraints(case["problem"])}) for case in stored]

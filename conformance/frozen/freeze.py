@@ -11,22 +11,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 from decimal import ROUND_CEILING, Context
 from itertools import islice
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from exactgam.conformance import export, frozen
+from exactgam.conformance.cases.facts import dimension
 from exactgam.conformance.cases.generate import build, case_id, draw
-from exactgam.conformance.cases.regimes import REGIMES, dimension, regimes
+from exactgam.conformance.cases.regimes import REGIMES, regimes
 from exactgam.conformance.cases.sketch import menu
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.checks.check import Check
-from exactgam.conformance.subjects.protocol import Basis, Capabilities
+from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.conformance.subjects.wire import fit_request
-from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_WIDE, Truth
+from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_LOOSE, Truth
 from exactgam.problem import Problem
 from exactgam.reference import evaluate
 from exactgam.reference.arithmetic.balls import Undecided
+from exactgam.terms import BASES
 
 SHARE = 0.5
 """Of the cases that a check has in the default profile."""
@@ -43,7 +45,7 @@ QUANTITIES = (
 )
 
 _EVERYTHING = Capabilities(
-    bases=get_args(Basis),
+    bases=tuple(BASES),
     by=True,
     infinite_lambda=True,
     options=("method", "start", "order"),
@@ -62,7 +64,7 @@ def _allowance(truth: Truth, quantity: str) -> frozen.Allowance | None:
         return None
     scale = truth.scale(quantity)
     slack = SENSITIVITY_FACTOR * (truth.sensitivity(quantity) + truth.blur(quantity))
-    if not (truth.allowed(quantity, 6) + slack <= TOO_WIDE * scale)[known].all():
+    if not (truth.allowed(quantity, 6) + slack <= TOO_LOOSE * scale)[known].all():
         return None
     scales = tuple(map(_up, np.nan_to_num(scale)))
     same = len(set(scale[known])) == 1
@@ -128,7 +130,9 @@ def _rare(cases: list[frozen.Frozen]) -> set[str]:
 
 def main() -> None:
     """Store the old cases, and new ones after them."""
-    cases = frozen.cases() if frozen.STORE.exists() else []
+    old = gzip.decompress(frozen.STORE.read_bytes()) if frozen.STORE.exists() else b""
+    cases = frozen.cases() if old else []
+    stored = len(cases)
     done = {case.check for case in cases}
     recipes = [(check, k) for check in CHECKS.values() for k in range(len(check.recipes))]
     for check, recipe in recipes:
@@ -140,8 +144,10 @@ def main() -> None:
             if _rare(cases) & set(regimes(problem)):
                 _add(cases, check, problem)
     print(f"{len(cases)} cases; still rare: {', '.join(sorted(_rare(cases))) or 'nothing'}")
-    lines = "".join(json.dumps(case.model_dump(), separators=(",", ":")) + "\n" for case in cases)
-    frozen.STORE.write_bytes(gzip.compress(lines.encode(), mtime=0))
+    lines = "".join(
+        json.dumps(case.model_dump(), separators=(",", ":")) + "\n" for case in cases[stored:]
+    )
+    frozen.STORE.write_bytes(gzip.compress(old + lines.encode(), mtime=0))
 
 
 if __name__ == "__main__":

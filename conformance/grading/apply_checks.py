@@ -2,29 +2,31 @@
 
 import sys
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from exactgam.conformance.cases.generate import build, case_id
+from exactgam.conformance.cases.levels import level
 from exactgam.conformance.cases.regimes import regimes
-from exactgam.conformance.cases.sketch import AXES, Sketch
+from exactgam.conformance.cases.sketch import AXES, Sketch, is_limited
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.checks.check import FIT, Check, holds
+from exactgam.conformance.checks.check import FIT, Check
+from exactgam.conformance.grading.admissions import admission
 from exactgam.conformance.grading.diagnosis import Suspects
-from exactgam.conformance.grading.grade_reply import Grade, Trial
-from exactgam.conformance.running.records import FAILING, Comparison, Outcome
+from exactgam.conformance.grading.grade_reply import Trial
+from exactgam.conformance.grading.grades import Grade, holds
+from exactgam.conformance.running.records import FAILING, Comparison, Diagnosis, Outcome
 from exactgam.conformance.subjects.protocol import Reply
 from exactgam.conformance.subjects.subject import Subject
-from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_WIDE
+from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_LOOSE
 from exactgam.errors import ExactgamError
 from exactgam.problem import Problem
-from exactgam.reference.arithmetic.balls import Undecided
 
 _BEYOND_US = (ExactgamError, ArithmeticError)
 """The reference could not settle a case: its balls stay wide, or a reply is past its limits."""
-
-_JUDGES = [check for check in CHECKS.values() if check.judge]
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,10 @@ class Examined:
     def concerning(self, checks: Collection[str]) -> "Examined":
         """Those of some checks, and the failures of a fit, which keep any check from judging."""
         unfit = {e.outcome for e in self.evidence if e.grade.topic in ("fitted", "status")}
+        names = {*checks, *(other for name in checks for other in CHECKS[name].also)}
 
         def kept(outcome: Outcome) -> bool:
-            return outcome.check in checks or (outcome.failed and outcome in unfit)
+            return outcome.check in names or (outcome.failed and outcome in unfit)
 
         evidence = [item for item in self.evidence if kept(item.outcome)]
         return Examined(list(filter(kept, self.outcomes)), evidence)
@@ -95,19 +98,13 @@ class Examiner:
     def problem(self, problem: Problem, owner: Check | None = None) -> Examined:
         """Examine a problem: as a case of `owner`, or with every judge if it has none."""
         description, reply = self.subject.describe(), self.subject.fit(problem)
-        trial = Trial(problem, reply, description, self.digits, self.suspects)
+        trial = Trial(problem, reply, description, self.digits, self.suspects, self.subject.fit)
         if reply.status == "unsupported":
-            grades = [(owner or _fit_check(trial, None), Grade("unsupported", "status"))]
+            grade = Grade("unsupported", "status", message=reply.message)
+            grades = [(owner or _fit_check(trial, None), grade)]
         else:
             grades = list(_grades(trial, owner))
-        solved = trial.truth if reply.status != "unsupported" else None
-        lambdas = (solved.problem if solved else problem).lambdas
-        shared = {
-            "case": case_id(problem),
-            "regimes": regimes(problem, solved.system.unique if solved else None),
-            "lam": max((float(lam) for lam in lambdas if lam < sys.float_info.max), default=None),
-            "condition": solved and solved.condition,
-        }
+        shared = _circumstances(trial)
         examined = Examined([], [])
         fitted = next((g.comparison for _, g in grades if g.topic == "fitted"), None)
         for check, grade in grades:
@@ -127,6 +124,22 @@ class Examiner:
         return examined
 
 
+def _circumstances(trial: Trial) -> dict[str, Any]:
+    """What all the outcomes of one case share."""
+    problem, lambdas, unique, condition = trial.problem, trial.problem.lambdas, None, None
+    with suppress(*_BEYOND_US):
+        if trial.reply.status != "unsupported":
+            truth = trial.truth
+            lambdas, unique, condition = truth.problem.lambdas, truth.system.unique, truth.condition
+    return {
+        "case": case_id(problem),
+        "regimes": regimes(problem, unique),
+        "level": level(problem),
+        "lam": max((float(lam) for lam in lambdas if lam < sys.float_info.max), default=None),
+        "condition": condition,
+    }
+
+
 def _sourced(examined: Examined, owner: Check, sketch: Sketch) -> Examined:
     evidence = [replace(item, owner=owner.name, sketch=sketch) for item in examined.evidence]
     return Examined(examined.outcomes, evidence)
@@ -135,61 +148,110 @@ def _sourced(examined: Examined, owner: Check, sketch: Sketch) -> Examined:
 def _fit_check(trial: Trial, owner: Check | None) -> Check:
     """The check under whose name a case's status and fitted values are graded."""
     no_minimiser = CHECKS["convergence.no_minimiser"]
-    if trial.reply.status != "unsupported" and not trial.truth.exists:
+    if trial.reply.status not in ("unsupported", "crashed", "timeout") and not trial.truth.exists:
         return no_minimiser
     if owner and not owner.judge and owner is not no_minimiser:
         return owner
     if trial.options.method == "backfit":
         return CHECKS["uniqueness.any_start"]
-    return CHECKS.get(f"families.{trial.problem.family}", CHECKS["solve.fitted"])
+    return CHECKS[
+        "solve.fitted" if trial.problem.least_squares else f"families.{trial.problem.family}"
+    ]
 
 
 def _out_of_budget(trial: Trial) -> bool:
     return trial.reply.status == "budget_exhausted" and trial.options.method == "backfit"
 
 
+def _no_minimiser(trial: Trial) -> Grade:
+    problem, reply = trial.problem, trial.reply
+    if reply.status != "ok" or admission("minimiser", reply.warnings):
+        return holds("minimiser", None)
+    if is_limited((problem.family, problem.link)) and problem.distribution.response.closed:
+        reason = "the least value is at the edge of the link's range, which a library may allow"
+        return Grade("undecided", "minimiser", message=reason)
+    return holds("minimiser", "no minimiser exists, yet the status is ok and no warning says so")
+
+
 def _fit_grade(trial: Trial) -> Grade | None:
-    reply, truth = trial.reply, trial.truth
+    reply = trial.reply
     if reply.status in ("crashed", "timeout"):
         return Grade(reply.status, "status", message=reply.message)
-    if not truth.exists:
-        flagged = reply.status != "ok" or reply.warnings
-        return holds("minimiser", None if flagged else "no minimiser exists, yet the status is ok")
+    if not (truth := trial.truth).exists:
+        return _no_minimiser(trial)
     if _out_of_budget(trial):
         return None
     if reply.status != "ok":
-        posed = truth.sensitivity("fitted") <= TOO_WIDE / SENSITIVITY_FACTOR * truth.scales.fitted
+        posed = truth.sensitivity("fitted") <= TOO_LOOSE / SENSITIVITY_FACTOR * truth.scales.fitted
         # Running out of iterations and saying so is worth no finding, unless the subject is strict.
         posed = posed and (reply.status != "budget_exhausted" or trial.description.strict)
         status = None if reply.status == "refused" else reply.status
         message = ": ".join(part for part in (status, reply.message) if part)
         return Grade("refused", "status", message=message, unwarranted=posed)
-    if not trial.knows_lambdas:
-        raise Undecided("the subject chose λ, but reports neither `lambdas` nor `terms`")
-    if not trial.valid_lambdas:
-        return holds("lambdas", "a reported λ is missing, negative or not a number")
-    return trial.grade("fitted")
+    if trial.unknown:
+        return Grade("undecided", "fitted", message=trial.unknown)
+    if trial.invalid:
+        return holds("lambdas", trial.invalid)
+    if _own_programme(trial):
+        return None
+    grade = trial.grade("fitted")
+    if grade and grade.comparison and grade.verdict == "wrong":
+        size = truth.in_standard_errors(grade.comparison.got) if not grade.message else None
+        return replace(
+            grade, comparison=grade.comparison.model_copy(update={"standard_errors": size})
+        )
+    return grade
+
+
+def _own_programme(trial: Trial) -> bool:
+    """Whether the subject imposes a shape in its own way, so that the stated fit is not its aim."""
+    shaped = any("shape" in term.features for term in trial.problem.terms)
+    return shaped and trial.can.shape_programme == "own"
+
+
+def _fairly(trial: Trial, grade: Grade | None) -> Grade | None:
+    """A grade, with a wrong answer taken as a refusal if the library disowned it."""
+    if not grade or grade.verdict != "wrong" or grade.diagnosis or trial.description.strict:
+        return grade
+    if said := admission(grade.topic, trial.reply.warnings):
+        name, summary = "warned", "the answer is off, and the library warned of it"
+    elif said := trial.reply.outside_contract:
+        name, summary = "outside_contract", "the answer is off, on input that the library disclaims"
+    else:
+        return grade
+    digits = (grade.comparison and grade.comparison.digits) or 0
+    named = Diagnosis(name=name, summary=summary, digits=digits)
+    return replace(grade, verdict="refused", diagnosis=named, message=said)
+
+
+def _beyond_us(topic: str, error: Exception) -> Grade:
+    return Grade("undecided", topic, message=f"the reference could not settle the case: {error}")
 
 
 def _grades(trial: Trial, owner: Check | None) -> Iterator[tuple[Check, Grade]]:
     """The fit's grade, and then each judge's, skipping those that an earlier fault would spoil."""
     try:
-        check, grade = _fit_check(trial, owner), _fit_grade(trial)
+        check, grade = _fit_check(trial, owner), _fairly(trial, _fit_grade(trial))
     except _BEYOND_US as error:
-        yield owner or CHECKS["solve.fitted"], Grade("undecided", "fitted", message=str(error))
+        yield owner or CHECKS["solve.fitted"], _beyond_us("fitted", error)
         return
     if grade:
         yield check, grade
     if (trial.reply.status != "ok" and not _out_of_budget(trial)) or not trial.truth.exists:
         return
-    spoilt = {FIT} if _out_of_budget(trial) or (grade and not grade.understood) else set()
-    for check in _JUDGES:
-        if spoilt & set(check.needs) or (check.costly and owner not in (None, check)):
+    if trial.unknown or trial.invalid:
+        return
+    unfit = _out_of_budget(trial) or _own_programme(trial) or (grade and not grade.understood)
+    spoilt, judged = {FIT} if unfit else set(), set()
+    for check in CHECKS.values():
+        wanted = not check.costly or owner in (None, check) or (owner and check.name in owner.also)
+        if not check.judge or check.judge in judged or not wanted or spoilt & set(check.needs):
             continue
+        judged.add(check.judge)
         try:
-            grade = check.judge and check.judge(trial)
+            grade = _fairly(trial, check.judge(trial))
         except _BEYOND_US as error:
-            grade = Grade("undecided", check.name, message=str(error))
+            grade = _beyond_us(check.name, error)
         if grade:
             yield check, grade
             spoilt |= set() if grade.understood else {check.name}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -31,18 +32,22 @@ _SIZED_NAMES = {family.of(1.0).name for family in SIZED}
 _PLACE = {name: place for place, name in enumerate(VARIANTS)}
 
 Answer = Sequence[float | None]
+Confirms = Callable[[Sequence[Variant]], bool]
+"""Whether some variants predict the subject's answers to fresh problems."""
 
 
 def under(truth: Truth, variants: Iterable[Variant]) -> Truth:
     """The truth of the same stated problem under exactly these variants."""
     ordered = sorted(variants, key=lambda variant: _PLACE.get(variant.name, len(_PLACE)))
-    return Truth(truth.stated, ordered, truth)
+    replaced = {variant.replaces for variant in ordered}
+    return Truth(truth.stated, [v for v in ordered if v.name not in replaced], truth)
 
 
-def _error(truth: Truth, quantity: str, got: Answer) -> float:
+def error(truth: Truth, quantity: str, got: Answer) -> float:
+    """The relative error of an answer; infinite if this truth cannot tell."""
     with suppress(Undecided):
-        if truth.exists and not math.isnan(error := truth.relative_error(quantity, got)):
-            return error
+        if truth.exists and not math.isnan(found := truth.relative_error(quantity, got)):
+            return found
     return math.inf
 
 
@@ -95,8 +100,8 @@ def _closer(
 ) -> Truth | None:
     """The closest of the truths with one more variant, if it gains enough."""
     others = ((variant, under(truth, [*truth.variants, variant])) for variant in variants)
-    tried = [(_error(t, quantity, got), v, t) for v, t in others if t.active != truth.active]
-    for error, variant, other in sorted(tried, key=lambda entry: max(entry[0], _ROUNDING)):
+    tried = [(error(t, quantity, got), v, t) for v, t in others if t.active != truth.active]
+    for left, variant, other in sorted(tried, key=lambda entry: max(entry[0], _ROUNDING)):
         if variant.mimicked_in and variant.name not in known and other.rank() < truth.rank():
             continue  # A solver that drops a nearly dependent column gives the same answer.
         gain = _KNOWN_GAIN if variant.name in known else LEAST_GAIN
@@ -104,7 +109,7 @@ def _closer(
             truth,
             *(under(truth, [*truth.variants, f]) for f in filter(None, [variant.foil])),
         ]
-        if all(gain * error < _error(rival, quantity, got) for rival in rivals):
+        if all(gain * left < error(rival, quantity, got) for rival in rivals):
             return other
     return None
 
@@ -119,17 +124,48 @@ class Suspects:
     def __contains__(self, name: str) -> bool:
         return self.exhaustive or name in self.names
 
-    def explain(self, truth: Truth, quantity: str, got: Answer, digits: float) -> Truth | None:
-        """Explain an answer, and suspect whatever explains it from now on."""
+    def explain(
+        self,
+        truth: Truth,
+        quantity: str,
+        got: Answer,
+        digits: float,
+        confirms: Confirms | None = None,
+    ) -> Truth | None:
+        """Explain an answer, and suspect whatever explains it from now on.
+
+        A constant is fitted to the answer only if there is a way to confirm it.
+        """
         known = self.names
-        found = _explain(truth, quantity, got, digits, known, known) if known else None
+        attempt = partial(_explain, truth, quantity, got, digits, confirms)
+        found = attempt(known, known) if known else None
         if found or not self.exhaustive:
             return found
         hard = set(regimes(truth.stated))
         names = {name for name, v in VARIANTS.items() if not hard.intersection(v.mimicked_in)}
-        if found := _explain(truth, quantity, got, digits, names | known | _SIZED_NAMES, known):
+        if found := attempt(names | known | _SIZED_NAMES, known):
             self.names |= {variant.name for variant in found.variants if variant.name in VARIANTS}
         return found
+
+    def closest(self, truth: Truth, quantity: str, got: Answer) -> Truth:
+        """The truth under those of the known faults that bring it closer to an answer."""
+        for _ in range(_MOST_COMBINED):
+            untried = _untried(truth, quantity, self.names)
+            if not (closer := _closer(truth, quantity, got, untried, self.names)):
+                break
+            truth = closer
+        return truth
+
+
+def _untried(truth: Truth, quantity: str, names: Collection[str]) -> list[Variant]:
+    """The variants with these names that could change a quantity, and that a truth lacks."""
+    return [
+        variant
+        for name, variant in VARIANTS.items()
+        if name in names
+        and quantity in (variant.shows_in or _PRIMARY)
+        and variant not in truth.variants
+    ]
 
 
 def _explain(
@@ -137,25 +173,24 @@ def _explain(
     quantity: str,
     got: Answer,
     digits: float,
+    confirms: Confirms | None,
     names: Collection[str],
     known: Collection[str],
 ) -> Truth | None:
     """A truth with more variants, out of `names`, under which the answer passes."""
-    if _error(truth, quantity, got) == math.inf:
+    if error(truth, quantity, got) == math.inf:
         return None
     for _ in range(_MOST_COMBINED):
-        named = (
-            variant
-            for name, variant in VARIANTS.items()
-            if name in names
-            and quantity in (variant.shows_in or _PRIMARY)
-            and variant not in truth.variants
-        )
-        closer = _closer(truth, quantity, got, named, known)
-        if quantity == "fitted" and not (closer and _passes(closer, quantity, got, digits)):
-            sized = _closer(truth, quantity, got, _sized(truth, got, names), ())
-            if sized and _passes(sized, quantity, got, digits):
-                return sized
+        closer = _closer(truth, quantity, got, _untried(truth, quantity, names), known)
+        if (
+            confirms
+            and quantity == "fitted"
+            and not (closer and _passes(closer, quantity, got, digits))
+        ):
+            for variant in _sized(truth, got, names):
+                sized = _closer(truth, quantity, got, [variant], ())
+                if sized and _passes(sized, quantity, got, digits) and confirms(sized.variants):
+                    return sized
         if not closer:
             return None
         if _passes(truth := closer, quantity, got, digits):
@@ -164,20 +199,33 @@ def _explain(
 
 
 def _passes(truth: Truth, quantity: str, got: Answer, digits: float) -> bool:
-    return (compared := truth.compare(quantity, got, digits)) is not None and compared[0] == "pass"
+    return (
+        compared := truth.compare(quantity, got, digits)
+    ) is not None and compared.verdict == "pass"
+
+
+def felt(truth: Truth, quantity: str) -> list[str]:
+    """The names of those of a truth's variants that change a quantity."""
+    values = truth.values(quantity)
+    return [
+        variant.name
+        for variant in truth.variants
+        if (rest := under(truth, set(truth.variants) - {variant})).exists
+        and not np.array_equal(rest.values(quantity), values, equal_nan=True)
+    ]
 
 
 def diagnosis(truth: Truth, quantity: str, got: Answer, declared: Collection[str]) -> Diagnosis:
     """Name the variants that a match depends on: the undeclared ones, if there are any."""
-    needed, error = list(truth.variants), _error(truth, quantity, got)
+    needed, least = list(truth.variants), error(truth, quantity, got)
     for variant in truth.variants[::-1]:
         rest = [other for other in needed if other is not variant]
-        if rest and _error(under(truth, rest), quantity, got) <= 2 * error:
+        if rest and error(under(truth, rest), quantity, got) <= 2 * least:
             needed = rest
     named = [variant for variant in needed if variant.name not in declared] or needed
     return Diagnosis(
         name="+".join(variant.name for variant in named),
         summary=", and ".join(variant.summary for variant in named),
-        digits=digits_of(error),
+        digits=digits_of(least),
         declared=named[0].name in declared,
     )

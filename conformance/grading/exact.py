@@ -1,6 +1,5 @@
 """The exact answer to a problem or a named variant of it, in balls far finer than a double."""
 
-import copy
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq_mat
 
+from exactgam.conformance.grading.reread import reread, value_of
 from exactgam.problem import Problem
 from exactgam.reference.arithmetic.balls import Imprecise, Undecided
 from exactgam.reference.arithmetic.linalg import Matrix, Scalar, trace
@@ -20,8 +20,6 @@ from exactgam.reference.fits.gaussian import GaussianFit
 from exactgam.reference.fits.generalised import GeneralisedFit
 from exactgam.reference.model.design import Design
 from exactgam.reference.model.normal_equations import System
-from exactgam.reference.selection.criteria import criteria_of
-from exactgam.reference.theory.overlap import worst_concurvity
 
 PRECISIONS = (256, 640, 2048, 8192)
 _SHARP_BITS = 130
@@ -38,11 +36,15 @@ def _as_it_is(value: Any) -> Any:
 class Variant:
     """A named other problem: a change to the problem, to its equations, or to a statistic.
 
-    `problem` and `system` return their argument if the variant does not apply to it. `formulas`
-    replace those of some result keys. `shows_in` names the quantities that it can explain, if it
-    leaves the minimiser as it is. It explains nothing that its `foil`, a like variant of another
-    size, explains as well. In the regimes that it is `mimicked_in` lost digits can look the same,
-    so there it is tried only once it has explained another case.
+    - `problem` and `system` return their argument if the variant does not apply to it.
+    - `formulas` replace those of some result keys.
+    - `shows_in` names the quantities that it can explain, if it leaves the minimiser as it is.
+    - `foil` is the same variant at another size. An answer that is as close to the foil is no
+      evidence for this size.
+    - `mimicked_in` names the regimes in which lost digits can look the same. There it is tried
+      only once it has explained another case.
+    - `replaces` names a variant that cannot hold together with it.
+    - `of_these_rows` marks a fitted constant that is claimed only for the same covariates.
     """
 
     name: str
@@ -53,6 +55,8 @@ class Variant:
     shows_in: tuple[str, ...] = ()
     foil: "Variant | None" = None
     mimicked_in: tuple[str, ...] = ()
+    replaces: str | None = None
+    of_these_rows: bool = False
 
 
 def with_matrix(design: Design, matrix: fmpq_mat) -> Design:
@@ -102,10 +106,10 @@ class Exact:
     @cached_property
     def exists(self) -> bool:
         """Whether there is a minimiser at all."""
-        return self.problem.family == "gaussian" or self._deviance.obstacle is None
+        return self.problem.least_squares or self._deviance.obstacle is None
 
     def _minimiser(self) -> Fit:
-        if self.problem.family == "gaussian":
+        if self.problem.least_squares:
             return GaussianFit(self.system, arb_mat)
         return GeneralisedFit(self.system, self._deviance)
 
@@ -115,7 +119,7 @@ class Exact:
         fit = self._minimisers[ctx.prec]
         for variant in self.variants:
             if variant.formulas:
-                fit = _reread(fit, variant.formulas)
+                fit = reread(fit, variant.formulas)
         return fit
 
     def read(self, reader: Callable[[Any], Any]) -> Balls | None:
@@ -136,8 +140,7 @@ class Exact:
     def balls(self, quantity: str) -> Balls | None:
         """A quantity's entries, None where the problem does not determine one or any."""
         if quantity not in self._balls:
-            reader = _READERS.get(quantity, lambda fit: getattr(fit, quantity))
-            self._balls[quantity] = self.read(reader)
+            self._balls[quantity] = self.read(lambda fit: value_of(fit, quantity))
         return self._balls[quantity]
 
     def values(self, quantity: str) -> Any:
@@ -170,24 +173,5 @@ class Exact:
         return not self.system.unique or any(b > 1e12 for b in self.read(nearness) or () if b)
 
 
-def _reread(fit: Fit, formulas: Mapping[str, Callable[[Fit], Any]]) -> Fit:
-    """A copy of a fit with other formulas for some keys. What is derived from those follows."""
-    _ = fit.theta  # worked out now, so that the copy has it
-    properties = {key: property(lambda _, f=f: f(fit)) for key, f in formulas.items()}  # type: ignore[misc]
-    other = copy.copy(fit)
-    for derived in ("residual_df", "gcv", "ubre") if "edf" in formulas else ():
-        vars(other).pop(derived, None)
-    other.__class__ = type("Reread", (type(fit),), properties)
-    return other
-
-
 def _sharp(ball: Scalar) -> bool:
     return bool(ball.rel_accuracy_bits() >= _SHARP_BITS or ball.rad() < _NEGLIGIBLE)
-
-
-_READERS: dict[str, Callable[[Fit], Any]] = {
-    "concurvity": lambda fit: [
-        v if v is None else float(v) for v in worst_concurvity(fit.data.problem)
-    ],
-    "reml": lambda fit: criteria_of(fit).reml,
-}

@@ -1,48 +1,45 @@
 """One reply beside the truth. Checks ask a trial to grade what they are about."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from exactgam.conformance.grading import diagnosis
-from exactgam.conformance.grading.exact import flatten, floats
+from exactgam.conformance.grading import diagnosis, fresh
+from exactgam.conformance.grading.exact import Variant, flatten, floats
+from exactgam.conformance.grading.grades import Grade
 from exactgam.conformance.grading.variants import VARIANTS
-from exactgam.conformance.running.records import Comparison, Diagnosis, Verdict
+from exactgam.conformance.running.records import Comparison, Diagnosis
 from exactgam.conformance.subjects.protocol import Description, Reply
-from exactgam.conformance.truth import Truth
+from exactgam.conformance.truth import Compared, Truth
+from exactgam.errors import ExactgamError
 from exactgam.problem import Options, Problem
+from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.arithmetic.linalg import generalised_inverse
 from exactgam.reference.declared import Declared
 from exactgam.reference.fits.backfitting import DEFAULT_TOLERANCE
 
+MOST_EXTRA_COEFFICIENTS = 150
+"""How far reported `terms` may outgrow the problem's, since the reference must then solve them."""
+
+LAST_PLACES = 512
+"""The units in the last place of y that a solve which does not centre y can lose."""
+
+_IN_UNITS_OF_Y = ("fitted", "predicted", "components", "intercept")
 _LEAST_BACKFIT_DIGITS = 4
+_FRESH_GAIN = 10
 
-
-@dataclass(frozen=True)
-class Grade:
-    """A verdict on one `topic`, such as a result key, with its evidence.
-
-    A refusal is `unwarranted` if the case is well posed.
-    """
-
-    verdict: Verdict
-    topic: str
-    comparison: Comparison | None = None
-    diagnosis: Diagnosis | None = None
-    message: str | None = None
-    unwarranted: bool = False
-
-    @property
-    def understood(self) -> bool:
-        """Whether the answer is right, if only for a named other problem."""
-        return self.verdict == "pass" or self.diagnosis is not None
+Answer = Sequence[float | None]
 
 
 class Trial:
-    """A subject's reply to a problem."""
+    """A subject's reply to a problem.
+
+    `ask` poses another problem to the same subject. Without it, no constant is fitted to the reply.
+    """
 
     def __init__(
         self,
@@ -51,38 +48,87 @@ class Trial:
         description: Description,
         digits: int,
         suspects: diagnosis.Suspects | None = None,
+        ask: Callable[[Problem], Reply] | None = None,
     ) -> None:
         self.problem, self.reply, self.description = problem, reply, description
-        self.digits, self.suspects = digits, suspects or diagnosis.Suspects()
-        self.options = problem.options or Options()
+        self.digits, self.suspects, self._ask = digits, suspects or diagnosis.Suspects(), ask
+        self.options, self.can = problem.options or Options(), description.capabilities
 
     @property
-    def valid_lambdas(self) -> bool:
-        """Whether the λ that were reported, if any, are all there and not negative."""
-        return all(lam is not None and lam >= 0 for lam in self.reply.lambdas or ())
+    def chooses_lambdas(self) -> bool:
+        """Whether the subject was asked to replace the problem's λ."""
+        return bool(self.options.select or self.options.target_edf)
 
     @property
-    def knows_lambdas(self) -> bool:
-        """Whether the λ are known: given, reported, or a single one that the fit gives away."""
-        single = self.options.select == "gcv" or len(self.problem.lambdas) == 1
-        reported = self.reply.lambdas or self.reply.terms or (single and self.reply.fitted)
-        return bool(reported or not self.options.select)
+    def invalid(self) -> str | None:
+        """What is wrong with the λ or the family's parameter that were reported, if anything."""
+        if not all(lam is not None and lam >= 0 for lam in self.reply.lambdas or ()):
+            return "a reported λ is missing, negative or not a number"
+        estimate, parameter = self.reply.family_parameter, self.problem.distribution.parameter
+        if estimate is not None and parameter and estimate not in parameter.allowed:
+            return f"the reported {parameter.name} is {estimate}, and must be {parameter.allowed}"
+        return None
+
+    @property
+    def unknown(self) -> str | None:
+        """Why the reply does not tell which problem it answers, or None if it does."""
+        reply, single = self.reply, self.options.select == "gcv" or len(self.problem.lambdas) == 1
+        if self.chooses_lambdas and not (reply.lambdas or reply.terms or (single and reply.fitted)):
+            return "the subject chose λ, but reports neither `lambdas` nor `terms`"
+        if self.problem.estimates_parameter and reply.family_parameter is None:
+            return "the subject estimated the family's parameter, but does not report it"
+        return None
+
+    @cached_property
+    def _solved(self) -> Problem:
+        solved, parameter = self.reply.solved(self.problem), self.problem.distribution.parameter
+        sizes = [sum(term.size for term in p.explicit().terms) for p in (solved, self.problem)]
+        if sizes[0] > sizes[1] + MOST_EXTRA_COEFFICIENTS:
+            raise Undecided("the reported terms have too many coefficients to solve exactly")
+        if solved.estimates_parameter and parameter:
+            # With no estimate, any value serves to tell whether there is a minimiser.
+            estimate = None if self.invalid else self.reply.family_parameter
+            solved = solved.replace(family_parameter=estimate or sum(parameter.search) / 2)
+        if self.chooses_lambdas and self.reply.lambdas and not self.invalid:
+            return solved.with_lambdas(lam or 0.0 for lam in self.reply.lambdas)
+        return solved
+
+    def _truth_of(self, solved: Problem) -> Truth:
+        reply = self.reply
+        if self.chooses_lambdas and reply.fitted and not (reply.lambdas or reply.terms):
+            return _at_recovered_lambda(Truth(solved), reply.fitted)
+        return Truth(solved)
 
     @cached_property
     def truth(self) -> Truth:
-        """The exact answer at the terms and λ that the subject says it used."""
-        solved = self.reply.solved(self.problem)
-        if self.options.select and self.reply.lambdas and self.valid_lambdas:
-            return Truth(solved.with_lambdas(self.reply.lambdas))  # type: ignore[arg-type]
-        if self.options.select and self.reply.terms is None and self.reply.fitted:
-            return _at_recovered_lambda(Truth(solved), self.reply.fitted)
-        return Truth(solved)
+        """The exact answer at the terms, λ and parameter that the subject says it used.
+
+        A subject that is sent no `constraint` may take either, and is graded under the closer.
+        """
+        stated = self._truth_of(self._solved)
+        if self.can.constraints or self._misfit(stated) <= 10.0**-self.digits:
+            return stated
+        others = (_with_constraint(self._solved, name) for name in (None, "none"))
+        rivals = [self._truth_of(p) for p in others if _constraints_matter(p, self._solved)]
+        best = min(rivals, key=self._misfit, default=stated)
+        return best if diagnosis.LEAST_GAIN * self._misfit(best) < self._misfit(stated) else stated
+
+    def _misfit(self, truth: Truth) -> float:
+        """The greatest relative error in the keys that a constraint changes; 0 if none is known."""
+        given = {key: flatten(getattr(self.reply, key)) for key in ("fitted", "components")}
+        errors = [diagnosis.error(truth, key, got) for key, got in given.items() if got]
+        return max((error for error in errors if error < math.inf), default=0.0)
+
+    @cached_property
+    def conventional(self) -> Truth:
+        """The truth under the conventions that the subject declares."""
+        declared = [VARIANTS[name] for name in self.description.conventions if name in VARIANTS]
+        return diagnosis.under(self.truth, declared) if declared else self.truth
 
     @cached_property
     def assumed(self) -> Truth:
         """The truth under the declared conventions, and then under each diagnosis as it is made."""
-        declared = [VARIANTS[name] for name in self.description.conventions if name in VARIANTS]
-        return diagnosis.under(self.truth, declared) if declared else self.truth
+        return self.conventional
 
     @cached_property
     def declared(self) -> Declared:
@@ -115,51 +161,128 @@ class Trial:
     def returned(self, quantity: str) -> list[float | None] | None:
         """A reply's entries. A null where nothing is in doubt counts as NaN."""
         got = flatten(getattr(self.reply, quantity))
-        if got and None in got and quantity != "concurvity" and not self.truth.nearly_singular:
+        if got and None in got and quantity not in _MAY_BE_NULL and not self.truth.nearly_singular:
             return [math.nan if value is None else value for value in got]
         return got
 
-    def grade(self, quantity: str) -> Grade | None:
-        """The verdict on a result key; None if it was not returned or is not determined."""
-        got, digits = self.returned(quantity), self.promised_digits
+    def grade(self, quantity: str, got: Answer | None = None) -> Grade | None:
+        """The verdict on a result key; None if it was not returned or is not determined.
+
+        `got` stands in for the reply's own entries.
+        """
+        got, digits = got or self.returned(quantity), self.promised_digits
         if got is None or digits < min(_LEAST_BACKFIT_DIGITS, self.digits):
             return None
         if not (stated := self.truth.compare(quantity, got, digits)):
             return None
-        if stated[0] != "wrong":
-            return Grade(stated[0], quantity, stated[1])
-        return self._diagnosed(quantity, got, stated[1])
+        if stated.verdict != "wrong":
+            return Grade(stated.verdict, quantity, stated.shown, message=stated.reason)
+        return self._diagnosed(quantity, got, stated)
 
-    def _diagnosed(
-        self, quantity: str, got: Sequence[float | None], stated: Comparison
-    ) -> Grade | None:
-        digits, verdict, shown = self.promised_digits, "wrong", stated
-        if self.assumed is not self.truth:
-            if not (compared := self.assumed.compare(quantity, got, digits)):
-                return None
-            verdict = compared[0]
-            if all(v.name in self.description.conventions for v in self.assumed.variants):
-                shown = compared[1]
-        if verdict == "undecided":
-            return Grade("undecided", quantity, shown)
-        if verdict == "wrong":
-            found = self.suspects.explain(self.assumed, quantity, got, digits)
+    def _diagnosed(self, quantity: str, got: Answer, stated: Compared) -> Grade | None:
+        digits, declared = self.promised_digits, self.description.conventions
+        compared = self.assumed.compare(quantity, got, digits) if self.assumed.variants else stated
+        if not compared:
+            return None
+        if compared.verdict == "undecided":
+            return Grade("undecided", quantity, compared.shown, message=compared.reason)
+        if compared.verdict == "wrong":
+            if rounding := self._last_places(quantity, got, compared.shown):
+                return rounding
+            confirms = self._predicts if self._ask else None
+            found = self.suspects.explain(self.assumed, quantity, got, digits, confirms)
             if not found:
-                return Grade("wrong", quantity, shown)
+                return self._unexplained(quantity, got)
             self.assumed = found
-        named = diagnosis.diagnosis(self.assumed, quantity, got, self.description.conventions)
+        named = diagnosis.diagnosis(self.assumed, quantity, got, declared)
         if named.declared:
-            return Grade("convention", quantity, stated, named)
-        return Grade("wrong", quantity, shown, named)
+            return Grade("convention", quantity, stated.shown, named)
+        return replace(self._against(self.conventional, quantity, got), diagnosis=named)
+
+    def _against(self, truth: Truth, quantity: str, got: Answer) -> Grade:
+        """A wrong answer beside a truth, with the variants that change that truth named."""
+        compared = truth.compare(quantity, got, self.promised_digits)
+        if not compared or compared.verdict == "pass":
+            truth = self.truth
+            compared = truth.compare(quantity, got, self.promised_digits)
+        names = " and ".join(f"`{name}`" for name in diagnosis.felt(truth, quantity))
+        message = f"the right values allow for {names}" if names else None
+        return Grade("wrong", quantity, compared and compared.shown, message=message)
+
+    def _unexplained(self, quantity: str, got: Answer) -> Grade:
+        """What is left of an error once the subject's known faults are allowed for."""
+        closest = self.suspects.closest(self.assumed, quantity, got)
+        compared = closest.compare(quantity, got, self.promised_digits)
+        if closest is self.assumed or not compared or compared.verdict == "wrong":
+            return self._against(closest, quantity, got)
+        named = diagnosis.diagnosis(closest, quantity, got, self.description.conventions)
+        self.assumed = closest
+        return replace(self._against(self.conventional, quantity, got), diagnosis=named)
+
+    def _last_places(self, quantity: str, got: Answer, shown: Comparison) -> Grade | None:
+        """An error that is large beside the spread of y only because y is far from 0."""
+        if self.description.strict or quantity not in _IN_UNITS_OF_Y:
+            return None
+        error = np.nanmax(self.assumed.absolute_errors(quantity, got))
+        places = error / np.spacing(np.abs(self.truth.scales.y).max())
+        if not (self.problem.least_squares and places <= LAST_PLACES):
+            return None
+        summary = "the error is a few hundred units in the last place of a y that is far from 0"
+        named = Diagnosis(name="last_places", summary=summary, digits=shown.digits or 0)
+        reason = f"the error is in the last places of y: {places:.0f} units"
+        return Grade("undecided", quantity, shown, named, reason)
+
+    def _predicts(self, variants: Sequence[Variant]) -> bool:
+        """Whether these variants, the last with a fitted constant, predict fresh answers."""
+        *known, fitted = variants
+        confirmed = False
+        for problem in fresh.fresh_problems(self.problem, other_rows=not fitted.of_these_rows):
+            with suppress(ExactgamError, ArithmeticError):
+                reply = self._ask(problem) if self._ask else self.reply
+                trial = Trial(problem, reply, self.description, self.digits)
+                if reply.status != "ok" or not reply.fitted or trial.unknown or trial.invalid:
+                    continue
+                before, after = (diagnosis.under(trial.truth, v) for v in (known, variants))
+                errors = [diagnosis.error(t, "fitted", reply.fitted) for t in (before, after)]
+                if not _FRESH_GAIN * errors[1] < errors[0]:
+                    return False
+                confirmed = True
+        return confirmed
 
 
-def _at_recovered_lambda(truth: Truth, fitted: Sequence[float | None]) -> Truth:
+_MAY_BE_NULL = (
+    "concurvity",
+    "derivatives",
+    "derivative_errors",
+    "term_statistics",
+    "term_test_df",
+    "term_p_values",
+    "variance_components",
+)
+"""Keys that a library may give for some terms only."""
+
+
+def _with_constraint(problem: Problem, constraint: str | None) -> Problem:
+    return problem.replace(terms=[term.replace(constraint=constraint) for term in problem.terms])
+
+
+def _constraints_matter(one: Problem, other: Problem) -> bool:
+    """Whether two problems that differ only in their constraints can have different fits."""
+    changed = (a for a, b in zip(one.terms, other.terms, strict=True) if a != b)
+    spare_constants = (
+        not term.by and all(p.form.derivative or p.form.difference for p in term.term_penalties)
+        for term in changed
+    )
+    return not all(spare_constants)
+
+
+def _at_recovered_lambda(truth: Truth, fitted: Answer) -> Truth:
     """The truth at the one shared λ that comes closest to a fit whose λ was not reported."""
 
     def at(lam: float) -> Truth:
         return truth.at([lam] * len(truth.problem.lambdas))
 
     rungs = [truth.unit_lambdas[0] * 10.0**power for power in range(-14, 31, 2)]
-    nearest = min(rungs, key=lambda lam: at(lam).relative_error("fitted", fitted))
+    nearest = min(rungs, key=lambda lam: diagnosis.error(at(lam), "fitted", fitted))
     refined = diagnosis.fitted_size(at, fitted, 2 * nearest, nearest) or nearest
-    return min(map(at, (refined, nearest)), key=lambda t: t.relative_error("fitted", fitted))
+    return min(map(at, (refined, nearest)), key=lambda t: diagnosis.error(t, "fitted", fitted))

@@ -24,8 +24,9 @@ def _factor(key: str) -> Fraction:
 
 
 def _fixed_points(problem: Problem) -> set[Fraction]:
-    parts = [part for term in problem.terms for part in getattr(term, "margins", (term,))]
-    return {at for part in parts for name in ("knots", "domain") for at in getattr(part, name, ())}
+    parts = [part for term in problem.terms for part in term.marginals]
+    points = [at for p in parts for name in ("knots", "domain") for at in getattr(p, name, ())]
+    return {x for at in points for x in (at if isinstance(at, tuple) else (at,))}
 
 
 def perturbed(problem: Problem, seed: int, covariates: bool = True) -> Problem:
@@ -35,6 +36,7 @@ def perturbed(problem: Problem, seed: int, covariates: bool = True) -> Problem:
     equal up to a sign and a power of two move together, so that ties and duplicates remain.
     """
     signs, fixed = Random(seed), _fixed_points(problem)
+    ends = problem.distribution.response
     factors: dict[float, Fraction] = {}
 
     def covariate(value: Fraction) -> Fraction:
@@ -49,9 +51,9 @@ def perturbed(problem: Problem, seed: int, covariates: bool = True) -> Problem:
         return value * (1 + _ROUNDING if signs.random() < 0.5 else 1 - _ROUNDING)
 
     def response(value: Fraction) -> Fraction:
-        return value if problem.family == "binomial" and value == 1 else free(value)
+        return value if value in (ends.low, ends.high) else free(value)
 
-    factor_names = {getattr(t, "x", None) for t in problem.terms if not t.numeric_inputs}
+    factor_names = {column.name for term in problem.terms for column in term.level_columns}
     names = {name for term in problem.terms for name in term.numeric_inputs} - factor_names
     moves: dict[str | None, Any] = dict.fromkeys(names if covariates else (), covariate)
     moves |= {problem.weights: free, problem.offset: free, problem.response: response}

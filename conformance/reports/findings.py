@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-from exactgam.conformance.cases.regimes import dimension
+from exactgam.conformance.cases.facts import dimension
 from exactgam.conformance.reports import text
 from exactgam.conformance.reports.summary import Cell, State, Summary
 from exactgam.conformance.running import snippets

@@ -14,11 +14,12 @@ from exactgam.conformance.cases.regimes import REGIMES
 from exactgam.conformance.checks import CHECKS, chosen
 from exactgam.conformance.checks.check import Check
 from exactgam.conformance.grading.apply_checks import Examined, Examiner
+from exactgam.conformance.grading.batches import batches
 from exactgam.conformance.grading.diagnosis import Suspects
 from exactgam.conformance.running import findings
 from exactgam.conformance.running.records import GRADED, Outcome, Progress, Run
 from exactgam.conformance.running.smoke import smoke_test
-from exactgam.conformance.running.work_units import WORKBENCH, Unit, batches
+from exactgam.conformance.running.work_units import WORKBENCH, Unit
 from exactgam.conformance.running.workers import Workers
 from exactgam.conformance.specs import TIMEOUT, Spec, as_spec
 from exactgam.conformance.subjects import interrupts

@@ -7,21 +7,23 @@ that the adapter works, and that later failures are the library's.
 from dataclasses import replace
 
 from exactgam.conformance.cases.generate import build, plainest
-from exactgam.conformance.cases.sketch import AXES, BASES
+from exactgam.conformance.cases.sketch import AXES, SMOOTHS, every_basis
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.grading.apply_checks import Examined, Examiner
+from exactgam.conformance.grading.batches import MOST_TIMEOUTS
 from exactgam.conformance.running.records import GRADED
-from exactgam.conformance.running.work_units import MOST_TIMEOUTS
 
 
 def smoke_test(examiner: Examiner) -> tuple[str | None, Examined]:
     """Why the adapter is broken, or None if it is not, with the cases that show it."""
     can, examined = examiner.subject.describe().capabilities, Examined([], [])
     plain, silent = plainest(can), False
-    for seed, basis in enumerate(b for b in (*BASES, *BASES[:4]) if AXES["basis"].able(can, b)):
-        shape = replace(plain.shapes[0], basis=basis, size=5)
+    for seed, basis in enumerate(
+        b for b in (*every_basis(), *SMOOTHS) if AXES["basis"].able(can, b)
+    ):
+        term = replace(plain.terms[0], basis=basis, size=5)
         sketch = replace(
-            plain, shapes=(shape,), spare=4, seed=seed, predict="inside" if can.predict else None
+            plain, terms=(term,), spare=4, seed=seed, predict="inside" if can.predict else None
         )
         one = examiner.sketch(CHECKS["solve.fitted"], sketch)
         if any(outcome.verdict in (*GRADED, "refused", "undecided") for outcome in one.outcomes):

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any, get_args
+from typing import Any
 
-from exactgam.conformance.subjects.protocol import Basis
 from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
+from exactgam.terms import BASES
 
 DEVICES = ("cpu", "cuda", "cuda-emulated")
 DIGITS = 12
@@ -31,7 +31,8 @@ def adapter(device: str) -> Callable[..., Any]:
         "digits": DIGITS,
         "strict": True,
         "capabilities": {
-            "bases": get_args(Basis),
+            "bases": [name for name in BASES if name not in ("thin_plate", "cyclic_bspline")],
+            "constraints": ["none"],
             "by": True,
             "infinite_lambda": True,
             "coefficients": True,

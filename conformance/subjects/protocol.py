@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -13,37 +13,24 @@ from pydantic import (
     PlainValidator,
     StrictBool,
     WithJsonSchema,
+    create_model,
+    field_validator,
     model_validator,
 )
 
+from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.errors import InputError
-from exactgam.families import FamilyName, LinkName
-from exactgam.problem import Criterion, Problem
-from exactgam.result import Status
+from exactgam.problem import Problem
+from exactgam.result import KEYS, Status, Values
 from exactgam.terms import Term
 from exactgam.values.numbers import exact
 from exactgam.values.schema import Record
 
 MAX_REPORTED_COEFFICIENTS = 500
-"""How far reported `terms` may outgrow the problem's, since the reference must then solve them."""
-
-LINKS: dict[FamilyName, tuple[LinkName, ...]] = {
-    "gaussian": ("identity",),
-    "binomial": ("logit", "probit"),
-    "poisson": ("log",),
-    "gamma": ("inverse", "log"),
-}
-"""The families and links of a subject that declares none. Any other must be declared."""
+"""How far reported `terms` may outgrow the problem's, beyond a knot at every row."""
 
 _HEX = re.compile(r"[+-]?0x[0-9a-f]+\.?[0-9a-f]*(p[+-]?[0-9]+)?", re.IGNORECASE)
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.IGNORECASE)
-
-Basis = Literal[
-    "bspline", "natural", "cyclic", "functions", "linear", "factor", "matrix", "random", "tensor"
-]
-PenaltyKind = Literal["derivative", "difference", "matrix", "root"]
-Count = Annotated[int, Field(ge=0)]
-Orders = Annotated[tuple[Count, ...], Field(min_length=1)]
 
 
 def _double(value: Any) -> float:
@@ -92,66 +79,13 @@ class Message(Record):
         return given
 
 
-class Capabilities(Record):
-    """What a subject can be asked. It steers the generator; any case may still be `unsupported`.
-
-    The defaults ask for everything in the problem format but `random`, `tensor`, `by`, λ = ∞ and
-    options.
-    """
-
-    bases: tuple[Basis, ...] = Field(
-        ("bspline", "natural", "cyclic", "functions", "linear", "factor", "matrix"), min_length=1
-    )
-    penalties: dict[PenaltyKind, Orders | None] = Field(
-        {"derivative": None, "difference": None, "matrix": None, "root": None},
-        description="Each kind of penalty with its orders, or null for any. `derivative` and "
-        "`difference` steer `bspline` terms; `matrix` and `root` steer `matrix` terms too.",
-    )
-    degrees: Orders | None = Field(None, description="Degrees of `bspline` terms; null for any.")
-    families: dict[FamilyName, tuple[LinkName, ...]] = Field(LINKS, min_length=1)
-    knots: Literal["any", "clamped", "uniform", "data", "own"] = Field(
-        "any",
-        description="`clamped`: end knots repeated, at the least and greatest x. `uniform`: "
-        "equally spaced and unclamped, the domain being the range of x. `data`: a knot at each "
-        "distinct x. `own`: only their number is taken, and `terms` reports the knots used.",
-    )
-    lambdas: Literal["given", "shared", "own"] = Field(
-        "given",
-        description="`shared`: one λ for all terms. `own`: λ is always chosen by the first "
-        "criterion in `select`, and `terms` reports it.",
-    )
-    zero_lambda: bool = True
-    infinite_lambda: bool = False
-    weights: bool = True
-    zero_weights: bool = True
-    offset: bool = True
-    by: bool = False
-    ties: bool = Field(True, description="Whether x may repeat a value.")
-    intercept: tuple[bool, ...] = Field(
-        (True, False), min_length=1, description="The values that `intercept` may take."
-    )
-    predict: bool = True
-    extrapolate: bool = Field(True, description="Whether `predict` may leave a term's domain.")
-    min_rows: Count = Field(1, description="The fewest rows.")
-    min_distinct: Count = Field(1, description="The fewest distinct values of a smooth's x.")
-    min_size: Count = Field(1, description="The fewest functions in a smooth's basis.")
-    wide: bool = Field(True, description="Whether coefficients may outnumber rows.")
-    max_terms: Annotated[int, Field(ge=1)] | None = None
-    same_terms: bool = Field(False, description="Whether all smooths share a basis and a size.")
-    coefficients: bool = Field(
-        False, description="Whether `coefficients` are in the declared basis and centring."
-    )
-    options: tuple[Literal["method", "start", "order", "tolerance", "max_sweeps"], ...] = Field(
-        (), description="The options that are honoured. `method` means that it can backfit."
-    )
-    select: tuple[Criterion, ...] = Field((), description="The criteria that can choose λ.")
-
-
 class Description(Message):
     """The answer to `describe`."""
 
     name: str = Field(min_length=1, max_length=200)
     version: str = Field(max_length=200)
+    library: str | None = Field(None, description="The library, if this is one of its variants.")
+    environment: str | None = Field(None, description="The language and its version.")
     hardware: str | None = Field(None, description="What it runs on, where that matters.")
     digits: Annotated[int, Field(ge=1, le=15)] | None = Field(
         None, description="The digits to grade at, where the subject claims more than the default."
@@ -161,6 +95,7 @@ class Description(Message):
     conventions: Texts = Field(
         (), description="The named other problems that the library documents that it solves."
     )
+    sources: dict[str, str] = Field({}, description="Where the library documents each convention.")
 
 
 class Bounds(Message):
@@ -178,7 +113,21 @@ class Snippet(Message):
     values: dict[str, str]
 
 
-class Reply(Message):
+if TYPE_CHECKING:
+
+    class _Numbers(Message, Values[float]):  # type: ignore[misc]
+        """A field of doubles for each key of a result."""
+
+else:
+    _BY_DEPTH = (Double, Doubles, list[Doubles])
+    _Numbers = create_model(
+        "_Numbers",
+        __base__=Message,
+        **{name: (_BY_DEPTH[len(key.shape)] | None, None) for name, key in KEYS.items()},
+    )
+
+
+class Reply(_Numbers):
     """The answer to `fit`: any key of a result, in doubles. Null means that none is offered.
 
     NaN is kept, so that it can fail. A subject that broke or hung is given the status `crashed` or
@@ -193,35 +142,38 @@ class Reply(Message):
     )
     snippet: Snippet | None = None
     unique: StrictBool | None = None
-    witness: list[Doubles] | None = None
-    intercept: Double | None = None
-    coefficients: list[Doubles] | None = None
-    components: list[Doubles] | None = None
-    fitted: Doubles | None = None
-    predicted: Doubles | None = None
-    rss: Double | None = None
-    penalty: Double | None = None
-    objective: Double | None = None
-    edf: Double | None = None
-    variance_trace: Double | None = None
-    gcv: Double | None = None
     certificate: Bounds | None = None
-    term_edf: Doubles | None = None
-    ubre: Double | None = None
-    reml: Double | None = None
-    scale: Double | None = None
-    standard_errors: Doubles | None = None
-    log_likelihood: Double | None = None
-    aic: Double | None = None
     concurvity: Doubles | None = Field(
         None, description="For each term, the greatest R² of a function of its own on the others."
     )
-    lambdas: Doubles | None = None
-    objectives: Doubles | None = None
+    errors: dict[str, str] = Field(
+        {}, description="For each key that is missing because its own call raised, the message."
+    )
+    other_ways: dict[str, Doubles] = Field(
+        {}, description="`fitted` again by other routes, such as another solver or a second fit."
+    )
+    outside_contract: str | None = Field(
+        None, description="Where the library documents that it is unreliable for such input."
+    )
+
+    @field_validator("errors", "other_ways", mode="before")
+    @classmethod
+    def _empty_list(cls, given: Any) -> Any:
+        """R writes an empty named list as []."""
+        return {} if given in ([], None) else given
 
     def solved(self, problem: Problem) -> Problem:
-        """The problem that this reply answers: `problem` with the reported terms, if any."""
-        return problem if self.terms is None else problem.replace(terms=self.terms, options=None)
+        """The problem that this reply answers: `problem` with the reported terms, if any.
+
+        A reported term that states no constraint has the one that was asked for.
+        """
+        if self.terms is None:
+            return problem
+        terms = [
+            term if term.constraint else term.model_copy(update={"constraint": asked.constraint})
+            for term, asked in zip(self.terms, problem.terms, strict=True)
+        ]
+        return problem.replace(terms=terms, options=None)
 
     def fitting(self, problem: Problem) -> Self:
         """This reply, once its terms and the lengths of its lists are seen to fit the problem."""
@@ -230,24 +182,22 @@ class Reply(Message):
             raise InputError("`terms` must read the problem's columns, term by term")
         solved = self.solved(problem).explicit()
         sizes = [term.size for term in solved.terms]
-        if sum(sizes) > sum(term.size for term in asked) + MAX_REPORTED_COEFFICIENTS:
+        if sum(sizes) > sum(term.size + problem.rows for term in asked) + MAX_REPORTED_COEFFICIENTS:
             raise InputError(f"`terms` has {sum(sizes)} coefficients, far more than were asked for")
-        lengths = {
-            "fitted": problem.rows,
-            "standard_errors": problem.rows,
-            "term_edf": len(sizes),
-            "concurvity": len(sizes),
-            "lambdas": len(solved.lambdas),
-        }
+        lengths = {"terms": len(sizes), "rows": problem.rows, "lambdas": len(solved.lambdas)}
         if problem.predict:
-            lengths["predicted"] = len(next(iter(problem.predict.values())))
-        for key, length in lengths.items():
-            if (given := getattr(self, key)) is not None and len(given) != length:
-                raise InputError(f"`{key}` has {len(given)} entries, not {length}")
-        by_row = [problem.rows] * len(sizes)
-        for key, shape in {"components": by_row, "witness": by_row, "coefficients": sizes}.items():
-            if (given := getattr(self, key)) is not None and list(map(len, given)) != shape:
-                raise InputError(f"`{key}` needs one list for each term, of lengths {shape}")
+            lengths["new_rows"] = len(next(iter(problem.predict.values())))
+        lists = [(name, getattr(self, name), key.shape) for name, key in KEYS.items() if key.shape]
+        lists.append(("concurvity", self.concurvity, ("terms",)))
+        lists += [(f"other_ways.{name}", got, ("rows",)) for name, got in self.other_ways.items()]
+        for name, given, (*outer, axis) in lists:
+            if given is None or axis not in (*lengths, "coefficients"):
+                continue
+            if not outer and len(given) != lengths[axis]:
+                raise InputError(f"`{name}` has {len(given)} entries, not {lengths[axis]}")
+            shape = sizes if axis == "coefficients" else [lengths[axis]] * len(sizes)
+            if outer and list(map(len, given)) != shape:
+                raise InputError(f"`{name}` needs one list for each term, of lengths {shape}")
         return self
 
 

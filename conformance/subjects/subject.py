@@ -54,8 +54,11 @@ class Subject(ABC):
     def fit(self, problem: Problem, options: Options | None = None) -> Reply:
         """The subject's answer. Whatever the subject does, this returns."""
         interrupts.raise_if_requested()
+        can, options = self.describe().capabilities, options or problem.options
+        if lacking := can.lacks(problem, options):
+            return Reply(status="unsupported", message=f"the subject does not declare {lacking}")
         try:
-            line = self._reply_line(fit_request(problem, options or problem.options))
+            line = self._reply_line(fit_request(problem, options, bool(can.constraints)))
         except Broken as broken:
             return broken.reply
         return read_reply(line, problem)

@@ -4,7 +4,6 @@ import json
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -14,10 +13,10 @@ from exactgam import InputError, Problem
 from exactgam.cli import app
 from exactgam.conformance import export, frozen
 from exactgam.conformance.cases.regimes import REGIMES, regimes
-from exactgam.conformance.cases.sketch import FAMILIES
 from exactgam.conformance.frozen import freeze
-from exactgam.conformance.subjects.protocol import Basis
 from exactgam.conformance.truth import Truth
+from exactgam.families import FAMILIES
+from exactgam.terms import BASES
 from tests.conformance.dense import Dense
 
 CASES = frozen.cases()
@@ -77,8 +76,10 @@ def test_published_cases_never_change():
 
 def test_every_basis_link_and_regime_is_covered():
     problems = [case.problem for case in CASES]
-    assert {term["basis"] for p in problems for term in p["terms"]} == set(get_args(Basis))
-    assert {(p["family"], p["link"]) for p in problems} == set(FAMILIES)
+    assert {term["basis"] for p in problems for term in p["terms"]} == set(BASES)
+    assert {(p["family"], p["link"]) for p in problems} == {
+        (family.name, link) for family in FAMILIES.values() for link in family.links
+    }
     reached = (regimes(Problem.parse(c.problem), "singular" not in c.regimes) for c in CASES)
     assert set().union(*reached) == set(REGIMES), "run python -m exactgam.conformance.frozen.freeze"
 
@@ -125,13 +126,14 @@ def test_tolerances_are_those_of_the_harness_rounded_up():
         assert flat(expected[key]["tolerance"]) == pytest.approx(truth.allowed(key, 8), rel=0.02)
 
 
-def test_a_case_of_the_first_format_is_written_as_it_was():
+def test_a_case_of_the_first_format_opens_and_is_written_with_the_same_answers():
     sample = json.loads((Path(__file__).with_name("samples") / "case-1.json").read_text())
     now = export.answered(next(case for case in CASES if case.id == sample["id"]), 6)
     for right in (*now["expected"].values(), *sample["expected"].values()):
         # An enclosure may be another one, and still hold the same number.
         right["exact"] = [exact for exact in flat(right["exact"]) if not isinstance(exact, dict)]
-    assert now == sample
+    assert export.problem_of(sample) == export.problem_of(now) == Problem.parse(now["problem"])
+    assert now == sample | {"format": export.FORMAT, "problem": now["problem"]}
 
 
 def test_freezing_adds_cases_for_a_new_check_and_keeps_the_old(tmp_path, monkeypatch):

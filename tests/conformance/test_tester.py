@@ -4,8 +4,8 @@ import pytest
 
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.grading.apply_checks import Examined, Examiner
+from exactgam.conformance.grading.batches import batches
 from exactgam.conformance.running.campaign import check
-from exactgam.conformance.running.work_units import batches
 from exactgam.conformance.specs import from_function
 from exactgam.conformance.subjects.subject import FunctionSubject
 from tests.conformance import precise

@@ -219,8 +219,9 @@ class Sized:
 
 def _sized_lambda(size: float) -> Variant:
     foil = _lambda_variant("other_lambda", "", lambda *_: 4 * size)
+    summary = f"multiplied by {size:.6g} for these covariates"
     return replace(
-        _lambda_variant(foil.name, f"multiplied by {size:.6g}", lambda *_: size), foil=foil
+        _lambda_variant(foil.name, summary, lambda *_: size), foil=foil, of_these_rows=True
     )
 
 

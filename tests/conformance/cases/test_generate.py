@@ -9,10 +9,10 @@ import pytest
 from exactgam.conformance.cases.generate import build, case_id, draw, plainest
 from exactgam.conformance.cases.regimes import REGIMES, regimes
 from exactgam.conformance.cases.shrink import shrink
-from exactgam.conformance.cases.sketch import AXES, SMOOTHS, Shape, Sketch, menu
+from exactgam.conformance.cases.sketch import AXES, SMOOTHS, Sketch, TermSketch, listed, menu
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.grading.variants import VARIANTS
-from exactgam.conformance.subjects.protocol import Capabilities
+from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.conformance.subjects.wire import in_doubles
 from exactgam.conformance.truth import Truth
 from tests.conformance.dense import Dense
@@ -50,7 +50,7 @@ def test_every_recipe_names_real_axes_and_values():
     for check in CHECKS.values():
         for recipe in check.recipes:
             for axis, values in recipe.items():
-                assert set(values) <= set(AXES[axis].values), (check.name, axis)
+                assert set(listed(values)) <= set(AXES[axis].values), (check.name, axis)
 
 
 def test_a_narrow_library_gets_many_cases_and_only_what_it_can_take():
@@ -86,17 +86,17 @@ def test_an_invariance_leaves_the_exact_answer_as_it_is(check):
 
 
 def test_shrinking_keeps_only_what_the_fault_needs():
-    shapes = (Shape(basis="cyclic", size=8), Shape(basis="natural", size=7, lam=1e20))
-    start = Sketch(shapes=shapes, y_shift=1e9, ties="some", spare=12, seed=999, spacing="decimal")
+    terms = (TermSketch(basis="cyclic", size=8), TermSketch(basis="natural", size=7, lam=1e20))
+    start = Sketch(terms=terms, y_shift=1e9, ties="some", spare=12, seed=999, spacing="decimal")
     failing = [start]
 
     def fails(sketch):
-        if failed := sketch.spare >= 3 and any(shape.lam >= 1e8 for shape in sketch.shapes):
+        if failed := sketch.spare >= 3 and any(shape.lam >= 1e8 for shape in sketch.terms):
             failing.append(sketch)
         return failed
 
     shrink(start, EVERYTHING, fails)
-    assert failing[-1] == Sketch(shapes=(Shape(lam=1e8),), spare=3)
+    assert failing[-1] == Sketch(terms=(TermSketch(lam=1e8),), spare=3)
 
 
 def test_the_manual_lists_every_check_regime_and_diagnosis():

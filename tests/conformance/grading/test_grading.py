@@ -29,7 +29,9 @@ def verdict(truth, got, digits=6, quantity="fitted"):
 
 def outcomes(posed, reply, **description):
     subject = from_function(
-        lambda *_: reply, {"name": "t", "version": "1"} | description, isolate=False
+        reply if callable(reply) else lambda *_: reply,
+        {"name": "t", "version": "1"} | description,
+        isolate=False,
     )
     run = replay(subject, posed)
     return {outcome.check: outcome for outcome in run.outcomes}, run
@@ -65,7 +67,9 @@ def test_an_exact_duplicate_is_not_broken_by_the_perturbations():
         assert 0 < each.sensitivity("fitted") < 1e-14
         assert each.blur("fitted") < 1e-13
     assert truth.sensitivity("fitted") > 1e-3  # a duplicate only to rounding is ill posed
-    assert verdict(truth, truth.values("fitted")) == "undecided"
+    assert verdict(truth, truth.values("fitted")) == "pass"
+    off = truth.compare("fitted", list(truth.values("fitted") + 1e-3), 6)
+    assert (off.verdict, "one rounding of the inputs" in off.reason) == ("undecided", True)
 
 
 def test_perturbations_keep_ties_knots_and_zeros():
@@ -216,6 +220,7 @@ TERMS = [
     SPLINE | {"x": "u", "knots": [1, 4, 9]},
 ]
 SHOWN_IN = ("fitted", "predicted", "components", "edf", "scale", "standard_errors", "gcv", "ubre")
+SHOWN_IN += ("log_likelihood", "aic", "reml")
 
 
 @pytest.mark.parametrize(
@@ -237,9 +242,12 @@ def test_each_variant_is_told_from_the_others(variant):
     posed = problem(
         keys.pop("terms", TERMS), data, weights="w", offset="o", predict=predict, **keys
     )
-    other = under(Truth(posed), [variant])
-    reply = {key: other.values(key).tolist() for key in (*SHOWN_IN, "log_likelihood", "aic")}
-    reply = {key: v[0] if len(v) == 1 else v for key, v in reply.items() if v}
-    reply["components"] = np.reshape(reply["components"], (len(posed.terms), -1))
-    _, run = outcomes(posed, reply, digits=9)
+
+    def fit(sent):
+        other = under(Truth(Problem.parse(sent)), [variant])
+        reply = {key: other.values(key).tolist() for key in SHOWN_IN}
+        reply = {key: v[0] if len(v) == 1 else v for key, v in reply.items() if v}
+        return reply | {"components": np.reshape(reply["components"], (len(posed.terms), -1))}
+
+    _, run = outcomes(posed, fit, digits=9)
     assert run.findings[0].id == f"wrong:{variant.name}"

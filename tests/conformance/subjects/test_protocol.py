@@ -52,7 +52,8 @@ def test_exact_and_float_readers_see_the_same_request():
 
 
 def test_a_request_has_explicit_knots_and_no_claims_or_default_levels():
-    sent = wire_problem(PROBLEM)
+    assert wire_problem(PROBLEM)["terms"][0]["constraint"] == "sum_to_zero"
+    sent = wire_problem(PROBLEM, constraints=False)
     assert sent["terms"] == [SPLINE | {"knots": [0, 1, 2.5]}, {"basis": "factor", "x": "g"}]
     assert "claims" not in sent
     assert "options" not in json.loads(fit_request(PROBLEM, Options()))

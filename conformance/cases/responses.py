@@ -1,0 +1,98 @@
+"""The response of a sketch: a signal with noise, moved into the range that its family declares."""
+
+import math
+from collections.abc import Callable
+
+from exactgam.conformance.cases import build_data
+from exactgam.conformance.cases.everyday_data import normal_quantile
+from exactgam.conformance.cases.sketch import Sketch, is_least_squares, is_limited
+from exactgam.families import FAMILIES, Interval
+
+_PLAIN_Y = (1, 3, 2, 5, 4, 7, 9, 8, 6, 2, 0)
+
+
+def _wave(t: float) -> float:
+    return 1 + 2 * t + 48 * t * (1 - t) * (0.7 - t)
+
+
+_SIGNALS: dict[str, Callable[[float, float, float], float]] = {
+    "curve": lambda x, t, u: _wave(t) + 4 * u,
+    "noise": lambda x, t, u: float(int(10 * u)),
+    "near_line": lambda x, t, u: round(8 * t + u, 2),
+    "line": lambda x, t, u: x,
+    "constant": lambda x, t, u: 3.0,
+}
+"""Functions of x, of its place t in [0, 1], and of a uniform u. Most values lie in [0, 10]."""
+
+
+def _signal(sketch: Sketch, rows: int) -> list[float]:
+    x = build_data.covariate(sketch, 0, rows)
+    low, span = min(x), (max(x) - min(x)) or 1.0
+    places = [(value - low) / span for value in x]
+    if sketch.units:
+        places = build_data.ranks(sketch, 0, rows)
+    if sketch.response == "separated":
+        return [float(t > 0.5) for t in places]
+    noise = build_data.uniforms(sketch, "y", rows)
+    if sketch.response != "curve":
+        return list(map(_SIGNALS[sketch.response], x, places, noise))
+    if sketch.units:
+        return _everyday_signal(sketch, places, noise)
+    if sketch.seed == 0:
+        return [float(_PLAIN_Y[row % len(_PLAIN_Y)]) for row in range(rows)]
+    decimals = 0 if sketch.spacing in ("grid", "whole") else 2
+    return [float(round(y, decimals)) for y in map(_SIGNALS["curve"], x, places, noise)]
+
+
+def _everyday_signal(sketch: Sketch, places: list[float], noise: list[float]) -> list[float]:
+    """An effect of each term's covariate, and normal noise."""
+    means = [1 + _wave(t) for t in places]
+    for index in range(1, len(sketch.terms)):
+        others = build_data.ranks(sketch, index, len(places))
+        means = [mean + 8 * t * (1 - t) / index for mean, t in zip(means, others, strict=True)]
+    errors = (normal_quantile(max(u, 1e-9)) for u in noise)
+    return [abs(round(mean + 1.25 * z, 2)) for mean, z in zip(means, errors, strict=True)]
+
+
+def _shares(sketch: Sketch, signal: list[float], weights: list[float] | None) -> list[float]:
+    """Successes out of w trials, at odds that keep most samples from being separable."""
+    trials = [max(count, 1.0) for count in weights or [1.0] * len(signal)]
+    chances = build_data.uniforms(sketch, "trials", len(signal))
+    return [
+        min(int(count * min(0.2 + value / 15, 0.8) + u), count) / count
+        for value, count, u in zip(signal, trials, chances, strict=True)
+    ]
+
+
+def _between(ends: Interval, signal: list[float]) -> list[float]:
+    low, span = float(ends.low), float(ends.high - ends.low)
+    return [low + span * round(min(0.1 + value / 14, 0.95), 3) for value in signal]
+
+
+def response(sketch: Sketch, rows: int, weights: list[float] | None) -> list[float]:
+    """The response, for any registered family."""
+    family, signal = FAMILIES[sketch.family[0]], _signal(sketch, rows)
+    ends = family.response
+    if sketch.response == "separated":
+        return signal
+    if is_least_squares(sketch.family):
+        return [(value + sketch.y_shift) * sketch.y_scale for value in signal]
+    if family.trials:
+        return _shares(sketch, signal, weights)
+    if math.isfinite(ends.low) and math.isfinite(ends.high):
+        return _between(ends, signal)
+    if math.isfinite(ends.high):
+        return [float(ends.high) - value - 2 for value in signal]
+    low = float(ends.low) if math.isfinite(ends.low) else 0.0
+    if not ends.closed:
+        return [low + value + 2 for value in signal]
+    if family.parameter:  # A parameter of dispersion can be estimated only if there is some.
+        spread = build_data.uniforms(sketch, "dispersion", rows)
+        signal = [
+            round(value * (0.1 + 3 * u * u), 2) for value, u in zip(signal, spread, strict=True)
+        ]
+    # Under a link such as the identity, zeros would draw the fit to the edge of its range.
+    low += 2 * is_limited(sketch.family)
+    if family.known_scale:
+        return [low + math.floor(value * sketch.y_scale) for value in signal]
+    return [low + value * (value >= 1.5) for value in signal]

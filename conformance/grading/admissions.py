@@ -1,0 +1,43 @@
+"""A library that warns of the very failure that we find has been honest about it.
+
+A warning counts only for what it is about. "np.int is deprecated" excuses nothing.
+"""
+
+import re
+from collections.abc import Iterable
+
+_NOT_CONVERGED = (
+    r"(\bnot|n't|\bnever|\bno|\bnon|\bun|\bwithout|\bfail\w*)\W*(\w+ ){0,2}converg"
+    r"|converg\w*\W*(\w+ ){0,2}(warning|fail|not\b|problem|error)"
+    r"|diverg|step (fail|size trunc)"
+    r"|(iteration|step|sweep)s? (limit|cap)|max(imum)?\W?(number of )?iter|too many iter"
+)
+_NO_MINIMISER = (
+    r"(?<!comma.)(?<!tab.)(?<!space.)separa(tion|ble|ted)|numerically [01]|perfect(ly)? predict"
+    r"|no (finite )?(minim|maxim|optim|solution|MLE)|(does|may) not exist"
+    r"|infinite (coef|estimate|param)|be infinite|unbounded|boundary"
+)
+_RANK_LOST = r"rank.?defici|(?<!non-)(?<!non)singular\b|ill.?condition|not of full rank|collinear"
+
+_OF_THE_FIT = f"{_NOT_CONVERGED}|{_RANK_LOST}"
+_ABOUT = {
+    "minimiser": f"{_NOT_CONVERGED}|{_NO_MINIMISER}",
+    **dict.fromkeys(
+        ("fitted", "predicted", "components", "coefficients", "intercept"), _OF_THE_FIT
+    ),
+    **dict.fromkeys(("choice", "estimate", "scale", "shape"), _NOT_CONVERGED),
+    **dict.fromkeys(("edf", "term_edf", "standard_errors"), _RANK_LOST),
+}
+"""For each topic of a grade, the words of a warning that bears on it."""
+
+
+def admission(topic: str, warnings: Iterable[str]) -> str | None:
+    """The first warning that admits a failure in this topic, if there is one.
+
+    >>> admission("minimiser", ["np.int is deprecated", "IRLS did not converge"])
+    'IRLS did not converge'
+    >>> admission("minimiser", ["Converged in 5 iterations"]) is None
+    True
+    """
+    pattern = _ABOUT.get(topic)
+    return next((text for text in warnings if pattern and re.search(pattern, text, re.I)), None)
