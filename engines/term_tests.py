@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from exactgam.engines.arithmetic.arrays import EPSILON, Flags, Floats
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.fitting import Fit
-from exactgam.terms import Random
+from exactgam.terms import BaseTerm, Indicators, Linear, Random
 
 
 class TermTest(NamedTuple):
@@ -95,6 +95,12 @@ def _square_root(gram: Floats) -> Floats:
     return np.asarray(np.sqrt(np.maximum(values, 0))[:, None] * vectors.T * sizes)
 
 
+def _is_random(term: BaseTerm) -> bool:
+    return any(isinstance(margin, Random) for margin in term.marginals) and all(
+        isinstance(margin, Indicators | Linear) for margin in term.marginals
+    )
+
+
 class TermTests:
     """The tests of one fit. Where it is not unique, `root` is that of the solution in hand."""
 
@@ -102,13 +108,13 @@ class TermTests:
         coordinates = fit.objective.coordinates
         self._fit, self._penalty = fit, fit.system.penalty
         self._root = to_double(fit.system.root) if root is None else root
-        self._gram = to_double(fit.objective.quadratic.gram)
+        self._gram = fit.information
         self._theta = to_double(fit.solution.theta)
         self._means = to_double(coordinates.pull_back(fit.predictor.centres))
         self._residual_df = None if fit.model.distribution.known_scale else fit.residual_df
         self._random = np.zeros(len(self._theta), dtype=bool)
         for term, own in zip(fit.model.terms, coordinates.columns, strict=True):
-            self._random[own] = isinstance(term, Random) and self._penalty[own].all()
+            self._random[own] = _is_random(term) and self._penalty[own].all()
 
     def test(self, own: slice, edf: float) -> TermTest | None:
         """The test that these working coordinates are zero. `edf` is their share of the EDF.

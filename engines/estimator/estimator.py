@@ -1,48 +1,50 @@
 """The estimator's own work. It loads scikit-learn, which is slow, only for errors and warnings."""
 
 import warnings
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
 from inspect import signature
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from exactgam.engines.estimator import storage
+from exactgam.engines.estimator import parameters, storage
+from exactgam.engines.estimator.analysis import Analysis
 from exactgam.engines.estimator.data import reading
 from exactgam.engines.estimator.data.missing import counting_all_rows, drops
 from exactgam.engines.estimator.data.sources import column_names
-from exactgam.engines.estimator.formula.design import Design, whole
+from exactgam.engines.estimator.formula.design import Design, positive, whole
 from exactgam.engines.estimator.formula.features import Features
 from exactgam.engines.estimator.formula.reader import Formula, FormulaDesign
-from exactgam.engines.estimator.inference.summary import non_uniqueness
-from exactgam.engines.estimator.outcomes import NotUniqueWarning
-from exactgam.engines.estimator.results import Results
-from exactgam.engines.estimator.training import Settings, ticker, train
+from exactgam.engines.estimator.inference.summary import extreme_levels, non_uniqueness
+from exactgam.engines.estimator.outcomes import InfiniteEffectWarning, NotUniqueWarning
+from exactgam.engines.estimator.parameters import Settings
+from exactgam.engines.estimator.results import Column, Data, Lam
+from exactgam.engines.estimator.training import train
 from exactgam.errors import InputError
-from exactgam.problem import Options, Problem
+from exactgam.problem import Model, Problem
 
 
-@lru_cache(maxsize=64)
-def _options(method: str, select: str, max_sweeps: int | None) -> Options:
-    return Options.parse({"method": method, "select": select, "max_sweeps": max_sweeps})
-
-
-class Estimator(Results):
+class Estimator(Analysis):
     """See `GAM`, which adds scikit-learn's interface."""
 
+    @parameters.refusing_unknown
     def __init__(
         self,
-        n_splines: Any = 20,
-        degree: Any = 3,
-        lam: Any = None,
-        penalty_order: Any = 2,
+        n_splines: int | Sequence[int] = 20,
+        degree: int | Sequence[int] = 3,
+        lam: Lam = None,
+        penalty_order: int | Sequence[int] = 2,
         device: str = "auto",
         *,
         formula: str | None = None,
+        knots: Mapping[str, Sequence[float]] | None = None,
+        shape: str | Sequence[str | Sequence[str] | None] | None = None,
+        shrink: bool = False,
         select: str | None = None,
+        gamma: float = 1.0,
         df: float | None = None,
         family: str = "gaussian",
         link: str | None = None,
+        family_parameter: float | None = None,
         method: str = "direct",
         max_sweeps: int | None = None,
         missing: str = "raise",
@@ -50,84 +52,101 @@ class Estimator(Results):
         progress: bool | Callable[[str], None] = False,
     ) -> None:
         self.n_splines, self.degree, self.penalty_order = n_splines, degree, penalty_order
-        self.lam, self.select, self.df, self.formula = lam, select, df, formula
-        self.family, self.link, self.method, self.max_sweeps = family, link, method, max_sweeps
-        self.missing = missing
+        self.formula, self.knots, self.shape, self.shrink = formula, knots, shape, shrink
+        self.lam, self.select, self.gamma, self.df = lam, select, gamma, df
+        self.family, self.link, self.family_parameter = family, link, family_parameter
+        self.method, self.max_sweeps, self.missing = method, max_sweeps, missing
         self.device, self.certify, self.progress = device, certify, progress
 
-    def _settings(self) -> Settings:
-        one_lambda = self.formula is None and self.family == "gaussian"
-        select = self.select or ("gcv" if one_lambda else "reml")
-        select = "gcv_per_term" if select == "gcv" and self.formula else select
+    def _settings(self, outline: Model) -> Settings:
         if self.df is not None and self.select is not None:
             raise InputError("give select or df, not both")
+        select = parameters.criterion(self.select, outline, self.formula is not None)
         sweeps = None if self.max_sweeps is None else whole("max_sweeps", self.max_sweeps)
-        options = _options(str(self.method), str(select), sweeps)
-        progress = self.progress if callable(self.progress) else self.progress and ticker()
-        return Settings(options, self.df, str(self.device), self.certify, progress or None)
+        options = parameters.solver_options(
+            str(self.method), select, sweeps, positive("gamma", self.gamma)
+        )
+        progress = (
+            self.progress if callable(self.progress) else self.progress and parameters.ticker()
+        )
+        default = self.select is None
+        return Settings(options, self.df, str(self.device), self.certify, progress or None, default)
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, offset: Any = None) -> Self:
-        """Fit the model. `offset` is added to the linear predictor.
+    def _design(self, formula: Formula | None, features: list[str]) -> Design:
+        if self.shrink not in (True, False):
+            raise InputError("shrink must be True or False")
+        if formula and self.shape is not None:
+            raise InputError('with a formula, shape goes in the term: s(x, shape="increasing")')
+        if formula:
+            return FormulaDesign(formula, self.lam, self.knots, bool(self.shrink))
+        if self.knots is not None:
+            raise InputError("knots are for the smooths of a formula")
+        splines = (self.n_splines, self.degree, self.penalty_order)
+        return Features(features, *splines, self.lam, self.shape, bool(self.shrink))
+
+    def fit(
+        self,
+        X: Data,
+        y: Column | None = None,
+        sample_weight: Column | str | None = None,
+        offset: Column | None = None,
+    ) -> Self:
+        """Fit the model. `sample_weight` holds prior weights, and `offset` adds to the predictor.
 
         With a formula, `y` may be left out and `sample_weight` may name a column of X.
         """
-        settings = self._settings()
+        family, link, parameter = parameters.distribution(
+            self.family, self.link, self.family_parameter
+        )
         formula = None if self.formula is None else Formula(self.formula)
         table, features, outline = reading.training_table(
-            X, y, sample_weight, offset, formula, self.family, self.link, drops(self.missing)
+            X, y, sample_weight, offset, formula, family, link, drops(self.missing)
         )
-        design: Design = (
-            FormulaDesign(formula, self.lam)
-            if formula
-            else Features(features, self.n_splines, self.degree, self.penalty_order, self.lam)
-        )
+        if parameter is not None:
+            outline = outline.replace(family_parameter=parameter)
         with counting_all_rows(table.dropped):
-            fitted = train(table, outline, design, settings)
+            fitted = train(table, outline, self._design(formula, features), self._settings(outline))
         self._adopt(fitted, formula, features, not formula and bool(column_names(X)))
         if not self.converged_:
             from sklearn.exceptions import ConvergenceWarning
 
-            message = "backfitting ran out of sweeps: raise max_sweeps, or use method='direct'"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warnings.warn(fitted.statistics.shortfall or "", ConvergenceWarning, stacklevel=2)
+        if note := extreme_levels(fitted):
+            warnings.warn(note, InfiniteEffectWarning, stacklevel=2)
         if fitted.loose is not None:
             warnings.warn(non_uniqueness(fitted) or "", NotUniqueWarning, stacklevel=2)
         return self
 
     def problem(
-        self, X: Any, y: Any = None, sample_weight: Any = None, offset: Any = None
+        self,
+        X: Data,
+        y: Column | None = None,
+        sample_weight: Column | str | None = None,
+        offset: Column | None = None,
     ) -> Problem:
         """The fitted terms and λ with the data given to `fit`, for `exactgam.solve` to check."""
-        model = self.model_
-        table, features, outline = reading.training_table(
-            X,
-            y,
-            sample_weight,
-            offset,
-            self._formula,
-            model.family,
-            model.link,
-            drops(self.missing),
-        )
-        roles = [(own.response, own.weights, own.offset) for own in (model, outline)]
-        if features != self._features or roles[0] != roles[1]:
-            raise InputError("problem() needs the same arguments that fit() was given")
-        data = {name: table.exact(name) for name in model.inputs}
-        return Problem.parse(dict(model) | {"data": data})
+        model, table = self.model_, self._observed(X, y, sample_weight, offset)
+        return Problem.parse(dict(model) | {"data": {x: table.exact(x) for x in model.inputs}})
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model as versioned JSON. It replaces only another saved model."""
         fitted, text = self._result, self._formula and self._formula.text
-        parameters = {name: getattr(self, name) for name in signature(Estimator).parameters}
-        parameters |= {"formula": text, "device": "auto", "progress": False}
-        storage.save(path, fitted, parameters, self._features, hasattr(self, "feature_names_in_"))
+        given = {name: getattr(self, name) for name in _PARAMETERS}
+        given |= {"formula": text, "device": "auto", "progress": False}
+        named = hasattr(self, "feature_names_in_")
+        storage.save(path, fitted, given, self._features, named, self._labels)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Read a model that `save` wrote."""
+        """Read a model that `save` wrote, in this release or an earlier one."""
         saved, fitted = storage.load(path)
-        if unknown := set(saved.parameters) - set(signature(Estimator).parameters):
+        if unknown := set(saved.parameters) - set(_PARAMETERS):
             raise InputError(f"{path}: this exactgam has no parameter {min(unknown)!r}")
         model = cls(**saved.parameters)
         formula = None if model.formula is None else Formula(model.formula)
         model._adopt(fitted, formula, saved.features, saved.named)
+        model._labels = saved.classes
         return model
+
+
+_PARAMETERS = list(signature(Estimator).parameters)

@@ -1,35 +1,41 @@
 """A fitted model without its training rows: the function, its statistics and its uncertainty."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial, reduce
-from typing import Any
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from exactgam.engines import devices
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import DoubleDouble, kron, rounded, to_double
+from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk
-from exactgam.engines.design.coordinates import Block
-from exactgam.engines.design.kernel_plan import Reader
+from exactgam.engines.design.kernel_plan import Layout, Reader
+from exactgam.engines.estimator import extreme_levels
+from exactgam.engines.estimator.data.missing import Positions
 from exactgam.engines.estimator.data.table import Table
+from exactgam.engines.estimator.extreme_levels import Extreme
 from exactgam.engines.estimator.inference import identify
-from exactgam.engines.estimator.inference.significance import wald
-from exactgam.engines.fitting import Fit, fit
+from exactgam.engines.estimator.inference.details import Correction, Details, Place
+from exactgam.engines.estimator.inference.significance import FTest
 from exactgam.engines.predictor import Predictor
 from exactgam.problem import Model
 from exactgam.result import Certificate
+from exactgam.values.levels import level_text
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """What a fit reports of itself. `exactgam.result.Result` defines the shared names.
+    """What a fit reports of itself. `exactgam.result.Values` defines the shared names.
 
-    `n` counts the rows of positive weight. `one_lambda` is False if each penalty had its own λ
-    chosen. `shared` lists the terms whose split is not unique.
-    `ranges` are those of the numeric predictors. `certificate` may be the reason why there is none.
-    `dates` are the columns that count days, and `dropped` the rows left out for a missing value.
+    - `n`: the rows of positive weight; `rows`: all that were fitted; `dropped`: those left out
+    - `dates`: the columns that count days
+    - `selection`: how λ was chosen, in words; `one_lambda`: whether all penalties got the same λ
+    - `shortfall`: why the fit is not `converged`
+    - `shared`: the terms whose split is not unique
+    - `ranges`: those of the numeric predictors
+    - `certificate`: the proven bounds, or the reason why there are none
     """
 
     n: int
@@ -50,22 +56,23 @@ class Statistics:
     shared: tuple[int, ...]
     ranges: dict[str, tuple[float, float]]
     certificate: Certificate | str | None
+    rows: int | None = None
     dates: tuple[str, ...] = ()
     dropped: tuple[int, ...] = ()
+    shortfall: str | None = None
+    estimated_parameter: bool = False
+    extremes: tuple[Extreme, ...] = ()
 
 
 @dataclass(frozen=True)
-class Details:
-    """The results that need no pass over the rows, and so can wait until they are asked for.
-
-    For each term: its declared `coefficients`, its `edf`, and a Wald statistic at scale 1 with its
-    rank. `root` is K with KKᵀ = H⁻¹ over the raw coefficients.
-    """
+class KnownDetails:
+    """`Details` that are already worked out."""
 
     coefficients: list[Floats]
-    edf: list[float]
-    tests: list[tuple[float, int]]
+    edf: dict[Place, float]
+    tests: dict[Place, FTest | None]
     root: Numbers
+    correction: Correction | None
 
 
 class _NotFinite(Exception):
@@ -85,35 +92,57 @@ def _moved(reader: Reader, direction: DoubleDouble, chunk: Chunk) -> OnDevice:
     return abs(chunk.dot(reader, direction)) > identify.UNMOVED
 
 
+def padded(dropped: Positions, values: Floats) -> Floats:
+    """A value for each row, with NaN in the place of each that was dropped."""
+    places = dropped - np.arange(len(dropped))
+    return np.insert(values, places, np.nan, axis=0) if len(places) else values
+
+
 @dataclass(frozen=True)
 class Fitted:
-    """`loose` is a null direction, in raw coefficients, if one changes predictions at some rows."""
+    """`loose` is a null direction, in raw coefficients, if one changes predictions at some rows.
+
+    `sample` holds some of the training rows, for plots and checks. It is never saved.
+    """
 
     predictor: Predictor
     labels: tuple[str, ...]
     statistics: Statistics
     loose: DoubleDouble | None
-    source: Callable[[], Details]
+    details: Details
+    sample: Table | None = None
 
     @property
     def model(self) -> Model:
         return self.predictor.model
 
-    @cached_property
-    def details(self) -> Details:
-        return self.source()
-
     @property
     def test_df(self) -> float | None:
         """The residual degrees of freedom of an F-test; None where the family fixes the scale."""
-        return None if self.predictor.response.kind.known_scale else self.statistics.residual_df
+        return None if self.model.distribution.known_scale else self.statistics.residual_df
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    @property
+    def shown(self) -> list[Place]:
+        """The rows of a table of terms. A smooth with a factor `by` has one for each level."""
+        edf = self.details.edf
+        return [p for p in edf if p.level is not None or Place(p.term, 0) not in edf]
+
+    def label(self, place: Place) -> str:
+        """The name of a term, or of one of its levels, as in `s(x, by=g)[a]`."""
+        label, levels = self.labels[place.term], self.model.terms[place.term].by_levels or ()
+        return label if place.level is None else f"{label}[{level_text(levels[place.level])}]"
+
+    def edf(self, place: Place) -> float:
+        """A share of the EDF. Each infinite coefficient counts for 1."""
+        infinite = sum(own.term == place.term for own in self.statistics.extremes)
+        return self.details.edf[place] + infinite
+
+    def __reduce__(self) -> tuple[object, ...]:
         from exactgam.engines.estimator import storage
 
         return storage.restore, (storage.record(self),)
 
-    def evaluate(self, table: Table, task: Callable[[Chunk], OnDevice]) -> Any:
+    def evaluate(self, table: Table, task: Callable[[Chunk], OnDevice]) -> OnDevice:
         """A task's value at each new row. Finiteness is checked while a chunk is at hand."""
         predictor, names = self.predictor, self.model.predictors
         checked = partial(_checked, predictor.layout.reader, predictor.response, task)
@@ -123,65 +152,37 @@ class Fitted:
             table.check_finite(names)  # Names the cell.
             raise
 
-    def undetermined(self, table: Table) -> Any:
+    def limits(self, table: Table) -> OnDevice:
+        """What the extreme levels add to the linear predictor of each row: 0 or ±∞."""
+        values = padded(table.dropped, extreme_levels.limits(table, self.statistics.extremes))
+        return devices.get("cuda").xp.asarray(values) if table.resident else values
+
+    def undetermined(self, table: Table) -> OnDevice:
         """For each row, whether equally good fits predict differently there."""
         assert self.loose is not None
-        return self.evaluate(table, partial(_moved, self.predictor.layout.reader, self.loose)) > 0
+        moved = self.evaluate(table, partial(_moved, self.predictor.layout.reader, self.loose)) > 0
+        return moved & (self.limits(table) == 0) if self.statistics.extremes else moved
 
+    def without(self, left_out: Collection[int]) -> "Fitted":
+        """The same function with these terms taken as zero. It serves only for predictions."""
+        old, kept = self.predictor, [j for j in range(len(self.labels)) if j not in left_out]
+        model = self.model.model_copy(update={"terms": tuple(self.model.terms[j] for j in kept)})
+        columns = old.layout.columns
 
-def _deviance_at(response: passes.Response, mean: float, chunk: Chunk) -> tuple[float]:
-    """The deviance of a constant mean, as the excess of the rows' over the mean's own."""
-    likelihood, y, w = response.read(chunk)
-    centre = chunk.xp.full(1, mean)
-    eta = likelihood.start(centre)
-    excess = likelihood.point(y, eta)[0] - likelihood.point(centre, eta)[0]
-    return (float(response.weighted(chunk, w, excess).sum()),)
+        def rest(raw: Numbers, recentre: bool = True) -> Numbers:
+            first = raw[: int(model.intercept)]
+            for j in left_out if recentre and model.intercept else ():
+                first = first + old.centres[columns[j]][None] @ raw[columns[j]]
+            return concatenate([first, *(raw[columns[j]] for j in kept)])
 
-
-def null_deviance(fitted: Fit) -> float | None:
-    """The deviance of the same model with no terms, if it has an intercept."""
-    objective, model = fitted.objective, fitted.model
-    if not model.intercept:
-        return None
-    if objective.gaussian:
-        return objective.first.deviance
-    if model.offset:
-        return fit(model.model_copy(update={"terms": ()}), objective.rows).deviance
-    task = partial(_deviance_at, objective.response, objective.mean)
-    return float(objective.rows.fold(task, passes.add)[0])
-
-
-def declared_columns(block: Block, means: Floats) -> Floats:
-    """The declared coefficients of a term's working columns, whose `means` are given.
-
-    Where the basis holds the constants, the mean is taken out: the coefficients then give the same
-    centred term whether or not the basis itself is centred.
-    """
-    if not block.holds_constant:
-        return to_double(block.to_declared)
-    maps = [
-        s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
-        for m, s in zip(block.margins, block.spectra, strict=True)
-    ]
-    full = reduce(kron, maps).hi
-    return full[:, block.kept] - np.outer(full @ block.constant, means)
-
-
-def details(fitted: Fit, rule: identify.Rule | None) -> Details:
-    """The details of a fit, under the rule that picked it if it is not unique."""
-    coordinates, system = fitted.objective.coordinates, fitted.system
-    if rule is None:
-        root, raw_root, edf = system.root, fitted.raw_root(), fitted.term_edf
-    else:
-        root, each = rule(system.root), 1 - rule.lost - system.shrunk.diagonal()
-        # Double-double makes a band p times as dear, so it is kept only where doubles would cancel.
-        loss = (fitted.objective.quadratic.magnitudes * (root.hi**2).sum(axis=1)).max()
-        raw_root = coordinates.to_raw(root if loss > 1e4 else root.hi)
-        edf = [float(each[own].sum()) for own in coordinates.columns]
-    tests = [wald(fitted, j, to_double(root), own) for j, own in enumerate(edf)]
-    means, theta = to_double(coordinates.pull_back(fitted.predictor.centres)), fitted.solution.theta
-    coefficients = [
-        declared_columns(block, means[own]) @ to_double(theta)[own]
-        for block, own in zip(coordinates.blocks, coordinates.columns, strict=True)
-    ]
-    return Details(coefficients, edf, tests, raw_root)
+        layout, correction = Layout(model, old.layout.origins), self.details.correction
+        coefficients, centres = rest(old.coefficients), rest(old.centres, recentre=False)
+        correction = correction and correction._replace(root=rest(correction.root))
+        extremes = tuple(own for own in self.statistics.extremes if own.term in kept)
+        return Fitted(
+            replace(old, model=model, layout=layout, coefficients=coefficients, centres=centres),
+            tuple(self.labels[j] for j in kept),
+            replace(self.statistics, extremes=extremes),
+            None if self.loose is None else rest(self.loose),
+            KnownDetails([], {}, {}, rest(self.details.root), correction),
+        )

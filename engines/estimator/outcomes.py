@@ -1,4 +1,4 @@
-"""The ways in which a fit falls short: an exception for each status, and a warning."""
+"""The ways in which a fit falls short: an exception for each status, and the warnings."""
 
 from exactgam.errors import ExactgamError
 from exactgam.result import Status
@@ -30,6 +30,14 @@ class NoMinimiserError(FitError):
 
 class NotUniqueWarning(UserWarning):
     """Other fits are as good on the training rows, and differ elsewhere."""
+
+
+class InfiniteEffectWarning(UserWarning):
+    """A level's responses all lie at an end of their range, so its coefficient is infinite."""
+
+
+class OutOfRangeWarning(RuntimeWarning):
+    """At some new rows the linear predictor gives no mean that the family allows."""
 
 
 ERRORS: dict[Status, type[FitError]] = {

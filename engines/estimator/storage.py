@@ -5,7 +5,9 @@ Coefficients are kept on the raw columns of `Layout`, so that predictions are th
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,12 +17,15 @@ from exactgam.engines.arithmetic.arrays import Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
 from exactgam.engines.data.passes import Response
 from exactgam.engines.design.kernel_plan import Layout
-from exactgam.engines.estimator.fitted import Details, Fitted, Statistics
+from exactgam.engines.estimator.fitted import Fitted, KnownDetails, Statistics
+from exactgam.engines.estimator.inference.details import Correction, Place, places
+from exactgam.engines.estimator.inference.significance import FTest, f_test
 from exactgam.engines.predictor import Predictor
 from exactgam.errors import InputError
-from exactgam.io import safe_write
+from exactgam.io import json_text, safe_write
+from exactgam.io.json_text import Json, jsonable
+from exactgam.migration import terms_from_format_1
 from exactgam.problem import Model
-from exactgam.result import jsonable
 from exactgam.values.numbers import shown
 from exactgam.values.schema import Record
 
@@ -29,13 +34,17 @@ def _marker(form: str) -> str:
     return f'"format": "{form.partition("/")[0]}/'
 
 
-FORMAT = "exactgam-model/1"
+FORMAT = "exactgam-model/2"
 MARKER = _marker(FORMAT)
 
 Restored = TypeVar("Restored")
 
 Packed = tuple[str] | tuple[str, str]
 """An array's little-endian doubles, row by row, and their low parts if it is double-double."""
+
+
+class _Statistics(Record):
+    own: Statistics
 
 
 class _Fit(Record):
@@ -45,13 +54,15 @@ class _Fit(Record):
     origins: dict[str, float]
     y_origin: float
     offset_origin: float
-    term_edf: list[float]
-    tests: list[tuple[float, int]]
+    places: list[Place]
+    edf: list[float]
+    tests: list[FTest | None]
     coefficients: list[list[float]]
     raw: Packed
     centres: Packed
     loose: Packed | None
     root: Packed
+    correction: tuple[Packed, float, list[float | None]] | None = None
 
 
 class Saved(Record):
@@ -61,6 +72,7 @@ class Saved(Record):
     parameters: dict[str, Any]
     features: list[str]
     named: bool
+    classes: list[bool | int | float | str] | None = None
     fit: dict[str, Any]
 
 
@@ -78,36 +90,74 @@ def unpack(packed: Packed, *shape: int) -> Numbers:
     return DoubleDouble(*parts) if len(parts) == 2 else parts[0]
 
 
-def record(fitted: Fitted) -> dict[str, Any]:
+_LEVEL_KEYS = ("levels", "by_levels", "reference", "by_reference")
+
+
+def _as_json(value: object, key: str = "") -> Json:
+    """As `jsonable`, but a level that is a number stays one: as text it would be a label."""
+    if isinstance(value, Mapping):
+        return {name: _as_json(entry, name) for name, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(entry, key) for entry in value]
+    if isinstance(value, Fraction) and key in _LEVEL_KEYS:
+        return value.numerator if value.denominator == 1 else float(value)
+    return jsonable(value)
+
+
+def record(fitted: Fitted) -> dict[str, object]:
     """A fit as JSON data."""
     predictor, details = fitted.predictor, fitted.details
+    correction = details.correction
     return {
-        "model": jsonable(fitted.model.model_dump(by_alias=True, exclude_none=True)),
+        "model": _as_json(fitted.model.model_dump(by_alias=True, exclude_none=True)),
         "labels": fitted.labels,
-        "statistics": jsonable(fitted.statistics),
+        "statistics": _as_json(asdict(fitted.statistics)),
         "origins": predictor.layout.origins,
         "y_origin": predictor.response.y_origin,
         "offset_origin": predictor.response.offset_origin,
-        "term_edf": details.edf,
-        "tests": details.tests,
+        "places": list(details.edf),
+        "edf": list(details.edf.values()),
+        "tests": jsonable(list(details.tests.values())),
         "coefficients": [to_double(own).tolist() for own in details.coefficients],
         "raw": pack(predictor.coefficients),
         "centres": pack(predictor.centres),
         "loose": None if fitted.loose is None else pack(fitted.loose),
         "root": pack(details.root),
+        "correction": correction and (pack(correction.root), *correction[1:]),
     }
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had no constraints, no figures for single levels, and tests as (statistic, rank)."""
+    keys = dict(content)
+    keys["model"] = keys["model"] | {"terms": terms_from_format_1(keys["model"]["terms"])}
+    s, known = (
+        _Statistics.parse({"own": keys["statistics"]}).own,
+        Model.parse(keys["model"]).distribution.known_scale,
+    )
+    keys["tests"] = [
+        f_test(wald, rank, s.scale, None if known else s.residual_df) if rank and s.scale else None
+        for wald, rank in keys["tests"]
+    ]
+    keys["edf"] = keys.pop("term_edf")
+    keys["statistics"] = replace(
+        s, shortfall=None if s.converged else "backfitting ran out of sweeps"
+    )
+    return keys | {"places": [Place(j) for j in range(len(keys["edf"]))]}
 
 
 def restore(content: dict[str, Any]) -> Fitted:
     """The fit in a `record`. Every array's size is checked, as the kernels check none."""
-    own = _Fit.parse(content)
+    own = _Fit.parse(content if "places" in content else _from_format_1(content))
     model, statistics = own.model, own.statistics
-    counts = {len(listed) for listed in (own.labels, own.term_edf, own.tests, model.terms)}
+    terms = set(range(len(model.terms)))
     numeric = {name for term in model.terms for name in term.numeric_inputs}
     if (
-        len(counts) > 1
+        len({len(own.places), len(own.edf), len(own.tests)}) > 1
+        or not set(map(Place, terms)) <= set(own.places) <= set(places(model))
+        or len(own.labels) != len(terms)
         or [len(c) for c in own.coefficients] != [term.size for term in model.terms]
-        or not set(statistics.shared) <= set(range(len(model.terms)))
+        or not {*statistics.shared, *(extreme.term for extreme in statistics.extremes)} <= terms
         or not numeric <= set(statistics.ranges)
     ):
         raise InputError("its results do not match its terms")
@@ -115,42 +165,59 @@ def restore(content: dict[str, Any]) -> Fitted:
     response = Response.of(model, own.y_origin, own.offset_origin)
     raw, centres = unpack(own.raw, layout.size), unpack(own.centres, layout.size)
     loose = None if own.loose is None else unpack(own.loose, layout.size)
-    coefficients = [np.array(c) for c in own.coefficients]
-    details = Details(coefficients, own.term_edf, own.tests, unpack(own.root, layout.size, -1))
+    details = KnownDetails(
+        [np.array(c) for c in own.coefficients],
+        dict(zip(own.places, own.edf, strict=True)),
+        dict(zip(own.places, own.tests, strict=True)),
+        unpack(own.root, layout.size, -1),
+        own.correction
+        and Correction(unpack(own.correction[0], layout.size, -1), *own.correction[1:]),
+    )
     predictor = Predictor(model, layout, response, raw, centres)
-    return Fitted(predictor, own.labels, statistics, loose, lambda: details)
+    return Fitted(predictor, own.labels, statistics, loose, details)
 
 
-def _plain(value: Any) -> Any:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return [_plain(v) for v in value] if isinstance(value, list | tuple) else jsonable(value)
-
-
-def write(path: str | Path, form: str, parameters: dict[str, Any], content: dict[str, Any]) -> None:
+def write(
+    path: str | Path, form: str, parameters: Mapping[str, object], content: dict[str, object]
+) -> None:
     """Write a file of the format `form`. It replaces only another of that kind."""
-    head = {"format": form, "parameters": {key: _plain(v) for key, v in parameters.items()}}
-    safe_write.write(path, json.dumps(head | content, indent=1) + "\n", _marker(form))
+    head = {"format": form, "parameters": parameters}
+    safe_write.write(path, json_text.dumps(head | content, depth=2) + "\n", _marker(form))
 
 
 def read(path: str | Path, form: str, build: Callable[[dict[str, Any]], Restored]) -> Restored:
-    """What `build` makes of a file of the format `form`."""
+    """What `build` makes of a file of the format `form`, or of an earlier version of it."""
+    kind, _, version = form.partition("/")
     try:
         content = json.loads(Path(path).read_bytes())
         found = content.get("format") if isinstance(content, dict) else None
-        if found != form:
+        if found not in [f"{kind}/{k}" for k in range(1, int(version) + 1)]:
             raise InputError(f"its format is {shown(found)}, and this exactgam reads {form!r}")
         return build(content)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except (ValueError, LookupError, ArithmeticError, AssertionError, RecursionError) as error:
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        ArithmeticError,
+        AssertionError,
+        RecursionError,
+    ) as error:
         raise InputError(f"{path} cannot be read as a saved model: {error}") from None
 
 
 def save(
-    path: str | Path, fitted: Fitted, parameters: dict[str, Any], features: list[str], named: bool
+    path: str | Path,
+    fitted: Fitted,
+    parameters: Mapping[str, object],
+    features: list[str],
+    named: bool,
+    classes: object,
 ) -> None:
     """Write a model. It replaces only another saved model."""
-    write(path, FORMAT, parameters, {"features": features, "named": named, "fit": record(fitted)})
+    content = {"features": features, "named": named, "classes": classes, "fit": record(fitted)}
+    write(path, FORMAT, parameters, content)
 
 
 def load(path: str | Path) -> tuple[Saved, Fitted]:

@@ -1,102 +1,128 @@
 """Fit a design to a table: survey the columns, build the model, solve, and let the rows go."""
 
-import numbers
-import sys
-import time
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
 from exactgam.engines.certificate import certify
+from exactgam.engines.estimator import extreme_levels
+from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
-from exactgam.engines.estimator.fitted import Fitted, Statistics, details, null_deviance
-from exactgam.engines.estimator.formula.design import Design
+from exactgam.engines.estimator.extreme_levels import Extreme
+from exactgam.engines.estimator.fitted import Fitted, Statistics
+from exactgam.engines.estimator.formula.design import Design, Part, lambda_numbers
 from exactgam.engines.estimator.inference import identify
+from exactgam.engines.estimator.inference.details import FitDetails
 from exactgam.engines.estimator.outcomes import ERRORS
+from exactgam.engines.estimator.parameters import Settings
 from exactgam.engines.fitting import Fit, fit
 from exactgam.engines.solvers.factorisations import Failure
-from exactgam.engines.solvers.objective import Progress
 from exactgam.engines.solvers.selection import Choice
-from exactgam.errors import InputError
-from exactgam.problem import Model, Options, check_weights
+from exactgam.engines.solvers.separation import Separated
+from exactgam.problem import Model, check_weights
 from exactgam.result import Certificate
-from exactgam.values.numbers import shown
+from exactgam.terms import Linear
+
+SAMPLE_ROWS = 5_000
+"""The most training rows that a fitted model keeps in memory, for its plots and checks."""
 
 _CRITERIA = {
     "gcv": "one λ by GCV",
     "gcv_per_term": "λ by GCV",
-    "ubre": "λ by UBRE",
-    "reml": "λ by REML",
+    "loocv": "λ by leave-one-out CV",
 }
 
 
-@dataclass(frozen=True)
-class Settings:
-    """How to fit. `options.select` is the criterion for each λ that is not fixed."""
+def _in_own_units(model: Model, fixed: frozenset[int], extents: Mapping[str, Extent]) -> Model:
+    """The model with each free λ at the value that is 1 when every column is in units of its range.
 
-    options: Options
-    df: Any
-    device: str
-    certify: bool
-    progress: Progress | None
-
-    def choice(self, fixed: list[bool]) -> Choice | None:
-        """How the λ that are not fixed are chosen, if there are any."""
-        if self.df is not None:
-            if not (isinstance(self.df, numbers.Real) and 0 < float(self.df) < np.inf):
-                raise InputError(f"df must be a positive number, not {shown(self.df)}")
-            if all(fixed):
-                raise InputError("df needs a λ to choose, and the model has none that is free")
-        if all(fixed):
-            return None
-        assert self.options.select
-        kept = frozenset(k for k, flag in enumerate(fixed) if flag)
-        return Choice(self.options.select, None if self.df is None else float(self.df), kept)
+    One factor on all of them then gives a fit that does not depend on the columns' units.
+    """
+    lambdas = list(model.lambdas)
+    for placed in model.penalties:
+        term, unit = model.terms[placed.term], Fraction(1)
+        if placed.form.derivative is not None:
+            names = term.marginals[placed.margin or 0].numeric_inputs
+            width = max(Fraction(extents[x].high) - Fraction(extents[x].low) for x in names)
+            unit = width ** (2 * placed.form.derivative - len(names))
+        slopes = [margin.x for margin in term.marginals if isinstance(margin, Linear)]
+        for name in slopes + ([term.by] if term.by and not term.by_levels else []):
+            unit *= Fraction(max(map(abs, extents[name][:2])) or 1) ** 2
+        if placed.lambda_index not in fixed:
+            lambdas[placed.lambda_index] = unit
+    return model.with_lambdas(lambdas)
 
 
-def ticker(interval: float = 2.0) -> Progress:
-    """Progress on standard error, a line every few seconds. A quick fit prints nothing."""
-    start = last = time.monotonic()
-
-    def report(message: str) -> None:
-        nonlocal last
-        if (now := time.monotonic()) - last >= interval:
-            last = now
-            print(f"fitting, {now - start:.0f} s: {message}", file=sys.stderr, flush=True)
-
-    return report
+def _choice(model: Model, parts: Sequence[Part], settings: Settings) -> Choice | None:
+    pairs = (
+        zip(lambda_numbers(parts), parts, strict=True) if any(any(p.fixed) for p in parts) else ()
+    )
+    fixed = {k for own, part in pairs for k, flag in zip(own, part.fixed, strict=True) if flag}
+    targets = tuple((j, part.edf) for j, part in enumerate(parts) if part.edf is not None)
+    free = any(not all(part.fixed) and part.edf is None for part in parts)
+    settings.options.check_selection(model)
+    return settings.choice(free, frozenset(fixed), targets, model.estimates_parameter)
 
 
-def train(table: Table, base: Model, design: Design, settings: Settings) -> Fitted:
-    """Fit the design's terms within the outline `base`."""
+def _solve(
+    table: Table, model: Model, choice: Choice | None, settings: Settings
+) -> tuple[Fit, Choice | None]:
+    """The fit, and the choice that gave it. On few rows GCV may interpolate; REML stands in."""
+    rows, options = (
+        table.rows(model, model.inputs),
+        settings.options.model_copy(update={"select": None}),
+    )
+    solved = fit(model, rows, options, choice, settings.progress)
+    by_gcv = choice and choice.criterion == "gcv" and choice.df is None
+    if choice and by_gcv and settings.default and solved.edf > solved.objective.n / 2:
+        choice = replace(choice, criterion="reml")
+        solved = fit(model, rows, options, choice, settings.progress)
+    return solved, choice
+
+
+def train(table: Table, outline: Model, design: Design, settings: Settings) -> Fitted:
+    """Fit the design's terms. `outline` is the model with no terms yet."""
     table = table.on(settings.device, design.size).uploaded()
-    for name in base.numeric_inputs:
+    for name in outline.numeric_inputs:
         table.numeric(name)
     extents = table.check_finite(table.columns)
-    base.distribution.check_response(*extents[base.response][:2])
-    if base.weights:
-        check_weights(*extents[base.weights][:2])
+    outline.distribution.check_response(*extents[outline.response][:2])
+    if outline.weights:
+        check_weights(*extents[outline.weights][:2])
     parts = design.parts(table, extents)
-    terms = tuple(part.term for part in parts)
-    model = base.model_copy(update={"terms": terms, "intercept": design.intercept})
-    choice = settings.choice([flag for part in parts for flag in part.fixed])
-    options = settings.options.model_copy(update={"select": None})
+    labels = tuple(part.label for part in parts)
+    terms = tuple(part.term.with_constraint(design.intercept) for part in parts)
+    model = outline.model_copy(update={"terms": terms, "intercept": design.intercept})
+    if (choice := _choice(model, parts, settings)) and choice.df is not None:
+        model = _in_own_units(model, choice.fixed, extents)
     ranges = {name: extents[name][:2] for name in model.predictors if name in extents}
     try:
-        solved = fit(model, table.rows(model, model.inputs), options, choice, settings.progress)
+        extremes = extreme_levels.find(table, model)
+        rest, posed = extreme_levels.without(table, model, extremes)
+        if extremes and not rest.check_finite([name := posed.weights or ""])[name].high:
+            raise Separated(tuple({own.term for own in extremes}), [])
+        solved, choice = _solve(rest, posed, choice, settings)
         with np.errstate(all="ignore"):
-            labels = tuple(part.label for part in parts)
-            return _detach(solved, labels, ranges, choice, settings, table)
+            fitted = _detach(solved, labels, ranges, choice, extremes, table, settings.certify)
+            return _with_extremes(fitted, model, table) if extremes else fitted
+    except Separated as failure:
+        named = Separated(failure.terms, [labels[j] for j in sorted(failure.terms)])
+        raise ERRORS[failure.status](str(named)) from None
     except Failure as failure:
         raise ERRORS[failure.status](str(failure)) from None
 
 
-def _selection(choice: Choice | None) -> str:
-    if choice is None:
+def _selection(solved: Fit, choice: Choice | None) -> str:
+    if choice is None or len(choice.fixed) == len(solved.model.lambdas):
         return "no λ chosen"
-    return _CRITERIA[choice.criterion] if choice.df is None else f"one λ for {choice.df:g} df"
+    if choice.df is not None:
+        return f"λ for {choice.df:g} df"
+    if len(choice.fixed) + len(choice.targets) == len(solved.model.lambdas):
+        return "λ for each term's df"
+    text = _CRITERIA.get(choice.criterion, f"λ by {choice.criterion.upper()}")
+    return text + f" with γ = {choice.gamma:g}" * (choice.gamma != 1)
 
 
 def _certificate(solved: Fit, table: Table) -> Certificate | str:
@@ -110,20 +136,24 @@ def _detach(
     labels: tuple[str, ...],
     ranges: dict[str, tuple[float, float]],
     choice: Choice | None,
-    settings: Settings,
+    extremes: tuple[Extreme, ...],
     table: Table,
+    certified: bool,
 ) -> Fitted:
     """Make every pass that a statistic needs, and then drop the fit's hold on the rows."""
     loose = None
     if rule := identify.rule(solved):
         solved = identify.apply(solved, rule)
-        loose = solved.null_direction if identify.moves_predictions(solved, ranges) else None
+        loose = (
+            solved.null_direction if identify.moves_predictions(solved, ranges, extremes) else None
+        )
     objective = solved.objective
     statistics = Statistics(
         n=objective.n,
+        rows=table.size,
         mean=objective.mean,
         deviance=solved.deviance,
-        null_deviance=null_deviance(solved),
+        null_deviance=solved.null_deviance,
         edf=solved.edf,
         residual_df=solved.residual_df,
         gcv=solved.gcv,
@@ -131,16 +161,45 @@ def _detach(
         scale=solved.scale,
         log_likelihood=solved.log_likelihood,
         aic=solved.aic,
-        selection=_selection(choice),
+        selection=_selection(solved, choice),
         one_lambda=choice is None or choice.df is not None or choice.criterion == "gcv",
         converged=solved.converged,
+        shortfall=solved.message,
+        estimated_parameter=objective.model.estimates_parameter,
         unique=solved.unique,
         shared=rule.terms if rule else (),
+        extremes=extremes,
         ranges=ranges,
-        certificate=_certificate(solved, table) if settings.certify else None,
+        certificate=_certificate(solved, table) if certified else None,
         dates=table.dates,
         dropped=tuple(table.dropped.tolist()),
     )
-    predictor = solved.predictor
+    details, predictor = FitDetails(solved, rule), solved.predictor
     del objective.rows, objective.progress
-    return Fitted(predictor, labels, statistics, loose, partial(details, solved, rule))
+    return Fitted(predictor, labels, statistics, loose, details, table.thinned(SAMPLE_ROWS))
+
+
+def _with_extremes(fitted: Fitted, model: Model, table: Table) -> Fitted:
+    """Count the rows of the extreme levels back in, and one EDF for each infinite coefficient."""
+    s, predictor = fitted.statistics, fitted.predictor
+    constant = fitted.model.model_copy(
+        update={"terms": (), "intercept": True, "weights": model.weights}
+    )
+    null = fit(constant, table.rows(constant, constant.inputs))
+    n, edf = null.objective.n, s.edf + len(s.extremes)
+    columns = {name for own in s.extremes for name in own.columns}
+    unique = fitted.loose is None and all(columns & set(model.terms[j].inputs) for j in s.shared)
+    statistics = replace(
+        s,
+        n=n,
+        mean=null.objective.mean,
+        null_deviance=null.deviance if model.intercept else None,
+        edf=edf,
+        gcv=n * s.deviance / (n - edf) ** 2 if n > edf else None,
+        ubre=(s.deviance + 2 * edf) / n - 1,
+        aic=s.aic and s.aic + 2 * len(s.extremes),
+        unique=unique or s.unique,
+        shared=() if unique else s.shared,
+    )
+    restored = fitted.model.model_copy(update={"weights": model.weights})
+    return replace(fitted, predictor=replace(predictor, model=restored), statistics=statistics)

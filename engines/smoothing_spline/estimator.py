@@ -16,7 +16,7 @@ from exactgam.engines.estimator.data.table import Table, on_host, table_of
 from exactgam.engines.estimator.formula.design import smoothing
 from exactgam.engines.estimator.inference.effects import Band, check_level
 from exactgam.engines.estimator.outcomes import ERRORS
-from exactgam.engines.estimator.training import Settings
+from exactgam.engines.estimator.parameters import Settings
 from exactgam.engines.smoothing_spline.search import choose
 from exactgam.engines.smoothing_spline.smoother import Curve, Knots, Smoother
 from exactgam.engines.solvers.factorisations import Failure
@@ -86,7 +86,7 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         settings = Settings(
             Options.parse({"select": str(self.select)}), self.df, "cpu", False, None
         )
-        choice = settings.choice([self.lam is not None])
+        choice = settings.choice(free=self.lam is None)
         columns = _columns(X, y=reading.one_column(y), sample_weight=sample_weight)
         w = columns.get("sample_weight", np.ones(len(columns["y"])))
         check_weights(w.min(), w.max())

@@ -36,6 +36,9 @@ MAX_SWEEPS = 1_000_000
 MAX_COEFFICIENTS = 10_000
 """Coefficients in a dense solve."""
 
+MAX_RESULT_ENTRIES = 200_000_000
+"""Rows × columns of a design matrix, or of posterior draws, that a fitted model returns."""
+
 MAX_TURNS = 10**15
 """Periods through which a float engine wraps the x of a cyclic term."""
 

@@ -2,8 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
@@ -12,16 +11,28 @@ import numpy as np
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.errors import InputError
-from exactgam.terms import BaseTerm, Lambda
+from exactgam.terms import BaseTerm, Lambda, place_penalties
 from exactgam.values.numbers import exact, is_number, shown
 
 
+class Survey(NamedTuple):
+    """The training rows, the range of each numeric column, and the knots that the user gave."""
+
+    table: Table
+    extents: Mapping[str, Extent]
+    knots: Mapping[str, tuple[float, ...]]
+
+
 class Part(NamedTuple):
-    """A term with its name for users. `fixed` says of each λ whether it is kept or chosen."""
+    """A term with its name for users, and the EDF that it is to have, if any.
+
+    `fixed` says of each of the term's `lambdas` whether it is kept, or is to be chosen.
+    """
 
     label: str
     term: BaseTerm
     fixed: tuple[bool, ...] = ()
+    edf: float | None = None
 
 
 class Design(Protocol):
@@ -38,13 +49,22 @@ class Design(Protocol):
         """The terms."""
 
 
-@contextmanager
-def within(place: str) -> Iterator[None]:
-    """Say where an `InputError` arose, at the start of its message."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place:.80}: {error}") from None
+def lambda_numbers(parts: Sequence[Part]) -> list[list[int]]:
+    """For each part, the place in `Model.lambdas` of each of its λ."""
+    unweighted = (part.term.with_lambdas((Fraction(1),) * len(part.fixed)) for part in parts)
+    found: list[list[int]] = [[] for _ in parts]
+    for penalty in place_penalties(unweighted):
+        found[penalty.term].append(penalty.lambda_index)
+    return found
+
+
+def shaped(term: BaseTerm, shape: object) -> BaseTerm:
+    """The term under a shape constraint, if one is given."""
+    if shape is None:
+        return term
+    if "shape" not in type(term).model_fields:
+        raise InputError('shape needs one of the bases "cr", "ps", "bs" and "ss"')
+    return term.replace(shape=shape)
 
 
 def whole(name: str, value: object, least: int = 0) -> int:

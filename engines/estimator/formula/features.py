@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.formula import knots
-from exactgam.engines.estimator.formula.design import Part, each, smoothing, whole, within
+from exactgam.engines.estimator.formula.design import Part, each, shaped, smoothing, whole
+from exactgam.errors import InputError, within
 from exactgam.terms import Factor, Linear
 
 
@@ -17,6 +19,7 @@ class _Spline(NamedTuple):
     degree: int
     order: int
     lam: object
+    shape: object
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Features:
     degree: object
     penalty_order: object
     lam: object
+    shape: object
+    shrink: bool
 
     intercept = True
 
@@ -42,7 +47,9 @@ class Features:
             [whole(key, value) for value in each(key, getattr(self, key), count)]
             for key in ("n_splines", "degree", "penalty_order")
         )
-        return list(map(_Spline, *counts, each("lam", self.lam, count)))
+        return list(
+            map(_Spline, *counts, each("lam", self.lam, count), each("shape", self.shape, count))
+        )
 
     @property
     def size(self) -> int:
@@ -53,17 +60,27 @@ class Features:
         """The terms."""
         curved = {x: extents[x] for x in self.names if x in extents and extents[x].between}
         crowded, parts = knots.crowded(table, curved), []
-        for name, (size, degree, order, given) in zip(self.names, self._splines, strict=True):
-            lam = smoothing("lam", given)
-            if table.is_factor(name):
-                parts.append(Part(name, Factor(x=name, levels=table.levels(name))))
-            elif name in curved:
+        for name, spline in zip(self.names, self._splines, strict=True):
+            if name in curved:
                 with within(f"the spline of {name}"):
-                    ends = extents[name][:2]
-                    term = knots.even_bspline(name, ends, size, degree, ("difference", order), lam)
-                    if name in crowded:
-                        term = knots.at_quantiles(term, knots.distinct(table, name, ends))
-                parts.append(Part(f"s({name})", term, (given is not None,)))
+                    sites = knots.Sites(table, extents, ((name,),))
+                    parts.append(self._curve(name, spline, sites, name in crowded))
+            elif spline.shape is not None:
+                raise InputError(f"{name} has no spline to take a shape: give None for it")
+            elif table.is_factor(name):
+                parts.append(Part(name, Factor(x=name, levels=table.levels(name))))
             elif extents[name].low < extents[name].high:
                 parts.append(Part(name, Linear(x=name)))
         return parts
+
+    def _curve(self, name: str, spline: _Spline, sites: knots.Sites, crowded: bool) -> Part:
+        size, degree, order, given, shape = spline
+        lam, one = each("lam", given, 1 + self.shrink, "penalties"), Fraction(1)
+        even = knots.even_bspline(name, sites.ends, size, degree, ("difference", order), one)
+        term = shaped(knots.at_quantiles(even, sites.distinct()) if crowded else even, shape)
+        if self.shrink:
+            term = term.with_constraint(intercept=True).with_shrinkage(one)
+        lam = lam[: len(term.lambdas)]
+        if any(value is not None for value in lam):
+            term = term.with_lambdas(tuple(smoothing("lam", value) for value in lam))
+        return Part(f"s({name})", term, tuple(value is not None for value in lam))

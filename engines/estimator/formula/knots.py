@@ -2,23 +2,26 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import pairwise
 from statistics import median_low
+from types import ModuleType
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.arrays import Floats, OnDevice
 from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
+from exactgam.engines.estimator.data import survey
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_COEFFICIENTS
+from exactgam.limits import MAX_COEFFICIENTS, MAX_DENSE_KNOTS
 from exactgam.penalties import Penalty
-from exactgam.terms import BSpline, Lambda
+from exactgam.terms import BSpline, Lambda, ThinPlate
 
 _BINS, _CROWD = 16, 0.3
 """A column is crowded if one of so many equal parts of its range holds over this share of the rows.
@@ -41,9 +44,101 @@ def uniform(low: float, high: float, spans: int, beyond: int) -> tuple[Fraction,
     return tuple(Fraction((first + i * step) * p, q) for i in range(-beyond, spans + beyond + 1))
 
 
-def distinct(table: Table, name: str, ends: tuple[float, float]) -> Floats:
-    """A column's distinct values, or a sample of them if they are many, with the two `ends`."""
-    return np.union1d(table.distinct(name), ends)
+def _least_hashed(xp: ModuleType, hashes: OnDevice, points: OnDevice) -> tuple[OnDevice, OnDevice]:
+    hashes, first = xp.unique(hashes, return_index=True)
+    return hashes[:MAX_DENSE_KNOTS], points[first[:MAX_DENSE_KNOTS]]
+
+
+def _hashed_points(keys: tuple[Key, ...], chunk: Chunk) -> tuple[OnDevice, Floats]:
+    x, hashes = chunk.stack(keys)[0] + 0.0, chunk.xp.zeros(chunk.size, dtype=np.uint64)
+    for column in x:
+        hashes = survey._scramble(hashes ^ column.view(np.uint64), survey._MIX)
+    hashes, points = _least_hashed(chunk.xp, hashes, x.T)
+    return chunk.device.host(hashes), chunk.device.host(points)
+
+
+def _merged_points(*parts: tuple[OnDevice, Floats]) -> tuple[OnDevice, Floats]:
+    return _least_hashed(np, *map(np.concatenate, zip(*parts, strict=True)))
+
+
+@dataclass(frozen=True)
+class Sites:
+    """The values that a basis is to cover: those of each tuple of variables in `columns`."""
+
+    table: Table
+    extents: Mapping[str, Extent]
+    columns: tuple[tuple[str, ...], ...]
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The range of the first variable."""
+        extents = [self.extents[names[0]] for names in self.columns]
+        return min(extent.low for extent in extents), max(extent.high for extent in extents)
+
+    def distinct(self) -> Floats:
+        """The first variable's distinct values, or a sample of them that includes its ends."""
+        values = (self.table.distinct(names[0]) for names in self.columns)
+        return np.unique(np.concatenate([*values, self.ends]))
+
+    def points(self) -> Floats:
+        """The distinct rows, sorted. Of more than `MAX_DENSE_KNOTS`, those of least hash.
+
+        That sample does not depend on the order of the rows, or on how they are divided.
+        """
+        found = (
+            self.table.numbers(names).fold(
+                partial(_hashed_points, tuple(map(Key, names))), _merged_points
+            )
+            for names in self.columns
+        )
+        return np.unique(_merged_points(*found)[1], axis=0)
+
+
+def _rank_counts(key: Key, values: Floats, chunk: Chunk) -> tuple[Floats]:
+    xp, x = chunk.xp, chunk.stack((key,))[0][0]
+    places = xp.searchsorted(xp.asarray(values), x[(x >= values[0]) & (x <= values[-1])])
+    counts = xp.bincount(places, minlength=len(values)) if len(places) else xp.zeros(len(values))
+    return (chunk.device.host(counts),)
+
+
+def row_quantiles(table: Table, name: str, ends: tuple[float, float], parts: int) -> list[float]:
+    """The values that cut the rows between `ends` into equal `parts`: R's default quantiles."""
+    values = np.union1d(table.distinct(name), ends)
+    values = values[(values >= ends[0]) & (values <= ends[1])]
+    if not len(values):
+        raise InputError("Boundary.knots must be in increasing order")
+    (counts,) = table.numbers([name]).fold(partial(_rank_counts, Key(name), values), passes.add)
+    below = np.cumsum(counts)
+    ranks = np.arange(1, parts) * (below[-1] - 1) / parts
+    low, high = (
+        values[np.searchsorted(below[:-1], f(ranks), "right")] for f in (np.floor, np.ceil)
+    )
+    return list((low + ranks % 1 * (high - low)).tolist())
+
+
+def least_energy(points: Floats, term: ThinPlate) -> float:
+    """The least ratio of a thin plate spline's penalty to the mean square of its radial part.
+
+    The smoothest function decides it, and 200 of the points describe that well.
+    """
+    from scipy.linalg import null_space
+    from scipy.spatial.distance import cdist
+
+    x = points[:: -(-len(points) // 200)] - points.mean(axis=0)
+    width, m, d = abs(x).max(), term.order, x.shape[1]
+    x = x / width
+    r = cdist(x, x)
+    if d % 2:
+        factor = math.gamma(d / 2 - m) / 2 ** (2 * m)
+    else:
+        sign = (-1) ** (m + 1 + d // 2)
+        factor = sign * np.log(width * r + (r == 0)) / 2 ** (2 * m - 1) / math.factorial(m - d // 2)
+    radial = factor * r ** (2 * m - d) / math.pi ** (d / 2) / math.factorial(m - 1)
+    free = null_space(np.array([(x**powers).prod(axis=1) for powers in term.exponents]))
+    energies, vectors = np.linalg.eigh(free.T @ radial @ free)
+    kept = energies > 1e-10 * energies[-1]
+    values = radial @ free @ vectors[:, kept] / np.sqrt(energies[kept])
+    return float(len(x) / np.linalg.norm(values, 2) ** 2 / width ** (2 * m - d))
 
 
 def quantiles(values: Floats, count: int) -> tuple[Fraction, ...]:
@@ -132,4 +227,6 @@ def at_quantiles(even: BSpline, values: Floats) -> BSpline:
         own = (windows[end][-1] - windows[end][0]) / order
         rows[end] = _divided_difference(windows[end], max(gap, own))
     root = tuple((*zero * i, *row, *zero * (size - order - i - 1)) for i, row in enumerate(rows))
-    return even.model_copy(update={"knots": knots, "penalty": Penalty.model_construct(root=root)})
+    return even.model_copy(
+        update={"knots": knots, "penalty": Penalty.model_construct(root=root, rounded=False)}
+    )

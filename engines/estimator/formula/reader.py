@@ -1,20 +1,28 @@
 """A model formula, read as mgcv reads one: `wage ~ s(age, k=10) + te(a, b) + education`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from copy import copy
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Self
 
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.formula import syntax
-from exactgam.engines.estimator.formula.design import Part, each, smoothing, within
-from exactgam.engines.estimator.formula.smooths import Smooth, multiplied
+from exactgam.engines.estimator.formula.design import (
+    Part,
+    Survey,
+    each,
+    lambda_numbers,
+    smoothing,
+)
+from exactgam.engines.estimator.formula.parametric import NaturalSpline, Parametric
+from exactgam.engines.estimator.formula.smooths import KEYWORDS, Smooth, top_level_knots
 from exactgam.engines.estimator.formula.syntax import Node
 from exactgam.engines.estimator.formula.variables import Variable
-from exactgam.errors import InputError, LimitError
+from exactgam.errors import InputError, LimitError, within
 from exactgam.limits import MAX_COEFFICIENTS
-from exactgam.terms import Factor, Linear
+from exactgam.terms import Factor, Lambda
 from exactgam.values.numbers import shown
 
 Product = tuple[Node, ...]
@@ -65,34 +73,19 @@ def _expand(node: Node) -> list[Product]:
     return [*left, *right, *crossed] if node.head == "*" else crossed
 
 
-class Parametric:
-    """A straight line or a factor, or the interaction of two."""
-
-    size, factors = 1, ()
-
-    def __init__(self, nodes: Product) -> None:
-        if any(node.calls("s", "te") for node in nodes):
-            raise InputError("a smooth cannot be crossed: use by= or te()")
-        self.variables = [Variable.read(node) for node in nodes]
-        self.label = ":".join(variable.name for variable in self.variables)
-
-    def part(self, table: Table, _: Mapping[str, Extent]) -> Part:
-        x, *by = sorted(self.variables, key=lambda variable: variable.is_factor(table))
-        if x.is_factor(table):
-            term: Factor | Linear = Factor(x=x.name, levels=table.levels(x.name))
-        else:
-            term = Linear(x=x.name)
-        return Part(self.label, multiplied(term, by[0] if by else None, table))
-
-
 class Formula:
-    """`responses` holds one variable, the two of cbind(successes, failures), or none."""
+    """A parsed formula. `responses` holds one variable, the two of cbind(), or none.
+
+    >>> formula = Formula("log(wage) ~ s(age, k=6) + education")
+    >>> [term.label for term in formula.terms], formula.columns()
+    (['s(age)', 'education'], ['wage', 'age', 'education'])
+    """
 
     def __init__(self, text: str) -> None:
         if not isinstance(text, str):
             raise InputError(f"a formula must be text, not {shown(text)}")
         self.text, self.intercept = text, True
-        self.terms: list[Smooth | Parametric] = []
+        self.terms: list[Smooth | Parametric | NaturalSpline] = []
         self.offsets: list[Variable] = []
         with within("formula"):
             left, right = syntax.parse(text)
@@ -111,13 +104,32 @@ class Formula:
 
     def _add(self, term: Product) -> None:
         node = term[0]
-        if len(term) == 1 and node.calls("s", "te"):
-            with within(node.text):
-                self.terms.append(Smooth(node))
+        if len(term) == 1 and node.calls(*KEYWORDS):
+            with within(node.text[:80]):
+                self.terms.append(smooth := Smooth(node))
+                smooth.link(self.linked(smooth)[0])
+        elif len(term) == 1 and node.calls("ns"):
+            with within(node.text[:80]):
+                self.terms.append(NaturalSpline(node))
         elif len(term) == 1 and node.calls("offset") and len(node.arguments) == 1:
             self.offsets.append(Variable.read(node.arguments[0]))
         else:
             self.terms.append(Parametric(term))
+
+    def linked(self, smooth: Smooth) -> list[Smooth]:
+        """The smooths that share their basis and λ with this one, itself included."""
+        if smooth.id is None:
+            return [smooth]
+        return [
+            other for other in self.terms if isinstance(other, Smooth) and other.id == smooth.id
+        ]
+
+    def without(self, left_out: Collection[int], offsets: bool) -> Self:
+        """The formula without the terms at these places, and with or without its `offsets`."""
+        formula = copy(self)
+        formula.terms = [term for j, term in enumerate(self.terms) if j not in left_out]
+        formula.offsets = self.offsets * offsets
+        return formula
 
     def _check(self) -> None:
         if not (self.terms or self.intercept):
@@ -149,10 +161,12 @@ class Formula:
 
 @dataclass(frozen=True)
 class FormulaDesign:
-    """A formula's terms. `lam`, one value or one for each penalty, fixes the λ left free."""
+    """A formula's terms, with the parameters of `GAM` that bear on them."""
 
     formula: Formula
-    lam: Any
+    lam: object
+    knots: object
+    shrink: bool
 
     @property
     def intercept(self) -> bool:
@@ -163,20 +177,43 @@ class FormulaDesign:
         return sum(term.size for term in self.formula.terms)
 
     def parts(self, table: Table, extents: Mapping[str, Extent]) -> list[Part]:
+        """The terms. A second term with the same label gets a prime."""
+        terms = self.formula.terms
+        smooths = [term for term in terms if isinstance(term, Smooth)]
+        survey = Survey(table, extents, top_level_knots(self.knots, smooths))
+        spanned = {term.names for term in terms if isinstance(term, Parametric)}
+        spanned.update([frozenset()] * self.intercept)
         parts: dict[str, Part] = {}
-        for term in self.formula.terms:
-            with within(term.label):
-                label = term.label
-                while label in parts:
-                    label += "′"
-                parts[label] = term.part(table, extents)._replace(label=label)
-        count = sum(len(part.fixed) for part in parts.values())
-        given = iter(each("lam", self.lam, count, "penalties"))
-        return [_fix(part, [next(given) for _ in part.fixed]) for part in parts.values()]
+        for term in terms:
+            with within(label := term.label):
+                if isinstance(term, Smooth):
+                    part = term.part(survey, self.formula.linked(term), self.shrink)
+                else:
+                    part = term.part(survey, spanned, self.intercept)
+            if isinstance(part.term, Factor) and not part.term.by:
+                spanned.add(frozenset())
+            while label in parts:
+                label += "′"
+            parts[label] = part._replace(label=label)
+        return self._with_lambdas(list(parts.values()))
 
-
-def _fix(part: Part, given: list[Any]) -> Part:
-    triples = list(zip(part.term.lambdas, part.fixed, given, strict=True))
-    lambdas = tuple(own if fixed else smoothing("lam", new) for own, fixed, new in triples)
-    flags = tuple(fixed or new is not None for _, fixed, new in triples)
-    return Part(part.label, part.term.with_lambdas(lambdas), flags)
+    def _with_lambdas(self, parts: list[Part]) -> list[Part]:
+        """A λ that one term fixes is fixed for all that share it, and `lam` may fix the others."""
+        numbers = lambda_numbers(parts)
+        fixed: dict[int, Lambda] = {}
+        for part, own in zip(parts, numbers, strict=True):
+            for k, lam, flag in zip(own, part.term.lambdas, part.fixed, strict=True):
+                if flag and fixed.setdefault(k, lam) != lam:
+                    raise InputError(f"{part.label}: a shared λ is given two values")
+        count = len({k for own in numbers for k in own})
+        for k, value in enumerate(each("lam", self.lam, count, "penalties")):
+            if value is not None:
+                fixed.setdefault(k, smoothing("lam", value))
+        free = smoothing("lam", None)
+        return [
+            part._replace(
+                term=part.term.with_lambdas(tuple(fixed.get(k, free) for k in own)),
+                fixed=tuple(k in fixed for k in own),
+            )
+            for part, own in zip(parts, numbers, strict=True)
+        ]

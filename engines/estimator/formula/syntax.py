@@ -1,9 +1,10 @@
 """The grammar of R's formulas, read into a tree. Nothing here or later runs the text as code."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias, cast
 
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_FORMULA_LENGTH, MAX_NESTING
@@ -115,6 +116,8 @@ def parse(formula: str) -> tuple[Node | None, Node]:
     """The two sides of `response ~ terms`. The left may be empty."""
     if len(formula) > MAX_FORMULA_LENGTH:
         raise LimitError(f"it is longer than the limit of {MAX_FORMULA_LENGTH:,} characters")
+    if re.match(r"\s*list\s*\(", formula):
+        raise InputError("a list of formulas is a location-scale model, which is not supported")
     parser, left = _Parser(formula), None
     if not parser.accept("~"):
         left = parser.expression(0, _BINDING["~"])
@@ -124,3 +127,34 @@ def parse(formula: str) -> tuple[Node | None, Node]:
     if parser.tokens[-1][0] != "end":
         raise parser.unexpected("'+' or the end")
     return left, right
+
+
+Value: TypeAlias = "bool | int | float | str | list[Value] | None"
+"""What an argument such as `k=` or `bs=` can be."""
+
+_TRUTH = {"TRUE": True, "T": True, "True": True, "FALSE": False, "F": False, "False": False}
+_CONSTANTS: dict[str, Value] = {**_TRUTH, "NA": None, "NULL": None, "None": None, "Inf": math.inf}
+
+
+def literal(node: Node) -> Value:
+    """An argument's value: a number, text, a constant, or a list of them in c() or list().
+
+    >>> literal(parse('~ c(-1, 2.5, "cr", TRUE)')[1])
+    [-1, 2.5, 'cr', True]
+    """
+    if node.calls("c", "list") and not node.keywords:
+        return [literal(argument) for argument in node.arguments]
+    negated = node.calls("-") and [argument.kind for argument in node.arguments] == ["number"]
+    if negated or node.kind == "number":
+        value = float(node.text)
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    if node.kind == "call":
+        raise InputError(f"{node.text:.60} must be a plain value, or a list of them in c()")
+    return _CONSTANTS.get(node.head, node.head) if node.kind == "name" else node.head
+
+
+def listed(value: object) -> list[Value]:
+    """A value as a list: nothing for NULL, and one entry for a single value."""
+    if isinstance(value, list | tuple | range):
+        return list(value)
+    return [] if value is None else [cast("Value", value)]

@@ -31,10 +31,15 @@ _OPERATIONS: dict[tuple[str, int], Callable[..., Any]] = {
     ("!=", 2): operator.ne,
 }
 
-_INSTEAD = {
-    **dict.fromkeys(["ti", "t2"], "use te()"),
-    **dict.fromkeys(["poly", "ns", "bs", "lo"], "use s(), with fx=TRUE for no penalty"),
-    **dict.fromkeys(["s", "te", "offset", "factor"], "it must be a term of its own"),
+_REASONS = {
+    "t2": "it is another kind of tensor product than te() and ti(), with other penalties",
+    "lo": "it is a loess smooth, and every smooth here is a penalised basis",
+    "Surv": "it is for survival models",
+    "poly": "for the same model, write out the powers, as in x + I(x^2)",
+    "bs": 'for the same model, use s(x, bs="bs", fx=TRUE) with the same knots',
+    **dict.fromkeys(
+        ["s", "te", "ti", "ns", "offset", "factor", "ordered"], "it must be a term of its own"
+    ),
 }
 
 
@@ -57,7 +62,7 @@ def _names(node: Node, depth: int = 0) -> Iterator[str]:
     elif node.kind == "call":
         if node.keywords or (node.head, len(node.arguments)) not in _OPERATIONS:
             known = f"a column can be transformed by I(), {', '.join(_FUNCTIONS)} and arithmetic"
-            raise InputError(f"{node.text:.60} is not supported: {_INSTEAD.get(node.head, known)}")
+            raise InputError(f"{node.text:.60} is not supported: {_REASONS.get(node.head, known)}")
         for argument in node.arguments:
             yield from _names(argument, depth + 1)
 
@@ -77,21 +82,23 @@ def _value(node: Node, table: Table) -> Any:
 
 @dataclass(frozen=True)
 class Variable:
-    """An expression in the columns `inputs`. It is `declared` a factor by factor()."""
+    """An expression in the columns `inputs`. It is `declared` a factor by factor() or ordered()."""
 
     node: Node
     inputs: tuple[str, ...]
     declared: bool = False
+    ordered: bool = False
 
     @classmethod
     def read(cls, node: Node) -> "Variable":
-        declared = node.calls("factor", "as.factor") and len(node.arguments) == 1
+        ordered = node.calls("ordered", "as.ordered")
+        declared = (ordered or node.calls("factor", "as.factor")) and len(node.arguments) == 1
         if declared and node.keywords:
-            raise InputError("factor() takes one column and no options")
+            raise InputError(f"{node.head}() takes one column and no options")
         node = node.arguments[0] if declared else node
         if not (inputs := tuple(_names(node))):
             raise InputError(f"{node.text:.60} names no column")
-        return cls(node, inputs, declared)
+        return cls(node, inputs, declared, ordered)
 
     @property
     def name(self) -> str:
@@ -100,6 +107,10 @@ class Variable:
 
     def is_factor(self, table: Table) -> bool:
         return self.declared or table.is_factor(self.name)
+
+    def is_ordered(self, table: Table) -> bool:
+        """Whether it is a factor whose first level the others are compared with."""
+        return self.ordered or table.is_ordered(self.name)
 
     def add_to(self, table: Table) -> Table:
         """The table with this variable as a column."""

@@ -17,7 +17,8 @@ from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.estimator.data.table import Table
-from exactgam.engines.estimator.fitted import Fitted, declared_columns
+from exactgam.engines.estimator.fitted import Fitted
+from exactgam.engines.estimator.inference.details import declared_columns
 from exactgam.engines.solvers.factorisations import Quadratic, Revealing
 
 

@@ -5,15 +5,18 @@ smooth keeps what is orthogonal to it over the training rows. A parametric term 
 coefficients set to zero, as with R's treatment contrasts. Fitted values do not change.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
-from exactgam.engines.data.inputs import Key
-from exactgam.engines.data.rows import TableRows
+from exactgam.engines.estimator.data.table import table_of
+from exactgam.engines.estimator.extreme_levels import Extreme, limits
 from exactgam.engines.fitting import Fit
+from exactgam.values.levels import Level
 
 UNMOVED = 1e-13
 """A null direction has size 1 on the rows. What it moves by less than this is determined."""
@@ -88,25 +91,29 @@ def apply(fit: Fit, chosen: Rule) -> Fit:
     return replace(fit, solution=replace(fit.solution, theta=chosen(fit.solution.theta)))
 
 
-def moves_predictions(fit: Fit, ranges: dict[str, tuple[float, float]]) -> bool:
+def column(values: Sequence[Level] | Floats) -> NDArray[np.generic]:
+    """Numbers or levels as a column for a table of made-up rows."""
+    doubles = all(not isinstance(value, str) and float(value) == value for value in values)
+    return np.array(values, dtype=np.float64 if doubles else object)
+
+
+def moves_predictions(
+    fit: Fit, ranges: Mapping[str, tuple[float, float]], extremes: Sequence[Extreme]
+) -> bool:
     """Whether equally good fits differ at some new row, and not only in how terms share out.
 
     The rows tried have independent random columns, and enough of them to meet each coefficient.
+    Those in an extreme level do not count, as their linear predictor is infinite.
     """
-    layout, random = fit.objective.layout, np.random.default_rng(0)
-    size, columns = 1000 + 50 * layout.size, {}
-    drawn: dict[str, Floats] = {}
-    levels = {
-        Key(margin.columns[0], j): margin.levels
-        for j, margins in enumerate(layout.terms)
-        for margin in margins
-        if margin.levels
-    }
-    for key, own in levels.items():
-        columns[key] = np.floor(drawn.setdefault(key.name, random.random(size)) * len(own))
-    for name in sorted({key.name for key in layout.reader.keys if key.term is None}):
+    model, layout, random = fit.model, fit.objective.layout, np.random.default_rng(0)
+    size = 1000 + 50 * layout.size
+    factors = {name: levels for term in model.terms for name, levels, _ in term.level_columns}
+    columns = {name: random.choice(column(levels), size) for name, levels in factors.items()}
+    for name in sorted({name for term in model.terms for name in term.inputs} - set(factors)):
         low, high = ranges[name]
-        columns[Key(name)] = low + random.random(size) * (high - low or abs(low) or 1.0)
-    rows = TableRows(columns, size=size)
-    moves = rows.collect(lambda chunk: chunk.dot(layout.reader, fit.null_direction))
-    return bool(abs(moves).max() > UNMOVED)
+        columns[name] = low + random.random(size) * (high - low or abs(low) or 1.0)
+    table = table_of(columns, factors=factors)
+    moves = table.collect(
+        model, columns, lambda chunk: chunk.dot(layout.reader, fit.null_direction)
+    )
+    return bool((abs(moves) > UNMOVED)[limits(table, extremes) == 0].any())

@@ -1,14 +1,16 @@
 """Approximate tests. All of them treat λ as given, though it was usually chosen from the data."""
 
 import math
-from typing import NamedTuple
+from statistics import NormalDist
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats
-from exactgam.engines.arithmetic.double_double import to_double
-from exactgam.engines.estimator.inference.identify import centred_gram
-from exactgam.engines.fitting import Fit
+from exactgam.engines.term_tests import chi_squared_tail
+from exactgam.errors import InputError
+
+if TYPE_CHECKING:
+    from exactgam.engines.estimator.fitted import Fitted
 
 
 class FTest(NamedTuple):
@@ -25,40 +27,66 @@ class FTest(NamedTuple):
 
 def f_test(fall: float, df: float, scale: float, residual_df: float | None) -> FTest:
     """The test of a fall in deviance, or of a Wald statistic at scale 1."""
-    from scipy.special import chdtrc, fdtrc
-
-    statistic = fall / df / scale
-    size = max(statistic, 0.0)
-    tail = chdtrc(df, size * df) if residual_df is None else fdtrc(df, residual_df, size)
-    return FTest(statistic, df, residual_df, float(tail))
+    return FTest(
+        fall / df / scale, df, residual_df, chi_squared_tail(fall / scale, df, residual_df)
+    )
 
 
-def wald(fit: Fit, term: int, root: Floats, edf: float) -> tuple[float, int]:
-    """fᵀV⁻f at scale 1 for a term's values f on the rows, and the rank at which V is inverted.
-
-    For a smooth, V is the Bayesian covariance, cut to the rank tr(2F − F²) rounded up. A term that
-    is penalised in every direction has no null space for that to rest on: its V is the frequentist
-    covariance at full rank, which makes the test that of the same columns without their penalty.
-    """
-    own, system = fit.objective.coordinates.columns[term], fit.system
-    theta, spread = to_double(fit.solution.theta)[own], root[own]
-    if not len(theta) or not (system.penalty[own].any() or edf > 0.5):
-        return 0.0, 0
-    if system.penalty[own].all():
-        inverse = spread @ root.T
-        spread = _square_root(inverse @ to_double(fit.objective.quadratic.gram) @ inverse.T).T
-        rank = len(theta)
-    else:
-        shrunk = system.shrunk[own]
-        rank = max(math.ceil(edf + shrunk[:, own].trace() - (shrunk**2).sum() - 0.05), 1)
-    values = _square_root(centred_gram(fit, term))
-    vectors, sizes, _ = np.linalg.svd(values @ spread, full_matrices=False)
-    rank = min(rank, int((sizes > 1e-6 * sizes[0]).sum()))
-    scores = (values @ theta) @ vectors[:, :rank] / sizes[:rank]
-    return float(scores @ scores), rank
+def compare(small: "Fitted", large: "Fitted") -> FTest:
+    """The test of a model against a larger one that contains it."""
+    a, b = small.statistics, large.statistics
+    laws = {(fitted.model.family, fitted.model.link) for fitted in (small, large)}
+    same = math.isclose(a.mean, b.mean, abs_tol=1e-9 * math.sqrt(b.scale or 0))
+    if len(laws) > 1 or a.n != b.n or not same:
+        raise InputError("the two models must have the same family, link, response and weights")
+    if small.model.family_parameter != large.model.family_parameter:
+        raise InputError(
+            "deviances compare only at one value of the family's parameter: "
+            "fit the smaller model with the family_parameter_ of the larger"
+        )
+    if b.edf <= a.edf + 1e-9:
+        found = f"it has {b.edf:.6g} against {a.edf:.6g}"
+        raise InputError(f"the second model must have the greater EDF; {found}")
+    if not b.scale:
+        raise InputError("the larger model fits exactly, so there is no variance to test with")
+    return f_test(a.deviance - b.deviance, b.edf - a.edf, b.scale, large.test_df)
 
 
-def _square_root(gram: Floats) -> Floats:
-    """R with RᵀR = a semi-definite matrix."""
-    values, vectors = np.linalg.eigh(gram)
-    return np.asarray(np.sqrt(np.maximum(values, 0))[:, None] * vectors.T)
+class Variance(NamedTuple):
+    """A variance component, its square root, and an interval for that."""
+
+    name: str
+    variance: float
+    sd: float
+    low: float
+    high: float
+
+
+def _lambda_names(fitted: "Fitted") -> list[str]:
+    """Each λ is named after its terms, with its level and its place among their penalties."""
+    from exactgam.engines.estimator.inference.details import Place
+
+    owners: dict[int, dict[int, str]] = {}
+    penalties = fitted.model.penalties
+    for j, term in enumerate(fitted.model.terms):
+        count, own = len(term.term_penalties), [p for p in penalties if p.term == j]
+        apart = len({placed.lambda_index for placed in own}) > count
+        for k, placed in enumerate(own):
+            label = fitted.label(Place(j, placed.copy if apart else None))
+            name = label + f" {k % count + 1}" * (count > 1)
+            owners.setdefault(placed.lambda_index, {}).setdefault(j, name)
+    return [" and ".join(names.values()) for names in owners.values()]
+
+
+def variance_components(fitted: "Fitted", level: float) -> list[Variance]:
+    """scale/λ for each λ, and then the scale. The intervals are normal in the logarithm."""
+    model, correction = fitted.model, fitted.details.correction
+    scale = fitted.statistics.scale
+    names, lambdas = [*_lambda_names(fitted), "scale"], [*map(float, model.lambdas), 1.0]
+    errors = correction.variance_errors if correction else [None] * len(names)
+    with np.errstate(all="ignore"):
+        variances = np.float64(math.nan if scale is None else scale) / np.array(lambdas)
+        reach = np.exp(NormalDist().inv_cdf((1 + level) / 2) * np.array(errors, np.float64) / 2)
+        sds = np.sqrt(variances)
+        found = list(map(Variance, names, variances, sds, sds / reach, sds * reach))
+    return found[:-1] if model.distribution.known_scale else found

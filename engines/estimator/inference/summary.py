@@ -3,21 +3,19 @@
 import textwrap
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, Context, Decimal
-from itertools import product
 
 import numpy as np
 
-from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.estimator.data.notes import data_notes
 from exactgam.engines.estimator.fitted import Fitted
+from exactgam.engines.estimator.formula.bases import basis_name
+from exactgam.engines.estimator.inference.coefficients import coefficients
 from exactgam.engines.estimator.inference.concurvity import Concurvity
-from exactgam.engines.estimator.inference.effects import factors_of, level_name
-from exactgam.engines.estimator.inference.significance import FTest, f_test
 from exactgam.errors import printable
 from exactgam.result import Certificate
-from exactgam.terms import Factor, Linear
 
 _MOST_LEVELS = 20
+"""A factor with more levels has its coefficients left out of the text."""
 
 
 class Summary(str):
@@ -27,15 +25,6 @@ class Summary(str):
 
     def __repr__(self) -> str:
         return str(self)
-
-
-def term_tests(fitted: Fitted) -> dict[str, FTest | None]:
-    """For each term, the test that it is zero; None if it adds nothing or the fit is exact."""
-    scale, rest = fitted.statistics.scale, fitted.test_df
-    return {
-        label: f_test(wald, rank, scale, rest) if rank and scale else None
-        for label, (wald, rank) in zip(fitted.labels, fitted.details.tests, strict=True)
-    }
 
 
 def non_uniqueness(fitted: Fitted) -> str | None:
@@ -61,8 +50,8 @@ def _number(value: float | None, digits: int = 6) -> str:
     return "-" if value is None or np.isnan(value) else f"{value:.{digits}g}"
 
 
-def _p_value(test: FTest | None) -> str:
-    return "-" if test is None else "<1e-16" if test.p_value < 1e-16 else f"{test.p_value:.3g}"
+def _p_value(p: float | None) -> str:
+    return "<1e-16" if p is not None and p < 1e-16 else _number(p, 3)
 
 
 def _table(rows: list[list[str]]) -> Iterator[str]:
@@ -77,52 +66,28 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
 
 def _term_rows(fitted: Fitted) -> Iterator[list[str]]:
     known = fitted.test_df is None
-    yield ["term", "EDF", "test df", "χ²" if known else "F", "p-value", "λ"]
-    tests = term_tests(fitted).items()
-    for (label, test), term, edf in zip(tests, fitted.model.terms, fitted.details.edf, strict=True):
+    yield ["term", "basis", "EDF", "test df", "χ²" if known else "F", "p-value", "λ"]
+    for place in fitted.shown:
+        term, test = fitted.model.terms[place.term], fitted.details.tests[place]
         size = test and test.statistic * (test.df if known else 1)
-        lambdas = [_number(float(lam), 4) for lam in term.lambdas]
-        shown = ", ".join(lambdas if len(lambdas) <= 6 else [*lambdas[:5], "…"])
-        cells = [f"{edf + 1e-9:.3f}", _number(test and test.df), _number(size, 4), _p_value(test)]
-        yield [label, *cells, shown]
-
-
-def _contrasts(fitted: Fitted) -> Iterator[tuple[str, dict[int, float]]]:
-    """Slopes, and each level of a factor against its first, as sums of raw coefficients."""
-    model = fitted.model
-    for label, term, own in zip(
-        fitted.labels, model.terms, fitted.predictor.layout.columns, strict=True
-    ):
-        levels = factors_of(term)
-        plain = isinstance(term, Factor) and not term.by
-        if not (plain or isinstance(term, Linear)) or term.size > _MOST_LEVELS:
-            continue
-        cells = [", ".join(map(level_name, cell)) for cell in product(*levels.values())]
-        spreads = abs(to_double(fitted.details.root)[own]).max(axis=1, initial=0)
-        for k, cell in enumerate(cells):
-            if spreads[k] < 1e-12 * spreads.max():
-                continue  # The reference level, which is held at zero.
-            if not (plain and model.intercept):
-                yield f"{label}[{cell}]" if levels else label, {own.start + k: 1.0}
-            elif k:
-                yield f"{label}[{cell} − {cells[0]}]", {own.start + k: 1.0, own.start: -1.0}
+        count, level = len(term.term_penalties), place.level or 0
+        own = term.lambdas[level * count : (level + 1) * count]
+        # The 1e-9 keeps an EDF of 0 from printing as -0.000.
+        cells = [basis_name(term), f"{fitted.edf(place) + 1e-9:.3f}", _number(test and test.df, 4)]
+        cells += [_number(size, 4), _p_value(test and test.p_value)]
+        yield [fitted.label(place), *cells, ", ".join(_number(float(lam), 4) for lam in own)]
 
 
 def _coefficient_rows(fitted: Fitted) -> Iterator[list[str]]:
-    predictor, root, scale = fitted.predictor, fitted.details.root, fitted.statistics.scale
-    found = []
-    if fitted.model.intercept:
-        found.append(("intercept", predictor.intercept, root[0] + predictor.centres @ root))
-    for name, weights in _contrasts(fitted):
-        value, spread = (
-            sum(numbers[k] * weight for k, weight in weights.items())
-            for numbers in (predictor.coefficients, root)
-        )
-        found.append((name, float(to_double(value)), spread))
-    yield ["coefficient", "estimate", "std. error"]
-    for name, value, spread in found:
-        error = None if scale is None else np.sqrt(scale) * np.linalg.norm(to_double(spread))
-        yield [name, _number(value), _number(error, 4)]
+    yield [
+        "coefficient",
+        "estimate",
+        "std. error",
+        "z" if fitted.test_df is None else "t",
+        "p-value",
+    ]
+    for name, estimate, error, ratio, p in coefficients(fitted, _MOST_LEVELS):
+        yield [name, _number(estimate), _number(error, 4), _number(ratio, 4), _p_value(p)]
 
 
 def _certificate(proof: Certificate | str) -> str:
@@ -135,13 +100,48 @@ def _certificate(proof: Certificate | str) -> str:
     return f"Proven at these λ: fitted values err by at most {error}, the objective by {gap}."
 
 
-def _lines(fitted: Fitted, formula: str | None) -> Iterator[str]:
+def extreme_levels(fitted: Fitted) -> str | None:
+    """The levels whose coefficients are infinite, if there are any."""
+    if not (extremes := fitted.statistics.extremes):
+        return None
+    named = [f"{own.value:g} wherever {own}" for own in extremes[:5]]
+    more = f", and likewise in {len(extremes) - 5:,} more levels" * (len(extremes) > 5)
+    return (
+        f"The response is {', and '.join(named)}{more}. The fit is the limit in which the linear "
+        "predictor is infinite there, and those rows have no say in the rest."
+    )
+
+
+def _heading(fitted: Fitted, formula: str | None) -> Iterator[str]:
     model, s = fitted.model, fitted.statistics
-    yield printable(" ".join((formula or "").split()) or f"GAM for {model.response}")
-    yield f"{model.family} family, {model.link} link, {s.n:,} rows, {s.selection}"
+    yield " ".join((formula or "").split()) or f"GAM for {model.response}"
+    family = f"{model.family} family"
+    if (parameter := model.distribution.parameter) and model.family_parameter is not None:
+        how = "estimated" if s.estimated_parameter else "given"
+        family += f" ({parameter.name} = {float(model.family_parameter):.5g}, {how})"
+    yield f"{family}, {model.link} link, {s.n:,} rows, {s.selection}"
     if formula and not formula.lstrip().lstrip("`").startswith(model.response):
-        yield printable(f"response: {model.response}")
+        yield f"response: {model.response}"
     yield from data_notes(s.dropped, s.dates)
+
+
+def _notes(fitted: Fitted) -> Iterator[str | None]:
+    model, s = fitted.model, fitted.statistics
+    if model.lambdas:
+        yield "Tests and standard errors are approximate: they take λ as given."
+    if not model.convex:
+        yield "With this family and link the objective is not convex: the minimum may be local."
+    if not s.converged:
+        yield f"NOT CONVERGED: {s.shortfall}."
+    yield extreme_levels(fitted)
+    yield non_uniqueness(fitted)
+    if s.certificate is not None:
+        yield _certificate(s.certificate)
+
+
+def _lines(fitted: Fitted, formula: str | None) -> Iterator[str]:
+    s = fitted.statistics
+    yield from map(printable, _heading(fitted, formula))
     for rows in (list(_term_rows(fitted)), list(_coefficient_rows(fitted))):
         yield from _table(rows) if len(rows) > 1 else ()
     explained = f"{1 - s.deviance / s.null_deviance:.1%}" if s.null_deviance else "-"
@@ -150,14 +150,7 @@ def _lines(fitted: Fitted, formula: str | None) -> Iterator[str]:
     yield ""
     yield f"EDF {s.edf:.3f}, deviance explained {explained}"
     yield ", ".join(f"{name} {_number(value, 7)}" for name, value in figures)
-    if model.lambdas:
-        yield "Tests and standard errors are approximate: they take λ as given."
-    if not s.converged:
-        yield "NOT CONVERGED: backfitting ran out of sweeps, so this is not the minimiser."
-    if note := non_uniqueness(fitted):
-        yield textwrap.fill(printable(note), 100)
-    if s.certificate is not None:
-        yield printable(_certificate(s.certificate))
+    yield from (textwrap.fill(printable(note), 100) for note in _notes(fitted) if note)
 
 
 def summary(fitted: Fitted, formula: str | None) -> Summary:

@@ -22,7 +22,7 @@ import exactgam
 from exactgam import GAM, InputError, NotUniqueWarning, reference
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import TableRows
-from exactgam.engines.estimator import outcomes, training
+from exactgam.engines.estimator import outcomes, parameters
 from exactgam.engines.estimator.data import survey
 from exactgam.engines.estimator.formula import knots
 from tests.engines.estimator.samples import arrays, floats, frame
@@ -206,31 +206,43 @@ def test_progress(capsys):
     GAM(progress=messages.append).fit(X, Y)
     GAM(progress=True, lam=1).fit(X, Y)
     assert "200 rows" in messages[0]
-    training.ticker(3600)("early")
-    training.ticker(0)("late")
+    parameters.ticker(3600)("early")
+    parameters.ticker(0)("late")
     printed = capsys.readouterr().err
     assert "late" in printed and "early" not in printed
 
 
 @pytest.mark.parametrize(
-    ("parameters", "message"),
+    ("given", "message"),
     [
         ({"n_splines": 3}, "at least 4 functions"),
         ({"n_splines": 10**9}, "limit"),
         ({"degree": 1.5}, "whole number"),
         ({"lam": -1}, "0 or more"),
         ({"lam": [1, 2]}, "3 features"),
-        ({"select": "REML"}, "did you mean 'reml'"),
+        ({"select": "rem"}, "did you mean 'reml'"),
+        ({"select": True}, "shrink=True"),
+        ({"method": "REML"}, 'write select="REML"'),
+        ({"sp": 1}, "write lam"),
+        ({"n_spline": 5}, "did you mean 'n_splines'"),
+        ({"rho": 0.6}, r"\(AR\) errors are not supported$"),
+        ({"family": "gaulss"}, "location-scale model$"),
+        ({"family": "cox.ph()"}, "survival model$"),
+        ({"family": "nb(size=2)"}, "no argument size"),
+        ({"family": "gaussian(link=log)", "link": "sqrt"}, "given twice"),
+        ({"family_parameter": 2}, "no parameter to give"),
+        ({"gamma": 0}, "positive"),
+        ({"knots": {"x0": [0, 1]}}, "formula"),
         ({"df": 2}, "the least is 4"),
         ({"df": 5, "lam": 1}, "none that is free"),
         ({"family": "poisson"}, "0 or more"),
-        ({"link": "log"}, "identity"),
+        ({"link": "logit"}, "identity"),
         ({"device": "tpu"}, "unknown device"),
     ],
 )
-def test_bad_parameters(parameters, message):
+def test_bad_parameters(given, message):
     with pytest.raises(InputError, match=message):
-        GAM(**parameters).fit(X, Y)
+        GAM(**given).fit(X, Y)
 
 
 @pytest.mark.parametrize(

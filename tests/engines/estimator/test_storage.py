@@ -56,7 +56,7 @@ def test_a_file_of_the_first_format_still_reads():
 
 def test_other_files_are_neither_read_nor_replaced(tmp_path):
     path = tmp_path / "file"
-    for content in (pickle.dumps([1]), b"[]", FIRST.read_bytes().replace(b"model/1", b"model/2")):
+    for content in (pickle.dumps([1]), b"[]", FIRST.read_bytes().replace(b"model/1", b"model/3")):
         path.write_bytes(content)
         with pytest.raises(InputError, match="cannot be read as a saved model"):
             GAM.load(path)

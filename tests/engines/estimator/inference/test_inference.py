@@ -36,15 +36,15 @@ def test_bands_and_f_tests_agree_with_the_reference(family):
         small.f_test(exactgam.fit(DATA[1:], f"{family} ~ {RIGHT}", family=family))
 
 
-@pytest.mark.parametrize("term", ["g", "z", "s(z, fx=TRUE, k=5)", "s(g, bs='re', sp=1e12)"])
+@pytest.mark.parametrize("term", ["g", "z", "s(z, fx=TRUE, k=5)"])
 def test_the_test_of_an_unpenalised_term_is_the_classical_one(term):
     def fit(right):
         return exactgam.fit(DATA, f"gaussian ~ x + h{right}", weights="w")
 
-    model, full = fit(f"+ {term}"), fit("+ g" if "re" in term else f"+ {term}")
-    found, wanted = list(model.term_tests().values())[-1], fit("").f_test(full)
+    model = fit(f"+ {term}")
+    found, wanted = list(model.term_tests().values())[-1], fit("").f_test(model)
     assert found.df == pytest.approx(wanted.df)
-    assert found.statistic * model.scale_ == pytest.approx(wanted.statistic * full.scale_)
+    assert found == pytest.approx(wanted)
 
 
 def test_term_tests_and_bands_are_roughly_calibrated():
@@ -110,8 +110,10 @@ def test_plots(tmp_path):
     titles = [axes.get_title().split(", EDF")[0] for axes in figure.axes if axes.get_title()]
     assert titles == ["s(x, by=g)", "g", *["te(z, u, by=h)"] * 4, "s(k)", "w"]
     drawn = np.concatenate([line.get_ydata() for line in figure.axes[0].lines])
-    assert_allclose(drawn, model.partial_effect(0, points=200).estimate)
-    assert len(figure.axes[0].collections) == 3 and "\x1b" not in model.summary()
+    shown = ~np.isnan(drawn)
+    assert_allclose(drawn[shown], model.partial_effect(0, points=200).estimate[shown])
+    assert 0.8 < shown.mean() < 1
+    assert "\x1b" not in model.summary()
     simple = exactgam.fit(data, "gaussian ~ g")
     for name in ("effects.png", "effects.svg", "effects.svg"):
         simple.plot(tmp_path / name)

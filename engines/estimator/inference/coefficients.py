@@ -1,0 +1,126 @@
+"""The parametric coefficients, as R's lm gives them with treatment contrasts.
+
+Each is a difference of linear predictors at a few made-up rows. At the *baseline* every smooth is
+left out, every numeric variable is 0 and every factor is at its first level: that is the intercept.
+A slope or a contrast moves one variable from there, and an interaction is a difference of those.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.estimator.data.table import table_of
+from exactgam.engines.estimator.fitted import Fitted
+from exactgam.engines.estimator.inference import effects
+from exactgam.engines.estimator.inference.details import is_parametric
+from exactgam.engines.estimator.inference.identify import column
+from exactgam.engines.term_tests import chi_squared_tail
+from exactgam.terms import BaseTerm
+from exactgam.values.levels import Level, level_text
+
+
+class Coefficient(NamedTuple):
+    """`statistic` is t, or z where the family fixes the scale. The p-value is two-sided."""
+
+    name: str
+    estimate: float
+    standard_error: float
+    statistic: float
+    p_value: float
+
+
+Rows = list[tuple[dict[str, Level], int]]
+"""Rows, each as its departures from the baseline, with their signs in a sum."""
+
+
+def _levels(fitted: Fitted, terms: Sequence[BaseTerm]) -> dict[str, list[Level]]:
+    """Each factor's levels. An extreme one would make an infinite baseline, so it goes last."""
+    extreme = {(own.columns, own.levels) for own in fitted.statistics.extremes}
+    return {
+        name: sorted(levels, key=lambda level, name=name: ((name,), (level,)) in extreme)  # type: ignore[misc]
+        for term in terms
+        for name, levels, _ in term.level_columns
+    }
+
+
+def _moves(name: str, levels: list[Level] | None, contrast: bool) -> Iterator[tuple[str, Rows]]:
+    """A number goes from 0 to 1. A factor takes each level, less its first if `contrast`."""
+    if levels is None:
+        yield "", [({name: Fraction(1)}, 1), ({}, -1)]
+    elif contrast:
+        for level in levels[1:]:
+            yield f"{level_text(level)} − {level_text(levels[0])}", [({name: level}, 1), ({}, -1)]
+    else:
+        yield from ((level_text(level), [({name: level}, 1)]) for level in levels)
+
+
+def _contrasts(fitted: Fitted, levels: dict[str, list[Level]], most: float) -> dict[str, Rows]:
+    model = fitted.model
+    found: dict[str, Rows] = {"intercept": [({}, 1)]} if model.intercept else {}
+    spanned = {frozenset(term.inputs) for term in model.terms if is_parametric(term)}
+    spanned.update([frozenset()] * model.intercept)
+    for label, term in zip(fitted.labels, model.terms, strict=True):
+        if not is_parametric(term):
+            continue
+        names = sorted(term.inputs, key=lambda name: not label.startswith(f"{name}:"))
+        contrasts = [frozenset(names) - {name} in spanned for name in names]
+        moves = [_moves(x, levels.get(x), own) for x, own in zip(names, contrasts, strict=True)]
+        # Cells with no margin in the model, beside a constant, are compared with the first cell.
+        cells = frozenset() in spanned and set(names) <= set(levels) and not any(contrasts)
+        for parts in list(product(*moves))[cells:] if term.size <= most else ():
+            inside = ", ".join(text for text, _ in parts if text)
+            rows: Rows = [({}, 1)]
+            for _, own in parts:
+                rows = [(a | b, s * t) for a, s in rows for b, t in own]
+            found[f"{label}[{inside}]" if inside else label] = rows + [({}, -1)] * cells
+        spanned.update([frozenset()] * (set(names) <= set(levels)))
+    return found
+
+
+def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coefficient]:
+    """The intercept, and the coefficients of each parametric term with at most `most_levels`."""
+    model, predictor = fitted.model, fitted.predictor
+    terms = {j: term for j, term in enumerate(model.terms) if is_parametric(term)}
+    levels = _levels(fitted, list(terms.values()))
+    if not (contrasts := _contrasts(fitted, levels, most_levels)):
+        return []
+    rows = [row for own in contrasts.values() for row, _ in own]
+    signs = np.array([sign for own in contrasts.values() for _, sign in own], dtype=np.float64)
+    starts = np.cumsum([0, *map(len, contrasts.values())])[:-1]
+    root = effects.covariance_root(fitted)
+    constant = np.add.reduceat(signs, starts) * model.intercept
+    estimates = constant * predictor.intercept
+    loadings = np.outer(constant, to_double(root[0] + predictor.centres @ root))
+    if terms:
+        names = {name for term in terms.values() for name in term.inputs}
+        base = {name: levels.get(name, [Fraction(0)])[0] for name in names}
+        table = table_of(
+            {x: column([row.get(x, base[x]) for row in rows]) for x in names}, factors=levels
+        )
+        for j in terms:
+            own = predictor.layout.columns[j]
+            design = effects.term_design(fitted, j, table) @ np.eye(own.stop - own.start)
+            weights = np.add.reduceat(signs[:, None] * design, starts)
+            estimates += to_double(weights @ predictor.coefficients[own])
+            loadings += to_double(weights @ root[own])
+    errors = np.linalg.norm(loadings, axis=1)
+    with np.errstate(all="ignore"):
+        if fitted.statistics.extremes:
+            limits = np.add.reduceat(signs * fitted.limits(table), starts)
+            estimates, errors = estimates + limits, errors + abs(limits)
+        ratios = estimates / errors
+    return [
+        Coefficient(
+            name,
+            *own,
+            math.nan if math.isnan(own[2]) else chi_squared_tail(own[2] ** 2, 1, fitted.test_df),
+        )
+        for name, *own in zip(
+            contrasts, estimates.tolist(), errors.tolist(), ratios.tolist(), strict=True
+        )
+    ]

@@ -1,0 +1,146 @@
+"""The results that need no pass over the rows, and so can wait until they are asked for."""
+
+from functools import cached_property, reduce
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.double_double import kron, rounded, to_double
+from exactgam.engines.design.coordinates import Block
+from exactgam.engines.estimator.inference.identify import Rule
+from exactgam.engines.estimator.inference.significance import FTest
+from exactgam.engines.fitting import Fit
+from exactgam.engines.term_tests import TermTests
+from exactgam.problem import Model
+from exactgam.terms import BaseTerm, Factor, Linear
+
+
+class Place(NamedTuple):
+    """A whole term or, with `level`, the curve of one of its `by_levels`."""
+
+    term: int
+    level: int | None = None
+
+
+def is_parametric(term: BaseTerm) -> bool:
+    """Whether a term is a line, a factor, or the interaction of two."""
+    return isinstance(term, Linear | Factor)
+
+
+def places(model: Model) -> list[Place]:
+    """Each term, and after a smooth with a factor `by`, each of its levels."""
+    found = []
+    for j, term in enumerate(model.terms):
+        apart = term.by_levels and not (term.by_random or is_parametric(term))
+        found += [Place(j), *(Place(j, level) for level in range(term.copies if apart else 0))]
+    return found
+
+
+class Correction(NamedTuple):
+    """The allowance for λ having been chosen by REML or ML.
+
+    The covariance of the raw coefficients gains `root`·`root`ᵀ. AIC then counts this `edf`.
+    `variance_errors` are the standard errors of log(scale/λ), for each λ and then for λ = 1.
+    """
+
+    root: Floats
+    edf: float
+    variance_errors: list[float | None]
+
+
+class Details(Protocol):
+    """A fit works these out when they are first read, and a saved model has them stored."""
+
+    @property
+    def coefficients(self) -> list[Floats]:
+        """For each term, in its declared basis."""
+
+    @property
+    def edf(self) -> dict[Place, float]: ...
+
+    @property
+    def tests(self) -> dict[Place, FTest | None]: ...
+
+    @property
+    def root(self) -> Numbers:
+        """K with KKᵀ = H⁻¹ over the raw coefficients."""
+
+    @property
+    def correction(self) -> Correction | None: ...
+
+
+def declared_columns(block: Block, means: Floats) -> Floats:
+    """The declared coefficients of a term's working columns, whose `means` are given.
+
+    Where the basis holds the constants, the mean is taken out: the coefficients then give the same
+    centred term whether or not the basis itself is centred.
+    """
+    if not block.holds_constant:
+        return to_double(block.to_declared)
+    maps = [
+        s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
+        for m, s in zip(block.margins, block.spectra, strict=True)
+    ]
+    full = reduce(kron, maps).hi
+    return full[:, block.kept] - np.outer(full @ block.constant, means)
+
+
+class FitDetails:
+    """The `Details` of a fit, under the rule that picked it if it is not unique."""
+
+    def __init__(self, fit: Fit, rule: Rule | None) -> None:
+        self._fit, self._rule, self._coordinates = fit, rule, fit.objective.coordinates
+
+    def _columns(self, place: Place) -> slice:
+        own = self._coordinates.columns[place.term]
+        if place.level is None:
+            return own
+        to_raw = self._coordinates.blocks[place.term].to_raw.hi
+        copies = self._fit.model.terms[place.term].copies
+        levels = abs(to_raw).argmax(axis=0) // (len(to_raw) // copies)
+        return slice(*(own.start + np.searchsorted(levels, [place.level, place.level + 1])))
+
+    @cached_property
+    def _working_root(self) -> Numbers:
+        root = self._fit.system.root
+        return root if self._rule is None else self._rule(root)
+
+    @cached_property
+    def coefficients(self) -> list[Floats]:
+        coordinates, theta = self._coordinates, to_double(self._fit.solution.theta)
+        means = to_double(coordinates.pull_back(self._fit.predictor.centres))
+        return [
+            declared_columns(block, means[own]) @ theta[own]
+            for block, own in zip(coordinates.blocks, coordinates.columns, strict=True)
+        ]
+
+    @cached_property
+    def edf(self) -> dict[Place, float]:
+        system = self._fit.system
+        free = system.sensitivity > 0 if self._rule is None else 1 - self._rule.lost
+        each = free - (system.shrinkage**2).sum(axis=1)
+        return {place: float(each[self._columns(place)].sum()) for place in places(self._fit.model)}
+
+    @cached_property
+    def tests(self) -> dict[Place, FTest | None]:
+        fit, found = self._fit, {}
+        tests = TermTests(fit, to_double(self._working_root))
+        rest = None if fit.model.distribution.known_scale else fit.residual_df
+        for place, edf in self.edf.items():
+            test = tests.test(self._columns(place), edf)
+            found[place] = test and FTest(test.statistic / test.df, test.df, rest, test.p_value)
+        return found
+
+    @cached_property
+    def root(self) -> Numbers:
+        if self._rule is None:
+            return self._fit.raw_root()
+        # Double-double makes a band p times as dear, so it is kept only where doubles would cancel.
+        root = self._working_root
+        loss = (self._fit.objective.quadratic.magnitudes * (root.hi**2).sum(axis=1)).max()
+        return self._coordinates.to_raw(root if loss > 1e4 else root.hi)
+
+    @cached_property
+    def correction(self) -> Correction | None:
+        return None

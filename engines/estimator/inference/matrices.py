@@ -1,0 +1,1 @@
+"""The design matrix and the covariance, over the coefficients that `coef_` lists."""
