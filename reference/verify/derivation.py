@@ -13,11 +13,11 @@ from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.balls import certified
 from exactgam.reference.fits.backfitting import Backfitting
 from exactgam.reference.fits.local_scoring import local_scoring
-from exactgam.reference.verify.display import decimal, number
-from exactgam.reference.verify.equations import Equations, residuals
-from exactgam.reference.verify.judging import entries, nested
+from exactgam.reference.verify.claims.judging import entries, nested
+from exactgam.reference.verify.claims.text import decimal, number
 from exactgam.reference.verify.sheets import Normal, Source, read_sheet
-from exactgam.reference.verify.working import RESULT_KEYS, Effort, Working, changed
+from exactgam.reference.verify.truths.equations import Equations, residuals
+from exactgam.reference.verify.truths.working import RESULT_KEYS, Effort, Working, changed
 from exactgam.result import Status
 
 _SWEEPS = 3

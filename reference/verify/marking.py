@@ -9,13 +9,13 @@ from exactgam.errors import ExactgamError, InputError, LimitError
 from exactgam.limits import MAX_CERTIFIED_DIGITS
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.fits.deviance import NoMinimiser
-from exactgam.reference.verify.claims import Claim, Truths, flatten
-from exactgam.reference.verify.display import claim_text, true_text
-from exactgam.reference.verify.judging import Judgement, digits_shown, entries, judge
+from exactgam.reference.verify.claims.judging import Judgement, digits_shown, entries, judge
+from exactgam.reference.verify.claims.paths import Claim, Truths, flatten
+from exactgam.reference.verify.claims.text import claim_text, true_text
+from exactgam.reference.verify.mistakes.slips import SLIPS
 from exactgam.reference.verify.report import Mark
 from exactgam.reference.verify.sheets import Sheet
-from exactgam.reference.verify.slips import SLIPS
-from exactgam.reference.verify.working import Effort, Working
+from exactgam.reference.verify.truths.working import Effort, Working
 
 _MOST_FAULTS = 4
 _WHOLE = 9

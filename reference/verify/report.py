@@ -7,7 +7,7 @@ from typing import Any
 
 from exactgam.display.document import Block, Document, Heading, Paragraph, Table
 from exactgam.display.notebook import Displayed
-from exactgam.reference.verify.judging import Verdict
+from exactgam.reference.verify.claims.judging import Verdict
 
 FORMAT = "exactgam-verification/1"
 

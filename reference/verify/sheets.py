@@ -15,10 +15,11 @@ from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.linalg import block_diagonal, is_zero, take
 from exactgam.reference.theory import smoothers
 from exactgam.reference.theory.inputs import listed, matrix, vector
-from exactgam.reference.verify import equations, rules
-from exactgam.reference.verify.claims import Counted
-from exactgam.reference.verify.judging import entries
-from exactgam.reference.verify.working import Effort, Working, changed
+from exactgam.reference.verify.claims import rules
+from exactgam.reference.verify.claims.judging import entries
+from exactgam.reference.verify.claims.paths import Counted
+from exactgam.reference.verify.truths import equations
+from exactgam.reference.verify.truths.working import Effort, Working, changed
 from exactgam.values.definite import is_semidefinite
 from exactgam.values.numbers import shown
 from exactgam.values.schema import Count, Record, suggestion

@@ -12,8 +12,8 @@ import sympy as sp
 import exactgam
 from exactgam import InputError, LimitError, verify
 from exactgam.reference.verify import EXAMPLES
-from exactgam.reference.verify.claims import flatten
-from exactgam.reference.verify.working import Effort, Working
+from exactgam.reference.verify.claims.paths import flatten
+from exactgam.reference.verify.truths.working import Effort, Working
 from exactgam.result import jsonable
 from tests.reference.problems import WORKED, generate
 

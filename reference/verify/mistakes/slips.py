@@ -15,9 +15,9 @@ from exactgam.problem import Problem
 from exactgam.reference.arithmetic.linalg import identity, is_zero
 from exactgam.reference.model.normal_equations import Data
 from exactgam.reference.theory.iteration import Steps
-from exactgam.reference.verify import equations
-from exactgam.reference.verify.equations import Equations
-from exactgam.reference.verify.working import Effort, Working, changed
+from exactgam.reference.verify.truths import equations
+from exactgam.reference.verify.truths.equations import Equations
+from exactgam.reference.verify.truths.working import Effort, Working, changed
 from exactgam.values.columns import rationals
 
 _MOST_SWEEPS = 50

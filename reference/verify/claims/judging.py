@@ -16,7 +16,7 @@ from exactgam.errors import InputError
 from exactgam.reference.arithmetic.algebraic import Algebraic
 from exactgam.reference.theory.reals import compare
 from exactgam.reference.theory.symbolic import Ratio
-from exactgam.reference.verify.formulas import formula
+from exactgam.reference.verify.claims.formulas import formula
 from exactgam.result import Enclosure
 from exactgam.values.numbers import RATIONALS, exact, is_number, rational_text, to_fmpq
 

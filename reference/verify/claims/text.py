@@ -11,7 +11,7 @@ from exactgam.display.document import Number
 from exactgam.reference.arithmetic.algebraic import Algebraic
 from exactgam.reference.arithmetic.balls import certified
 from exactgam.reference.theory.symbolic import Ratio
-from exactgam.reference.verify.judging import is_enclosure, nested, unwrapped
+from exactgam.reference.verify.claims.judging import is_enclosure, nested, unwrapped
 from exactgam.result import Enclosure
 from exactgam.values.numbers import RATIONALS, exact, rational_text, rounded, shown
 

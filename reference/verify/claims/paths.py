@@ -11,8 +11,8 @@ from typing import Any
 
 from exactgam.errors import InputError
 from exactgam.reference.arithmetic.balls import certified
-from exactgam.reference.verify.display import claim_text
-from exactgam.reference.verify.judging import is_enclosure, nested
+from exactgam.reference.verify.claims.judging import is_enclosure, nested
+from exactgam.reference.verify.claims.text import claim_text
 from exactgam.result import Enclosure
 from exactgam.values.numbers import shown
 from exactgam.values.schema import suggestion

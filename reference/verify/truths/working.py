@@ -24,9 +24,10 @@ from exactgam.reference.solver import evaluate, fitter
 from exactgam.reference.theory import overlap, smoothing, splines, symbolic
 from exactgam.reference.theory.inputs import vector
 from exactgam.reference.theory.reals import square_root
-from exactgam.reference.verify import equations, rules
-from exactgam.reference.verify.claims import Rule
-from exactgam.reference.verify.equations import Equations
+from exactgam.reference.verify.claims import rules
+from exactgam.reference.verify.claims.paths import Rule
+from exactgam.reference.verify.truths import equations
+from exactgam.reference.verify.truths.equations import Equations
 from exactgam.result import Result
 from exactgam.terms import BaseTerm, Natural
 

@@ -9,9 +9,9 @@ from flint import fmpq, fmpq_mat
 from exactgam.reference.arithmetic.balls import Undecided, certified
 from exactgam.reference.arithmetic.linalg import column, hstack
 from exactgam.reference.theory.reals import compare
-from exactgam.reference.verify.claims import Answer, Claim, Rule
-from exactgam.reference.verify.display import true_text
-from exactgam.reference.verify.judging import Range, entries, judge, meaning, truth_of
+from exactgam.reference.verify.claims.judging import Range, entries, judge, meaning, truth_of
+from exactgam.reference.verify.claims.paths import Answer, Claim, Rule
+from exactgam.reference.verify.claims.text import true_text
 from exactgam.values.numbers import exact, is_number, to_fmpq
 
 

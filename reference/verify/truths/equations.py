@@ -27,9 +27,9 @@ from exactgam.reference.model.normal_equations import System
 from exactgam.reference.theory.inputs import vector
 from exactgam.reference.theory.iteration import Steps
 from exactgam.reference.theory.reals import multiply, reciprocal, spectrum, square_root
-from exactgam.reference.verify import rules
-from exactgam.reference.verify.claims import Counted, Rule
-from exactgam.reference.verify.judging import entries
+from exactgam.reference.verify.claims import rules
+from exactgam.reference.verify.claims.judging import entries
+from exactgam.reference.verify.claims.paths import Counted, Rule
 
 _SINGULAR = "H is singular, so this is its least positive eigenvalue"
 
