@@ -10,7 +10,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.balls import Undecided, certified
-from exactgam.reference.arithmetic.linalg import column
+from exactgam.reference.arithmetic.linalg import Scalar, column
 from exactgam.reference.arithmetic.to_sympy import to_sympy
 from exactgam.reference.fits.backfitting import Backfitting
 from exactgam.reference.fits.deviance import Deviance, NoMinimiser
@@ -20,10 +20,10 @@ from exactgam.reference.fits.generalised import GeneralisedFit, require_balls
 from exactgam.reference.fits.local_scoring import LocalScoring
 from exactgam.reference.model.cost import Arithmetic, stays_rational
 from exactgam.reference.model.normal_equations import System
-from exactgam.reference.readings import Readings
+from exactgam.reference.readings import Reading, Readings
 from exactgam.reference.selection.landscape import Landscape
 from exactgam.reference.selection.referee import Referee, rounded
-from exactgam.result import KEYS, ON_REQUEST, Certificate, Result, Value
+from exactgam.result import KEYS, ON_REQUEST, Certificate, Result
 from exactgam.values.numbers import to_fmpq
 from exactgam.values.schema import suggestion
 
@@ -77,7 +77,7 @@ class _Job:
     arithmetic: Arithmetic
     landscape: Landscape
 
-    def read(self, fit: Fit) -> dict[str, Value]:
+    def read(self, fit: Fit) -> dict[str, Reading]:
         readings = Readings(fit, self.options)
         return {key: readings.read(key) for key in self.keys if key in KEYS or key == "unique"}
 
@@ -152,7 +152,8 @@ def _selected(system: System, job: _Job) -> Callable[[], Result]:
 
     def result() -> Result:
         best = referee.optimum()
-        lambdas, notes = best.lambdas, [best.message]
+        lambdas: list[Scalar] = best.lambdas
+        notes = [best.message]
         irrational = any(isinstance(lam, arb) for lam in lambdas)
         if irrational and method is _direct and job.arithmetic != "rational":
             found = method(referee.landscape.system(lambdas), replace(job, arithmetic="balls"))()

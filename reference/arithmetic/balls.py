@@ -16,6 +16,7 @@ from exactgam.result import Enclosure
 
 _GUARD_BITS = 80
 _MOST_EXTRA_BITS = 2**14
+_MOST_EXPONENT = 200_000
 _LEAST_DOUBLE = -1074
 _UNROUNDED = Context(prec=MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[Inexact])
 
@@ -75,9 +76,22 @@ class _Writer:
             if value.contains(0):
                 mantissa, exponent = value.abs_upper().man_exp()
                 lacking = int(exponent) + mantissa.bit_length() + self.wanted - _LEAST_DOUBLE
-            self.missing = max(self.missing, lacking)
+            if not abs(value) < arb(2) ** (-4 * _MOST_EXPONENT):
+                self.missing = max(self.missing, lacking)
         mid, rad, exponent = value.mid_rad_10exp(self.digits)
+        if abs(exponent) > _MOST_EXPONENT:
+            return _beyond_decimals(value)
         return Enclosure(_decimal(mid, exponent), _radius(int(rad), int(exponent)))
+
+
+def _beyond_decimals(value: arb) -> Enclosure:
+    """A number such as exp(−10¹⁷) is written as all but zero, and its reciprocal is refused."""
+    power = _MOST_EXPONENT // 2
+    if abs(value) < arb(10) ** -power:
+        return Enclosure(Decimal(0), Decimal(f"1e-{power}"))
+    if abs(value) > arb(10) ** power:
+        raise Undecided(f"a value is too large to write: it is beyond 10^{power}")
+    raise Imprecise
 
 
 def _decimal(whole: Any, exponent: Any) -> Decimal:

@@ -11,7 +11,7 @@ A formula that is written for balls gives its derivatives too when it is handed 
 import math
 from typing import TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, arb_series, fmpq
 
 _ZERO = arb(0)
 
@@ -88,7 +88,7 @@ class Jet:
         return self.chain(self.value.erfc(), slope, -2 * self.value * slope)
 
     def lgamma(self) -> "Jet":
-        return self.chain(self.value.lgamma(), self.value.digamma(), polygamma(1, self.value))
+        return self.chain(*_log_gamma(self.value, 3))
 
 
 Real: TypeAlias = arb | Jet
@@ -100,10 +100,16 @@ def as_jet(number: Real | fmpq | int) -> Jet:
     return number if isinstance(number, Jet) else Jet(arb(number))
 
 
-def polygamma(order: int, x: Real) -> Real:
-    """The derivative of ψ = Γ′/Γ of this order, at x > 0."""
-    if isinstance(x, Jet):
-        return x.chain(*(polygamma(order + k, x.value) for k in range(3)))
-    if not order:
-        return x.digamma()
-    return (-1) ** (order + 1) * math.factorial(order) * arb(order + 1).zeta(x)
+def _log_gamma(x: arb, count: int) -> list[arb]:
+    """log Γ and its derivatives at x > 0, `count` in all. One series is as quick as one of them."""
+    series = arb_series([x, 1], prec=count).lgamma()
+    return [series[k] * math.factorial(k) for k in range(count)]
+
+
+def digamma(x: Real) -> tuple[Real, Real]:
+    """ψ = Γ′/Γ and its derivative, at x > 0."""
+    if not isinstance(x, Jet):
+        _, value, slope = _log_gamma(x, 3)
+        return value, slope
+    values = _log_gamma(x.value, 5)
+    return x.chain(*values[1:4]), x.chain(*values[2:5])

@@ -3,20 +3,23 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TypeAlias
 
-from flint import fmpq_mat, nmod_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat, nmod_mat
 
-Matrix = Any
-"""An `fmpq_mat` or an `arb_mat`. A vector is a matrix of one column."""
+Matrix: TypeAlias = fmpq_mat | arb_mat
+"""Rationals or balls. A vector is a matrix of one column."""
 
-Scalar = Any
-"""An `fmpq` or an `arb`."""
+Scalar: TypeAlias = fmpq | arb
+"""A rational or a ball."""
+
+Kind: TypeAlias = type[fmpq_mat] | type[arb_mat]
+"""The type of a `Matrix`, which says in which numbers to work."""
 
 _PRIME = 4052555153018976349
 
 
-def column(values: Sequence[Scalar], kind: Any = fmpq_mat) -> Matrix:
+def column(values: Sequence[Scalar], kind: Kind = fmpq_mat) -> Matrix:
     """The vector with these entries."""
     return kind(len(values), 1, list(values))
 
@@ -86,7 +89,7 @@ def scale_rows(factors: Sequence[Scalar], matrix: Matrix) -> Matrix:
     return type(matrix)(matrix.nrows(), matrix.ncols(), entries)
 
 
-def total(values: Sequence[Scalar], kind: Any = fmpq_mat) -> Scalar:
+def total(values: Sequence[Scalar], kind: Kind = fmpq_mat) -> Scalar:
     """The sum. As a matrix product it reduces one fraction, not one for each term."""
     return (kind(1, len(values), [1] * len(values)) * column(values, kind))[0, 0]
 
@@ -129,7 +132,8 @@ def pivots(matrix: fmpq_mat) -> list[int]:
 def null_space(matrix: fmpq_mat) -> fmpq_mat:
     """A matrix whose columns are a basis of {v : Mv = 0}, found exactly.
 
-    It is a staircase: each column's last entry that is not zero lies below the previous one's.
+    The basis is in echelon form: each column's last entry that is not zero is in a later row than
+    that of the column before.
     """
     reduced, leading = _echelon(matrix)
     free = sorted(set(range(matrix.ncols())) - set(leading))
@@ -182,7 +186,10 @@ class Subspace:
         return sparse(self.ambient, len(self.kept), ((i, k, 1) for k, i in enumerate(self.kept)))
 
     def without(self, directions: fmpq_mat) -> "Subspace":
-        """A complement of a staircase of `directions`, given in this subspace's coordinates."""
+        """A complement of `directions`, given in this subspace's coordinates.
+
+        They must be in the echelon form of `null_space`. Each then removes its last coordinate.
+        """
         columns = directions.transpose().tolist()
         dropped = {max(k for k, entry in enumerate(entries) if entry) for entries in columns}
         kept = tuple(i for k, i in enumerate(self.kept) if k not in dropped)

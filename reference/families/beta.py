@@ -6,7 +6,7 @@ A weight multiplies the row's log-likelihood.
 
 from flint import arb, fmpq
 
-from exactgam.reference.arithmetic.jets import Jet, Real, polygamma
+from exactgam.reference.arithmetic.jets import Jet, Real, digamma
 from exactgam.reference.arithmetic.minimum import local_minimum
 from exactgam.reference.families.base import Formulas
 from exactgam.reference.families.links import LINKS
@@ -21,10 +21,10 @@ class Beta(Formulas):
         a, b = mu * self.parameter, (1 - mu) * self.parameter
         return a.lgamma() + b.lgamma() - a * arb(y).log() - b * arb(1 - y).log()
 
-    def _information(self, mu: Real) -> Real:
-        """The loss's curvature in μ, which is free of y."""
-        phi = self.parameter
-        return phi * phi * (polygamma(1, mu * phi) + polygamma(1, (1 - mu) * phi))
+    def _moments(self, mu: Real) -> tuple[Real, Real]:
+        """The mean and the variance of logit y."""
+        (a, da), (b, db) = digamma(mu * self.parameter), digamma((1 - mu) * self.parameter)
+        return a - b, da + db
 
     def loss(self, y: fmpq, eta: Real) -> Real:
         return self._loss_at(y, self.mean(eta))
@@ -40,13 +40,13 @@ class Beta(Formulas):
 
     def newton(self, y: fmpq, eta: Real) -> tuple[Real, Real]:
         phi, (mu, slope, curvature) = self.parameter, self.link.inverse(eta)
-        expected = polygamma(0, mu * phi) - polygamma(0, (1 - mu) * phi)
+        expected, spread = self._moments(mu)
         score = phi * (arb(y / (1 - y)).log() - expected)
-        return score * slope, self._information(mu) * slope * slope - score * curvature
+        return score * slope, spread * phi * phi * slope * slope - score * curvature
 
     def fisher(self, eta: Real) -> Real:
-        mu, slope, _ = self.link.inverse(eta)
-        return self._information(mu) * slope * slope
+        phi, (mu, slope, _) = self.parameter, self.link.inverse(eta)
+        return self._moments(mu)[1] * phi * phi * slope * slope
 
     def variance(self, eta: Real) -> Real:
         mu = self.mean(eta)

@@ -14,7 +14,7 @@ from functools import cached_property
 from flint import arb, arb_poly, ctx, fmpq
 
 from exactgam.reference.arithmetic.balls import Imprecise, Undecided
-from exactgam.reference.arithmetic.jets import Jet, Real, as_jet, polygamma
+from exactgam.reference.arithmetic.jets import Jet, Real, as_jet, digamma
 from exactgam.reference.families.base import ExponentialFamily
 
 _BLOCK = 32
@@ -75,10 +75,11 @@ class _Series:
             rows = []
             for j in range(k * _BLOCK + 1, (k + 1) * _BLOCK + 1):
                 term = (-arb(j + 1).lgamma() - (j * self._a).lgamma()).exp()
-                factors = [1, j, j * j]
+                factors: list[Real] = [1, j, j * j]
                 if isinstance(self.alpha, Jet):
-                    slope = -j * (j * self._a).digamma()
-                    factors += [slope, j * slope, slope * slope - j * j * polygamma(1, j * self._a)]
+                    psi, change = digamma(j * self._a)
+                    slope = -j * psi
+                    factors += [slope, j * slope, slope * slope - j * j * change]
                 rows.append([term * factor for factor in factors])
             self._blocks[k] = [arb_poly(list(column)) for column in zip(*rows, strict=True)]
         return self._blocks[k]

@@ -5,12 +5,11 @@ Each attribute is named after its key in `Result`, and is worked out only when i
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
 
 from flint import fmpq_mat
 
 from exactgam.reference.arithmetic.balls import sqrt
-from exactgam.reference.arithmetic.linalg import Matrix, Scalar, inner, is_zero, take, trace
+from exactgam.reference.arithmetic.linalg import Kind, Matrix, Scalar, inner, is_zero, take, trace
 from exactgam.reference.model.design import Design
 from exactgam.reference.model.normal_equations import System
 
@@ -28,7 +27,7 @@ class Fit:
     family_parameter: Scalar | None = None
     """The estimate of the family's parameter, where the problem leaves it to be estimated."""
 
-    def __init__(self, system: System, kind: Any = fmpq_mat) -> None:
+    def __init__(self, system: System, kind: Kind = fmpq_mat) -> None:
         self.system, self.data, self.kind = system, system.data, kind
         self.terms = range(len(self.data.spaces))
 
@@ -52,7 +51,15 @@ class Fit:
         """The dispersion."""
         raise NotImplementedError
 
-    def mean(self, eta: Scalar) -> Scalar:
+    @cached_property
+    def log_likelihood(self) -> Scalar | None:
+        raise NotImplementedError
+
+    @cached_property
+    def aic(self) -> Scalar | None:
+        raise NotImplementedError
+
+    def mean(self, eta: Scalar) -> Scalar | None:
         """The inverse link."""
         return eta
 

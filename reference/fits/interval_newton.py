@@ -40,21 +40,22 @@ class Objective:
     """
 
     def __init__(
-        self, deviance: Deviance, family: Formulas, penalty: arb_mat, barrier: arb | None = None
+        self, deviance: Deviance, family: Formulas, penalty: arb_mat, barrier: arb = 0
     ) -> None:
         self.deviance, self.family, self.penalty, self.barrier = deviance, family, penalty, barrier
+        self._walls = family.edges if barrier > 0 else []
 
     def value(self, theta: arb_mat) -> arb:
         """It is not finite outside the domain."""
         deviance, eta = self.deviance, self.deviance.predictor(theta)
         loss = deviance.loss(self.family, eta)
-        for sign, end in self.family.edges if self.barrier is not None else ():
+        for sign, end in self._walls:
             loss -= self.barrier * sum(deviance.weighted([(sign * (e - end)).log() for e in eta]))
         return 2 * loss + inner(theta, self.penalty * theta)
 
     def _newton(self, eta: Sequence[arb]) -> tuple[Sequence[arb], Sequence[arb]]:
         scores, weights = zip(*map(self.family.newton, self.deviance.y, eta), strict=True)
-        for _, end in self.family.edges if self.barrier is not None else ():
+        for _, end in self._walls:
             scores = tuple(s + self.barrier / (e - end) for s, e in zip(scores, eta, strict=True))
             pairs = zip(weights, eta, strict=True)
             weights = tuple(w + self.barrier / ((e - end) * (e - end)) for w, e in pairs)
@@ -141,7 +142,7 @@ class Objective:
 
     def descend(self, theta: arb_mat, bits: int) -> tuple[arb_mat, arb_mat, arb_mat]:
         """θ, q(θ) and Newton's step, once that moves η by under 2^−bits or is lost in rounding."""
-        guarded = self.barrier is not None or self.family.infinite_at_edge
+        guarded = bool(self._walls) or self.family.infinite_at_edge
         last, cut, safe = arb(1), 0, _SAFE_REACH if self.family.convex else _SAFE_REACH**8
         for _ in range(_MOST_STEPS):
             descent, step, reach = self._direction(theta := theta.mid())

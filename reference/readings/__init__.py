@@ -8,6 +8,7 @@ in `corrected`.
 import math
 from fractions import Fraction
 from functools import cached_property, partial
+from typing import Any
 
 from flint import arb, arb_mat, fmpq
 
@@ -21,10 +22,13 @@ from exactgam.reference.model.design import Design
 from exactgam.reference.readings.corrected import correction
 from exactgam.reference.readings.term_tests import TermTest, TermTests
 from exactgam.reference.selection.criteria import Criteria, criteria_of, finite_part
-from exactgam.result import ON_REQUEST, Value
+from exactgam.result import ON_REQUEST
 from exactgam.values.numbers import to_fmpq
 
 Values = list[Scalar | None]
+
+Reading = Any
+"""The value of a key that is only known by name: `result.Values` has the type of each."""
 
 
 class Readings:
@@ -33,7 +37,7 @@ class Readings:
     def __init__(self, fit: Fit, options: Options | None = None) -> None:
         self.fit, self.data, self.options = fit, fit.data, options or Options()
 
-    def read(self, key: str) -> Value:
+    def read(self, key: str) -> Reading:
         """A key's value. It is None for `lambdas` and `objectives`, which belong to a run."""
         if key in ("lambdas", "objectives"):
             return None

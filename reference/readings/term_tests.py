@@ -91,7 +91,11 @@ class TermTests:
     @cached_property
     def _mixture_df(self) -> arb | None:
         """The residual degrees of freedom as a whole number, for the tail of a mixture."""
-        return None if self.known_scale else arb(max(_floor(self.fit.residual_df + 0.5)[0], 1))
+        return (
+            None
+            if self.known_scale
+            else arb(max(_floor(self.fit.data.n - self.fit.edf + 0.5)[0], 1))
+        )
 
     def _whole(self, statistic: arb, rank: int) -> TermTest:
         rest = None if self.known_scale else self.fit.residual_df

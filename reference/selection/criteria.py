@@ -55,8 +55,9 @@ class Criteria:
             return self._loocv_gradient()
         by_deviance, by_edf = arb(1) / self.n, 2 * self.gamma / self.n
         if name == "gcv":
-            by_deviance = self.n / (self._rest * self._rest)
-            by_edf = 2 * self.gamma * by_deviance * self.fit.rss / self._rest
+            rest = arb(self._rest)
+            by_deviance = self.n / (rest * rest)
+            by_edf = 2 * self.gamma * by_deviance * self.fit.rss / rest
         form, slope = self._edf_parts(self.fit.inverse)
         deviance = -2 * self.fit.roughness * self.theta
         return self._gradient(form * by_edf, deviance * by_deviance + slope * by_edf)

@@ -18,7 +18,7 @@ from exactgam.reference.verify.claims.text import decimal, number
 from exactgam.reference.verify.sheets import Normal, Source, read_sheet
 from exactgam.reference.verify.truths.equations import Equations, residuals
 from exactgam.reference.verify.truths.working import RESULT_KEYS, Effort, Working, changed
-from exactgam.result import Status
+from exactgam.result import ON_REQUEST, Status
 
 _SWEEPS = 3
 """The iterations that are shown, beside the last one of a longer run."""
@@ -43,7 +43,9 @@ class _Writer:
     def __init__(self, problem: Problem, digits: int) -> None:
         self.problem, self.digits = problem, digits
         direct = changed(problem, {"method": "direct"})
-        self.working = Working(direct, Effort(max(digits + 2, 30)), frozenset(RESULT_KEYS))
+        self.working = Working(
+            direct, Effort(max(digits + 2, 30)), frozenset(RESULT_KEYS).difference(ON_REQUEST)
+        )
         self.result = self.working.result
 
     def show(self, name: str, value: Any) -> Equation:
@@ -57,7 +59,7 @@ class _Writer:
 
     def bases(self) -> Iterator[Block]:
         problem, declared = self.problem, self.working.declared
-        loss = "Σwᵢ(yᵢ − fᵢ)²" if problem.family == "gaussian" else f"the {problem.family} deviance"
+        loss = "Σwᵢ(yᵢ − fᵢ)²" if problem.least_squares else f"the {problem.family} deviance"
         yield Heading("The problem")
         yield Paragraph(
             f"Minimise J = {loss} + ΣλⱼθⱼᵀΩⱼθⱼ for the response {problem.response}, with the "
@@ -111,7 +113,7 @@ class _Writer:
         if (status := self.working.result("status")) != "ok":
             yield Paragraph(f"The status is {status}: {self.working.solved.message}.")
             return
-        if self.problem.family != "gaussian":
+        if not self.problem.least_squares:
             yield Paragraph("These values are rounded from proven enclosures of the minimiser.")
         if self.result("unique"):
             yield Paragraph("It is unique: no change of the terms escapes both data and penalty.")
@@ -153,7 +155,8 @@ class _Writer:
 
     def scoring(self) -> Iterator[Block]:
         """Local scoring, for a family that is not Gaussian."""
-        if self.problem.family == "gaussian" or self.result("status") != "ok":
+        problem = self.problem
+        if problem.least_squares or problem.estimates_parameter or self.result("status") != "ok":
             return
         yield Heading("Local scoring")
         yield Paragraph(
@@ -216,14 +219,14 @@ class Derivation(Document):
 
 
 def _at_chosen_lambda(problem: Problem, digits: int) -> tuple[Problem, list[Block]]:
-    if not (problem.options and problem.options.select):
+    if not (problem.options and (problem.options.select or problem.options.target_edf)):
         return problem, []
     result = Working(problem, Effort(digits + 2), frozenset()).solved
     if result.lambdas is None:
         raise InputError(f"no λ can be chosen, so there are no steps: {result.message}")
     lambdas = [lam if lam == math.inf else decimal(lam, digits) for lam in result.lambdas]
     remark = Paragraph(f"{result.message}. The steps are at that λ, to {digits} digits.")
-    return changed(problem, {"select": None, "lambda": lambdas}), [remark]
+    return changed(problem, {"select": None, "target_edf": None, "lambda": lambdas}), [remark]
 
 
 def steps(source: Source, *, digits: int = 10, **options: Any) -> Derivation:
@@ -239,7 +242,7 @@ def steps(source: Source, *, digits: int = 10, **options: Any) -> Derivation:
         raise LimitError(f"the steps would show a matrix of over {MAX_STEPS_ENTRIES:,} entries")
     problem, blocks = _at_chosen_lambda(problem, digits)
     writer, asked = _Writer(problem, digits), problem.options or Options()
-    linear = problem.family == "gaussian" and problem.terms
+    linear = problem.least_squares and problem.terms
     if isinstance(sheet, Normal):
         blocks += writer.given_equations()
     else:

@@ -100,8 +100,10 @@ class Options(Record):
             if j >= len(model.terms) or targets.count(j) > 1:
                 last = len(model.terms) - 1
                 raise InputError(f"target_edf may name each term once, from 0 to {last}")
-            if len(model.terms[j].lambdas) != 1:
-                raise InputError(f"{model.terms[j].label} needs a single λ to be given an EDF")
+            own = {p.lambda_index for p in model.penalties if p.term == j}
+            if len(own) != 1 or any(p.lambda_index in own for p in model.penalties if p.term != j):
+                label = model.terms[j].label
+                raise InputError(f"{label} needs a single λ of its own to be given an EDF")
 
     def check_fits(self, terms: tuple[Term, ...]) -> None:
         """Refuse a start or an order that does not match the terms."""

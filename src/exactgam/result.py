@@ -1,15 +1,19 @@
 """The answer to a problem, from the reference or from a float engine."""
 
-import numbers
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar
 
 from exactgam.display.notebook import Displayed
-from exactgam.values.numbers import rational_text
+from exactgam.io.json_text import Json
+from exactgam.io.json_text import jsonable as jsonable
 
 if TYPE_CHECKING:
+    from flint import arb, fmpq
+    from sympy import Expr
+
     from exactgam.display.document import Document
 
 Status = Literal[
@@ -22,7 +26,7 @@ Status = Literal[
     "undecided",
 ]
 
-Value = Any
+Value: TypeAlias = "float | Enclosure | Expr | fmpq | arb | None"
 """A SymPy number or an `Enclosure` from the reference, a float from an engine, or None where the
 problem does not determine the value."""
 
@@ -78,7 +82,7 @@ def _extra(label: str, *shape: Axis) -> dict[str, Key]:
     return _key(label, *shape, on_request=True)
 
 
-N = TypeVar("N")
+N = TypeVar("N", covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,69 +122,75 @@ class Values(Generic[N]):
     - `variance_components`: scale/λ for each λ
     """
 
-    witness: list[list[N | None]] | None = field(
+    witness: Sequence[Sequence[N | None]] | None = field(
         default=None, metadata=_key("null direction", "terms", "rows")
     )
     intercept: N | None = field(default=None, metadata=_key("intercept"))
-    coefficients: list[list[N | None]] | None = field(
+    coefficients: Sequence[Sequence[N | None]] | None = field(
         default=None, metadata=_key("coefficients", "terms", "coefficients")
     )
-    components: list[list[N | None]] | None = field(
+    components: Sequence[Sequence[N | None]] | None = field(
         default=None, metadata=_key("components", "terms", "rows")
     )
-    fitted: list[N | None] | None = field(default=None, metadata=_key("fitted", "rows"))
-    predicted: list[N | None] | None = field(default=None, metadata=_key("predicted", "new_rows"))
+    fitted: Sequence[N | None] | None = field(default=None, metadata=_key("fitted", "rows"))
+    predicted: Sequence[N | None] | None = field(
+        default=None, metadata=_key("predicted", "new_rows")
+    )
     rss: N | None = field(default=None, metadata=_key("deviance (RSS)"))
     penalty: N | None = field(default=None, metadata=_key("penalty"))
     objective: N | None = field(default=None, metadata=_key("objective"))
     edf: N | None = field(default=None, metadata=_key("EDF"))
     variance_trace: N | None = field(default=None, metadata=_key("variance trace"))
     gcv: N | None = field(default=None, metadata=_key("GCV"))
-    term_edf: list[N | None] | None = field(default=None, metadata=_key("term EDF", "terms"))
+    term_edf: Sequence[N | None] | None = field(default=None, metadata=_key("term EDF", "terms"))
     ubre: N | None = field(default=None, metadata=_key("UBRE"))
     scale: N | None = field(default=None, metadata=_key("scale"))
-    standard_errors: list[N | None] | None = field(
+    standard_errors: Sequence[N | None] | None = field(
         default=None, metadata=_key("standard errors", "rows")
     )
     log_likelihood: N | None = field(default=None, metadata=_key("log-likelihood"))
     aic: N | None = field(default=None, metadata=_key("AIC"))
-    lambdas: list[N | None] | None = field(default=None, metadata=_key("chosen λ", "lambdas"))
+    lambdas: Sequence[N | None] | None = field(default=None, metadata=_key("chosen λ", "lambdas"))
     family_parameter: N | None = field(default=None, metadata=_key("family parameter"))
-    objectives: list[N | None] | None = field(
+    objectives: Sequence[N | None] | None = field(
         default=None, metadata=_key("objective by sweep", "sweeps")
     )
     reml: N | None = field(default=None, metadata=_extra("REML"))
     ml: N | None = field(default=None, metadata=_extra("ML"))
     loocv: N | None = field(default=None, metadata=_extra("leave-one-out CV"))
-    predicted_errors: list[N | None] | None = field(
+    predicted_errors: Sequence[N | None] | None = field(
         default=None, metadata=_extra("errors of predictions", "new_rows")
     )
-    component_errors: list[list[N | None]] | None = field(
+    component_errors: Sequence[Sequence[N | None]] | None = field(
         default=None, metadata=_extra("errors of components", "terms", "rows")
     )
-    predicted_components: list[list[N | None]] | None = field(
+    predicted_components: Sequence[Sequence[N | None]] | None = field(
         default=None, metadata=_extra("predicted components", "terms", "new_rows")
     )
-    predicted_component_errors: list[list[N | None]] | None = field(
+    predicted_component_errors: Sequence[Sequence[N | None]] | None = field(
         default=None, metadata=_extra("errors of predicted components", "terms", "new_rows")
     )
-    derivatives: list[list[N | None]] | None = field(
+    derivatives: Sequence[Sequence[N | None]] | None = field(
         default=None, metadata=_extra("derivatives", "terms", "new_rows")
     )
-    derivative_errors: list[list[N | None]] | None = field(
+    derivative_errors: Sequence[Sequence[N | None]] | None = field(
         default=None, metadata=_extra("errors of derivatives", "terms", "new_rows")
     )
-    corrected_errors: list[N | None] | None = field(
+    corrected_errors: Sequence[N | None] | None = field(
         default=None, metadata=_extra("corrected errors", "rows")
     )
     corrected_edf: N | None = field(default=None, metadata=_extra("corrected EDF"))
     corrected_aic: N | None = field(default=None, metadata=_extra("corrected AIC"))
-    term_statistics: list[N | None] | None = field(
+    term_statistics: Sequence[N | None] | None = field(
         default=None, metadata=_extra("test statistic", "terms")
     )
-    term_test_df: list[N | None] | None = field(default=None, metadata=_extra("test df", "terms"))
-    term_p_values: list[N | None] | None = field(default=None, metadata=_extra("p-value", "terms"))
-    variance_components: list[N | None] | None = field(
+    term_test_df: Sequence[N | None] | None = field(
+        default=None, metadata=_extra("test df", "terms")
+    )
+    term_p_values: Sequence[N | None] | None = field(
+        default=None, metadata=_extra("p-value", "terms")
+    )
+    variance_components: Sequence[N | None] | None = field(
         default=None, metadata=_extra("variance components", "lambdas")
     )
 
@@ -206,23 +216,8 @@ class Result(Values[Value], Displayed):
 
         return result_document(self)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Json]:
         """The fields as JSON data. A key that is given only on request is left out if None."""
         names = ["status", "message", "unique", *KEYS, "certificate"]
         values = {name: jsonable(getattr(self, name)) for name in names}
         return {k: v for k, v in values.items() if v is not None or k not in ON_REQUEST}
-
-
-def jsonable(value: Any) -> Any:
-    """JSON data: a rational as "29/15", an enclosure as decimal `mid` and `rad`, a float as is."""
-    if isinstance(value, float):
-        return value if abs(value) < float("inf") else str(value)
-    if value is None or isinstance(value, bool | int | str):
-        return value
-    if isinstance(value, list | tuple):
-        return [jsonable(entry) for entry in value]
-    if isinstance(value, dict):
-        return {key: jsonable(entry) for key, entry in value.items()}
-    if is_dataclass(value):
-        return {key.name: jsonable(getattr(value, key.name)) for key in fields(value)}
-    return rational_text(value) if isinstance(value, numbers.Rational) else str(value)

@@ -137,7 +137,7 @@ class UncentredOnCentredResponse(Uncentred):
     """The functions as declared are fitted to y − ȳ, and ȳ stands as the intercept."""
 
     def pose(self, problem: Problem) -> Problem:
-        if problem.family != "gaussian" or problem.offset:
+        if not problem.least_squares or problem.offset:
             raise InputError("the response is not centred by its mean")
         y = rationals(problem.data[problem.response])
         weights = (

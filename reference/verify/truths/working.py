@@ -67,7 +67,7 @@ class Working:
         self.problem, self.wanted, self.digits = problem, wanted, effort.digits
         self.options = problem.options or Options()
         # Rationals would round a chosen λ, and so answer another problem.
-        rational = problem.family == "gaussian" and not self.options.select
+        rational = problem.least_squares and not (self.options.select or self.options.target_edf)
         self.arithmetic = effort.arithmetic if rational else "auto"
 
     @cached_property
@@ -113,7 +113,7 @@ class Working:
 
     def objectives(self) -> Any:
         """Those of the run that the options ask for, or else of as many sweeps as are claimed."""
-        if self.options.method == "backfit" or self.problem.family != "gaussian":
+        if self.options.method == "backfit" or not self.problem.least_squares:
             return self.result("objectives")
         sweeps = rules.first_few(lambda k: self.equations.objective(self.equations.iterate(k)))
         # A direct solve reports none, and what it reports must hold as a claim.

@@ -1,6 +1,8 @@
 """`exactgam referee`: how good a problem's λ are."""
 
 import json
+from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,33 +10,35 @@ import typer
 from typer import Option
 
 from exactgam.errors import InputError
+from exactgam.result import Enclosure, Value
 
 
 def referee(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem file, in JSON or TOML.")],
     criterion: Annotated[
-        str | None, Option(help="Also give the gap to the best gcv, gcv_per_term, ubre or reml.")
+        str | None, Option(help="Also give the gap to the best by a criterion, such as reml.")
     ] = None,
     nearby: Annotated[bool, Option("--nearby", help="Only go downhill from the file's λ.")] = False,
     digits: Annotated[int, Option(min=1, help="Digits to certify and print.")] = 12,
     as_json: Annotated[bool, Option("--json", help="Print the enclosures, as JSON.")] = False,
 ) -> None:
-    """Give GCV, UBRE and REML at a problem's λ, with their slopes in log λ."""
+    """Give GCV, UBRE, REML and ML at a problem's λ, with their slopes in log λ."""
     from exactgam import load, reference
-    from exactgam.result import jsonable
+    from exactgam.io.json_text import jsonable
 
     if nearby and not criterion:
         raise InputError("--nearby needs a --criterion to go down")
     problem = load(file)
-    scores = reference.criteria(problem, digits=digits)
+    scores = reference.criteria(problem, loocv=criterion == "loocv", digits=digits)
     name: Any = criterion
     found = reference.gap(problem, name, nearby=nearby, digits=digits) if criterion else None
     if as_json:
         print(json.dumps(jsonable({"criteria": scores, "gap": found})))
         return
-    lines = {"λ": list(problem.lambdas)}
-    for label, score in [("gcv", scores.gcv), ("ubre", scores.ubre), ("reml", scores.reml)]:
-        lines |= {label: [score.value], f"{label} slope": score.gradient or []}
+    lines: dict[str, Sequence[Fraction | Value]] = {"λ": problem.lambdas}
+    for label in ("gcv", "ubre", "reml", "ml", "loocv"):
+        if score := getattr(scores, label):
+            lines |= {label: [score.value], f"{label} slope": score.gradient or []}
     if found:
         best = found.optimum
         lines |= {"best λ": best.lambdas, f"best {name}": [best.value], "gap": [found.gap]}
@@ -45,14 +49,12 @@ def referee(
         print(found.optimum.message)
 
 
-def _decimal(value: Any, digits: int) -> str:
+def _decimal(value: Fraction | Value, digits: int) -> str:
     """Only digits that are certain: a gap, being a difference, may have few or none."""
-    from exactgam.result import Enclosure
-
     if value is None:
         return "undefined"
     if not isinstance(value, Enclosure):
-        return f"{float(value):.{digits}g}" if abs(value) < 1e300 else str(value)
+        return f"{float(value):.{digits}g}" if -1e300 < value < 1e300 else str(value)
     if value.rad and value.low <= 0 <= value.high:
         return f"0 ± {2 * value.rad:.0e}"
     certain = value.mid.adjusted() - value.rad.adjusted() - 1 if value.rad else digits

@@ -22,7 +22,13 @@ def solve(
         int | None, Option(min=1, help="Digits to certify and print. [default: 30 and 12]")
     ] = None,
     select: Annotated[
-        str | None, Option(help="Choose λ by gcv, gcv_per_term, ubre or reml.")
+        str | None, Option(help="Choose λ by gcv, gcv_per_term, ubre, reml, ml or loocv.")
+    ] = None,
+    gamma: Annotated[
+        str | None, Option(help="Count the EDF so many times in choosing λ, as in 1.4.")
+    ] = None,
+    report: Annotated[
+        str | None, Option(help="More result keys to work out, as in reml,term_p_values.")
     ] = None,
     method: Annotated[str | None, Option(help="direct or backfit.")] = None,
     order: Annotated[
@@ -44,7 +50,8 @@ def solve(
     }
     if method is None and any(value is not None for value in sweeping.values()):
         method = "backfit"
-    given = {"select": select, "method": method, **sweeping}
+    given = {"select": select, "gamma": gamma, "method": method, **sweeping}
+    given["report"] = None if report is None else report.split(",")
     options = {key: value for key, value in given.items() if value is not None}
     if steps or form:
         if as_json or engine != "reference":

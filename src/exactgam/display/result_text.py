@@ -7,7 +7,7 @@ from fractions import Fraction
 from exactgam.display.document import Document, Table
 from exactgam.errors import printable
 from exactgam.problem import Problem
-from exactgam.result import Enclosure, Result, Value
+from exactgam.result import KEYS, Enclosure, Result, Value
 from exactgam.values.numbers import RATIONALS, rational_text, rounded
 
 _LONGEST_FRACTION = 28
@@ -21,24 +21,10 @@ _STATUSES = {
     "no_minimiser": "the objective has no minimum, so some coefficient runs to infinity",
     "undecided": "the answer could not be settled within the limit on precision",
 }
-_SCALARS = {
-    "rss": "deviance (RSS)",
-    "penalty": "penalty",
-    "objective": "objective",
-    "edf": "EDF",
-    "variance_trace": "variance trace",
-    "gcv": "GCV",
-    "ubre": "UBRE",
-    "scale": "scale",
-    "log_likelihood": "log-likelihood",
-    "aic": "AIC",
-}
-_LISTS = {
-    "lambdas": "chosen λ",
-    "fitted": "fitted",
-    "standard_errors": "standard errors",
-    "predicted": "predicted",
-    "objectives": "objective by sweep",
+_SCALARS = {name: key.label for name, key in KEYS.items() if not key.shape and name != "intercept"}
+_LISTS = {name: key.label for name, key in KEYS.items() if key.shape and key.shape[0] != "terms"}
+_BY_TERM = {"term_edf": "EDF", "coefficients": "coefficients", "components": "component"} | {
+    name: key.label for name, key in KEYS.items() if key.on_request and "terms" in key.shape
 }
 
 Line = tuple[str, str]
@@ -96,11 +82,11 @@ def _values(label: str, values: Sequence[Value], digits: int) -> Iterator[Line]:
             yield "", f"{sign} {joined(decimals)}"
 
 
-def _bound(value: Value) -> str:
+def _bound(value: Fraction | float | Enclosure) -> str:
     """An upper bound to two digits, rounded up so that it is still one."""
     if isinstance(value, Enclosure):
         value = value.high
-    if isinstance(value, RATIONALS):
+    if not isinstance(value, float | int):
         return f"{rounded(value, 2, ROUND_CEILING):g}"
     return f"{Context(2, ROUND_CEILING).plus(Decimal(value)):g}"
 
@@ -121,12 +107,9 @@ def _lines(result: Result, labels: list[str], intercept: bool, digits: int) -> I
     if result.intercept is not None and intercept:
         yield from _values("intercept", [result.intercept], digits)
     for j, label in enumerate(labels):
-        parts = [
-            ("EDF", result.term_edf and [result.term_edf[j]]),
-            ("coefficients", result.coefficients and result.coefficients[j]),
-            ("component", result.components and result.components[j]),
-        ]
-        if known := [(name, part) for name, part in parts if part]:
+        given = ((key, getattr(result, key)) for key in _BY_TERM)
+        parts = [(k, v[j] if len(KEYS[k].shape) > 1 else [v[j]]) for k, v in given if v]
+        if known := [(_BY_TERM[key], part) for key, part in parts if part]:
             yield label, ""
         for name, part in known:
             yield from _values(f"  {name}", part, digits)
