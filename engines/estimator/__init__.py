@@ -2,7 +2,8 @@
 
 Read in this order:
 
-- `gam`: the classes that users see. `estimator` has their `fit`; `results` and `analysis` the rest.
+- `gam`, `classifier`: the classes that users see. `estimator` has their `fit`, `results` their
+  predictions, and `analysis` the rest.
 - `parameters`: the parameters, checked and put in the solver's terms
 - `data/`: what is passed as X and y, read into a table
 - `formula/`: the terms of the model, from a formula or from the columns

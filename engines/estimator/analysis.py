@@ -8,7 +8,7 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.data.dask_rows import is_lazy
 from exactgam.engines.estimator.data import reading
-from exactgam.engines.estimator.data.missing import drops
+from exactgam.engines.estimator.data.missing import complete, drops
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.formula.design import whole
 from exactgam.engines.estimator.inference import diagnostics, effects, matrices, plots, significance
@@ -176,7 +176,16 @@ class Analysis(Results):
 
     def concurvity(self, X: Data) -> dict[str, Concurvity]:
         """mgcv's three indices for each term against all the others, on the training rows X."""
-        return concurvity(self._result, self._any_table(X, None, needs_offset=False))
+        fitted, table = self._result, self._any_table(X, None, needs_offset=False)
+        # A row may have been dropped from the fit for a column that is not read here.
+        if table.size != fitted.statistics.rows and len(self.dropped_):
+            if is_lazy(X):
+                table = self._any_table(complete(X, None, {}).X, None, needs_offset=False)
+            else:
+                present = np.delete(np.arange(table.size + len(table.dropped)), table.dropped)
+                kept = np.flatnonzero(~np.isin(present, self.dropped_))
+                table = Table({name: own[kept] for name, own in table.columns.items()}, len(kept))
+        return concurvity(fitted, table)
 
     def residuals(
         self,

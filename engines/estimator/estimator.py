@@ -11,6 +11,8 @@ from exactgam.engines.estimator.analysis import Analysis
 from exactgam.engines.estimator.data import reading
 from exactgam.engines.estimator.data.missing import counting_all_rows, drops
 from exactgam.engines.estimator.data.sources import column_names
+from exactgam.engines.estimator.data.table import Table
+from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.formula.design import Design, positive, whole
 from exactgam.engines.estimator.formula.features import Features
 from exactgam.engines.estimator.formula.reader import Formula, FormulaDesign
@@ -84,6 +86,14 @@ class Estimator(Analysis):
         splines = (self.n_splines, self.degree, self.penalty_order)
         return Features(features, *splines, self.lam, self.shape, bool(self.shrink))
 
+    def _parsed(self) -> Formula | None:
+        return None if self.formula is None else Formula(self.formula)
+
+    def _train(
+        self, table: Table, outline: Model, formula: Formula | None, features: list[str]
+    ) -> Fitted:
+        return train(table, outline, self._design(formula, features), self._settings(outline))
+
     def fit(
         self,
         X: Data,
@@ -98,14 +108,14 @@ class Estimator(Analysis):
         family, link, parameter = parameters.distribution(
             self.family, self.link, self.family_parameter
         )
-        formula = None if self.formula is None else Formula(self.formula)
+        formula = self._parsed()
         table, features, outline = reading.training_table(
             X, y, sample_weight, offset, formula, family, link, drops(self.missing)
         )
         if parameter is not None:
             outline = outline.replace(family_parameter=parameter)
         with counting_all_rows(table.dropped):
-            fitted = train(table, outline, self._design(formula, features), self._settings(outline))
+            fitted = self._train(table, outline, formula, features)
         self._adopt(fitted, formula, features, not formula and bool(column_names(X)))
         if not self.converged_:
             from sklearn.exceptions import ConvergenceWarning
@@ -142,9 +152,11 @@ class Estimator(Analysis):
         saved, fitted = storage.load(path)
         if unknown := set(saved.parameters) - set(_PARAMETERS):
             raise InputError(f"{path}: this exactgam has no parameter {min(unknown)!r}")
-        model = cls(**saved.parameters)
-        formula = None if model.formula is None else Formula(model.formula)
-        model._adopt(fitted, formula, saved.features, saved.named)
+        if hasattr(cls, "predict_proba") != bool(saved.classes):
+            raise InputError(f"{path}: load it with {'GAMClassifier' if saved.classes else 'GAM'}")
+        own = signature(cls).parameters
+        model = cls(**{name: value for name, value in saved.parameters.items() if name in own})
+        model._adopt(fitted, model._parsed(), saved.features, saved.named)
         model._labels = saved.classes
         return model
 

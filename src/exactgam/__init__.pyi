@@ -5,10 +5,13 @@ from . import reference as reference
 from .conformance.api import check as check
 from .conformance.export import export as export
 from .conformance.testing import conformance_tests as conformance_tests
+from .engines.estimator.classifier import GAMClassifier as GAMClassifier
 from .engines.estimator.gam import GAM as GAM
 from .engines.estimator.gam import fit as fit
 from .engines.estimator.outcomes import FitError as FitError
+from .engines.estimator.outcomes import InfiniteEffectWarning as InfiniteEffectWarning
 from .engines.estimator.outcomes import NotUniqueWarning as NotUniqueWarning
+from .engines.estimator.outcomes import OutOfRangeWarning as OutOfRangeWarning
 from .engines.smoothing_spline.estimator import SmoothingSpline as SmoothingSpline
 from .errors import ExactgamError as ExactgamError
 from .errors import InputError as InputError

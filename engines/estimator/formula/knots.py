@@ -27,6 +27,8 @@ _BINS, _CROWD = 16, 0.3
 """A column is crowded if one of so many equal parts of its range holds over this share of the rows.
 Of 10⁸ normal values, the fullest part holds 0.28."""
 
+_SAMPLE = 10_000
+
 
 def uniform(low: float, high: float, spans: int, beyond: int) -> tuple[Fraction, ...]:
     """Knots for `spans` equal spans that cover [low, high], with `beyond` more on each side.
@@ -175,18 +177,26 @@ def _counts(keys: tuple[Key, ...], lows: Floats, rates: Floats, chunk: Chunk) ->
     return (chunk.device.host(xp.stack([xp.bincount(own, minlength=_BINS) for own in bins])),)
 
 
+def _fullest(table: Table, extents: Mapping[str, Extent]) -> Floats:
+    """For each column, the greatest share of the rows in one of the bins."""
+    lows, highs = np.array([extent[:2] for extent in extents.values()]).T
+    task = partial(_counts, tuple(map(Key, extents)), lows, _BINS * (1 - 1e-12) / (highs - lows))
+    return np.asarray(table.numbers(extents).fold(task, passes.add)[0].max(axis=1) / table.size)
+
+
 def crowded(table: Table, extents: Mapping[str, Extent]) -> set[str]:
-    """The columns on which even knots would be wasted, as by an outlier or a long tail."""
-    widths = {x: high - low for x, (low, high, _) in extents.items()}
-    if not (names := [x for x, width in widths.items() if 1e-300 < width < math.inf]):
+    """The columns on which even knots would be wasted, as by an outlier or a long tail.
+
+    A sample of the rows settles it, unless it comes within five standard errors of the threshold.
+    """
+    extents = {x: own for x, own in extents.items() if 1e-300 < own.high - own.low < math.inf}
+    if not extents:
         return set()
-    lows = np.array([extents[x].low for x in names])
-    rates = _BINS * (1 - 1e-12) / np.array([widths[x] for x in names])
-    task = partial(_counts, tuple(map(Key, names)), lows, rates)
-    (counts,) = table.numbers(names).fold(task, passes.add)
-    return {
-        x for x, most in zip(names, counts.max(axis=1), strict=True) if most > _CROWD * table.size
-    }
+    sample = table.thinned(_SAMPLE) if table.size > 4 * _SAMPLE else table
+    shares = _fullest(sample, extents)
+    if sample is not table and abs(shares - _CROWD).min() < 2.5 / math.sqrt(sample.size):
+        shares = _fullest(table, extents)
+    return {x for x, share in zip(extents, shares, strict=True) if share > _CROWD}
 
 
 def _divided_difference(sites: list[Fraction], gap: Fraction) -> list[Fraction]:

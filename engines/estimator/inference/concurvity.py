@@ -20,6 +20,7 @@ from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.inference.details import declared_columns
 from exactgam.engines.solvers.factorisations import Quadratic, Revealing
+from exactgam.errors import InputError
 
 
 class Concurvity(NamedTuple):
@@ -41,9 +42,17 @@ class _Design:
     def __init__(self, fitted: Fitted, table: Table) -> None:
         model, layout = fitted.model, fitted.predictor.layout
         names = [name for term in model.terms for name in term.inputs]
-        table.check_finite(names)
+        extents, statistics = table.check_finite(names), fitted.statistics
         task, self.coordinates = partial(_sums, layout.reader), Coordinates(model, layout)
         sums, self.rows = table.rows(model, names).fold(task, passes.add, layout.reader.plan)
+        ranges = all(own[:2] == statistics.ranges.get(x, own[:2]) for x, own in extents.items())
+        centres, means = to_double(fitted.predictor.centres), to_double(sums[0]) / self.rows
+        sizes = np.sqrt(2 * abs(to_double(sums[1:]).diagonal()) / self.rows)
+        moved = ((centres != 0) & (abs(means - centres) > 1e-9 * sizes + 1e-12)).any()
+        if moved or not ranges or statistics.rows not in (None, self.rows):
+            raise InputError(
+                "concurvity needs the rows that the model was fitted to, and these differ"
+            )
         raw, pull_back = sums[1:] + sums[1:].T, self.coordinates.pull_back
         self.gram: DoubleDouble = pull_back(pull_back(raw).T)
         self.magnitudes = self.coordinates.magnitudes(raw)

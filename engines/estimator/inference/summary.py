@@ -1,7 +1,7 @@
 """A fitted model in words and tables."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import ROUND_CEILING, Context, Decimal
 
 import numpy as np
@@ -11,6 +11,7 @@ from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.formula.bases import basis_name
 from exactgam.engines.estimator.inference.coefficients import coefficients
 from exactgam.engines.estimator.inference.concurvity import Concurvity
+from exactgam.engines.estimator.inference.diagnostics import BasisCheck
 from exactgam.errors import printable
 from exactgam.result import Certificate
 
@@ -158,7 +159,9 @@ def summary(fitted: Fitted, formula: str | None) -> Summary:
     return Summary("\n".join(_lines(fitted, formula)))
 
 
-def concurvity_text(indices: dict[str, Concurvity]) -> str:
-    """A table of concurvity indices."""
-    rows = [[label, *(f"{value:.4f}" for value in own)] for label, own in indices.items()]
-    return "\n".join(_table([["concurvity", *Concurvity._fields], *rows]))
+def table_text(title: str, records: Mapping[str, Concurvity | BasisCheck]) -> str:
+    """A table with a row of figures for each term."""
+    rows = [[label, *(_number(value, 4) for value in own)] for label, own in records.items()]
+    if not rows:
+        return f"\n{title}: the model has no such term"
+    return "\n".join(_table([[title, *next(iter(records.values()))._fields], *rows]))

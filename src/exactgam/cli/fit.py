@@ -27,22 +27,22 @@ def _check_outputs(outputs: dict[str, Path | None], tables: Iterable[Path | None
     from exactgam.io.tables import file_and_sheet
 
     safe_write.check_apart(outputs.values(), [file_and_sheet(path)[0] for path in tables if path])
-    if path := outputs["plot"]:
+    for path in filter(None, [outputs["plot"], outputs["qq_plot"]]):
         from exactgam.engines.estimator.inference import plots
 
         plots.check_path(path)
-    if path := outputs["save"]:
+    if saved := outputs["save"]:
         from exactgam.engines.estimator import storage
 
-        safe_write.check_writable(path, storage.MARKER)
-    if path := outputs["problem"]:
+        safe_write.check_writable(saved, storage.MARKER)
+    if posed := outputs["problem"]:
         from exactgam.io import problem_files
 
-        if path.suffix.lower() == ".toml":
-            raise InputError(f"{path}: problem files are written as JSON")
-        safe_write.check_writable(path, problem_files.MARKER)
-    if path := outputs["predictions"]:
-        safe_write.check_writable(path, _PREDICTIONS)
+        if posed.suffix.lower() == ".toml":
+            raise InputError(f"{posed}: problem files are written as JSON")
+        safe_write.check_writable(posed, problem_files.MARKER)
+    if predicted := outputs["predictions"]:
+        safe_write.check_writable(predicted, _PREDICTIONS)
 
 
 def _lines(columns: "Sequence[Floats]") -> bytes:
@@ -54,6 +54,19 @@ def _lines(columns: "Sequence[Floats]") -> bytes:
     return buffer.getvalue()
 
 
+def _knots(options: Iterable[str]) -> dict[str, list[float]]:
+    found = {}
+    for option in options:
+        name, _, numbers = option.rpartition("=")
+        try:
+            found[name] = list(map(float, numbers.split(",")))
+        except ValueError:
+            name = ""
+        if not name:
+            raise InputError(f"--knots {option}: write a variable and its knots, as in hour=0,24")
+    return found
+
+
 def fit(
     context: typer.Context,
     table: Annotated[
@@ -63,16 +76,26 @@ def fit(
     formula: Annotated[
         str, Argument(metavar="FORMULA", help="As in mgcv: 'wage ~ s(age, k=10) + education'.")
     ],
-    family: Annotated[str, Option(help="gaussian, binomial, poisson or gamma.")] = "gaussian",
-    link: Annotated[str | None, Option(help="probit for binomial, or log for gamma.")] = None,
+    family: Annotated[
+        str, Option(help="As in R: binomial, poisson, nb, tw, betar, 'Gamma(link=log)' and others.")
+    ] = "gaussian",
+    link: Annotated[str | None, Option(help="Such as log or probit, if not the default.")] = None,
     weights: Annotated[str | None, Option(metavar="COLUMN", help="Prior weights.")] = None,
     missing: Annotated[
         str, Option(help="raise, or drop to leave out the rows that have a missing value.")
     ] = "raise",
     select: Annotated[
-        str | None, Option(help="Choose λ by reml (the default), gcv, gcv_per_term or ubre.")
+        str | None, Option(help="Choose λ by reml (the default), ml, gcv, ubre or loocv.")
     ] = None,
-    df: Annotated[float | None, Option(help="Choose one λ that gives this total EDF.")] = None,
+    gamma: Annotated[float, Option(help="Above 1, the criterion chooses a smoother fit.")] = 1.0,
+    df: Annotated[float | None, Option(help="Choose λ to give this total EDF.")] = None,
+    shrink: Annotated[
+        bool, Option("--shrink", help="Let smooths shrink to zero: mgcv's select=TRUE.")
+    ] = False,
+    knots: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=A,B,…", help="A variable's knots, or just its two ends. Repeatable."),
+    ] = None,
     method: Annotated[str, Option(help="direct or backfit.")] = "direct",
     max_sweeps: Annotated[int | None, Option(help="Backfitting: the most sweeps.")] = None,
     device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
@@ -83,7 +106,12 @@ def fit(
         bool, Option("--certify", help="Prove bounds on a Gaussian fit's error.")
     ] = False,
     concurvity: Annotated[bool, Option("--concurvity", help="Print concurvity indices.")] = False,
+    check_k: Annotated[bool, Option("--check-k", help="Print the check of each k.")] = False,
     plot: Annotated[Path | None, Option(help="Write the partial effects as PNG or SVG.")] = None,
+    residuals: Annotated[
+        bool, Option("--residuals", help="Add the partial residuals to --plot.")
+    ] = False,
+    qq_plot: Annotated[Path | None, Option(help="Write a QQ plot as PNG or SVG.")] = None,
     save: Annotated[Path | None, Option(help="Write the model, for GAM.load.")] = None,
     problem: Annotated[Path | None, Option(help="Write the problem, for exactgam solve.")] = None,
     predictions: Annotated[
@@ -98,13 +126,13 @@ def fit(
     """Fit a formula to a table and print a summary. Exits with 1 if the fit falls short."""
     from exactgam import cluster
     from exactgam.engines.data.dask_rows import in_turn, is_lazy
-    from exactgam.engines.estimator.data.missing import complete, drops
+    from exactgam.engines.estimator.data.missing import drops
     from exactgam.engines.estimator.data.reading import read_file
     from exactgam.engines.estimator.data.table import table_of
     from exactgam.engines.estimator.estimator import Estimator
     from exactgam.engines.estimator.formula.reader import Formula
     from exactgam.engines.estimator.inference.effects import check_level
-    from exactgam.engines.estimator.inference.summary import concurvity_text
+    from exactgam.engines.estimator.inference.summary import table_text
     from exactgam.engines.estimator.outcomes import FitError
     from exactgam.io import safe_write
 
@@ -113,7 +141,9 @@ def fit(
     if new and not predictions:
         raise InputError("--new needs --predictions FILE, to say where the results go")
     outputs = {"plot": plot, "save": save, "problem": problem, "predictions": predictions}
-    _check_outputs(outputs, [table, new])
+    if residuals and not plot:
+        raise InputError("--residuals needs --plot FILE, to draw them in")
+    _check_outputs(outputs | {"qq_plot": qq_plot}, [table, new])
     frame = read_file(table, formula, weights, spread=scheduler is not None)
     if scheduler is not None and not is_lazy(frame):
         raise InputError(
@@ -130,7 +160,10 @@ def fit(
         family=family,
         link=link,
         select=select,
+        gamma=gamma,
         df=df,
+        shrink=shrink,
+        knots=_knots(knots) if knots else None,
         device=device,
         method=method,
         max_sweeps=max_sweeps,
@@ -150,9 +183,13 @@ def fit(
     if save:
         model.save(save)
     if concurvity:
-        print(concurvity_text(model.concurvity(complete(frame, None, {}).X if drop else frame)))
+        print(table_text("concurvity", model.concurvity(frame)))
+    if check_k:
+        print(table_text("check of k", model.check_k()))
     if plot:
-        model.plot(plot, level=level)
+        model.plot(plot, level=level, residuals=residuals)
+    if qq_plot:
+        model.qq_plot(qq_plot, level=level)
     if problem:
         from exactgam.io import problem_files
 
