@@ -61,6 +61,11 @@ class Fit:
         return self.message is None
 
     @property
+    def on_face(self) -> bool:
+        """Whether a shape constraint holds with equality."""
+        return False
+
+    @property
     def information(self) -> Floats:
         """G at the Fisher weights, in working coordinates."""
         objective = self.objective
@@ -164,12 +169,17 @@ class Fit:
             return fit(model.model_copy(update={"terms": ()}), objective.rows).deviance
         return float(objective.sum(family_passes.constant_deviance, objective.mean)[0])
 
-    def raw_root(self, digits: int = 12) -> Numbers:
-        """K with KKᵀ = H⁻¹ over the raw coefficients, in the precision that `digits` need."""
+    def raw_root(self, digits: int = 12, root: Numbers | None = None) -> Numbers:
+        """K with KKᵀ = H⁻¹ over the raw coefficients, in double-double if doubles lose `digits`.
+
+        Another `root`, in working coordinates, may take the place of that of H⁻¹.
+        """
         system, objective = self.system, self.objective
         loss = (objective.quadratic.magnitudes * system.sensitivity).max(initial=0.0)
-        root = system.root if loss > 10.0 ** (15 - digits) else to_double(system.root)
-        return objective.coordinates.to_raw(root)
+        root = system.root if root is None else root
+        return objective.coordinates.to_raw(
+            root if loss > 10.0 ** (15 - digits) else to_double(root)
+        )
 
     def _null_mix(self, null: DoubleDouble) -> DoubleDouble:
         """Working coordinates in general position in a null space, each vector of it at size 1."""

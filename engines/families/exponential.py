@@ -5,7 +5,10 @@ from functools import partial
 from itertools import repeat
 from typing import ClassVar
 
-from exactgam.engines.arithmetic.arrays import OnDevice
+import numpy as np
+from numpy.random import Generator
+
+from exactgam.engines.arithmetic.arrays import Floats, OnDevice
 from exactgam.engines.families.likelihood import InLogMean, Likelihood
 from exactgam.engines.families.links import Derivatives
 from exactgam.engines.families.special import divergence, stirling, tabulated
@@ -26,6 +29,9 @@ class Gaussian(Likelihood):
 
     def start(self, y: OnDevice, typical: float) -> OnDevice:
         return self.xp.maximum(y, typical / 10)
+
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        return random.normal(mean, np.sqrt(scale / w))
 
 
 class Binomial(Likelihood):
@@ -74,6 +80,9 @@ class Binomial(Likelihood):
         part = partial(stirling, self.device)
         return part(w * y) + part(w * (1 - y)) - part(w)
 
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        return random.binomial(w.astype(int), mean) / w if (w == np.rint(w)).all() else None
+
 
 class Poisson(InLogMean):
     """A prior weight multiplies the row's log-likelihood."""
@@ -97,6 +106,9 @@ class Poisson(InLogMean):
 
     def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
         return w * tabulated(self.device, partial(stirling, self.device), y)
+
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        return random.poisson(mean * w) / w
 
 
 class PowerVariance(InLogMean):
@@ -129,6 +141,9 @@ class Gamma(PowerVariance):
     def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
         return stirling(self.device, w / scale) + self.xp.log(w / scale / y)
 
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        return random.gamma(w / scale, mean * scale / w)
+
 
 class InverseGaussian(PowerVariance):
     canonical_link = "inverse_square"
@@ -141,6 +156,9 @@ class InverseGaussian(PowerVariance):
     def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
         return -(self.xp.log(2 * math.pi * scale / w) + 3 * self.xp.log(y)) / 2
 
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        return random.wald(mean, w / scale)
+
 
 class Quasi(Likelihood):
     """A quasi-family has no likelihood. REML takes the extended quasi-likelihood in its place."""
@@ -149,6 +167,9 @@ class Quasi(Likelihood):
 
     def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
         return -self.xp.log(scale / w) / 2
+
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        return None
 
 
 class QuasiPoisson(Quasi, Poisson):

@@ -7,7 +7,9 @@ expectation. The *slope* of a weight is its derivative in η.
 import math
 from typing import ClassVar
 
-from exactgam.engines.arithmetic.arrays import OnDevice
+from numpy.random import Generator
+
+from exactgam.engines.arithmetic.arrays import Floats, OnDevice
 from exactgam.engines.devices import Device
 from exactgam.engines.families.links import LINKS, Derivatives, Log
 from exactgam.families import Family
@@ -104,6 +106,10 @@ class Likelihood:
     def log_likelihood(self, y: OnDevice, w: OnDevice, eta: OnDevice, scale: float) -> OnDevice:
         """The log-likelihood of a row with prior weight w > 0."""
         return self.saturated(y, w, scale) - w * self.deviance(y, eta) / (2 * scale)
+
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        """Random responses on the host, for weights w > 0. None if the family defines none."""
+        return None
 
     def room(self, eta: OnDevice) -> OnDevice:
         """How far η is inside the range that the link and family allow: positive where it is."""

@@ -6,7 +6,10 @@ They need no derivatives in that parameter, since the search takes those by diff
 import math
 from functools import partial
 
-from exactgam.engines.arithmetic.arrays import OnDevice
+import numpy as np
+from numpy.random import Generator
+
+from exactgam.engines.arithmetic.arrays import Floats, OnDevice
 from exactgam.engines.families.exponential import Poisson, PowerVariance
 from exactgam.engines.families.likelihood import Likelihood, chain, chain_fisher
 from exactgam.engines.families.links import Derivatives
@@ -46,6 +49,9 @@ class NegativeBinomial(Poisson):
 
         return w * tabulated(self.device, at, y)
 
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        return random.poisson(random.gamma(self.parameter * w, mean / self.parameter)) / w
+
 
 class Tweedie(PowerVariance):
     """V(μ) = μᵖ for 1 < p < 2: a Poisson number of Gamma variables, added up."""
@@ -72,12 +78,17 @@ class Tweedie(PowerVariance):
             found[positive] = self._log_series(events) - self.xp.log(y[positive])
         return found
 
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        below, above = 2 - self.power, self.power - 1
+        events = random.poisson(np.minimum(mean**below * w / (scale * below), 1e18))
+        return random.gamma(events * below / above, scale / w * above * mean**above)
+
     def _log_series(self, events: OnDevice) -> OnDevice:
         """log(y·density) at μ = y, where the Poisson count j has the mean `events`.
 
         The density sums over j, and its terms form a bell around `events`. A wide bell is sampled
-        at every few j, which loses under 10⁻¹⁸ if the step is 2/3 of its standard deviation. So no
-        row needs more than a few dozen terms (compare Dunn and Smyth, 2005).
+        at every few j, which loses under 10⁻¹⁸ if the step is well inside a standard deviation. So
+        no row needs more than a few dozen terms (compare Dunn and Smyth, 2005).
         """
         xp, shape = self.xp, (2 - self.power) / (self.power - 1)
         part = partial(stirling, self.device)
@@ -90,7 +101,7 @@ class Tweedie(PowerVariance):
             log_ratio = xp.where(excess > -0.5, xp.log1p(excess), xp.log(mean / j))
             return tabulated(self.device, constant, j) - (1 + shape) * j * (excess - log_ratio)
 
-        step = xp.maximum(xp.floor(xp.sqrt(events / (1 + shape)) / 1.6), 1)
+        step = xp.maximum(xp.floor(xp.sqrt(events / (1 + shape)) / 1.6) - 1, 1)
         centre = xp.maximum(xp.rint(events), 1)
         top, total = log_term(centre, events), xp.ones(len(events))
         for sign in (1, -1):
@@ -165,3 +176,9 @@ class Beta(Likelihood):
     def pearson(self, y: OnDevice, eta: OnDevice) -> OnDevice:
         mean = self.link.mean(eta)
         return (y - mean) ** 2 * (1 + self.parameter) / (mean * self.link.complement(eta))
+
+    def draw(self, random: Generator, mean: Floats, w: Floats, scale: float) -> Floats | None:
+        if (w != 1).any():
+            return None
+        found = random.beta(self.parameter * mean, self.parameter * (1 - mean))
+        return np.clip(found, 1e-300, np.nextafter(1, 0))

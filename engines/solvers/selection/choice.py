@@ -10,6 +10,7 @@ from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.objective import Objective
 from exactgam.engines.solvers.selection.criteria import Score
+from exactgam.engines.solvers.selection.scale import FINE
 from exactgam.engines.solvers.selection.scan import optimise
 from exactgam.engines.solvers.selection.search import MAX_STEPS, Search
 from exactgam.engines.solvers.selection.targets import Target, match
@@ -79,18 +80,17 @@ class Chosen(NamedTuple):
 
 def _settle_parameter(search: Search) -> None:
     """With λ held, go on to where the slope in τ vanishes, past what the values can resolve."""
-    here, curvature = search.evaluate(search.start), 0.0
-    for _ in range(20):
-        slope, curvature = here.jet.gradient[0], curvature or here.jet.hessian[0, 0]
+    here = search.evaluate(search.start)
+    curvature = search.exact_hessian(here)[0, 0]
+    for _ in range(5):
+        slope = here.jet.gradient[0]
         x = search.inside(here.x - slope / curvature)
-        if not (curvature > 0 and 1e-12 < abs(step := (x - here.x)[0]) < 0.01):
+        if not (curvature > 0 and 1e-13 < abs(x - here.x)[0] < 0.01):
             return
         there = search.attempt(x, True, here)
         if there is None or not abs(there.jet.gradient[0]) < abs(slope):
             search.resume(here)
             return
-        if abs(step) > 1e-8:
-            curvature = (there.jet.gradient[0] - slope) / step
         here = there
 
 
@@ -154,5 +154,5 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
     else:
         raise Failure("budget_exhausted", "the λ of the EDF targets and the others did not settle")
     if estimates and not targets and not (groups and objective.n > 10_000):
-        _settle_parameter(Search(objective, score, lambdas @ penalties, own[:0]))
+        _settle_parameter(Search(objective, score, lambdas @ penalties, own[:0], FINE))
     return Chosen(lambdas, changed, selected, separated)

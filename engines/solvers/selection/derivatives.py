@@ -5,7 +5,6 @@ With the diagonal penalty D = Σ λₖSₖ, all follows from A = √D·H⁻¹·�
 """
 
 import math
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +18,7 @@ from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.solvers.factorisations import System
 from exactgam.engines.solvers.objective import Objective, Solution
 from exactgam.engines.solvers.selection.jets import Jet
-from exactgam.engines.solvers.selection.scale import FIRST
+from exactgam.engines.solvers.selection.scale import Stencil
 from exactgam.engines.solvers.subspaces import restricted
 
 
@@ -38,7 +37,7 @@ def _weight_gradient(
     c: Numbers,
     spread: Numbers,
     fisher: bool,
-    neighbours: Sequence[float],
+    neighbours: Stencil | None,
     chunk: Chunk,
 ) -> tuple[Numbers | float, ...]:
     """The gradient in c of tr(M·BᵀWB), with M as for `passes.variance`.
@@ -56,7 +55,9 @@ def _weight_gradient(
     if not neighbours:
         return (pulled(slope * variances),)
     score = weight = 0 * eta
-    for factor, parameter in zip(FIRST.tolist(), neighbours, strict=True):
+    for factor, parameter in zip(
+        neighbours.first.tolist(), neighbours.offsets.tolist(), strict=True
+    ):
         own = response.likelihood(chunk.device, parameter).derivatives(y, eta)
         score, weight = score + factor * next(own), weight + factor * next(own)
     trace = float(response.weighted(chunk, w, weight * variances).sum())
@@ -79,7 +80,7 @@ class Point:
         shares: Floats,
         exact: bool,
         normals: Floats | None = None,
-        neighbours: Sequence[float] = (),
+        neighbours: Stencil | None = None,
     ) -> None:
         self.objective, self.solution, self.shares = objective, solution, shares
         self.exact, self.neighbours = exact and not objective.gaussian, neighbours
@@ -103,7 +104,7 @@ class Point:
         system = self.solution.system
         return system.root @ (self.pull @ system.shrinkage).T * -1.0
 
-    def _whitened(self, raw: Numbers) -> Floats:
+    def whitened(self, raw: Numbers) -> Floats:
         """Kᵀt, where t is a gradient in the raw coefficients and H⁻¹ = KKᵀ."""
         return to_double(self.objective.coordinates.pull_back(raw) @ self.solution.system.root)
 
@@ -114,7 +115,7 @@ class Point:
 
     def along(self, raw: Numbers) -> Jet:
         """tᵀ(θ − θ₀) as a function of ρ."""
-        m = self.solution.system.shrinkage @ self._whitened(raw)
+        m = self.solution.system.shrinkage @ self.whitened(raw)
         mixed = (self.shares * m) @ self.drift.T
         return Jet.in_logs(self._since_expansion(raw), -self.pull @ m, mixed + mixed.T)
 
@@ -160,7 +161,7 @@ class Point:
         jet = Jet.in_logs(total, self.pull @ self.v, -2 * self.pull @ self.drift.T)
         if not self.neighbours:
             return jet
-        z = self._whitened(score := self.trace_gradient[2])
+        z = self.whitened(score := self.trace_gradient[2])
         cross = 2 * self.pull @ (solution.system.shrinkage @ z)
         return jet.extended(-2 * self._since_expansion(score), cross, -2 * float(z @ z))
 
@@ -178,7 +179,7 @@ class Point:
         jet = jet + self.along(moved)
         if not in_tau:
             return jet
-        return jet.extended(in_tau[0] + self._whitened(moved) @ self._whitened(in_tau[1]))
+        return jet.extended(in_tau[0] + self.whitened(moved) @ self.whitened(in_tau[1]))
 
 
 def shares_of(penalties: Floats, total: Floats) -> Floats:

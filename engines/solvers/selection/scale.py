@@ -5,6 +5,7 @@ derivatives in τ and s are central differences, so that a family needs no formu
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +16,28 @@ from exactgam.engines.solvers.selection.criteria import Score
 from exactgam.engines.solvers.selection.jets import Jet
 from exactgam.families import Parameter
 
-STEP = 2.0**-9
-"""With five points, truncation and rounding then each cost a derivative about 10⁻¹²."""
 
-OFFSETS = STEP * np.array([-2.0, -1.0, 1.0, 2.0])
-FIRST = np.array([1.0, -8.0, 8.0, -1.0]) / (12 * STEP)
-SECOND = np.array([-1.0, 16.0, 16.0, -1.0]) / (12 * STEP**2)
-"""These weights turn the changes of a function at the `OFFSETS` into its two derivatives."""
+class Stencil(NamedTuple):
+    """Weights that turn a function's changes at some `offsets` into its first two derivatives."""
+
+    offsets: Floats
+    first: Floats
+    second: Floats
+
+    @classmethod
+    def central(cls, reach: int, step: float) -> "Stencil":
+        """With `reach` points on each side, `step` apart."""
+        j = np.array([*range(-reach, 0), *range(1, reach + 1)])
+        binomials = [math.comb(2 * reach, reach + k) / math.comb(2 * reach, reach) for k in j]
+        first = -((-1.0) ** j) * binomials / (j * step)
+        return cls(j * step, first, 2 * first / (j * step))
+
+
+QUICK = Stencil.central(1, 2.0**-9)
+"""Good to about 10⁻⁶, which leaves a criterion within 10⁻¹² of its minimum."""
+
+FINE = Stencil.central(5, 2.0**-5)
+"""Good to about 10⁻¹³ in a first derivative, and 10⁻¹¹ in a second."""
 
 
 def unbounded(parameter: Parameter, value: float) -> float:
@@ -46,53 +62,57 @@ class Profile:
     If the parameter `moves`, τ is the last variable of the jets.
     """
 
-    def __init__(self, objective: Objective, score: Score, moves: bool) -> None:
-        self.objective, self.score, self.moves = objective, score, moves
+    def __init__(self, objective: Objective, score: Score, moves: bool, stencil: Stencil) -> None:
+        self.objective, self.score, self.moves, self.stencil = objective, score, moves, stencil
         self.scale = 1.0
         self._gap = 0.0  # How far the last s was from a Gaussian's, to start the next from.
 
-    def neighbours(self) -> list[float]:
-        """The parameter at the `OFFSETS` from its present value."""
+    def neighbours(self) -> Stencil:
+        """The stencil in τ, with the parameter's values in place of the offsets."""
         declared, value = self.objective.model.distribution.parameter, self.objective.parameter
         assert declared is not None
         assert value is not None
-        return [bounded(declared, unbounded(declared, value) + offset) for offset in OFFSETS]
+        taus = unbounded(declared, value) + self.stencil.offsets
+        return self.stencil._replace(offsets=np.array([bounded(declared, tau) for tau in taus]))
 
     def _unsaturated(
         self, theta: Numbers, deviance: float, s: float
     ) -> tuple[float, Floats, Floats]:
         """−Ls in (τ, s), to second order. It takes in how the deviance at θ changes with τ."""
         objective, here = self.objective, self.objective.parameter
-        points, scaled = [(here, s)], not self.score.known_scale
-        if self.moves:
-            points += [(other, s) for other in self.neighbours()]
+        points, scaled, shifted = [(here, s)], not self.score.known_scale, s + self.stencil.offsets
+        others = self.neighbours().offsets.tolist() if self.moves else []
+        # Along τ, along s, and along both at once.
+        points += [(other, s) for other in others]
         if scaled:
-            points += [(here, s + offset) for offset in OFFSETS]
-        if scaled and self.moves:
-            points += [(points[2][0], s - STEP), (points[3][0], s + STEP)]
+            points += [*((here, own) for own in shifted), *zip(others, shifted, strict=False)]
         scales = np.exp([-point[1] for point in points])
         given = [(point[0], scale) for point, scale in zip(points, scales.tolist(), strict=True)]
         c = objective.raw(theta) if self.moves else None
         values = -objective.sum(family_passes.log_likelihoods, c, given)[0]
         values -= self.moves * deviance / 2 / scales
-        changes, gradient, hessian = values[1:] - values[0], np.zeros(2), np.zeros((2, 2))
-        for place, axis in enumerate(np.flatnonzero([self.moves, scaled])):
-            own = changes[4 * place : 4 * place + 4]
-            gradient[axis], hessian[axis, axis] = FIRST @ own, SECOND @ own
-        if scaled and self.moves:
-            apart = changes[8:].sum() - changes[[1, 2, 5, 6]].sum()
-            hessian[0, 1] = hessian[1, 0] = apart / (2 * STEP**2)
+        changes = (values[1:] - values[0]).reshape(-1, len(shifted))
+        first, second = changes @ self.stencil.first, changes @ self.stencil.second
+        gradient, hessian, axes = (
+            np.zeros(2),
+            np.zeros((2, 2)),
+            np.flatnonzero([self.moves, scaled]),
+        )
+        gradient[axes], hessian[axes, axes] = first[:2], second[:2]
+        if len(axes) == 2:
+            hessian[0, 1] = hessian[1, 0] = (second[2] - second[0] - second[1]) / 2
         return float(values[0]), gradient, hessian
 
     def __call__(
-        self, penalised: Jet, nullity: int, theta: Numbers, deviance: float, tolerance: float = 2e-5
+        self, penalised: Jet, nullity: int, theta: Numbers, deviance: float, rough: bool = False
     ) -> Jet:
-        """`deviance` is that at θ. Newton's method on s ends with a step below `tolerance`."""
+        """`deviance` is that at θ. A `rough` profile cuts Newton's method on s short."""
+        tolerance = 0.3 if rough else 2e-5 if self.stencil is QUICK else 1e-12
         score, total = self.score, penalised.value + self.score.floor
         gaussian = 0.0 if score.known_scale else math.log(score.freedom(nullity) / total)
         nulls = (score.n - score.freedom(nullity)) / 2
         s, step, slope, curvature = gaussian + self._gap, 0.0, 0.0, math.inf
-        for _ in range(100):
+        for _ in range(30):
             s += step
             value, gradient, hessian = self._unsaturated(theta, deviance, s)
             half = math.exp(s) * total / 2

@@ -20,9 +20,10 @@ from exactgam.engines.solvers.minimiser import advance, minimise
 from exactgam.engines.solvers.objective import USABLE, Objective, Solution
 from exactgam.engines.solvers.selection import leave_one_out, null_space
 from exactgam.engines.solvers.selection.criteria import Score
+from exactgam.engines.solvers.selection.curvature import weight_curvature
 from exactgam.engines.solvers.selection.derivatives import Point, shares_of
 from exactgam.engines.solvers.selection.jets import Jet
-from exactgam.engines.solvers.selection.scale import Profile, bounded, unbounded
+from exactgam.engines.solvers.selection.scale import QUICK, Profile, Stencil, bounded, unbounded
 
 MARGIN = 36.0
 """λ is as good as 0 or ∞ once penalty and data differ by e to this power in every coordinate."""
@@ -66,7 +67,14 @@ def _bent(step: float, moved: float, before: float, now: float) -> float:
 class Search:
     """A criterion as a function of x, where the penalty is D = `base` + exp(ρ)·`penalties`."""
 
-    def __init__(self, objective: Objective, score: Score, base: Floats, penalties: Floats) -> None:
+    def __init__(
+        self,
+        objective: Objective,
+        score: Score,
+        base: Floats,
+        penalties: Floats,
+        stencil: Stencil = QUICK,
+    ) -> None:
         self.objective, self.score, self.base, self.penalties = objective, score, base, penalties
         self.start, self.low, self.high = ranges(objective, penalties)
         model = objective.model
@@ -78,7 +86,7 @@ class Search:
             self.low, self.high = np.append(self.low, low), np.append(self.high, high)
         self.noise = 1e-14 * (objective.n + len(base))
         closed_form = score.known_scale or objective.likelihood.normal_scale
-        self.profile = Profile(objective, score, bool(self.parameter))
+        self.profile = Profile(objective, score, bool(self.parameter), stencil)
         self._profiled = score.marginal and (bool(self.parameter) or not closed_form)
         # A fit's error enters the criterion squared, so a large fit can stop a pass or two early.
         loose = min(max(1e-16 * objective.n**2, 1e-13), 1e-5)
@@ -131,10 +139,14 @@ class Search:
 
     def evaluate(self, x: Floats, exact: bool = True) -> Trial:
         """The criterion at x or, unless `exact`, that of the latest working model, τ held."""
-        solution, score = self.solve(x, exact), self.score
+        return self.at(x, self.solve(x, exact), exact)
+
+    def at(self, x: Floats, solution: Solution, exact: bool = True) -> Trial:
+        """`evaluate`, given the solution."""
+        score = self.score
         weighted = np.exp(x[: len(self.penalties), None]) * self.penalties
         shares = shares_of(weighted, solution.system.penalty)
-        neighbours = self.profile.neighbours() if self.parameter and exact else ()
+        neighbours = self.profile.neighbours() if self.parameter and exact else None
         point = Point(self.objective, solution, shares, exact, self._normals, neighbours)
         if exact and score.name == "loocv":
             return Trial(x, leave_one_out.jet(point, score), point)
@@ -158,8 +170,10 @@ class Search:
             return None
         return trial if math.isfinite(trial.jet.value + trial.jet.hessian.sum()) else None
 
-    def _measured(self, here: Trial) -> Floats:
-        """The Hessian by differences of the exact gradient."""
+    def exact_hessian(self, here: Trial) -> Floats:
+        """The exact Hessian of REML or ML, and any other by differences of the exact gradient."""
+        if self.score.marginal:
+            return here.jet.hessian + (weight_curvature(here.point) / 2 if here.point.exact else 0)
         gradient, hessian = here.jet.gradient, here.jet.hessian.copy()
         (moving,) = (abs(gradient) + abs(hessian.diagonal()) > self.noise).nonzero()
         for k in moving:
@@ -197,7 +211,7 @@ class Search:
             self.objective.report(f"choosing λ, step {count + 1}")
             gradient, hessian = (
                 here.jet.gradient,
-                self._measured(here) if measured else here.jet.hessian,
+                self.exact_hessian(here) if measured else here.jet.hessian,
             )
             step = self._step(here, hessian)
             past = (step, here.x - last, before.diagonal(), hessian.diagonal())
@@ -239,7 +253,7 @@ class Search:
     def _parameter_step(self, theta: Numbers, deviance: float) -> float:
         """Newton's step in τ towards the greatest likelihood at θ."""
         held = Jet(deviance, np.zeros(1), np.zeros((1, 1)))
-        jet = self.profile(held, 0, theta, deviance, tolerance=0.3)
+        jet = self.profile(held, 0, theta, deviance, rough=True)
         slope, curvature = float(jet.gradient[0]), abs(float(jet.hessian[0, 0]))
         return -slope / max(curvature, abs(slope) / 2, 1e-300) if math.isfinite(slope) else 0.0
 

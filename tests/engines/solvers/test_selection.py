@@ -7,6 +7,7 @@ from exactgam.engines.data.rows import TableRows
 from exactgam.engines.fitting import fit
 from exactgam.engines.solvers.objective import Objective
 from exactgam.engines.solvers.selection import Choice
+from exactgam.engines.solvers.selection.scale import FINE
 from exactgam.engines.solvers.selection.scan import rise
 from exactgam.engines.solvers.selection.search import Search
 from exactgam.errors import InputError
@@ -25,16 +26,17 @@ def search_on(given, criterion, gamma=1.0):
     objective = Objective(given.model, rows_of(given))
     penalties = objective.coordinates.penalties
     score = Choice(criterion, gamma=gamma).score(objective)
-    return Search(objective, score, np.zeros(penalties.shape[1]), penalties)
+    return Search(objective, score, np.zeros(penalties.shape[1]), penalties, FINE)
 
 
 def assert_derivatives(search):
-    jet = search.evaluate(search.start).jet
+    jet = (trial := search.evaluate(search.start)).jet
+    hessian = search.exact_hessian(trial) if search.score.marginal else jet.hessian
     for k, step in enumerate(1e-5 * np.eye(len(search.start))):
         up, down = (search.evaluate(search.start + sign * step).jet for sign in (1, -1))
         assert jet.gradient[k] == pytest.approx((up.value - down.value) / 2e-5, abs=2e-7)
-        if search.objective.gaussian and search.score.name != "loocv":
-            assert jet.hessian[k] == pytest.approx((up.gradient - down.gradient) / 2e-5, abs=1e-7)
+        if search.score.marginal or (search.objective.gaussian and search.score.name != "loocv"):
+            assert hessian[k] == pytest.approx((up.gradient - down.gradient) / 2e-5, abs=1e-7)
 
 
 @pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml", "ml", "loocv"])
