@@ -204,6 +204,9 @@ class Revealing(System):
         self._dropped = np.maximum(abs(pivots.hi[kept]), self._noise / 1000)[rank:]
         self._pivots = pivots[kept] * (np.arange(self.rank) < rank)
         self._weights = penalty[self._order]
+        # A pivot that stands clear of its rounding may still have too few digits for the EDF.
+        rounding = self._noise[:rank] * (DD_EPSILON / self._resolution)
+        self.doubtful = bool((rounding > 1e-9 * (self._pivots.hi + self._weights)[:rank]).any())
         inverse = lapack.dtrtri(self._upper.hi, unitdiag=True)[0] if self.rank else self._upper.hi
         self._rough = np.sqrt(self._weights)[:, None] * inverse
         try:

@@ -1,0 +1,135 @@
+"""A status is true: `no_minimiser` only where there is none, and `ok` only at the minimiser."""
+
+import numpy as np
+import pytest
+
+from exactgam import Options, Problem, engines, reference
+from exactgam.engines.fitting import fit
+from exactgam.engines.solvers.separation import Separated
+from tests.engines.awkward import (
+    FACTOR,
+    LINE,
+    X,
+    assert_matches_reference,
+    natural,
+    problem,
+    pspline,
+)
+from tests.engines.solvers.test_selection import rows_of
+
+SLOPE = {"basis": "linear", "x": "x"}
+
+
+def line(x, y, family="binomial", **more):
+    data = {"x": x, "y": y} | ({"w": more["weights"]} if "weights" in more else {})
+    more |= {"weights": "w"} if "weights" in more else {}
+    return Problem.parse({"data": data, "response": "y", "family": family, "terms": [SLOPE]} | more)
+
+
+@pytest.mark.parametrize("far", [1e7, 1e14, 9.97e36, 1e100])
+@pytest.mark.parametrize(
+    ("family", "link", "y", "side"),
+    [
+        ("binomial", "logit", [0, 1, 0, 1, 0, 1, 1], 1),
+        ("binomial", "probit", [0, 1, 0, 1, 0, 1, 0], -1),
+        ("binomial", "cloglog", [0, 1, 0, 1, 0, 1, 1], 1),
+        ("poisson", "log", [1, 0, 2, 1, 4, 3, 0], -1),
+    ],
+)
+def test_a_row_far_out_in_x_is_no_separation(far, family, link, y, side):
+    """The row is fitted perfectly, and so leaves the fit of the others as it is."""
+    result = engines.solve(line([0, 1, 2, 3, 4, 5, side * far], y, family, link=link))
+    exact = reference.solve(line([0, 1, 2, 3, 4, 5], y[:6], family, link=link))
+    assert result.status == "ok"
+    assert result.coefficients[0][0] == pytest.approx(float(exact.coefficients[0][0]), rel=1e-12)
+    assert result.fitted[:6] == pytest.approx([*map(float, exact.fitted)], rel=1e-12)
+    assert (result.rss, result.edf) == pytest.approx((float(exact.rss), 2), rel=1e-12)
+
+
+def test_a_row_far_out_on_the_wrong_side_flattens_the_line():
+    given = line([0, 1, 2, 3, 4, 5, 1e14], [0, 1, 0, 1, 0, 1, 0])
+    assert_matches_reference(given, engines.solve(given), ["fitted", "rss", "edf"])
+
+
+@pytest.mark.parametrize("far", [6, 1e14, 9.97e36])
+@pytest.mark.parametrize("x", [[0, 1, 2, 3, 4, 5], [0, 1, 2, 2, 4, 5]])
+def test_separation_is_still_found_beside_such_a_row(x, far):
+    assert engines.solve(line([*x, far], [0, 0, 0, 1, 1, 1, 1])).status == "no_minimiser"
+
+
+@pytest.mark.parametrize("heavy", [1e6, 1e15])
+@pytest.mark.parametrize(
+    ("family", "parameter"),
+    [("binomial", None), ("poisson", None), ("gamma", None), ("nb", 1e6)],
+)
+def test_a_heavy_row_costs_the_deviance_no_digits(heavy, family, parameter):
+    more = {"weights": [heavy, 1, 1, 1], "family_parameter": parameter}
+    given = line([0, 1, 2, 3], [0.25, 0.5, 0.25, 0.75], family, **more)
+    assert_matches_reference(given, engines.solve(given), ["fitted", "rss"])
+
+
+def test_separation_names_its_terms():
+    counts = np.tile([3.0, 0.0, 1.0], 8) * (1 + np.arange(24) % 2)
+    given = problem(natural(), FACTOR, LINE, data={"y": counts}, family="poisson")
+    with pytest.raises(Separated, match=r"separated by factor\(g\)") as caught:
+        fit(given.model, rows_of(given))
+    assert caught.value.terms == (1,)
+
+
+def test_sums_that_cancel_are_not_taken_for_drift():
+    data = {
+        "a": [10000, 0.43001251214105485, 0.24471620089042367],
+        "b": [9999.999999999973, 0.43001251220495706, 0.2447162008356863],
+        "y": [-2.1029178908587747e-9, 8.969063619464368e-10, 4.160887445884084e-9],
+    }
+    penalty = {"matrix": [[1, -1], [-1, "1.00000000000000000001"]]}
+    term = {"basis": "matrix", "columns": ["a", "b"], "penalty": penalty, "lambda": 1e-21}
+    for intercept in (True, False):
+        given = Problem.parse(
+            {"data": data, "response": "y", "terms": [term], "intercept": intercept}
+        )
+        if (result := engines.solve(given)).status != "rank_failed":
+            assert_matches_reference(given, result, ["edf"])
+
+
+def test_no_mean_is_outside_the_range_of_the_family():
+    given = line([1, 2, 3, 4], [1, 1.5, 2, 5], "gamma", predict={"x": [2.5, 30]})
+    inside, beyond = engines.solve(given).predicted
+    assert inside > 0
+    assert beyond is None
+
+
+@pytest.mark.parametrize(
+    ("family", "link"), [("poisson", "identity"), ("poisson", "sqrt"), ("binomial", "log")]
+)
+def test_a_bounded_link_finds_a_minimiser_just_if_one_lies_inside(family, link):
+    """An independent solver minimises over the closed range, and says where the infimum is."""
+    from scipy.optimize import minimize
+
+    found, x = [], np.arange(8.0)
+    for seed in range(25):
+        random = np.random.default_rng(seed)
+        counts = random.poisson(0.4 + x * x / 8), random.binomial(1, 0.1 + x / 14)
+        y = 1.0 * counts[family == "binomial"]
+
+        def loss(ends, y=y):
+            eta = np.maximum(ends[0] + (ends[1] - ends[0]) * x / 7, 1e-12)
+            if link == "log":
+                return (y * eta - (1 - y) * np.log(-np.expm1(-eta))).sum()
+            mean = eta if link == "identity" else eta**2
+            return (mean - y * np.log(mean)).sum()
+
+        best = minimize(loss, [1, 1], bounds=[(0, 30)] * 2, method="Powell", tol=1e-12).x
+        result = engines.solve(line(x, y, family, link=link))
+        if y.sum() > 1 and not 1e-7 < best.min() < 1e-3:
+            found.append(result.status)
+            assert result.status == ("ok" if best.min() > 1e-4 else "no_minimiser"), seed
+    assert {"ok", "no_minimiser"} <= set(found)
+
+
+@pytest.mark.parametrize("select", ["reml", "ubre", "gcv"])
+def test_a_search_that_runs_to_separation_has_not_converged(select):
+    given = problem(pspline(), data={"y": 1.0 * (abs(X - 4) < 2)}, family="binomial")
+    fitted = fit(given.model, rows_of(given), Options(select=select))
+    assert not fitted.converged
+    assert "separation" in fitted.message
