@@ -97,7 +97,7 @@ def without(table: Table, model: Model, extremes: Sequence[Extreme]) -> tuple[Ta
     if not extremes:
         return table, model
     kept = np.logical_not(reduce(np.logical_or, (own.holds(table) for own in extremes)))
-    name = max(table.columns, key=len) + " weights"
+    name = max(table.columns, key=len) + " weights"  # Longer than any name in use.
     weights = kept * (table.numeric(model.weights) if model.weights else 1.0)
     return table.with_column(name, weights), model.model_copy(update={"weights": name})
 

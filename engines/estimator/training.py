@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from exactgam.engines.certificate import certify
+from exactgam.engines.data.rows import Rows
 from exactgam.engines.estimator import extreme_levels
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
@@ -105,7 +107,9 @@ def train(table: Table, outline: Model, design: Design, settings: Settings) -> F
             raise Separated(tuple({own.term for own in extremes}), [])
         solved, choice = _solve(rest, posed, choice, settings)
         with np.errstate(all="ignore"):
-            fitted = _detach(solved, labels, ranges, choice, extremes, table, settings.certify)
+            fitted = _detach(
+                solved, model, labels, ranges, choice, extremes, table, settings.certify
+            )
             return _with_extremes(fitted, model, table) if extremes else fitted
     except Separated as failure:
         named = Separated(failure.terms, [labels[j] for j in sorted(failure.terms)])
@@ -133,6 +137,7 @@ def _certificate(solved: Fit, table: Table) -> Certificate | str:
 
 def _detach(
     solved: Fit,
+    posed: Model,
     labels: tuple[str, ...],
     ranges: dict[str, tuple[float, float]],
     choice: Choice | None,
@@ -174,9 +179,18 @@ def _detach(
         dates=table.dates,
         dropped=tuple(table.dropped.tolist()),
     )
-    details, predictor = FitDetails(solved, rule), solved.predictor
-    del objective.rows, objective.progress
-    return Fitted(predictor, labels, statistics, loose, details, table.thinned(SAMPLE_ROWS))
+    sample, predictor, objective.progress = table.thinned(SAMPLE_ROWS), solved.predictor, None
+    again = partial(_rows, sample, posed, extremes) if sample.size == table.size else None
+    details = FitDetails(solved, rule, again)
+    if not (again or objective.gaussian):
+        _ = details.correction
+    del objective.rows
+    return Fitted(predictor, labels, statistics, loose, details, sample)
+
+
+def _rows(table: Table, model: Model, extremes: Sequence[Extreme]) -> Rows:
+    table, model = extreme_levels.without(table, model, extremes)
+    return table.rows(model, model.inputs)
 
 
 def _with_extremes(fitted: Fitted, model: Model, table: Table) -> Fitted:

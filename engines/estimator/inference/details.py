@@ -1,12 +1,15 @@
 """The results that need no pass over the rows, and so can wait until they are asked for."""
 
+from collections.abc import Callable
 from functools import cached_property, reduce
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from exactgam.engines import smoothness
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import kron, rounded, to_double
+from exactgam.engines.data.rows import Rows
 from exactgam.engines.design.coordinates import Block
 from exactgam.engines.estimator.inference.identify import Rule
 from exactgam.engines.estimator.inference.significance import FTest
@@ -87,9 +90,14 @@ def declared_columns(block: Block, means: Floats) -> Floats:
 
 
 class FitDetails:
-    """The `Details` of a fit, under the rule that picked it if it is not unique."""
+    """The `Details` of a fit, under the rule that picked it if it is not unique.
 
-    def __init__(self, fit: Fit, rule: Rule | None) -> None:
+    Outside least squares the `correction` reads the rows. Either `rows` gives them again, or it
+    must be read before the fit loses them.
+    """
+
+    def __init__(self, fit: Fit, rule: Rule | None, rows: Callable[[], Rows] | None) -> None:
+        self._rows = rows
         self._fit, self._rule, self._coordinates = fit, rule, fit.objective.coordinates
 
     def _columns(self, place: Place) -> slice:
@@ -143,4 +151,17 @@ class FitDetails:
 
     @cached_property
     def correction(self) -> Correction | None:
-        return None
+        fit, scale = self._fit, self._fit.scale
+        if self._rows:
+            fit.objective.rows = self._rows()
+        with np.errstate(all="ignore"):
+            found = smoothness.correction(fit, exact=fit.objective.gaussian or bool(self._rows))
+        if found is None or scale is None:
+            return None
+        added = found.root[:, fit.system.root.shape[1] :] * scale**0.5
+        added = to_double(self._coordinates.to_raw(self._rule(added) if self._rule else added))
+        errors = dict(zip(found.positions, found.log_errors.tolist(), strict=True))
+        each = [errors.get(k) for k in range(len(fit.model.lambdas))]
+        return Correction(
+            added, found.edf, [*each, (2 / fit.residual_df) ** 0.5 if fit.residual_df > 0 else None]
+        )

@@ -116,9 +116,9 @@ class TermPanels:
             if cell and len(own):
                 shown = (x >= own.min() - (x[1] - x[0])) & (x <= own.max() + (x[1] - x[0]))
             lines.append(line := _draw_curve(axes, x, band, shown, few))
-            style = {"color": line.get_color() if cell and few else "0.3", "alpha": 0.4}
+            style = {"color": line.get_color() if cell and few else "0.3", "alpha": 0.6}
             axes.vlines(
-                np.unique(own), 0, 0.03, transform=axes.get_xaxis_transform(), lw=0.6, **style
+                np.unique(own), 0, 0.03, transform=axes.get_xaxis_transform(), lw=0.8, **style
             )
             if self._partial is not None:
                 axes.scatter(own, self._partial[members], s=5, linewidths=0, **style)
@@ -209,7 +209,13 @@ class TermPanels:
         filled = axes.contourf(x, y, shown, 15, cmap="RdBu_r", vmin=-top, vmax=top)
         axes.figure.colorbar(filled, ax=axes, label="effect")
         if points is not None:
-            axes.scatter(*points.T, s=1.5, color="black", alpha=0.35, linewidths=0)
+            axes.scatter(
+                *points.T,
+                s=8 if len(points) < 300 else 1.5,
+                color="black",
+                alpha=0.35,
+                linewidths=0,
+            )
         axes.set(xlabel=as_text(a), ylabel=as_text(b), facecolor="0.9")
 
     def _slices(self, fixed: effects.Axes, points: Floats | None, axes: "Axes") -> None:
