@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar, Union
 
 from exactgam.display.notebook import Displayed
 from exactgam.io.json_text import Json
@@ -26,7 +26,7 @@ Status = Literal[
     "undecided",
 ]
 
-Value: TypeAlias = "float | Enclosure | Expr | fmpq | arb | None"
+Value: TypeAlias = Union[float, Fraction, "Enclosure", "Expr", "fmpq", "arb", None]
 """A SymPy number or an `Enclosure` from the reference, a float from an engine, or None where the
 problem does not determine the value."""
 

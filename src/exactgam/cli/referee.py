@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,7 +34,7 @@ def referee(
     if as_json:
         print(json.dumps(jsonable({"criteria": scores, "gap": found})))
         return
-    lines: dict[str, Sequence[Fraction | Value]] = {"λ": problem.lambdas}
+    lines: dict[str, Sequence[Value]] = {"λ": problem.lambdas}
     for label in ("gcv", "ubre", "reml", "ml", "loocv"):
         if score := getattr(scores, label):
             lines |= {label: [score.value], f"{label} slope": score.gradient or []}
@@ -49,7 +48,7 @@ def referee(
         print(found.optimum.message)
 
 
-def _decimal(value: Fraction | Value, digits: int) -> str:
+def _decimal(value: Value, digits: int) -> str:
     """Only digits that are certain: a gap, being a difference, may have few or none."""
     if value is None:
         return "undefined"
