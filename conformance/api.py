@@ -2,14 +2,14 @@
 
 import os
 import platform
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial, reduce
+from functools import reduce
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from exactgam.conformance import specs
 from exactgam.conformance.checks import chosen
@@ -17,27 +17,48 @@ from exactgam.conformance.reports import folder, saved, text
 from exactgam.conformance.reports.entries import Entry, Report
 from exactgam.conformance.running import baseline_files, campaign, regressions
 from exactgam.conformance.running.baseline import Baseline
-from exactgam.conformance.running.records import Progress, Run
+from exactgam.conformance.running.records import Finding, Progress, Run
 from exactgam.conformance.subjects import interrupts
 from exactgam.errors import InputError, SetupError
 from exactgam.io import problem_files, safe_write
 from exactgam.problem import Problem
 
-Subject = str | Callable[..., Any] | specs.Spec
 File = str | os.PathLike[str]
 
 _LONGEST_MESSAGE = 3000
 _LONGEST_NOTE = 160
+_MOST_WARNINGS = 20
+
+
+class CheckOptions(TypedDict, total=False):
+    """The keywords of `check` that `conformance_tests` passes on."""
+
+    out: File | None
+    seed: int
+    digits: int | None
+    profile: str | None
+    budget: float | None
+    level: str | None
+    timeout: float
+    python: str | None
+    baseline: File | None
+    write_baseline: File | None
+    against: File | None
+    replay: File | Problem | None
+    jobs: int
+    executor: Executor | None
+    progress: Callable[[Progress], None] | None
 
 
 def check(
-    *subjects: Subject,
+    *subjects: specs.Named,
     out: File | None = None,
     seed: int = 0,
     digits: int | None = None,
     profile: str | None = None,
     budget: float | None = None,
     checks: Iterable[str] | None = None,
+    level: str | None = None,
     timeout: float = specs.TIMEOUT,
     python: str | Sequence[str] | None = None,
     baseline: File | None = None,
@@ -48,53 +69,70 @@ def check(
     executor: Executor | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> Report:
-    """Grade each subject: a name as `exactgam check` takes it, a function or a `Spec`.
+    """Pose generated problems to each subject, and compare its answers with the exact ones.
 
-    The default subject is `cpu`, and files are written only if `out` names a folder. The other
-    arguments are that command's options. After Ctrl-C the report holds what was finished. A subject
-    that cannot start is listed in `not_run`, or raises `SetupError` if no other ran either.
+    A subject is a name as `exactgam check` takes it, a function or a `Spec`; the default is `cpu`.
+    The keywords are that command's options, and files are written only if `out` names a folder.
+    After Ctrl-C the report holds what was finished. A subject that cannot start is listed in
+    `not_run`, or raises `SetupError` if no other ran either.
+
+    >>> def interpolate(problem):
+    ...     return {"fitted": problem["data"]["y"]}
+    >>> term = {"basis": "linear", "x": "x"}
+    >>> line = {"response": "y", "terms": [term], "data": {"x": [0, 1, 2], "y": [1, 3, 2]}}
+    >>> report = check(specs.from_function(interpolate, isolate=False), replay=Problem.parse(line))
+    >>> report, report.runs[0].findings[0].comparisons[0].exact
+    (<Report: interpolate failed>, (1.5, 2.0, 2.5))
     """
     named = _specs(subjects or ["cpu"], [python] if isinstance(python, str) else python or ())
     checks = [checks] if isinstance(checks, str) else list(checks or ())
     asked = {one.name for one in chosen(checks)} if checks else None
     profile = profile or ("default" if budget is None else "thorough")
-    if replay is not None and (checks or baseline or write_baseline or against):
+    if replay is not None and (checks or level or baseline or write_baseline or against):
         raise InputError(
-            "a replay grades one problem: it takes no checks, baseline or saved report"
+            "a replay grades one problem: it takes no checks, level, baseline or saved report"
         )
     if write_baseline and checks:
         raise InputError("a baseline is written from a run of every check: choose none")
-    inputs = [saved.located(against)] if against else []
-    inputs += [Path(replay)] if replay and not isinstance(replay, Problem) else []
-    _check_outputs(out, write_baseline, inputs, baseline)
-    known = baseline_files.load(Path(baseline)) if baseline else Baseline()
-    earlier = _earlier(Path(against), seed) if against else None
+    problem_file = None if isinstance(replay, Problem) else replay
+    files = _Files(*map(_path, (out, write_baseline, baseline, against, problem_file)))
+    files.check()
+    known = baseline_files.load(files.baseline) if files.baseline else Baseline()
+    earlier = _earlier(files.against, seed) if files.against else None
+    problem = (
+        replay if isinstance(replay, Problem) else files.replay and problem_files.load(files.replay)
+    )
+    drawn = {"seed": seed, "profile": profile, "budget": budget, "checks": checks, "level": level}
+    words = _words(
+        {"digits": digits, "timeout": timeout, **({} if problem else drawn)}
+        | {"replay": problem_file, "baseline": baseline, "against": against}
+    )
 
-    options: dict[str, Any] = {"digits": digits, "timeout": timeout}
-    grade: Callable[[specs.Spec], Run]
-    if replay is None:
-        options |= {"seed": seed, "profile": profile, "budget": budget, "checks": checks}
-        grade = partial(campaign.check, jobs=jobs, executor=executor, progress=progress, **options)
-    else:
-        problem = replay if isinstance(replay, Problem) else problem_files.load(Path(replay))
-        grade = partial(campaign.replay, problem=problem, **options)
-    words = _words(options | {"replay": replay, "baseline": baseline, "against": against})
+    def grade(spec: specs.Spec) -> Run:
+        if problem:
+            return campaign.replay(spec, problem, digits=digits, timeout=timeout)
+        return campaign.check(
+            spec,
+            seed=seed,
+            digits=digits,
+            profile=profile,
+            budget=budget,
+            jobs=jobs,
+            checks=checks,
+            level=level,
+            timeout=timeout,
+            executor=executor,
+            progress=progress,
+        )
+
+    def judged(entry: Entry) -> Entry:
+        # At one level a check may have no case, and a known failure need not show.
+        posed = {outcome.check for outcome in entry.outcomes} if level else asked
+        entry = known.judged(entry, posed, find_stale=not level)
+        return entry if earlier is None else regressions.compared(entry, earlier, posed)
 
     entries: list[Entry] = []
     not_run = dict.fromkeys((spec.title for spec in named), "the run was stopped before its turn")
-
-    def finish() -> Report:
-        judged = (known.judged(entry, asked) for entry in entries)
-        runs = (
-            regressions.compared(e, earlier, asked) if earlier is not None else e for e in judged
-        )
-        report = Report(tuple(runs), {_local(name): _said(why) for name, why in not_run.items()})
-        if out is not None and entries:
-            report = replace(report, folder=folder.destination(report, Path(out)))
-            _check_outputs(report.folder, None, inputs, baseline)
-            folder.write(report, report.folder or Path(out), keep=inputs)
-        return report
-
     with interrupts.as_requests():
         try:
             for spec in named:
@@ -104,49 +142,81 @@ def check(
                     not_run[spec.title] = str(error)
                     continue
                 if done.interrupted and not done.outcomes:
-                    raise KeyboardInterrupt  # an empty run is not worth an earlier report
+                    raise KeyboardInterrupt  # an empty run is not worth a report
                 entries.append(_entry(done, spec, words))
                 not_run.pop(spec.title, None)
                 if done.interrupted:
                     break
-            if write_baseline and (whole := [entry for entry in entries if entry.whole]):
-                # The file is read only now, since its reasons may be edited during a long run.
-                known = baseline_files.existing(Path(write_baseline)).joined(known)
-                known = reduce(Baseline.updated, whole, known)
-                baseline_files.save(known, Path(write_baseline))
+            known = files.write_baseline(known, entries)
         finally:
             # Whatever stops one subject, those before it keep their report.
-            report = finish()
+            reasons = {_local(name): _said(why) for name, why in not_run.items()}
+            report = files.write_report(Report(tuple(map(judged, entries)), reasons))
     if not entries:
         raise SetupError("\n".join(f"{name}: {why}" for name, why in not_run.items()))
     return report
 
 
-def _specs(subjects: Sequence[Subject], pythons: Sequence[str]) -> list[specs.Spec]:
+def _path(file: File | None) -> Path | None:
+    return None if file is None else Path(file)
+
+
+@dataclass(frozen=True)
+class _Files:
+    """What a run writes, and then what it reads."""
+
+    out: Path | None
+    new_baseline: Path | None
+    baseline: Path | None
+    against: Path | None
+    replay: Path | None
+
+    @property
+    def _inputs(self) -> list[Path | None]:
+        return [self.against and saved.located(self.against), self.replay]
+
+    def check(self) -> None:
+        """Refuse, before any work, outputs that cannot be written or would replace an input."""
+        pages = folder.files(self.out) if self.out else []
+        safe_write.check_apart(pages, [self.baseline])
+        safe_write.check_apart([*pages, self.new_baseline], self._inputs)
+        if self.out:
+            folder.check_writable(self.out)
+        if self.new_baseline:
+            baseline_files.existing(self.new_baseline)
+
+    def write_baseline(self, known: Baseline, entries: list[Entry]) -> Baseline:
+        """Write the baseline that the whole runs meet, if one was asked for, and return it."""
+        if self.new_baseline and (whole := [entry for entry in entries if entry.whole]):
+            # The file is read only now, since its reasons may be edited during a long run.
+            known = baseline_files.existing(self.new_baseline).joined(known)
+            known = reduce(Baseline.updated, whole, known)
+            baseline_files.save(known, self.new_baseline)
+        return known
+
+    def write_report(self, report: Report) -> Report:
+        """Write the report, if a folder was named, and return it with where it went."""
+        if not (self.out and report.runs):
+            return report
+        destination = folder.destination(report, self.out)
+        safe_write.check_apart(folder.files(destination), self._inputs)
+        folder.write(report, destination, keep=filter(None, [self.replay]))
+        return replace(report, folder=destination)
+
+
+def _specs(subjects: Sequence[specs.Named], pythons: Sequence[str]) -> list[specs.Spec]:
     """Each subject once, or once for each interpreter if it takes one."""
     found = []
+    interpreters: Sequence[str | None] = pythons or [None]
     for subject in subjects:
         if isinstance(subject, str):
             names = specs.expand([subject])
-            found += [specs.from_name(name, p) for name in names for p in pythons or [None]]
+            found += [specs.from_name(name, python) for name in names for python in interpreters]
         else:
             found.append(specs.as_spec(subject))
-    if pythons and not any("--python" in (spec.arguments or ()) for spec in found):
+    if pythons and not any(spec.python for spec in found):
         raise InputError("an interpreter is for a Python library or a module:function: name one")
     return list({spec.arguments or id(spec): spec for spec in found}.values())
-
-
-def _check_outputs(
-    out: File | None, write_baseline: File | None, inputs: list[Path], baseline: File | None
-) -> None:
-    """Refuse, before any work, outputs that cannot be written or would replace an input."""
-    pages = folder.files(Path(out)) if out is not None else []
-    safe_write.check_apart(pages, [Path(baseline) if baseline else None])
-    safe_write.check_apart([*pages, Path(write_baseline) if write_baseline else None], inputs)
-    if out is not None:
-        folder.check_writable(Path(out))
-    if write_baseline:
-        baseline_files.existing(Path(write_baseline))
 
 
 def _earlier(path: Path, seed: int) -> Report:
@@ -156,13 +226,12 @@ def _earlier(path: Path, seed: int) -> Report:
     return report
 
 
-def _words(options: dict[str, Any]) -> tuple[str, ...]:
+def _words(options: Mapping[str, object]) -> tuple[str, ...]:
     """The command line's options for these arguments, but for those at their defaults."""
     defaults = {"timeout": specs.TIMEOUT, "profile": "default"}
-    given = {key: v for key, v in options.items() if v not in (None, [], defaults.get(key))}
     words = []
-    for key, value in given.items():
-        if not isinstance(value, Problem):
+    for key, value in options.items():
+        if value not in (None, [], defaults.get(key)):
             words += [f"--{key}", ",".join(value) if isinstance(value, list) else str(value)]
     return tuple(words)
 
@@ -172,35 +241,39 @@ def _local(word: str) -> str:
 
 
 def _said(message: str, most: int = _LONGEST_MESSAGE) -> str:
+    """What a subject said, with no path of this machine in it."""
     return text.clipped(text.without_paths(message), most)
 
 
+def _cleaned(finding: Finding) -> Finding:
+    return finding.replace(
+        title=_said(finding.title),
+        message=finding.message and _said(finding.message),
+        warnings=tuple(map(_said, finding.warnings[:_MOST_WARNINGS])),
+        grown=finding.grown and _cleaned(finding.grown),
+    )
+
+
 def _entry(done: Run, spec: specs.Spec, words: tuple[str, ...]) -> Entry:
-    """A run with its command, and with no path of this machine in what its subject said."""
-    # A finding keeps one whole message, so its outcomes need none.
-    outcomes = (
-        o.model_copy(update={"message": None if o.finding else _said(o.message, _LONGEST_NOTE)})
-        if o.message
-        else o
-        for o in done.outcomes
-    )
-    findings = (
-        finding.replace(
-            title=_said(finding.title),
-            message=finding.message and _said(finding.message),
-            warnings=tuple(_said(warning) for warning in finding.warnings[:5]),
-        )
-        for finding in done.findings
-    )
+    """A run as a report holds it, with the command that repeats it."""
+    outcomes = []
+    for outcome in done.outcomes:
+        if outcome.message:
+            # A finding keeps one whole message, so only an undecided outcome in it needs its own.
+            needed = not outcome.finding or outcome.verdict == "undecided"
+            note = _said(outcome.message, _LONGEST_NOTE) if needed else None
+            outcome = outcome.model_copy(update={"message": note})
+        outcomes.append(outcome)
     machine = f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
-    fields: dict[str, Any] = dict(done) | {
-        "subject": _local(done.subject),
-        "outcomes": tuple(outcomes),
-        "findings": tuple(findings),
-        "broken": done.broken and _said(done.broken),
-        "arguments": spec.arguments and tuple(map(_local, spec.arguments)),
-        "settings": tuple(map(_local, words)),
-        "date": datetime.now(UTC).date().isoformat(),
-        "environment": f"exactgam {version('exactgam')}, {machine}",
-    }
-    return Entry.model_construct(**fields)
+    return Entry.model_construct(**dict(done)).model_copy(
+        update={
+            "subject": _local(done.subject),
+            "outcomes": tuple(outcomes),
+            "findings": tuple(map(_cleaned, done.findings)),
+            "broken": done.broken and _said(done.broken),
+            "arguments": spec.arguments and tuple(map(_local, spec.arguments)),
+            "settings": tuple(map(_local, words)),
+            "date": datetime.now(UTC).date().isoformat(),
+            "environment": f"exactgam {version('exactgam')}, {machine}",
+        }
+    )

@@ -12,9 +12,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from exactgam.conformance.grading.admissions import admission
 from exactgam.conformance.reports import saved
+from exactgam.conformance.reports.independent import HEADING
+from exactgam.conformance.reports.programs import reproducer, shown_by
 from exactgam.conformance.running.records import Comparison, Finding, Run
-from exactgam.conformance.running.snippets import reproducer, shown_by
 from exactgam.conformance.specs import INSTALL_TIMEOUT
 from exactgam.conformance.subjects.libraries import LIBRARIES, PythonLibrary
 from exactgam.conformance.subjects.process import environment
@@ -34,18 +36,19 @@ def confirm(run: Run, finding: Finding) -> Confirmation:
     library, program = LIBRARIES.get(run.name or ""), reproducer(finding)
     if not (library and program):
         return Confirmation(False, "there is no program")
+    checked = HEADING in program
     version = f"=={run.version}" if isinstance(library, PythonLibrary) else ""
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "reproducer")).write_text(program, encoding="utf-8")
         done = subprocess.run(
-            [*library.interpreter(version), path],
+            [*library.interpreter(version, others=("scipy",) if checked else ()), path],
             capture_output=True,
             encoding="utf-8",
             cwd=folder,
             env=environment(),
             timeout=INSTALL_TIMEOUT,
         )
-    if finding.verdict in ("crashed", "refused"):
+    if finding.verdict in ("crashed", "refused") and not finding.diagnosis:
         # R breaks a long message over lines, and a report shortens the paths in one.
         words = re.findall(r"[^\s/]+(?=\s|$)", finding.message or "")
         raised = done.returncode != 0 and all(word in done.stderr for word in words)
@@ -53,13 +56,19 @@ def confirm(run: Run, finding: Finding) -> Confirmation:
     if done.returncode:
         return Confirmation(False, done.stderr)
     if not (shown := shown_by(finding)):  # the fault is that the library says nothing
-        silent = not finding.comparisons and "Warning" not in done.stderr
-        return Confirmation(silent, "no error or warning" if silent else done.stderr)
-    printed = done.stdout.split()[-1]
-    value, at = float(printed.replace("NA", "nan")), shown.worst
-    if shown is finding.comparisons[0]:
-        return Confirmation(_same_fault(value, shown), printed)
-    return Confirmation(abs(value - (shown.got[at] or 0.0)) <= shown.allowed[at], printed)
+        silent = not finding.comparisons and not admission(finding.topic, [done.stderr])
+        return Confirmation(silent, "no error, and no warning of it" if silent else done.stderr)
+    words = done.stdout.split()[-1 - checked :]
+    value, *right = (float(word.replace("NA", "nan")) for word in words)
+    printed, at = " against ".join(words), shown.worst
+    if shown is not finding.comparisons[0]:
+        return Confirmation(abs(value - (shown.got[at] or 0.0)) <= shown.allowed[at], printed)
+    exact = shown.exact[at] or 0.0
+    # Written so that any right value is closer than a NaN from the library.
+    agrees = all(
+        abs(r - exact) < math.inf and not 10 * abs(r - exact) > abs(value - exact) for r in right
+    )
+    return Confirmation(_same_fault(value, shown) and agrees, printed)
 
 
 def _same_fault(value: float, shown: Comparison) -> bool:
@@ -94,7 +103,7 @@ def main(path: str) -> int:
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1] if sys.argv[1:] else "reports/report.json"))
+        sys.exit(main(sys.argv[1] if sys.argv[1:] else "exactgam-report"))
     except ExactgamError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -8,15 +8,24 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
-from typing import Any
 
-from exactgam.conformance.subjects.libraries import ALIASES, LAUNCHER, LIBRARIES, RLibrary
+from exactgam.conformance.subjects.libraries import (
+    ALIASES,
+    LAUNCHER,
+    LIBRARIES,
+    R_SERVER,
+    Library,
+    RLibrary,
+)
 from exactgam.conformance.subjects.own_engines import DEVICES
 from exactgam.conformance.subjects.process import START_TIMEOUT, ProcessSubject
 from exactgam.conformance.subjects.subject import FunctionSubject, Subject
 from exactgam.conformance.subjects.wire import DESCRIBE
 from exactgam.errors import InputError
 from exactgam.values.schema import suggestion
+
+Adapter = Callable[..., object]
+"""`fit(problem)` or `fit(problem, options)`, which returns the keys of a reply."""
 
 TIMEOUT = 20.0
 """Seconds that one fit may take."""
@@ -54,24 +63,38 @@ class Spec:
         raise NotImplementedError
 
 
+Named = str | Adapter | Spec
+"""A subject as a caller names it."""
+
+
 @dataclass(frozen=True)
 class _Process(Spec):
     command: tuple[str, ...]
     start_timeout: float = START_TIMEOUT
     least_timeout: float = 0.0
-    remedy: str = ""
     greeting: str = DESCRIBE
 
     def open(self, timeout: float = TIMEOUT) -> Subject:
         timeout = max(timeout, self.least_timeout)
         start = max(timeout, self.start_timeout)
-        return ProcessSubject(self.command, timeout, start, self.remedy, self.greeting)
+        return ProcessSubject(self.command, timeout, start, greeting=self.greeting)
+
+
+@dataclass(frozen=True)
+class _Library(Spec):
+    library: Library
+    version: str
+
+    def open(self, timeout: float = TIMEOUT) -> Subject:
+        command = (*self.library.interpreter(self.version, self.python), *self.library.arguments)
+        remedy = self.library.install_line(self.version, self.python)
+        return ProcessSubject(command, timeout, max(timeout, INSTALL_TIMEOUT), remedy)
 
 
 @dataclass(frozen=True)
 class _InProcess(Spec):
-    function: Callable[..., Any]
-    description: Mapping[str, Any] | None
+    function: Adapter
+    description: Mapping[str, object] | None
 
     def open(self, timeout: float = TIMEOUT) -> Subject:
         return FunctionSubject(self.function, self.description)
@@ -89,8 +112,8 @@ def from_command(command: str | Iterable[str]) -> Spec:
 
 
 def from_function(
-    function: Callable[..., Any],
-    description: Mapping[str, Any] | None = None,
+    function: Adapter,
+    description: Mapping[str, object] | None = None,
     *,
     isolate: bool = True,
 ) -> Spec:
@@ -111,7 +134,7 @@ def from_function(
     return _Process(label, None, (sys.executable, LAUNCHER), greeting=json.dumps(greeting))
 
 
-def _pickled(function: Callable[..., Any]) -> bytes:
+def _pickled(function: Adapter) -> bytes:
     import cloudpickle
 
     # A module that is on no path, such as a test file, cannot be imported by the child.
@@ -141,10 +164,13 @@ def library_named(name: str) -> tuple[str, str] | None:
 
 
 def from_name(name: str, python: str | None = None) -> Spec:
-    """An engine, a library with an optional version, or `module:function` (or `file.py:function`).
+    """An engine, a library with an optional version, `module:function`, or an adapter `file.R`.
 
     `python` is the interpreter for a Python library or function. Without it a library gets an
     environment of its own, and a function runs in this one.
+
+    >>> from_name("pyGAM == 0.10.1").label
+    'pygam==0.10.1'
     """
     arguments = (name, "--python", python) if python else (name,)
     if name in DEVICES:
@@ -159,13 +185,10 @@ def from_name(name: str, python: str | None = None) -> Spec:
         library, version = LIBRARIES[named[0]], named[1]
         if version and (python or isinstance(library, RLibrary)):
             raise InputError(f"{name}: the installed version is the one checked, so name none")
-        return _Process(
-            "".join(named),
-            (name,) if isinstance(library, RLibrary) else arguments,
-            (*library.interpreter(version, python), *library.arguments),
-            INSTALL_TIMEOUT,
-            remedy=library.install_line(version, python),
-        )
+        words = (name,) if isinstance(library, RLibrary) else arguments
+        return _Library("".join(named), words, library, version)
+    if name.endswith((".R", ".r")):
+        return _Process(name, (name,), ("Rscript", R_SERVER, name))
     if _FUNCTION.fullmatch(name):
         return _Process(name, arguments, (python or sys.executable, LAUNCHER, name))
     if name.endswith(".py"):
@@ -176,7 +199,7 @@ def from_name(name: str, python: str | None = None) -> Spec:
     raise InputError(f"unknown implementation {name!r:.60}: {suggestion(name, known)}")
 
 
-def as_spec(subject: "str | Callable[..., Any] | Spec") -> Spec:
+def as_spec(subject: Named) -> Spec:
     """The spec of a name or a function."""
     if isinstance(subject, Spec):
         return subject

@@ -1,25 +1,41 @@
 """The pytest helper: a test function with one item for each check."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import PurePath
-from typing import Any
+from typing import Unpack
 
-from exactgam.conformance import api
+from exactgam.conformance import api, specs
 from exactgam.conformance.checks import chosen
-from exactgam.conformance.reports import junit
+from exactgam.conformance.grading.batches import batches
+from exactgam.conformance.reports.formats import junit
 from exactgam.conformance.reports.layout import Layout
+from exactgam.conformance.running.records import LEVELS
 from exactgam.errors import ExactgamError, InputError
 
 
+def _posed(subject: specs.Named, options: api.CheckOptions) -> list[str]:
+    """The checks that have cases for a subject, going by its description."""
+    named = isinstance(subject, str) and specs.from_name(subject, options.get("python"))
+    with (named or specs.as_spec(subject)).open() as opened:
+        can = opened.describe().capabilities
+    levels = [name for name in LEVELS if options.get("level") in (None, name)]
+    return list(dict.fromkeys(batch.check for batch in batches(chosen(None), can, 1, 0, 0, levels)))
+
+
 def conformance_tests(
-    subject: api.Subject = "cpu", *, checks: Iterable[str] | None = None, **options: Any
+    subject: specs.Named = "cpu",
+    *,
+    checks: Iterable[str] | None = None,
+    **options: Unpack[api.CheckOptions],
 ) -> Callable[[str], None]:
     """A test to assign to a name that pytest collects: `test_conformance = conformance_tests(fit)`.
 
     The arguments are those of `exactgam.check`, which runs once, for the first item that needs it.
     A check with known failures is an xfail and an ungraded one a skip. The item `run` fails if the
-    adapter is broken, nothing was graded, or a baseline's entry is stale.
+    adapter is broken, too little was graded, or a baseline's entry is stale. Unless `checks` names
+    them, checks that have no case for the subject's capabilities get no item.
     """
     import pytest
 
@@ -27,6 +43,9 @@ def conformance_tests(
         raise InputError("a test takes one subject: make one for each library")
     checks = [checks] if isinstance(checks, str) else list(checks or ())
     names = [check.name for check in chosen(checks)]
+    if not checks:
+        with suppress(ExactgamError):  # the item `run` will say what is wrong
+            names = _posed(subject, options)
     out = options.get("out")
 
     @cache

@@ -1,7 +1,7 @@
 """Serves a Python function on standard input and output, in any interpreter from 3.9 on.
 
 launch.py module:function          a function of the user's; `file.py:function` also works
-launch.py .pygam:fit               an adapter in this folder
+launch.py .additive.pygam:fit      an adapter under this folder
 launch.py module:factory ARGUMENT  the function that `factory(ARGUMENT)` returns
 launch.py                          the pickled function in the first request
 """

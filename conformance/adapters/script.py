@@ -1,21 +1,23 @@
 """An adapter writes its library calls as source and runs that source.
 
 So the snippet in a reply is not a copy of what was done: it is what was done. Only numbers and the
-adapter's own words go into the source, never a name or a level from the problem.
+adapter's own words go into the source, never a name or a label from the problem.
 """
 
 from __future__ import annotations
 
 import contextlib
 import io
-import traceback
-import warnings
-from collections.abc import Callable
+import platform
+from collections.abc import Callable, Mapping
 from fractions import Fraction
-from importlib.metadata import version
+from importlib import metadata
 from typing import Any
 
-Json = dict[str, Any]
+from .serving import collected_warnings, is_refusal
+
+Fields = dict[str, Any]
+"""A JSON object: a problem, a term, a reply or capabilities."""
 
 
 class Unsupported(Exception):
@@ -28,18 +30,21 @@ def require(condition: object, what: str) -> None:
         raise Unsupported(what)
 
 
+def _message(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
 class Script:
     """The library calls for one case, with a fresh namespace."""
 
-    def __init__(self, problem: Json, options: Json) -> None:
+    def __init__(self, problem: Fields, options: Fields) -> None:
         self.problem = problem
         self.options = options
-        self.terms: list[Json] = problem["terms"]
-        self.reply: Json = {"status": "ok"}
+        self.terms: list[Fields] = problem["terms"]
+        self.reply: Fields = {"status": "ok"}
         self.lines = ["import numpy as np"]
         self.values: dict[str, str] = {}
-        self.printed = io.StringIO()
-        self._names: Json = {}
+        self._names: Fields = {}
         exec(self.lines[0], self._names)
 
     def run(self, *lines: str) -> None:
@@ -53,27 +58,43 @@ class Script:
         return eval(expression, self._names)
 
     def report(self, **expressions: str) -> None:
-        """Evaluate an expression for each result key."""
+        """Evaluate an expression for each result key. One that raises loses only its own key."""
         for key, expression in expressions.items():
-            self.lines.append(expression)  # if it raises, the snippet must end with it
-            self.reply[key] = self.peek(expression)
-            self.values[key] = self.lines.pop()
+            self.values[key] = expression
+            try:
+                self.reply[key] = self.peek(expression)
+            except Exception as error:
+                if key == "fitted":
+                    self.lines.append(self.values.pop(key))
+                    raise
+                self.reply.setdefault("errors", {})[key] = _message(error)
 
-    def column(self, term: Json, table: str = "data") -> list[Any]:
-        """A term's x. Levels are replaced by their ranks."""
+    def another_way(self, name: str, expression: str) -> None:
+        """Report the fitted values by another route, unless the library warns against that one."""
+        key = f"way:{name}"
+        self.values[key] = expression
+        try:
+            with collected_warnings() as warned, contextlib.redirect_stdout(io.StringIO()) as said:
+                fitted = self.peek(expression)
+        except Exception as error:
+            self.reply.setdefault("errors", {})[key] = _message(error)
+        else:
+            if not (warned or said.getvalue()):
+                self.reply.setdefault("other_ways", {})[name] = fitted
+
+    def column(self, term: Fields, table: str = "data") -> list[Any]:
+        """A term's x. Levels that are numbers stay as they are, and labels become their ranks."""
         values: list[Any] = self.problem[table][term["x"]]
         if term["basis"] not in ("factor", "random"):
             return values
         levels = sorted(set(self.problem["data"][term["x"]]), key=lambda v: (type(v) is str, v))
         require(set(values) <= set(levels), "a level that the data lack")
-        return [levels.index(value) for value in values]
+        labelled = any(isinstance(level, str) for level in levels)
+        return [levels.index(value) for value in values] if labelled else values
 
     def load(self) -> None:
         """Define y, X with a column for each term, and w, offset, X_new and offset_new if given."""
         problem = self.problem
-        require(self.terms, "a model with no term")
-        require(all("x" in t and "by" not in t for t in self.terms), "this kind of term")
-        require(all(t.get("lambda") != "inf" for t in self.terms), "an infinite λ")
         for table, suffix in (("data", ""), ("predict", "_new")):
             if table in problem:
                 columns = [self.column(term, table) for term in self.terms]
@@ -84,9 +105,9 @@ class Script:
             if key in problem:
                 self.run(f"{name} = np.array({problem['data'][problem[key]]!r})")
 
-    def weights(self, argument: str) -> str:
+    def weights(self, argument: str, value: str = "w") -> str:
         """The text that passes the weights as a further argument, if there are any."""
-        return f", {argument}=w" if "weights" in self.problem else ""
+        return f", {argument}={value}" if "weights" in self.problem else ""
 
     def predictions(self, template: str) -> None:
         """Report `fitted` and `predicted`. In the template, {} stands for nothing or `_new`."""
@@ -99,7 +120,7 @@ class Script:
         self.reply.update(status="budget_exhausted", message="the library did not converge")
 
 
-def size(term: Json) -> int:
+def size(term: Fields) -> int:
     """The number of B-splines in a `bspline` term."""
     return len(term["knots"]) - int(term["degree"]) - 1
 
@@ -111,71 +132,78 @@ def uniform_knots(low: float, high: float, count: int, degree: int) -> list[str]
     return [str(Fraction(low) + i * step) for i in range(-degree, count + 1)]
 
 
-def _is_refusal(error: Exception, package: str) -> bool:
-    """Whether the library raised on purpose, or passed on the news of a singular matrix."""
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    line = traceback.extract_tb(error.__traceback__)[-1].line or ""
-    own = frame.f_globals.get("__name__", "").partition(".")[0] == package
-    # Compiled code leaves no frame of its own, so the line that calls it stands for its `raise`.
-    deliberate = line.startswith(("raise", "assert")) or "_native" in line
-    return (own and deliberate) or isinstance(error, ArithmeticError) or "LinAlg" in repr(error)
+def _environment() -> str:
+    versions = [f"Python {platform.python_version()}"]
+    for name in ("numpy", "scipy"):
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            versions.append(f"{name} {metadata.version(name)}")
+    return ", ".join(versions)
 
 
 def adapter(
-    name: str, package: str, capabilities: Json, conventions: tuple[str, ...] = ()
-) -> Callable[[Callable[[Script], None]], Callable[..., Json]]:
-    """Turn a function that fills in a `Script` into the `fit` of the distribution `name`."""
+    name: str,
+    package: str,
+    capabilities: Fields,
+    conventions: Mapping[str, str] | None = None,
+    compiled: bool = False,
+    variant: str = "",
+) -> Callable[[Callable[[Script], None]], Callable[..., Fields]]:
+    """Turn a function that fills in a `Script` into the `fit` of the distribution `name`.
 
-    def decorate(write: Callable[[Script], None]) -> Callable[..., Json]:
-        def fit(problem: Json, options: Json | None = None) -> Json:
+    `conventions` gives, for each, where the library documents it. `compiled` code leaves no `raise`
+    to be seen, so every `ValueError` or `RuntimeError` from it counts as a refusal. A `variant`
+    names one of several subjects from the same distribution.
+    """
+
+    def decorate(write: Callable[[Script], None]) -> Callable[..., Fields]:
+        def fit(problem: Fields, options: Fields | None = None) -> Fields:
             script = Script(problem, options or {})
-            with (
-                warnings.catch_warnings(record=True) as caught,
-                contextlib.redirect_stdout(script.printed),
-            ):
-                warnings.simplefilter("always")
+            with collected_warnings() as warned, contextlib.redirect_stdout(io.StringIO()) as said:
                 try:
                     _require_capable(script, capabilities)
                     write(script)
                 except Unsupported as error:
                     return {"status": "unsupported", "message": str(error)}
-                except Exception as error:
-                    status = "refused" if _is_refusal(error, package) else "crashed"
-                    script.reply = {"status": status, "message": f"{type(error).__name__}: {error}"}
-            if script.reply["status"] == "ok" and any(map(_says_not_converged, caught)):
-                script.not_converged()
+                except KeyboardInterrupt:
+                    raise
+                except BaseException as error:  # a panic in Rust is no Exception
+                    refused = compiled and isinstance(error, (ValueError, RuntimeError))
+                    status = "refused" if refused or is_refusal(error, package) else "crashed"
+                    script.reply = {"status": status, "message": _message(error)}
             setup = "\n".join(script.lines)
             return script.reply | {
-                "warnings": list(dict.fromkeys(str(warning.message) for warning in caught)),
+                # Some libraries print what others would warn of.
+                "warnings": [*warned, *dict.fromkeys(filter(None, said.getvalue().split("\n")))],
                 "snippet": {"language": "python", "setup": setup, "values": script.values},
             }
 
         __import__(package)
         vars(fit)["description"] = {
-            "name": name,
-            "version": version(name),
+            "name": f"{name}-{variant}" if variant else name,
+            "library": name,
+            "version": metadata.version(name),
+            "environment": _environment(),
             "capabilities": capabilities,
-            "conventions": conventions,
+            "conventions": list(conventions or ()),
+            "sources": conventions or {},
         }
         return fit
 
     return decorate
 
 
-def _says_not_converged(warning: warnings.WarningMessage) -> bool:
-    return warning.category.__name__ == "ConvergenceWarning"
-
-
-def _require_capable(script: Script, can: Json) -> None:
+def _require_capable(script: Script, can: Fields) -> None:
     """A replayed file need not keep to the capabilities, and no key may be silently ignored."""
     problem = script.problem
     require(problem["link"] in can["families"].get(problem["family"], ()), "this family and link")
     require(problem["intercept"] in can.get("intercept", (True, False)), "this intercept")
-    require(len(script.terms) <= can.get("max_terms", len(script.terms)), "so many terms")
+    require(0 < len(script.terms) <= can.get("max_terms", 100), "this number of terms")
     for key in ("weights", "offset"):
         require(key not in problem or can.get(key, True), key)
     for term in script.terms:
         require(term["basis"] in can["bases"], f"the {term['basis']} basis")
+        require("by" not in term, "a `by` variable")
+        require(term.get("lambda") != "inf" or can.get("infinite_lambda"), "an infinite λ")
         for kind, order in term.get("penalty", {}).items():
             require(order in can["penalties"].get(kind, ()), "this penalty")
     require(script.options.get("select") in (None, *can.get("select", ())), "this criterion")

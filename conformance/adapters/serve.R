@@ -1,139 +1,68 @@
-# Serves the protocol for an R adapter: Rscript serve.R ADAPTER.R MODE
+# Serves the protocol for an adapter in R: Rscript serve.R ADAPTER.R [MODE]
 #
-# The adapter defines `description` and `fit(problem, options)`. It writes its library calls as
-# source and passes them to `run` and `report`, so the snippet in a reply is the code that ran. Only
-# numbers and the adapter's own words go into that source, never a name from the problem.
+# The adapter defines `description` and `fit(problem)`, or `fit(problem, options)`, which returns a
+# list of result keys. It may call `unsupported(why)`, and print or warn freely.
 
 arguments <- commandArgs(trailingOnly = TRUE)
 mode <- arguments[2]
-case <- NULL
 
-# Source for a numeric vector. R misreads a few decimals, and those are written in hexadecimal.
-literal <- function(values) {
-  text <- sprintf("%a", as.double(values))
-  for (digits in 17:15) {
-    decimal <- sprintf("%.*g", digits, as.double(values))
-    text <- ifelse(as.numeric(decimal) == values, decimal, text)
-  }
-  if (length(text) == 1) text else sprintf("c(%s)", toString(text))
+unsupported <- function(why) stop(errorCondition(why, class = "unsupported"))
+
+# Whether the error that is being signalled is a message for the user, rather than an accident. It
+# is one if the adapter or a package other than base called `stop`, or if a matrix is singular.
+is_refusal <- function(error) {
+  stops <- Filter(function(k) identical(sys.function(k), stop), seq_len(sys.nframe()))
+  callers <- lapply(sys.parents()[stops], function(k) topenv(sys.frame(k)))
+  any(!vapply(callers, identical, NA, .BaseNamespaceEnv)) ||
+    grepl("singular|positive definite|not positive$", conditionMessage(error))
 }
 
-# Answer `unsupported` unless the condition holds.
-require_that <- function(condition, what) {
-  if (!condition) stop(errorCondition(what, class = "unsupported"))
-}
-
-# The value of an expression that the snippet has no need of.
-peek <- function(expression) eval(str2expression(expression), case$names)
-
-# Add a line, formatted as by sprintf, to the snippet and run it.
-run <- function(...) {
-  case$lines <- c(case$lines, sprintf(...))
-  invisible(peek(sprintf(...)))
-}
-
-# Evaluate an expression for each result key.
-report <- function(...) {
-  expressions <- c(...)
-  for (key in names(expressions)) {
-    value <- run("%s", expressions[[key]]) # if it fails, the snippet must end with it
-    case$lines <- head(case$lines, -1)
-    case$reply[[key]] <- as.double(value)
-    case$values[[key]] <- expressions[[key]]
-  }
-}
-
-not_converged <- function() {
-  case$reply$status <- "budget_exhausted"
-  case$reply$message <- "the library did not converge"
-}
-
-# Source for the variable of a term: numbers, a matrix of them, or a factor of the levels' ranks.
-variable <- function(term, problem, table) {
-  if (term$basis == "matrix") {
-    return(sprintf("I(cbind(%s))", toString(sapply(problem[[table]][term$columns], literal))))
-  }
-  values <- problem[[table]][[term$x]]
-  if (!term$basis %in% c("factor", "random")) return(literal(values))
-  levels <- unique(problem$data[[term$x]])
-  require_that(length(levels) > 1 && all(values %in% levels), "one level, or an unseen one")
-  sprintf("factor(%s, 1:%d)", literal(match(values, levels)), length(levels))
-}
-
-# Define the data frames `d` and `new`. Term j reads xj; the others are y, w and the offset o.
-load_data <- function(problem) {
-  for (table in intersect(c("data", "predict"), names(problem))) {
-    columns <- sapply(problem$terms, variable, problem, table)
-    names(columns) <- paste0("x", seq_along(columns))
-    others <- c(o = problem$offset)
-    if (table == "data") others <- c(others, y = problem$response, w = problem$weights)
-    columns <- c(columns, vapply(others, function(name) literal(problem[[table]][[name]]), ""))
-    run("%s <- data.frame(\n  %s\n)", if (table == "data") "d" else "new",
-        paste(names(columns), "=", columns, collapse = ",\n  "))
-  }
-}
-
-# A replayed file need not keep to the capabilities, and no key may be silently ignored.
-require_capable <- function(problem, options, can) {
-  require_that(problem$link %in% can$families[[problem$family]], "this family and link")
-  require_that(problem$intercept %in% can$intercept, "this intercept")
-  require_that(length(problem$terms) %in% seq_len(min(can$max_terms, 100)), "this number of terms")
-  require_that(is.null(problem$offset) || !isFALSE(can$offset), "an offset")
-  require_that(is.null(options$select) || options$select %in% can$select, "this criterion")
-  require_that(!identical(options$method, "backfit") || "method" %in% can$options, "backfitting")
-  for (term in problem$terms) {
-    require_that(term$basis %in% can$bases && is.null(term[["by"]]), "this kind of term")
-    require_that(!identical(term$lambda, "inf"), "an infinite lambda")
-  }
-}
-
-answer <- function(request) {
-  case <<- new.env()
-  case$names <- new.env(parent = globalenv())
-  case$reply <- list(status = "ok")
-  case$values <- setNames(list(), character())
-  deliberate <- FALSE
-  tryCatch(
+# The reply that an expression gives, with its warnings, or the status that its error stands for.
+attempt <- function(expression) {
+  warned <- character()
+  status <- "crashed"
+  reply <- tryCatch(
     withCallingHandlers(
-      {
-        require_capable(request$problem, request$options, description$capabilities)
-        capture.output(fit(request$problem, request$options))
-      },
+      expression,
       warning = function(w) {
-        case$warnings <- union(case$warnings, conditionMessage(w))
+        warned <<- c(warned, trimws(conditionMessage(w)))
         invokeRestart("muffleWarning")
       },
-      # An error from a call of `stop` is a refusal. One from inside R is a crash.
-      error = function(e) {
-        stopped <- any(vapply(sys.calls(), function(call) identical(call[[1]], quote(stop)), NA))
-        deliberate <<- stopped || grepl("singular|positive definite", conditionMessage(e))
-      }
+      error = function(e) if (is_refusal(e)) status <<- "refused"
     ),
-    unsupported = function(e) case$reply <- list(status = "unsupported", message = e$message),
-    error = function(e) {
-      status <- if (deliberate) "refused" else "crashed"
-      case$reply <- list(status = status, message = conditionMessage(e))
-    }
+    unsupported = function(e) list(status = "unsupported", message = conditionMessage(e)),
+    error = function(e) list(status = status, message = conditionMessage(e))
   )
-  if (case$reply$status == "ok" && any(grepl("converge", case$warnings))) not_converged()
-  snippet <- list(language = "r", setup = paste(case$lines, collapse = "\n"), values = case$values)
-  c(case$reply, list(warnings = I(as.character(case$warnings)), snippet = snippet))
+  if (is.null(reply[["status"]])) reply$status <- "ok"
+  reply$warnings <- I(unique(c(warned, reply[["warnings"]])))
+  reply
 }
 
 # jsonlite writes 15 digits at most, so doubles go as hexadecimal text.
 encode <- function(value) {
   if (is.list(value)) value[] <- lapply(value, encode)
+  if (length(dim(value)) == 1) value <- c(value)
   if (is.double(value)) value[] <- sprintf("%a", value)
   value
 }
 
-invisible(loadNamespace("jsonlite"))
-source(arguments[1], chdir = TRUE)
-described <- jsonlite::toJSON(description, auto_unbox = TRUE, null = "null")
-input <- file("stdin", "r")
-while (length(line <- readLines(input, 1))) {
-  request <- jsonlite::parse_json(line, simplifyVector = TRUE, simplifyDataFrame = FALSE)
-  reply <- if (request$op == "fit") encode(answer(request))
-  writeLines(if (is.null(reply)) described else jsonlite::toJSON(reply, auto_unbox = TRUE))
-  flush(stdout())
+serve <- function(adapter) {
+  invisible(loadNamespace("jsonlite"))
+  capture.output(source(adapter, chdir = TRUE))
+  said <- list(name = basename(adapter), version = "unknown", environment = R.version.string)
+  said <- modifyList(said, get0("description", ifnotfound = list()), keep.null = TRUE)
+  described <- jsonlite::toJSON(said, auto_unbox = TRUE, null = "null")
+  input <- file("stdin", "r")
+  while (length(line <- readLines(input, 1))) {
+    request <- jsonlite::parse_json(line, simplifyVector = TRUE, simplifyDataFrame = FALSE)
+    if (request$op == "fit") {
+      given <- head(list(request$problem, request$options), length(formals(fit)))
+      capture.output(reply <- attempt(as.list(do.call(fit, given))))
+    }
+    writeLines(if (request$op != "fit") described else
+      jsonlite::toJSON(encode(reply), auto_unbox = TRUE, null = "null"))
+    flush(stdout())
+  }
 }
+
+serve(arguments[1])

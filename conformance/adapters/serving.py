@@ -7,9 +7,14 @@ returns a reply as a mapping or a dataclass, and may hold its description in `fu
 from __future__ import annotations
 
 import dataclasses
+import dis
 import json
+import platform
 import traceback
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 
@@ -29,16 +34,64 @@ def _plain(value: Any) -> Any:
 def description_of(function: Callable[..., Any]) -> dict[str, Any]:
     """The function's `description`, with a name and a version filled in."""
     name = getattr(function, "__name__", type(function).__name__)
-    return {"name": name, "version": "unknown", **getattr(function, "description", {})}
+    usual = {
+        "name": name,
+        "version": "unknown",
+        "environment": f"Python {platform.python_version()}",
+    }
+    return {**usual, **getattr(function, "description", {})}
+
+
+def _package(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
+def is_refusal(error: BaseException, library: str | None = None) -> bool:
+    """Whether an error is a message for the user, rather than an accident. `serve.R` has the same.
+
+    It is one if the library raised it with `raise`, if the adapter raised a `ValueError`, or if it
+    says that a matrix is singular. The library is by default the package that the adapter called.
+    """
+    trace = error.__traceback__
+    assert trace
+    packages = [_package(frame) for frame, _ in traceback.walk_tb(trace)][1:] or [""]
+    library = library or next((name for name in packages if name != packages[0]), None)
+    while trace.tb_next:
+        trace = trace.tb_next
+    raised = dis.opname[trace.tb_frame.f_code.co_code[trace.tb_lasti]] == "RAISE_VARARGS"
+    if raised and packages[-1] == packages[0] != library:
+        return isinstance(error, ValueError)
+    own_class = type(error).__module__.partition(".")[0] == library
+    return (raised and packages[-1] == library) or own_class or "LinAlg" in type(error).__name__
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """A list that holds the text of each warning in the block, once the block has ended."""
+    texts: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            yield texts
+        finally:
+            texts += dict.fromkeys(f"{w.category.__name__}: {w.message}" for w in caught)
 
 
 def answer(function: Callable[..., Any], request: dict[str, Any]) -> str:
-    """The reply to a `fit` request. `NotImplementedError` is unsupported, any other a crash."""
+    """The reply to a `fit` request, with any warnings. `NotImplementedError` is `unsupported`."""
+    arguments = [request[key] for key in ("problem", "options") if key in request]
     try:
-        arguments = [request[key] for key in ("problem", "options") if key in request]
-        reply = function(*arguments)
-        return encode({"status": "ok", **reply} if isinstance(reply, dict) else reply)
+        with collected_warnings() as warned:
+            reply = function(*arguments)
+        if isinstance(reply, dict):
+            reply = {"status": "ok", "warnings": warned, **reply}
+        return encode(reply)
     except NotImplementedError as error:
         return encode({"status": "unsupported", "message": str(error)})
-    except Exception:
-        return encode({"status": "crashed", "message": traceback.format_exc(-3)})
+    except Exception as error:
+        if is_refusal(error):
+            message = f"{type(error).__name__}: {error}"
+            return encode({"status": "refused", "message": message, "warnings": warned})
+        return encode(
+            {"status": "crashed", "message": traceback.format_exc(-3), "warnings": warned}
+        )

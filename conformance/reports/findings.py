@@ -7,10 +7,9 @@ from pathlib import PurePath
 from typing import Any
 
 from exactgam.conformance.cases.facts import dimension
-from exactgam.conformance.reports import text
+from exactgam.conformance.reports import programs, text
 from exactgam.conformance.reports.summary import Cell, State, Summary
-from exactgam.conformance.running import snippets
-from exactgam.conformance.running.records import Comparison, Finding
+from exactgam.conformance.running.records import LEVELS, Comparison, Finding
 from exactgam.conformance.subjects.wire import plain_data
 from exactgam.io import problem_files
 from exactgam.problem import Problem
@@ -57,12 +56,92 @@ def rows(comparison: Comparison) -> list[Row]:
 class Shown:
     """A finding of a run whose report is in `folder`, as that is reached from where it was run."""
 
-    def __init__(self, summary: Summary, finding: Finding, folder: PurePath) -> None:
+    def __init__(
+        self, summary: Summary, finding: Finding, folder: PurePath, prefix: str = ""
+    ) -> None:
+        """`prefix` starts the names of its problem files."""
+        self._prefix = prefix
         self.summary, self.finding, self.folder = summary, finding, folder
         self.cell: Cell = summary.findings[finding.id]
         self.problem = Problem.parse(finding.problem)
         self.comparison = next(iter(finding.comparisons), None)
-        self.snippet = snippets.reproducer(finding)
+        self.graded = finding.graded()
+        grown = finding.grown
+        self.grown = grown and Shown(summary, grown, folder, f"{grown.level}-")
+        self.same_as: Shown | None = None
+        """The finding of another variant of the library under which this one is shown."""
+        self.repeats: list[Shown] = []
+
+    @cached_property
+    def snippet(self) -> str | None:
+        """The program that shows it with the library alone."""
+        return programs.reproducer(self.finding)
+
+    @property
+    def ordinary(self) -> "Shown":
+        """The finding on its most ordinary problem, whose level is the finding's."""
+        return self.grown or self
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether it is more than a convention, a rounding or something the library owned up to."""
+        refusal = self.finding.verdict == "refused" and not self.finding.diagnosis
+        return self.finding.failed or refusal
+
+    @property
+    def harm(self) -> float:
+        """About log₁₀ of the relative error that a user meets, by which findings are ranked.
+
+        Each level beyond `everyday` counts as three digits. An error in a statistic counts as half
+        a digit less than one in the fit, and an error that cannot be missed as one of 1%.
+        """
+        finding, shown = self.ordinary.finding, self.ordinary.comparison
+        size = -2.0
+        if shown and shown.digits is not None:
+            size = -shown.digits - 0.5 * (shown.quantity not in ("fitted", "predicted"))
+        return size - 3 * LEVELS.index(finding.level or "hard") - 100 * (not self.is_fault)
+
+    def has_the_cause_of(self, other: "Shown") -> bool:
+        """Whether another variant of the same release has this symptom with the same features."""
+        one, two = self.summary.entry, other.summary.entry
+        variants = one.key != two.key and one.version == two.version
+        return variants and self.finding.id == other.finding.id
+
+    @property
+    def error(self) -> str | None:
+        """The size of the error in a user's terms."""
+        if not (shown := self.comparison):
+            return None
+        if self.finding.topic == "choice":
+            return self.finding.message
+        if shown.standard_errors:
+            return f"off by up to {text.rounded(shown.standard_errors, 2)} standard errors"
+        row = rows(shown)[shown.worst]
+        got, exact = text.told_apart(row.got, row.exact)
+        key = "fitted" if shown.quantity.startswith("way:") else shown.quantity
+        return f"{'an entry of ' * bool(row.place)}`{key}` is {got} for {exact}"
+
+    @property
+    def sentence(self) -> str:
+        """The finding in one sentence."""
+        return f"{self.finding.title.rstrip('.')}; {self.extent}."
+
+    @property
+    def extent(self) -> str:
+        """On what data it was seen, how large it was there, and from what size it occurs."""
+        example = self.ordinary
+        where = f"{example.finding.level or 'the smallest'} data"
+        where += f" ({text.counted(example.problem.rows, 'row')})"
+        size = f"on {where}, {example.error}" if example.error else f"seen on {where}"
+        threshold = self.finding.threshold and f"the minimal problem fails {self.finding.threshold}"
+        return "; ".join(filter(None, [size, threshold]))
+
+    @property
+    def versions(self) -> str:
+        """What a bug report must say that it was seen with."""
+        shared = (item.summary.title for item in self.repeats)
+        runtime = self.summary.entry.runtime
+        return ", ".join([self.summary.title, *shared]) + f" ({runtime})" * bool(runtime)
 
     @property
     def state(self) -> State:
@@ -75,22 +154,13 @@ class Shown:
         return self.finding.verdict + ", known" * (self.state == "known")
 
     @cached_property
-    def graded(self) -> Problem:
-        """The problem at the terms that the subject said it used."""
-        if self.finding.terms is None:
-            return self.problem
-        # Where the choice of λ is at fault, the right answer is a choice too.
-        options = self.problem.options if self.finding.stage == "selection" else None
-        graded = self.problem.replace(terms=self.finding.terms, options=options)
-        return self.problem if graded.terms == self.problem.terms else graded
-
-    @cached_property
     def files(self) -> dict[str, str]:
         """The problem as it was posed and, if that is another, as it was graded, by file name.
 
         A name ends in a hash of the content, so two problems never share one.
         """
-        stem = f"{FOLDER}/{text.slug(self.summary.entry.key)}-{text.slug(self.finding.id)}"
+        name = f"{text.slug(self.summary.entry.key)}-{text.slug(self.finding.id)}"
+        stem = f"{FOLDER}/{self._prefix}{name}"
         texts = map(problem_files.dumps, (self.problem, self.graded))
         return {f"{stem}-{digest(content.encode())}.json": content for content in texts}
 
@@ -150,7 +220,8 @@ class Shown:
     @property
     def diagnosis(self) -> str | None:
         """The other problem that the answer is right for."""
-        if not (found := self.finding.diagnosis):
+        found = self.finding.diagnosis
+        if not found or self.finding.verdict not in ("wrong", "convention"):
             return None
         declared = "which the adapter declares" if found.declared else "which is not declared"
         summary = "" if found.summary in self.finding.title else f": {found.summary}"
@@ -166,7 +237,9 @@ class Shown:
         parts = [
             f"{self.badge}: {finding.title} [{finding.id}]",
             self.worst,
+            self.sentence if self.grown or finding.threshold else None,
             finding.message,
+            *(f"Warning: {warning}" for warning in finding.warnings),
             self.diagnosis,
             *(f"Known: {reason}" for reason in self.cell.reasons),
             size,
@@ -194,9 +267,9 @@ def _term(term: BaseTerm) -> str:
 
 
 def shown(summary: Summary, folder: PurePath) -> list[Shown]:
-    """A run's findings: those that fail it first, and otherwise in the run's own order."""
+    """A run's findings: the most harmful first, and last those that a baseline lists."""
     findings = [Shown(summary, finding, folder) for finding in summary.entry.findings]
-    return sorted(findings, key=lambda item: (item.state != "fail", not item.finding.failed))
+    return sorted(findings, key=lambda item: (item.state == "known", -item.harm))
 
 
 def failure(cell: Cell, findings: list[Shown], commands: bool = True) -> str:

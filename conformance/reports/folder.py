@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
 
-from exactgam.conformance.reports import findings, junit, markdown, page, saved, text
+from exactgam.conformance.reports import findings, saved, text
 from exactgam.conformance.reports.entries import Entry, Report
+from exactgam.conformance.reports.formats import junit, markdown, page
 from exactgam.conformance.reports.layout import Layout
 from exactgam.errors import InputError
 from exactgam.io import safe_write
@@ -90,6 +91,7 @@ def write(report: Report, folder: Path, keep: Iterable[Path] = ()) -> None:
     # Commands reach the files from the working directory, unless that would take an absolute path.
     layout = Layout(report, there.relative_to(here) if there.is_relative_to(here) else PurePath())
     shown = (item for section in layout.sections for item in section.shown)
+    shown = (one for item in shown for one in (item, item.grown) if one)
     problems = {folder / name: content for item in shown for name, content in item.files.items()}
     outputs = {p: safe_write.Output(new, "") for p, new in problems.items() if not p.exists()}
     for name, (marker, render) in _FORMATS.items():

@@ -17,6 +17,7 @@ from exactgam.conformance.reports.summary import Summary
 from exactgam.conformance.running.records import Outcome
 from exactgam.errors import InputError
 from exactgam.io import json_text
+from exactgam.migration import terms_from_format_1
 from exactgam.values.numbers import shown
 
 FORMAT = "exactgam-report/2"
@@ -35,7 +36,7 @@ def dumps(report: Report) -> str:
 
 def _packed(entry: Entry) -> dict[str, Any]:
     summary = Summary(entry)
-    fields = entry.model_dump(exclude={"format", "outcomes"})
+    fields = entry.model_dump(exclude={"outcomes"})
     reached = sorted({name for outcome in entry.outcomes for name in outcome.regimes})
     fields["regimes"] |= {name: 0 for name in reached if name not in entry.regimes}
     results = [
@@ -62,7 +63,15 @@ def _rows(entry: Entry, regimes: list[str]) -> Iterator[list[Any]]:
         yield [*head, [regimes.index(name) for name in names], results, level]
 
 
+def _upgraded(run: dict[str, Any]) -> dict[str, Any]:
+    """A run of format 1, whose reported terms had no constraint. Problems state their format."""
+    for finding in run.get("findings", ()):
+        finding["terms"] = finding.get("terms") and terms_from_format_1(finding["terms"])
+    return run
+
+
 def _unpacked(fields: dict[str, Any]) -> Entry:
+    """A run from its saved form."""
     entry = Entry.parse({k: v for k, v in fields.items() if k not in (*_DERIVED, "cases")})
     regimes = list(entry.regimes)
     checks = [{"check": c.name, "stage": c.stage, "group": c.group} for c in entry.checks]
@@ -74,7 +83,8 @@ def _unpacked(fields: dict[str, Any]) -> Entry:
         for check, verdict, digits, *rest in results:
             own = {"verdict": verdict, "digits": digits, **(rest[0] if rest else {})}
             outcomes.append(Outcome.parse(shared | checks[check] | own))
-    comparisons = (c for finding in entry.findings for c in finding.comparisons)
+    shown = (f for finding in entry.findings for f in (finding, finding.grown) if f)
+    comparisons = (c for finding in shown for c in finding.comparisons)
     short = any(not 0 <= c.worst < min(map(len, (c.exact, c.got, c.allowed))) for c in comparisons)
     if short or {o.finding for o in outcomes} - {None, *(f.id for f in entry.findings)}:
         raise InputError("a finding is missing or incomplete")
@@ -95,7 +105,8 @@ def load(path: str | Path) -> Report:
             found = shown(content["format"])
             raise InputError(f"the format is {found}, and this exactgam reads {FORMAT!r}")
         not_run = {name: str(why) for name, why in content["not_run"].items()}
-        return Report(tuple(map(_unpacked, content["runs"])), not_run)
+        runs = content["runs"] if content["format"] == FORMAT else map(_upgraded, content["runs"])
+        return Report(tuple(map(_unpacked, runs)), not_run)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except InputError as error:

@@ -8,7 +8,15 @@ from typing import Literal
 
 from exactgam.conformance.reports import text
 from exactgam.conformance.reports.entries import Entry, Regression
-from exactgam.conformance.running.records import GRADED, GROUPS, STAGES, VERDICTS, Outcome, Verdict
+from exactgam.conformance.running.records import (
+    GRADED,
+    GROUPS,
+    LEVELS,
+    STAGES,
+    VERDICTS,
+    Outcome,
+    Verdict,
+)
 from exactgam.conformance.subjects.libraries import LIBRARIES, PythonLibrary
 
 State = Literal["fail", "known", "convention", "pass", "ungraded"]
@@ -24,6 +32,8 @@ class Cell:
     state: State
     counts: dict[Verdict, int]
     failures: int
+    cases: int
+    failing_cases: int
     least: float | None
     median: float | None
     findings: tuple[str, ...]
@@ -34,6 +44,24 @@ class Cell:
     def tally(self) -> str:
         """`38 pass, 2 wrong`."""
         return ", ".join(f"{n:,} {verdict}" for verdict, n in self.counts.items()) or "no case"
+
+    @property
+    def heard(self) -> bool:
+        """Whether it has anything to show."""
+        return bool(self.cases or self.regressions)
+
+    @property
+    def result(self) -> str:
+        """`3 of 40 cases fail, median 8.2 digits`, or the least digits if none fails."""
+        cases = text.counted(self.cases, "case")
+        if self.failing_cases:
+            usual = f", median {text.digits(self.median)} digits" * (self.median is not None)
+            return f"{self.failing_cases:,} of {cases} fail{usual}"
+        if self.state == "ungraded":
+            return "nothing graded"
+        least = f", at least {text.digits(self.least)} digits" * (self.least is not None)
+        refused = f" ({n:,} refused)" if (n := self.counts.get("refused")) else ""
+        return f"none of {cases} fails{refused}{least}"
 
     @property
     def brief(self) -> str:
@@ -63,6 +91,8 @@ def _cell(entry: Entry, outcomes: Sequence[Outcome], regressions: Iterable[Regre
         state=next(state for state, holds in states.items() if holds),
         counts={verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]},
         failures=len(excuses),
+        cases=len({o.case for o in outcomes if o.verdict != "unsupported"}),
+        failing_cases=len({o.case for o in outcomes if o.failed}),
         least=min(digits, default=None),
         median=median_low(digits) if digits else None,
         findings=tuple(sorted(findings, key=lambda f: (f not in failing, -findings[f]))),
@@ -72,7 +102,7 @@ def _cell(entry: Entry, outcomes: Sequence[Outcome], regressions: Iterable[Regre
 
 
 class Summary:
-    """An entry's cells: one for each check, stage, group and finding, and one for the whole."""
+    """An entry's cells: one for each check, stage, group, level and finding, and the total."""
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
@@ -80,6 +110,7 @@ class Summary:
         self.checks = self._by("check", [check.name for check in entry.checks])
         self.stages = self._by("stage", STAGES)
         self.groups = self._by("group", GROUPS)
+        self.levels = {name: c for name, c in self._by("level", LEVELS).items() if c.heard}
         self.findings = self._by("finding", [finding.id for finding in entry.findings])
 
     def _by(self, field: str, names: Iterable[str]) -> dict[str, Cell]:
@@ -141,6 +172,20 @@ class Summary:
         """A sentence for each reason for which cases were left undecided."""
         reasons = self.entry.undecided.items()
         return [f"Undecided in {text.counted(n, 'case')}: {why.rstrip('.')}." for why, n in reasons]
+
+    @property
+    def coverage(self) -> str | None:
+        """How many pairs of features no graded case had, with the first few."""
+        if not (pairs := self.entry.uncovered):
+            return None
+        some = "; ".join(pairs[:3]) + "; …" * (len(pairs) > 3)
+        return f"No graded case had {text.counted(len(pairs), 'pair')} of its features: {some}"
+
+    @property
+    def conventions(self) -> list[str]:
+        """Each declared convention, with where the library documents it."""
+        sources = self.entry.sources
+        return [f"{c} ({sources.get(c, 'no source is given')})" for c in self.entry.conventions]
 
     @property
     def notices(self) -> list[str]:

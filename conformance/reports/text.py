@@ -62,3 +62,24 @@ def number(value: float | None) -> str:
 def digits(value: float | None) -> str:
     """A count of correct digits, rounded down so that 5.97 is not taken for 6."""
     return "–" if value is None else f"{int(value * 10 + 1e-9) / 10:.1f}"
+
+
+def rounded(value: float, figures: int) -> str:
+    """A number to so many significant figures, in full unless it is very large or small.
+
+    >>> rounded(1234.5, 2), rounded(0.000012345, 2)
+    ('1200', '1.2e-05')
+    """
+    return number(float(f"{value:.{figures}g}"))
+
+
+def told_apart(one: float | None, other: float | None) -> tuple[str, str]:
+    """Two numbers with one figure more than it takes to tell them apart, and at least three.
+
+    >>> told_apart(1.684213, 1.794005), told_apart(1e9 + 0.5, 1e9 + 2.25)
+    (('1.68', '1.79'), ('1000000000.5', '1000000002.2'))
+    """
+    if one is None or other is None:
+        return number(one), number(other)
+    figures = next((k for k in range(2, 17) if rounded(one, k) != rounded(other, k)), 16) + 1
+    return rounded(one, figures), rounded(other, figures)

@@ -56,7 +56,7 @@ class Baseline(Record):
             for check in passed.checks.split()
         }
 
-    def judged(self, entry: Entry, asked: Collection[str] | None) -> Entry:
+    def judged(self, entry: Entry, asked: Collection[str] | None, find_stale: bool = True) -> Entry:
         """The entry with its known failures marked, and with what is new or stale as regressions.
 
         `asked` holds the checks that were run, if they were not all of them.
@@ -65,7 +65,7 @@ class Baseline(Record):
         live = tuple(known for known in lines if any(map(known.covers, failed)))
         entry = entry.model_copy(update={"known": live})
         found = [*regressions.lost_passes(entry, self._passes(entry), asked)]
-        if entry.whole:
+        if entry.whole and find_stale:
             found += [_stale(k) for k in lines if k not in live and _looked_for(k, asked)]
         return entry.model_copy(update={"regressions": (*entry.regressions, *found)})
 

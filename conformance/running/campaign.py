@@ -8,20 +8,22 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
-from typing import Any, Literal
+from typing import Literal
 
+from exactgam.conformance.cases.pairs import uncovered
 from exactgam.conformance.cases.regimes import REGIMES
 from exactgam.conformance.checks import CHECKS, chosen
 from exactgam.conformance.checks.check import Check
 from exactgam.conformance.grading.apply_checks import Examined, Examiner
 from exactgam.conformance.grading.batches import batches
 from exactgam.conformance.grading.diagnosis import Suspects
-from exactgam.conformance.running import findings
-from exactgam.conformance.running.records import GRADED, Outcome, Progress, Run
+from exactgam.conformance.running import causes, symptoms
+from exactgam.conformance.running.findings import finding
+from exactgam.conformance.running.records import GRADED, LEVELS, Level, Outcome, Progress, Run
 from exactgam.conformance.running.smoke import smoke_test
-from exactgam.conformance.running.work_units import WORKBENCH, Unit
+from exactgam.conformance.running.work_units import WORKBENCH, Result, Unit
 from exactgam.conformance.running.workers import Workers
-from exactgam.conformance.specs import TIMEOUT, Spec, as_spec
+from exactgam.conformance.specs import TIMEOUT, Named, Spec, as_spec
 from exactgam.conformance.subjects import interrupts
 from exactgam.conformance.subjects.protocol import Description
 from exactgam.conformance.subjects.wire import in_doubles
@@ -37,12 +39,9 @@ PROFILES = {"quick": 0.2, "default": 1.0, "thorough": 1.0}
 
 LOST = "the worker process died, and died again when the cases were tried alone"
 
-Subject = str | Callable[..., Any] | Spec
-Task = Callable[[Examiner], Any]
-
 
 def check(
-    subject: Subject,
+    subject: Named,
     *,
     seed: int = 0,
     digits: int | None = None,
@@ -50,6 +49,7 @@ def check(
     budget: float | None = None,
     jobs: int = 1,
     checks: Iterable[str] | None = None,
+    level: str | None = None,
     timeout: float = TIMEOUT,
     executor: Executor | None = None,
     progress: Callable[[Progress], None] | None = None,
@@ -62,6 +62,8 @@ def check(
     """
     if profile not in PROFILES:
         raise InputError(f"there is no profile {profile!r}: {suggestion(profile, list(PROFILES))}")
+    if not (levels := [name for name in LEVELS if level in (None, name)]):
+        raise InputError(f"there is no level {level!r}: {suggestion(level, LEVELS)}")
     if budget is not None and profile != "thorough":
         raise InputError("a time budget needs the thorough profile")
     for name, value in {"jobs": jobs, "timeout": timeout, "budget": budget}.items():
@@ -73,13 +75,13 @@ def check(
         if not campaign.broken:
             with Workers(jobs, executor) as workers:
                 seconds = (budget or DEFAULT_BUDGET) if profile == "thorough" else 0.0
-                campaign.examine(workers, seed, PROFILES[profile], seconds)
-                campaign.shrink(workers)
+                campaign.examine(workers, seed, PROFILES[profile], seconds, levels)
+                campaign.find_causes(workers)
     return campaign.record(seed, profile)
 
 
 def replay(
-    subject: Subject, problem: Problem, *, digits: int | None = None, timeout: float = TIMEOUT
+    subject: Named, problem: Problem, *, digits: int | None = None, timeout: float = TIMEOUT
 ) -> Run:
     """Grade a subject on one problem, such as a finding's, with every check that applies."""
     campaign = _Campaign(as_spec(subject), chosen(None), digits, timeout, None)
@@ -113,7 +115,7 @@ class _Campaign:
         self.asked_digits, self.id, self.started = digits, uuid.uuid4().hex, time.monotonic()
         self.description = Description(name=spec.label[:200], version="")
         self.examined = Examined([], [])
-        self.causes: dict[str, list[findings.Cause]] = {}
+        self.causes: dict[str, list[causes.Cause]] = {}
         self.suspects = Suspects()
         self.broken: str | None = None
         self.interrupted = False
@@ -133,7 +135,7 @@ class _Campaign:
         finally:
             WORKBENCH.close()
 
-    def unit(self, task: Task) -> Unit:
+    def unit(self, task: Callable[[Examiner], Result]) -> Unit[Result]:
         return Unit(self.id, self.spec, self.timeout, self.digits, task, self.suspects)
 
     def _report(
@@ -158,12 +160,14 @@ class _Campaign:
         if self.broken:
             self.examined = examined
 
-    def examine(self, workers: Workers, seed: int, share: float, seconds: float) -> None:
+    def examine(
+        self, workers: Workers, seed: int, share: float, seconds: float, levels: Sequence[Level]
+    ) -> None:
         """Run rounds of batches: the first in full, and more while there are seconds left."""
         can, done, total = self.description.capabilities, 0, 0
         names = {check.name for check in self.checks}
         for round in count():
-            work = list(batches(self.checks, can, share, seed, round))
+            work = list(batches(self.checks, can, share, seed, round, levels))
             total += sum(batch.cases for batch in work)
             for batch, result in zip(work, workers.results(map(self.unit, work)), strict=False):
                 examined = result or _lost(CHECKS[batch.check], batch.cases, str(done))
@@ -175,36 +179,44 @@ class _Campaign:
             if not work or time.monotonic() - self.started > seconds:
                 return
 
-    def shrink(self, workers: Workers) -> None:
-        groups = findings.by_symptom(self.examined, self.description, self.digits)
-        self.causes = {key: findings.causes(None, key, items) for key, items in groups.items()}
+    def find_causes(self, workers: Workers) -> None:
+        """Experiment on the failures of each symptom."""
+        groups = symptoms.regrouped(self.examined, self.description, self.digits)
+        self.causes = {key: causes.unexamined(key, items) for key, items in groups.items()}
         self.suspects = Suspects(self.suspects.names | self.examined.diagnosed, exhaustive=False)
-        tasks = (partial(findings.causes, key=key, evidence=items) for key, items in groups.items())
+        tasks = (partial(causes.causes, key=key, evidence=items) for key, items in groups.items())
         results = workers.results(map(self.unit, tasks))
         for done, key in enumerate(groups):
             self._report("shrinking", done, len(groups))
-            self.causes[key] = next(results) or self.causes[key]
+            if found := next(results):
+                self.causes[key] = found
 
     def record(self, seed: int, profile: str) -> Run:
         if not self.causes:
-            groups = findings.grouped(self.examined.evidence)
-            self.causes = {key: findings.causes(None, key, items) for key, items in groups.items()}
-        causes = findings.merged(cause for causes in self.causes.values() for cause in causes)
-        found = [findings.finding(cause) for cause in causes]
+            groups = symptoms.grouped(self.examined.evidence)
+            self.causes = {key: causes.unexamined(key, items) for key, items in groups.items()}
+        merged = causes.merged(cause for each in self.causes.values() for cause in each)
+        found = [finding(cause) for cause in merged]
         ids = {
-            (item.outcome.case, item.outcome.check): finding.id
-            for cause, finding in zip(causes, found, strict=True)
+            (item.outcome.case, item.outcome.check): record.id
+            for cause, record in zip(merged, found, strict=True)
             for item in cause.cases
         }
         outcomes = {(outcome.case, outcome.check): outcome for outcome in self.examined.outcomes}
         graded = {o.case: o.regimes for o in outcomes.values() if o.verdict in GRADED}
         reached = Counter(name for regimes in graded.values() for name in regimes)
         names = {check.name for check in self.checks} | {name for _, name in outcomes}
+        can = self.description.capabilities
+        # Only a whole round of the check that poses the pairs is meant to cover them.
+        covering = PROFILES.get(profile) == 1 and any(check.covers_pairs for check in self.checks)
         return Run(
             subject=self.spec.label,
             name=self.description.name,
             hardware=self.description.hardware,
+            library=self.description.library,
+            runtime=self.description.environment,
             conventions=self.description.conventions,
+            sources=self.description.sources,
             version=self.description.version or None,
             seed=seed,
             digits=self.digits,
@@ -217,6 +229,7 @@ class _Campaign:
             ),
             findings=tuple(found),
             regimes={name: reached[name] for name in REGIMES},
+            uncovered=tuple(uncovered(can, outcomes.values()) if covering else ()),
             broken=self.broken,
             interrupted=self.interrupted,
         )

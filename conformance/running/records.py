@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 from pydantic import ConfigDict
 
 from exactgam.conformance.subjects.protocol import Snippet
+from exactgam.problem import Problem
 from exactgam.values.schema import Record
 
 Verdict = Literal[
@@ -112,7 +113,11 @@ class Finding(_Saved):
 
     - `id`: names the cause, such as `wrong:fitted:wide` or `wrong:ridge`
     - `check`, `stage`: the first that fail on `problem`
+    - `topic`: the result key or property that failed
     - `problem`: the content of a problem file, options included, that `exactgam solve` replays
+    - `level`: that of `problem`
+    - `grown`: the same finding on the most ordinary problem found, if its level is more ordinary
+    - `threshold`: the size from which a feature matters on `problem`, in words
     - `regimes`: the hard features that the problem kept when it was shrunk
     - `comparisons`: the failing quantity first, then the fitted values if they are another
     - `terms`: the terms that the subject reported, at which it was graded
@@ -135,24 +140,43 @@ class Finding(_Saved):
     terms: tuple[dict[str, Any], ...] | None = None
     warnings: tuple[str, ...] = ()
     snippet: Snippet | None = None
+    topic: str = ""
+    level: Level | None = None
+    threshold: str | None = None
+    grown: "Finding | None" = None
+
+    def graded(self) -> Problem:
+        """The problem at the terms that the subject said it used."""
+        posed = Problem.parse(self.problem)
+        if self.terms is None:
+            return posed
+        # Where the choice of λ is at fault, the right answer is a choice too.
+        options = posed.options if self.stage == "selection" else None
+        used = posed.replace(terms=self.terms, options=options)
+        return posed if used.terms == posed.terms else used
 
 
 class Run(_Saved):
     """One subject's run.
 
     - `subject`: how it was named to us; `name`, `hardware` and `conventions` are its own words
+    - `library`: what it is a variant of; `runtime`: its language and what it was run with
+    - `sources`: for each convention, where the library documents it
+    - `uncovered`: the pairs of its features that no graded case had
     - `checks`: every check that was asked for, in stage order, graded or not
     - `regimes`: for every regime, how many graded cases reached it
     - `broken`: why the smoke test found the adapter, not the library, at fault
     - `interrupted`: the run was stopped early, and holds what was finished
     """
 
-    format: Literal[1] = 1
     subject: str
     name: str | None = None
     version: str | None = None
     hardware: str | None = None
+    library: str | None = None
+    runtime: str | None = None
     conventions: tuple[str, ...] = ()
+    sources: dict[str, str] = {}  # noqa: RUF012
     seed: int
     digits: int
     profile: str
@@ -161,6 +185,7 @@ class Run(_Saved):
     outcomes: tuple[Outcome, ...] = ()
     findings: tuple[Finding, ...] = ()
     regimes: dict[str, int] = {}  # noqa: RUF012
+    uncovered: tuple[str, ...] = ()
     broken: str | None = None
     interrupted: bool = False
 

@@ -4,12 +4,14 @@ import copy
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Generic, TypeVar
 
 from exactgam.conformance.grading.apply_checks import Examiner
 from exactgam.conformance.grading.diagnosis import Suspects
 from exactgam.conformance.specs import Spec
 from exactgam.conformance.subjects.subject import Subject
+
+Result = TypeVar("Result")
 
 IDLE_SECONDS = 30.0
 
@@ -27,7 +29,7 @@ class _Workbench:
         self._open: dict[str, Subject] = {}
         self._idle: threading.Timer | None = None
 
-    def work(self, unit: "Unit") -> Any:
+    def work(self, unit: "Unit[Result]") -> Result:
         with self._turn:
             if self._idle:
                 self._idle.cancel()
@@ -55,15 +57,15 @@ WORKBENCH = _Workbench()
 
 
 @dataclass(frozen=True)
-class Unit:
+class Unit(Generic[Result]):
     """A task with the means to open its subject. Calling it does the work in this process."""
 
     run: str
     spec: Spec
     timeout: float
     digits: int
-    task: Callable[[Examiner], Any]
+    task: Callable[[Examiner], Result]
     suspects: Suspects
 
-    def __call__(self) -> Any:
+    def __call__(self) -> Result:
         return WORKBENCH.work(self)

@@ -1,33 +1,71 @@
 """The real libraries that have an adapter, and the environments that they run in."""
 
+import json
+import os
+import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+
+from uv import find_uv_bin
 
 ADAPTERS = Path(__file__).parents[1] / "adapters"
 LAUNCHER = str(ADAPTERS / "launch.py")
+R_SERVER = str(ADAPTERS / "serve.R")
+
+
+def _installed_pythons() -> list[str]:
+    """One interpreter for each minor release of CPython on this machine, the newest first."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob("versions/3*/bin")
+    path = os.pathsep.join([os.environ.get("PATH", ""), *map(str, pyenv)])
+    listing = ["python", "list", "cpython>=3.9", "--only-installed", "--output-format=json"]
+    done = subprocess.run(
+        [find_uv_bin(), *listing], capture_output=True, env=os.environ | {"PATH": path}
+    )
+    found = {
+        (python["version_parts"]["major"], python["version_parts"]["minor"]): python["path"]
+        for python in json.loads(done.stdout or "[]")[::-1]
+        if python["variant"] == "default" and python["version"].replace(".", "").isdigit()
+    }
+    found[sys.version_info[:2]] = sys.executable
+    return [found[release] for release in sorted(found, reverse=True)]
+
+
+@cache
+def _python_with(distribution: str, version: str, others: tuple[str, ...]) -> tuple[str, ...]:
+    """The command of the newest Python for which uv can install the library from a wheel.
+
+    Our own Python would hold a library back at its last release that supported it.
+    """
+    needs = [
+        word for name in (distribution + version, "numpy", *others) for word in ("--with", name)
+    ]
+    uv = (find_uv_bin(), "tool", "run", "--quiet", "--isolated", *needs, "--python")
+    for python in _installed_pythons():
+        probe = [*uv, python, "--no-build", "python", "-c", ""]
+        if not subprocess.run(probe, capture_output=True, stdin=subprocess.DEVNULL).returncode:
+            return (*uv, python, "--no-build", "python")
+    return (*uv, sys.executable, "python")
 
 
 @dataclass(frozen=True)
 class PythonLibrary:
-    """A distribution, and the module under `adapters` that calls it."""
+    """A distribution, and the `module:function` under `adapters` that calls it."""
 
     distribution: str
     adapter: str
 
-    def interpreter(self, version: str = "", given: str | None = None) -> list[str]:
+    def interpreter(
+        self, version: str = "", given: str | None = None, others: tuple[str, ...] = ()
+    ) -> list[str]:
         """The command of a Python that has the library: the one given, or one that uv builds."""
-        if given:
-            return [given]
-        from uv import find_uv_bin
-
-        run = ["tool", "run", "--quiet", "--isolated", "--python", sys.executable]
-        return [find_uv_bin(), *run, "--with", self.distribution + version, "python"]
+        return [given] if given else list(_python_with(self.distribution, version, others))
 
     @property
     def arguments(self) -> list[str]:
         """What makes the interpreter serve the protocol."""
-        return [LAUNCHER, f".{self.adapter}:fit"]
+        return [LAUNCHER, f".{self.adapter}"]
 
     def install_line(self, version: str = "", given: str | None = None) -> str:
         """How to get the library."""
@@ -39,46 +77,64 @@ class PythonLibrary:
 
 @dataclass(frozen=True)
 class RLibrary:
-    """An R package, the script under `adapters` that calls it, and that script's mode."""
+    """An R package, the script under `adapters/r` that calls it, and that script's mode."""
 
     package: str | None
     adapter: str
     mode: str = ""
 
-    def interpreter(self, version: str = "", given: str | None = None) -> list[str]:
+    def interpreter(
+        self, version: str = "", given: str | None = None, others: tuple[str, ...] = ()
+    ) -> list[str]:
         """The command of the R on the PATH, whose packages are used as they are installed."""
         return ["Rscript"]
 
     @property
     def arguments(self) -> list[str]:
         """What makes the interpreter serve the protocol."""
-        return [str(ADAPTERS / "serve.R"), str(ADAPTERS / self.adapter), self.mode]
+        return [R_SERVER, str(ADAPTERS / "r" / self.adapter), self.mode]
 
     def install_line(self, version: str = "", given: str | None = None) -> str:
         """How to get R and the packages."""
         packages = [*filter(None, [self.package]), "jsonlite"]
-        debian = " ".join(f"r-cran-{package}" for package in packages)
+        conda = " ".join(f"r-{package}" for package in packages)
         names = ", ".join(f'"{package}"' for package in packages)
-        return f"Install it with: apt-get install {debian} (or, in R: install.packages(c({names})))"
+        return (
+            f"Install it with: conda install -c conda-forge {conda} "
+            f"(or, in R: install.packages(c({names})))"
+        )
 
 
-LIBRARIES: dict[str, PythonLibrary | RLibrary] = {
-    "pygam": PythonLibrary("pygam", "pygam"),
-    "statsmodels": PythonLibrary("statsmodels", "statsmodels"),
-    "statgpu": PythonLibrary("statgpu", "statgpu"),
+Library = PythonLibrary | RLibrary
+
+LIBRARIES: dict[str, Library] = {
+    "pygam": PythonLibrary("pygam", "additive.pygam:fit"),
+    "statsmodels": PythonLibrary("statsmodels", "additive.statsmodels:fit"),
+    "statgpu": PythonLibrary("statgpu", "additive.statgpu:fit"),
     "generalized-additive-models": PythonLibrary(
-        "generalized-additive-models", "generalized_additive_models"
+        "generalized-additive-models", "additive.generalized_additive_models:fit"
     ),
-    "scipy": PythonLibrary("scipy", "scipy"),
-    "csaps": PythonLibrary("csaps", "csaps"),
-    "scikit-learn": PythonLibrary("scikit-learn", "sklearn"),
-    "gamrs": PythonLibrary("gamrs", "gamrs"),
+    "scikit-learn": PythonLibrary("scikit-learn", "additive.sklearn:fit"),
+    "glum": PythonLibrary("glum", "additive.glum:fit"),
+    "gamrs": PythonLibrary("gamrs", "additive.gamrs:fit"),
+    "mgcv-rust": PythonLibrary("mgcv-rust", "additive.mgcv_rust:fit"),
+    "gamfit": PythonLibrary("gamfit", "additive.gamfit:fit"),
+    "scipy": PythonLibrary("scipy", "smoothers.scipy:fit"),
+    "csaps": PythonLibrary("csaps", "smoothers.csaps:fit"),
+    "whittaker-eilers": PythonLibrary("whittaker-eilers", "smoothers.whittaker_eilers:fit"),
+    "pybaselines": PythonLibrary("pybaselines", "smoothers.pybaselines:fit"),
+    "pybaselines-whittaker": PythonLibrary("pybaselines", "smoothers.pybaselines:fit_whittaker"),
     "mgcv": RLibrary("mgcv", "mgcv.R", "gcv"),
+    "mgcv-default": RLibrary("mgcv", "mgcv.R", "default"),
     "mgcv-reml": RLibrary("mgcv", "mgcv.R", "reml"),
     "mgcv-bam": RLibrary("mgcv", "mgcv.R", "bam"),
     "mgcv-bam-discrete": RLibrary("mgcv", "mgcv.R", "bam-discrete"),
-    "smooth.spline": RLibrary(None, "smooth_spline.R"),
+    "scam": RLibrary("scam", "scam.R"),
     "gam": RLibrary("gam", "gam.R"),
+    "gamlss": RLibrary("gamlss", "gamlss.R"),
+    "smooth.spline": RLibrary(None, "smooth_spline.R"),
+    "fields": RLibrary("fields", "fields.R", "sreg"),
+    "fields-tps": RLibrary("fields", "fields.R", "tps"),
 }
 
 ALIASES = {
@@ -88,5 +144,6 @@ ALIASES = {
     "bam-discrete": "mgcv-bam-discrete",
     "smooth-spline": "smooth.spline",
     "gam::gam": "gam",
+    "sreg": "fields",
 }
 """Other names that the libraries go by."""

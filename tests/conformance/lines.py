@@ -39,7 +39,7 @@ def picky(problem):
 
 def crashing(problem):
     if len(set(problem["data"]["x"])) < len(problem["data"]["x"]):
-        raise ValueError(f"no ties in {__file__}")
+        raise RuntimeError(f"no ties in {__file__}")
     return right(problem)
 
 

@@ -53,8 +53,9 @@ def test_the_commands_in_a_report_replay_its_finding_and_repeat_its_run():
     commands = [
         line for line in Path("a b/report.md").read_text().split("\n") if line[:9] == "exactgam "
     ]
-    repeat, replay, solve = (line.removeprefix("exactgam ") for line in commands)
+    repeat, replay, solve, grown, _ = (line.removeprefix("exactgam ") for line in commands)
     assert "2.5" in cli(replay).stdout
+    assert "everyday  1 of 1 case fail" in cli(grown).stdout
     assert (cli(replay).exit_code, cli(replay.replace("wrong_edf", "right")).exit_code) == (1, 0)
     assert json.loads(cli(f"{solve} --json").stdout)["edf"] == "2"
     assert not Path("exactgam-report").exists()
@@ -140,13 +141,13 @@ def test_reports_are_merged():
     quick(lines.wrong_edf, checks="edf", out="b")
     assert cli("report a b/report.json --out both").exit_code == 0
     assert [run.passed for run in saved.load("both").runs] == [True, False]
-    assert len(list(Path("both/problems").iterdir())) == 1
+    assert len(list(Path("both/problems").glob("line-*"))) == 1
 
 
 def test_an_incomplete_report_goes_beside_a_full_one():
     quick(lines.wrong_edf, checks="edf", out="out")
     before = Path("out/report.json").read_text()
-    (problem,) = Path("out/problems").iterdir()
+    (problem,) = Path("out/problems").glob("line-*")
     for words in (f"lines:idle {FEW}", f"lines:right --replay {problem}"):
         assert "left as it is" in cli(f"check {words} --out out").stdout
     assert quick(lambda problem: problem["x"], out="out").folder == Path("out/partial")

@@ -4,8 +4,8 @@ import pytest
 
 from exactgam import Problem
 from exactgam.conformance.confirm import confirm
+from exactgam.conformance.reports.programs import reproducer
 from exactgam.conformance.running.campaign import replay
-from exactgam.conformance.running.snippets import reproducer
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
 HOSTILE = "x'); stop('injected'); raise SystemExit #\n"

@@ -2,6 +2,7 @@ import os
 import pickle
 import re
 import shutil
+import statistics
 import sys
 import threading
 from pathlib import Path
@@ -48,6 +49,36 @@ def test_a_function_is_a_subject(isolate):
         assert "ZeroDivisionError" in crash.message
 
 
+def test_an_error_is_a_refusal_only_if_it_was_raised_on_purpose():
+    def status(function):
+        return from_function(function, isolate=False).open().fit(PROBLEM).status
+
+    def raising(error):
+        def fit(problem):
+            raise error
+
+        return fit
+
+    assert status(raising(ValueError("too few rows"))) == "refused"
+    assert status(lambda problem: statistics.mean([])) == "refused"
+    assert status(lambda problem: np.linalg.inv([[0.0]])) == "refused"
+    assert status(raising(RuntimeError("unreachable"))) == "crashed"
+    assert status(lambda problem: int("x")) == "crashed"
+    assert status(lambda problem: statistics.mean(None)) == "crashed"
+
+
+@needs_r
+def test_r_has_the_same_rule_and_passes_warnings_on(tmp_path):
+    (tmp_path / "moody.R").write_text("""calls <- 0
+        fit <- function(problem) switch(calls <<- calls + 1,
+          stop("too few rows"), approx(1, 1, 2), solve(0), if (NA) 1, matrix(1)[2, ],
+          unsupported("no"), {print(1); warning("hm"); list(fitted = problem$data$y / 3)})""")
+    with from_name(str(tmp_path / "moody.R")).open() as subject:
+        *failed, last = (subject.fit(PROBLEM) for _ in range(7))
+    assert [reply.status for reply in failed] == ["refused"] * 3 + ["crashed"] * 2 + ["unsupported"]
+    assert (last.status, last.warnings, last.fitted[0]) == ("ok", ("hm",), 1 / 3)
+
+
 def test_a_closure_that_kills_its_process_travels_to_a_worker_and_costs_one_case():
     code = 7
     spec = pickle.loads(pickle.dumps(as_spec(lambda problem: os._exit(code))))
@@ -66,7 +97,7 @@ def test_a_function_that_cannot_be_copied_is_refused_with_the_way_out():
     [
         ("adapter.py", from_name("adapter:fit"), 12),
         ("adapter.py", from_name("./adapter.py:fit", python=sys.executable), 12),
-        pytest.param("adapter.R", from_command("Rscript adapter.R"), 12, marks=needs_r),
+        pytest.param("adapter.R", from_name("adapter.R"), 12, marks=needs_r),
     ],
 )
 def test_the_guides_adapters_work(file, spec, digits, tmp_path, monkeypatch):
@@ -82,7 +113,7 @@ def test_the_guides_adapters_work(file, spec, digits, tmp_path, monkeypatch):
 
 def test_names_are_resolved():
     assert from_name("pyGAM == 0.10.1").label == "pygam==0.10.1"
-    assert "pygam==0.10.1" in from_name("pygam==0.10.1").command
+    assert from_name("pygam==0.10.1").version == "==0.10.1"
     assert from_name("gam::gam").label == "gam"
     assert from_name("sklearn", "python3").arguments == ("sklearn", "--python", "python3")
     assert from_command("run 'my gam'").command == ("run", "my gam")
@@ -112,7 +143,7 @@ def test_a_bad_name_gets_one_message(make, said):
     [
         ("csaps", sys.executable, "-m pip install csaps"),
         ("csaps", "no-such-python", "cannot run 'no-such-python'"),
-        ("mgcv", None, "apt-get install r-cran-mgcv r-cran-jsonlite"),
+        ("mgcv", None, "conda-forge r-mgcv r-jsonlite"),
         ("json:absent", None, "no attribute 'absent'"),
         ("os:sep", None, "not a function"),
     ],

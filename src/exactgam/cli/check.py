@@ -28,7 +28,7 @@ def check(
         list[str] | None,
         Argument(
             metavar="[NAME]...",
-            help="An engine, a library (pygam, pygam==0.10.1), all, or module:function. "
+            help="An engine, a library (pygam, pygam==0.10.1), all, module:function or file.R. "
             "[default: cpu]",
         ),
     ] = None,
@@ -47,6 +47,9 @@ def check(
     checks: Annotated[
         list[str] | None,
         Option(metavar="NAMES", help="Only these checks, topics, stages or groups, with commas."),
+    ] = None,
+    level: Annotated[
+        str | None, Option(metavar="NAME", help="Only the everyday, hard or extreme cases.")
     ] = None,
     profile: Annotated[
         str | None, Option(metavar="NAME", help="quick, default or thorough.")
@@ -85,7 +88,7 @@ def check(
     """
     from exactgam import cluster
     from exactgam.conformance import api, specs
-    from exactgam.conformance.reports import terminal
+    from exactgam.conformance.reports.formats import terminal
     from exactgam.conformance.reports.layout import Layout
 
     if listing:
@@ -106,6 +109,7 @@ def check(
             seed=seed,
             digits=digits,
             profile=profile,
+            level=level,
             budget=budget,
             checks=[name.strip() for listed in checks or () for name in listed.split(",")],
             timeout=specs.TIMEOUT if timeout is None else timeout,
@@ -140,7 +144,8 @@ def report(
     out: Out = None,
 ) -> None:
     """Write saved reports again, as one. Exits with 0 whatever verdicts they hold."""
-    from exactgam.conformance.reports import folder, saved, terminal
+    from exactgam.conformance.reports import folder, saved
+    from exactgam.conformance.reports.formats import terminal
     from exactgam.conformance.reports.layout import Layout
 
     merged, chosen, out = saved.merge(map(saved.load, reports)), bool(out), out or DEFAULT_FOLDER

@@ -3,89 +3,205 @@
 import math
 import random
 import shutil
+from contextlib import ExitStack
+from functools import cache
 
-import numpy as np
 import pytest
 
-from exactgam import Problem, reference
+from exactgam import Problem
+from exactgam.conformance.grading.apply_checks import Examiner
 from exactgam.conformance.specs import from_name
 from exactgam.conformance.subjects.libraries import LIBRARIES, RLibrary
 
-ROWS = range(20)
+ROWS = range(36)
 DRAW = random.Random(1)
 X = [0.0, 8.0, *(i / 8 for i in DRAW.sample(range(1, 64), len(ROWS) - 2))]
+U = [DRAW.randrange(32) / 8 for _ in ROWS]
+Y = [math.sin(x) + math.cos(u) + DRAW.gauss(0, 0.3) for x, u in zip(X, U, strict=True)]
 DATA = {
     "x": X,
+    "u": U,
+    "y": Y,
     "g": ["bca"[i % 3] for i in ROWS],
-    "u": [DRAW.randrange(32) / 8 for _ in ROWS],
+    "h": ["pq"[i % 4 // 2] for i in ROWS],
     "w": [DRAW.choice([0.5, 1, 3]) for _ in ROWS],
-    "y": [math.sin(x) + DRAW.gauss(0, 0.3) for x in X],
+    "count": [int(math.exp(y + 1) * DRAW.expovariate(1)) for y in Y],
+    "size": [math.exp(y / 2) for y in Y],
+    "share": [1 / (1 + math.exp(-y)) for y in Y],
 }
-SMOOTHS = {
-    "natural": {"knots": [0, 1, 3, 6, 8]},
-    "bspline": {"degree": 3, "knots": [0, 0, 0, 0, 1, 3, 6, 8, 8, 8, 8]},
+NEW = {"x": [0.25, 7.5], "g": ["c", "a"], "h": ["p", "p"], "u": [1, 2]}
+CR = {"basis": "natural", "x": "x", "knots": [0, 1, 3, 6, 8], "lambda": 0.5}
+CR_U = {"basis": "natural", "x": "u", "knots": [0, 1, 2, 4], "lambda": 2}
+PS = {"basis": "bspline", "x": "x", "degree": 3, "knots": list(range(-6, 16, 2)), "lambda": 0.5}
+CP = PS | {"basis": "cyclic_bspline", "knots": [0, 2, 4, 6, 7, 8], "penalty": {"difference": 2}}
+TP = {"basis": "thin_plate", "x": ["x"], "k": 6, "lambda": 0.5}
+FACTOR, RANDOM = {"basis": "factor", "x": "g"}, {"basis": "random", "x": "g", "lambda": 2}
+
+KNOWN_FAULTS = {
+    # These take 0.333 for 1/3 in the penalty, which the harness must then name.
+    "smooth.spline": {"third_0.333"},
+    "gam": {"third_0.333"},
+    "pygam": {"log_likelihood", "way:second_fit"},
+    "generalized-additive-models": {"gcv_unweighted"},
+    "mgcv-rust": {"standard_errors"},
+    "gamlss": {"predicted"},
+    "gamfit": {"choice"},  # its search stops at a gradient of about 0.1
+    **{name: {"concurvity"} for name in ("mgcv", "mgcv-reml", "mgcv-default")},
 }
 
-# These two take 0.333 for 1/3 in the penalty.
-DIGITS = {"smooth.spline": 3, "gam": 3}
-# The keys that differ by a declared convention, or by a fault, on the problem below.
-OTHERWISE = {
-    "pygam": {"gcv", "log_likelihood"},
-    "statsmodels": {"gcv"},
-    "generalized-additive-models": {"gcv", "scale", "standard_errors"},
-}
+
+@pytest.fixture(scope="module")
+def opened():
+    with ExitStack() as stack:
+
+        @cache
+        def subject(name):
+            if isinstance(LIBRARIES[name], RLibrary) and not shutil.which("Rscript"):
+                pytest.skip("needs R")
+            return stack.enter_context(from_name(name).open(timeout=120))
+
+        yield subject
 
 
-def easy_problem(name, can):
-    """One smooth, with as many of a factor, a line and weights as the library takes."""
-    smooth = {"basis": can.bases[0], "x": "x", "lambda": 0.5} | SMOOTHS[can.bases[0]]
-    if can.bases[0] == "bspline":
-        smooth["penalty"] = {kind: orders[0] for kind, orders in can.penalties.items()}
-    if can.knots == "data":
-        del smooth["knots"]
-    others = [{"basis": "factor", "x": "g"}, {"basis": "linear", "x": "u"}]
-    return Problem.parse(
-        {
-            "data": DATA,
-            "response": "y",
-            "weights": "w" if can.weights and name != "statsmodels" else None,
-            "terms": [*(term for term in others if term["basis"] in can.bases), smooth],
-            "predict": {"x": [0.25, 7.5], "g": ["c", "a"], "u": [1, 2]},
-        }
+def assert_right(subject, terms, keys=(), **file):
+    """The fit and the named checks pass, and nothing fails but the library's known faults."""
+    can, file = subject.describe().capabilities, {"response": "y", **file}
+    if can.lambdas == "own":
+        file["options"] = {"select": can.select[0]}
+    if can.constraints == ("none",):
+        terms = [term | {"constraint": "none"} for term in terms]
+    problem = Problem.parse(
+        {"data": DATA, "terms": terms, **file} | {"predict": NEW if can.predict else None}
     )
+    examined = Examiner(subject, 6).problem(problem)
+    known = KNOWN_FAULTS.get(subject.describe().name, set())
+    for item in examined.evidence:
+        named = item.grade.diagnosis
+        if item.grade.verdict != "convention":
+            assert (named.name if named else item.grade.topic) in known, item.grade
+    first, *_ = examined.outcomes
+    assert first.verdict == "pass" or "third_0.333" in known, first
+    assert {*keys} <= {o.check for o in examined.outcomes if o.verdict == "pass"}
 
 
-@pytest.fixture(scope="module", params=LIBRARIES)
-def library(request):
-    if isinstance(LIBRARIES[request.param], RLibrary) and not shutil.which("Rscript"):
-        pytest.skip("needs R")
-    with from_name(request.param).open(timeout=120) as subject:
-        yield request.param, subject
+def plain_smooth(can):
+    if can.bases[0] == "thin_plate":
+        return TP
+    if can.bases[0] == "natural":
+        return CR | {"knots": None if can.knots == "data" else CR["knots"]}
+    penalty = {"penalty": {kind: orders[0] for kind, orders in can.penalties.items()}}
+    if can.knots == "data":
+        return PS | penalty | {"degree": 1, "knots": [0, *sorted(X), 8]}
+    return PS | penalty | ({} if can.knots == "uniform" else {"knots": [0] * 4 + [3, 6] + [8] * 4})
 
 
-def test_an_adapter_agrees_with_the_reference(library):
-    name, subject = library
-    assert subject.describe().name == name
-    problem = easy_problem(name, subject.describe().capabilities)
-    reply = subject.fit(problem)
-    assert reply.status == "ok", reply.message
-    exact = reference.solve(reply.solved(problem))
-    keys = set(reply.snippet.values) - OTHERWISE.get(name, set()) - {"reml", "concurvity"}
-    assert {"fitted", "predicted"} <= keys
-    for key in keys:
-        right = np.array(getattr(exact, key), dtype=float)
-        allowed = 10 ** -DIGITS.get(name, 6) * np.abs(right).max()
-        assert getattr(reply, key) == pytest.approx(right, abs=allowed), key
+@pytest.mark.parametrize("name", LIBRARIES)
+def test_an_adapter_agrees_with_the_reference(opened, name):
+    said = opened(name).describe()
+    can = said.capabilities
+    assert said.name == name and set(said.sources) == set(said.conventions)
+    others = [
+        term for term in (FACTOR, {"basis": "linear", "x": "u"}) if term["basis"] in can.bases
+    ]
+    assert_right(opened(name), [*others, plain_smooth(can)], weights="w" if can.weights else None)
+    functions = {"basis": "functions", "x": "x", "functions": ["t"], "domain": [0, 8], "lambda": 1}
+    for term in (functions, *[plain_smooth(can) | {"by": "u"}] * (not can.by)):
+        problem = Problem.parse({"data": DATA, "response": "y", "terms": [term]})
+        assert opened(name).fit(problem).status == "unsupported"
+
+
+def centred(margin):
+    return margin | {"constraint": "sum_to_zero"}
+
+
+def listed(term, *penalties):
+    return {key: value for key, value in term.items() if key != "lambda"} | {"penalties": penalties}
+
+
+CURVATURE = {"derivative": 2, "lambda": 0.5}
+MGCV_TERMS = {
+    "tp": [TP],
+    "tp in two variables": [TP | {"x": ["x", "u"], "k": 10}],
+    "cp": [CP],
+    "te": [{"basis": "tensor", "margins": [CR, CR_U]}],
+    "te of ps and tp": [
+        {
+            "basis": "tensor",
+            "margins": [PS | {"penalty": {"difference": 2}}, TP | {"x": ["u"], "k": 4}],
+        }
+    ],
+    "ti": [CR, {"basis": "tensor", "margins": [centred(CR), centred(CR_U)]}],
+    "id": [CR | {"id": "a"}, CR_U | {"lambda": 0.5, "id": "a"}],
+    "select": [listed(CR, CURVATURE, {"null_space": True, "lambda": 3})],
+    "by factor": [FACTOR, CR | {"by": "g", "lambda": [0.5, 2, 4]}],
+    "by number": [CR | {"by": "u"}],
+    "by ordered": [CR, CR | {"by": "g", "by_reference": ["a"]}],
+    "crossed": [
+        RANDOM,
+        {"basis": "tensor", "margins": [RANDOM, listed({"basis": "random", "x": "h"})]},
+    ],
+    "fs": [
+        listed(CR, CURVATURE, {"trend": 0, "lambda": 2}, {"trend": 1, "lambda": 2})
+        | {"by": "g", "by_random": True}
+    ],
+}
+
+
+@pytest.mark.parametrize("name", MGCV_TERMS)
+def test_mgcv_is_given_each_kind_of_term(opened, name):
+    assert_right(opened("mgcv-reml"), MGCV_TERMS[name], ["edf.total"])
+
+
+@pytest.mark.parametrize("name", ["ti", "id", "select", "by factor"])
+def test_mgcvs_chosen_lambdas_are_converted(opened, name):
+    problem = {"data": DATA, "response": "y", "terms": MGCV_TERMS[name]}
+    chosen = opened("mgcv-reml").fit(Problem.parse(problem | {"options": {"select": "reml"}}))
+    again = opened("mgcv-reml").fit(Problem.parse(problem).with_lambdas(chosen.lambdas))
+    assert again.fitted == pytest.approx(chosen.fitted, abs=1e-7)
 
 
 @pytest.mark.parametrize(
-    "term",
+    ("name", "family", "link", "parameter", "response"),
     [
-        {"basis": "functions", "x": "x", "functions": ["t"], "domain": [0, 8], "lambda": 1},
-        {"basis": "natural", "x": "x", "lambda": 1, "by": "u"},
-        {"basis": "natural", "x": "x", "lambda": "inf"},
+        ("mgcv-reml", "negative_binomial", "log", 2, "count"),
+        ("mgcv-reml", "tweedie", "log", 1.5, "count"),
+        ("mgcv-reml", "beta", "logit", 10, "share"),
+        ("mgcv", "negative_binomial", "sqrt", 2, "count"),
+        ("mgcv", "quasipoisson", "log", None, "count"),
+        ("mgcv", "inverse_gaussian", "inverse_square", None, "size"),
+        ("mgcv", "gaussian", "log", None, "size"),
+        ("statsmodels", "negative_binomial", "log", 2, "count"),
+        ("statsmodels", "inverse_gaussian", "inverse_square", None, "size"),
+        ("glum", "tweedie", "log", 1.5, "count"),
+        ("glum", "negative_binomial", "log", 2, "count"),
+        ("scikit-learn", "poisson", "log", None, "count"),
+        ("scam", "poisson", "log", None, "count"),
+        ("gamlss", "poisson", "log", None, "count"),
     ],
 )
-def test_an_adapter_does_not_ignore_what_its_library_lacks(library, term):
-    problem = Problem.parse({"data": DATA, "response": "y", "terms": [term]})
-    assert library[1].fit(problem).status == "unsupported"
+def test_a_family_is_passed_on(opened, name, family, link, parameter, response):
+    smooth = plain_smooth(opened(name).describe().capabilities)
+    keys = {"family": family, "link": link, "family_parameter": parameter, "response": response}
+    assert_right(opened(name), [smooth], **keys)
+
+
+@pytest.mark.parametrize(
+    ("name", "term"),
+    [
+        ("scikit-learn", CP | {"penalty": {"difference": 0}}),
+        ("fields-tps", TP | {"x": ["x", "u"], "k": None}),
+        ("mgcv-default", CR),
+        ("mgcv-default", PS | {"penalty": {"difference": 2}}),
+        ("csaps", CR | {"knots": None, "lambda": "inf"}),
+    ],
+)
+def test_other_terms_are_passed_on(opened, name, term):
+    assert_right(opened(name), [term])
+
+
+def test_level_codes_reach_the_library_as_they_are(opened):
+    data = {"g": [1, 2, 9] * 4, "y": [0, 5, 1] * 4}
+    problem = Problem.parse(
+        {"data": data, "response": "y", "terms": [FACTOR | {"constraint": "none"}]}
+    )
+    assert opened("pygam").fit(problem).fitted[:3] == pytest.approx([2.5, 2.5, 1])

@@ -16,8 +16,9 @@ from markdown_it import MarkdownIt
 
 import exactgam
 from exactgam import InputError
-from exactgam.conformance.reports import folder, plots, saved, terminal, text
+from exactgam.conformance.reports import folder, saved, text
 from exactgam.conformance.reports.entries import Known, Regression, Report
+from exactgam.conformance.reports.formats import plots, terminal
 from exactgam.conformance.reports.layout import Layout
 from exactgam.conformance.reports.summary import Summary
 from tests.conformance.made_up import FITTED, PROBLEM, entry, outcome, wrong
@@ -216,7 +217,8 @@ def test_what_a_subject_says_stays_text(tmp_path, capsys):
 def test_junit_fails_just_when_the_run_does(tmp_path, run, failures, skipped):
     root = ElementTree.fromstring(written(tmp_path, run)["junit.xml"])
     assert [case.get("name") for case in root.findall(".//testcase[failure]")] == failures
-    assert (root.get("tests"), root.get("skipped")) == ("5", str(skipped))
+    assert (root.get("tests"), root[0].get("skipped")) == ("5", str(skipped))
+    assert set(root.attrib) <= {"name", "time", "tests", "failures", "errors"}  # xUnit's schema
     assert root.get("failures") == str(len(failures))
     assert run.passed == (not failures)
 
@@ -301,5 +303,5 @@ def test_a_wrong_choice_of_lambda_is_replayed_as_a_choice(tmp_path):
     used = [{"basis": "natural", "x": "x", "lambda": "1/8"}]
     posed = {"problem": PROBLEM | {"options": {"select": "gcv"}}, "terms": used}
     soup = page(tmp_path, entry(wrong("a"), finding=posed | {"stage": "selection"}))
-    assert "natural(x) λ = 0.125" in soup.select_one(".model").text
+    assert "λ = 0.125" in soup.select_one(".model").text
     assert {exactgam.load(p).options.select for p in (tmp_path / "problems").iterdir()} == {"gcv"}

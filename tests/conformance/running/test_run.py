@@ -143,11 +143,11 @@ def test_the_smoke_test_does_not_blame_the_adapter_for_a_wrong_library():
 def test_crashes_with_one_message_are_one_finding():
     def fit(problem):
         if "weights" in problem:
-            raise ValueError(f"cannot weigh {len(problem['data']['y'])} rows")
+            raise RuntimeError(f"cannot weigh {len(problem['data']['y'])} rows")
         return Dense.adapter()(problem)
 
     run = check(here(fit), checks=["solve.fitted"], profile="quick")
-    assert [finding.id for finding in run.findings] == ["crashed:valueerror_cannot_weigh_rows"]
+    assert [finding.id for finding in run.findings] == ["crashed:runtimeerror_cannot_weigh_rows"]
     assert run.counts()["pass"] and run.counts()["crashed"] > 1
 
 

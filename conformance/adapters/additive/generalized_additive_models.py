@@ -1,0 +1,69 @@
+"""generalized-additive-models: P-splines on uniform knots that it places itself."""
+
+from __future__ import annotations
+
+from ..script import Fields, Script, adapter, require, size
+
+DISTRIBUTIONS = {"gaussian": "normal", "binomial": "bernoulli"}
+
+
+def _term(j: int, term: Fields) -> str:
+    if term["basis"] != "bspline":
+        return f"{'Linear' if term['basis'] == 'linear' else 'Categorical'}({j}, penalty=0)"
+    shape = f"num_splines={size(term)}, degree={term['degree']}"
+    return f"Spline({j}, {shape}, penalty={term['lambda']!r})"
+
+
+@adapter(
+    "generalized-additive-models",
+    "generalized_additive_models",
+    {
+        "bases": ["bspline", "linear", "factor"],
+        "penalties": {"difference": [2]},
+        "constraints": ["none"],
+        "degrees": [3, 2],
+        "families": {
+            "gaussian": ["identity"],
+            "binomial": ["logit"],
+            "poisson": ["log"],
+            "gamma": ["log"],
+        },
+        "knots": "uniform",
+        "offset": False,
+        "intercept": [True],
+        "min_distinct": 2,
+        "min_size": 3,
+    },
+    {"frequency_weights": "the docstring of `GAM.fit`, under `sample_weight`"},
+)
+def fit(script: Script) -> None:
+    """Fit at the given λ by penalised IRLS."""
+    problem, family = script.problem, script.problem["family"]
+    script.run("from generalized_additive_models import GAM, Categorical, Linear, Spline")
+    script.load()
+    require(family != "binomial" or set(script.peek("y")) <= {0, 1}, "a response not 0 or 1")
+    smooths = {j: term for j, term in enumerate(script.terms) if term["basis"] == "bspline"}
+    require(all(len(set(script.column(t))) > 1 for t in smooths.values()), "a constant x")
+    terms = " + ".join(_term(j, term) for j, term in enumerate(script.terms))
+    if family != "gaussian":
+        terms += f", distribution={DISTRIBUTIONS.get(family, family)!r}"
+        terms += f", link={problem['link']!r}, tol=1e-12"
+    data = f"X, y{script.weights('sample_weight')}"
+    script.run(f"model = GAM({terms}).fit({data})")
+    for j, term in smooths.items():
+        term["knots"] = script.peek(f"model.terms[{j}].spline_transformer_.bsplines_[0].t")
+        term["constraint"] = "none"
+    script.reply["terms"] = script.terms
+    script.predictions("model.predict(X{})")
+    if family == "gaussian":
+        script.another_way("second_fit", f"GAM({terms}).fit(2 * X, y).fit({data}).predict(X)")
+    if family == "gamma":  # its EDF takes the observed information, and its scale is Fletcher's
+        return
+    script.report(
+        edf="model.results_.edof",
+        term_edf=f"[term.edof_.sum() for term in model.terms[:{len(script.terms)}]]",
+        gcv="model.results_.generalized_cross_validation_score",
+        scale="model.results_.scale",
+        standard_errors="np.sqrt((model.model_matrix_ @ model.results_.covariance"
+        " * model.model_matrix_).sum(axis=1))",
+    )

@@ -1,0 +1,240 @@
+# mgcv. Each of its solver paths is a subject of its own, and so are its default knots and control.
+
+source("../script.R")
+source("mgcv_terms.R")
+suppressPackageStartupMessages(library(mgcv))
+
+usual_families <- list(gaussian = I("identity"), binomial = c("logit", "probit"),
+                       poisson = I("log"), gamma = c("inverse", "log"))
+exponential_families <- list(
+  gaussian = c("identity", "log"), binomial = c("logit", "probit", "cloglog"),
+  poisson = c("log", "sqrt"), gamma = c("inverse", "log"),
+  inverse_gaussian = c("inverse_square", "log"), quasipoisson = I("log"),
+  quasibinomial = I("logit"), negative_binomial = c("log", "sqrt"), tweedie = I("log")
+)
+curves <- c("natural", "bspline", "cyclic")
+plain_terms <- list(bases = c(curves, "linear", "factor", "random", "matrix", "thin_plate"))
+every_term <- list(
+  bases = c(plain_terms$bases, "cyclic_bspline", "tensor"), by = TRUE, options = I("gamma"),
+  margins = c(curves, "random", "thin_plate"), reports = I("predicted_errors"),
+  features = c("penalties", "id", "null_space", "trend", "by_reference", "by_random",
+               "margin_constraint")
+)
+
+paths <- list(
+  gcv = list(name = "mgcv", call = "gam", method = "GCV.Cp", can = c(every_term, list(
+    families = exponential_families, select = c("gcv_per_term", "ubre")
+  ))),
+  reml = list(name = "mgcv-reml", call = "gam", method = "REML", can = c(every_term, list(
+    families = c(exponential_families, list(beta = c("logit", "probit"))),
+    estimates = c("negative_binomial", "tweedie", "beta"), select = c("reml", "ml", "loocv")
+  ))),
+  default = list(name = "mgcv-default", call = "gam", method = "GCV.Cp", can = list(
+    bases = c("thin_plate", curves, "linear", "factor"), families = usual_families[1],
+    knots = "own", select = I("gcv_per_term")
+  )),
+  bam = list(name = "mgcv-bam", call = "bam", method = "fREML",
+             can = c(plain_terms, list(families = usual_families, select = I("reml")))),
+  `bam-discrete` = list(name = "mgcv-bam-discrete", call = "bam", method = "fREML",
+                        can = c(plain_terms, list(families = usual_families, select = I("reml"))))
+)
+paths$reml$can$reports <- c("predicted_errors", "component_errors", "term_test_df", "term_p_values",
+                            "variance_components")
+path <- paths[[mode]]
+
+description <- list(
+  name = path$name,
+  library = "mgcv",
+  version = packageDescription("mgcv")$Version,
+  capabilities = c(path$can, list(
+    penalties = list(derivative = c(2L, 1L), difference = c(2L, 1L, 3L), matrix = NULL),
+    degrees = c(3L, 2L), intercept = I(TRUE), wide = FALSE, min_rows = 3L, min_distinct = 3L,
+    min_size = 3L, constraints = c("sum_to_zero", "none")
+  )),
+  conventions = I("local_optimum"),
+  sources = list(local_optimum = "?gam.selection")
+)
+
+family_source <- function(problem) {
+  link <- sprintf("link = \"%s\"", sub("inverse_square", "1/mu^2", problem$link))
+  given <- if (length(problem$family_parameter)) literal(problem$family_parameter)
+  switch(problem$family,
+    gamma = sprintf("Gamma(%s)", link),
+    inverse_gaussian = sprintf("inverse.gaussian(%s)", link),
+    negative_binomial = sprintf("%s(%s)", if (mode == "gcv") "negbin" else "nb",
+                                toString(c(given, link))),
+    tweedie = sprintf("%s(%s)", if (is.null(given)) "tw" else "Tweedie", toString(c(given, link))),
+    beta = sprintf("betar(%s)", toString(c(given, link))),
+    sprintf("%s(%s)", problem$family, link)
+  )
+}
+
+has_known_scale <- function(problem) {
+  problem$family %in% c("binomial", "poisson", "negative_binomial", "beta")
+}
+
+is_least_squares <- function(problem) problem$family == "gaussian" && problem$link == "identity"
+
+# Source for the call of gam or bam. `extra` are further arguments.
+call_source <- function(problem, options, terms, extra = NULL) {
+  least_squares <- is_least_squares(problem)
+  method <- switch(c(options$select, "")[1], ml = "ML", loocv = "NCV", path$method)
+  linked <- any(!is.na(lambda_table(problem)$id))
+  control <- c(
+    # A chosen sp does not depend on how the penalties are scaled, unless it is shared.
+    if (linked || (!case$selecting && mode != "default")) "scalePenalty = FALSE",
+    if (linked) "idLinksBases = FALSE",
+    if (!least_squares) "epsilon = 1e-13",
+    if (!least_squares && !has_known_scale(problem)) "scale.est = \"pearson\""
+  )
+  settings <- c(
+    "data = d", if (length(problem$weights)) "weights = w",
+    if (method != "GCV.Cp") sprintf("method = \"%s\"", method),
+    if (mode == "bam-discrete") "discrete = TRUE",
+    if (!least_squares) paste("family =", family_source(problem)),
+    if (any(vapply(problem$terms, has_null_space_penalty, NA))) "select = TRUE",
+    if (length(options$gamma)) paste("gamma =", literal(options$gamma)), extra
+  )
+  sprintf("%s(\n  %s\n)", path$call, paste(collapse = ",\n  ", c(
+    terms, toString(settings),
+    if (length(control)) sprintf("control = gam.control(%s)", toString(control))
+  )))
+}
+
+# The argument that fixes every lambda. The model is set up first only if mgcv rescales a penalty.
+sp_source <- function(problem, options, terms) {
+  table <- lambda_table(problem)
+  factors <- 1
+  rescaled <- mode == "default" || any(vapply(problem$terms, function(term) {
+    term$basis == "tensor" || has_null_space_penalty(term)
+  }, NA))
+  if (rescaled && nrow(table)) {
+    run("setup <- %s", call_source(problem, options, terms, "fit = FALSE"))
+    case$lines <- head(case$lines, -1) # the snippet needs it only if it fails
+    factors <- penalty_factors(peek("setup$smooth"))
+    require_that(length(factors) == nrow(table), "a null-space penalty on only some terms")
+  }
+  sp <- c(case$parametric_sp, (table$lambda * factors)[table$distinct])
+  if (length(sp)) paste("sp =", literal(sp))
+}
+
+report_choices <- function(problem) {
+  smooths <- peek("model$smooth")
+  table <- lambda_table(problem)
+  if (case$selecting) {
+    factors <- penalty_factors(smooths)
+    require_that(length(factors) == nrow(table), "a null-space penalty on only some terms")
+    case$reply$lambdas <- I(unname(peek("model$sp")) / factors[table$distinct])
+  }
+  if (mode == "default") {
+    places <- which(vapply(problem$terms, is_smooth, NA))
+    for (i in seq_along(places)) {
+      knots <- c(smooths[[i]][["xp"]], smooths[[i]][["knots"]])
+      term <- problem$terms[[places[i]]]
+      if (term$basis != "thin_plate") term$knots <- unname(knots)
+      if (case$selecting) term$lambda <- case$reply$lambdas[[i]]
+      problem$terms[[places[i]]] <- term
+    }
+    case$reply$terms <- problem$terms
+  }
+  if (problem$family %in% description$capabilities$estimates && is.null(problem$family_parameter)) {
+    report(family_parameter = "model$family$getTheta(TRUE)")
+  }
+}
+
+# concurvity() has one entry for each smooth, and one for all the parametric terms together.
+report_concurvity <- function(terms) {
+  bases <- vapply(terms, function(term) if (is.null(term[["by"]])) term$basis else "", "")
+  smooth <- bases %in% curves
+  if (length(terms) > 1 && sum(!smooth) <= 1 && all(smooth | bases == "linear")) {
+    entries <- ifelse(smooth, sprintf("\"s(x%d)\"", seq_along(terms)), "\"para\"")
+    report(concurvity = sprintf("concurvity(model)[\"worst\", c(%s)]", toString(entries)))
+  }
+}
+
+report_term_edf <- function(terms) {
+  smooth <- vapply(terms, is_smooth, NA)
+  if (all(vapply(terms, function(term) is.null(term[["by"]]), NA))) {
+    entries <- ifelse(smooth, sprintf("summary(model, re.test = FALSE)$edf[%d]", cumsum(smooth)),
+                      sprintf("sum(model$edf[which(model$assign == %d)])", cumsum(!smooth)))
+    report(term_edf = sprintf("c(%s)", toString(entries)))
+  }
+}
+
+# The constant in its REML score depends on the basis, and is ours only for these terms.
+has_our_reml <- function(problem, options) {
+  mode == "reml" && is.null(options$gamma) && c(options$select, "reml")[1] == "reml" &&
+    problem$family %in% names(usual_families) && all(vapply(problem$terms, function(term) {
+      term$basis %in% c(curves, "linear", "random", "matrix") && is.null(term[["by"]]) &&
+        !identical(term$lambda, 0) && is.null(term[["penalties"]])
+    }, NA))
+}
+
+report_on_request <- function(problem, keys) {
+  if ("predicted_errors" %in% keys && length(problem$predict)) {
+    report(predicted_errors = "predict(model, new, se.fit = TRUE)$se.fit")
+  }
+  # The rest come smooth by smooth, so each term must be one smooth.
+  if (!all(vapply(problem$terms, function(term) is_smooth(term) && is.null(term[["by"]]), NA))) {
+    return()
+  }
+  if ("component_errors" %in% keys) {
+    report(component_errors = "predict(model, d, type = \"terms\", se.fit = TRUE)$se.fit")
+    by_term <- matrix(case$reply$component_errors, ncol = length(problem$terms))
+    case$reply$component_errors <- lapply(asplit(by_term, 2), function(column) I(c(column)))
+  }
+  if ("term_test_df" %in% keys) report(term_test_df = "summary(model)$s.table[, \"Ref.df\"]")
+  if ("term_p_values" %in% keys) report(term_p_values = "summary(model)$s.pv")
+  # gam.vcomp() takes REML's estimate of an unknown scale, and undoes only the usual scaling.
+  single <- nrow(lambda_table(problem)) == length(problem$terms)
+  if ("variance_components" %in% keys && case$selecting && has_known_scale(problem) && single &&
+      all(is.na(lambda_table(problem)$id))) {
+    report(variance_components = "as.matrix(gam.vcomp(model))[seq_along(model$sp), 1]^2")
+  }
+}
+
+report_statistics <- function(problem, options) {
+  known <- has_known_scale(problem)
+  report(rss = "deviance(model)", edf = "sum(model$edf)")
+  report_term_edf(problem$terms)
+  # Discrete bam and tw() take REML's estimate of an unknown scale, and bam has no Pearson option.
+  pearson <- (path$call == "gam" || (mode == "bam" && is_least_squares(problem))) &&
+    !(problem$family == "tweedie" && is.null(problem$family_parameter))
+  if (known || pearson) {
+    report(scale = "model$sig2", standard_errors = "predict(model, d, se.fit = TRUE)$se.fit")
+    report_on_request(problem, options$report)
+  }
+  if (problem$family %in% c("gaussian", "binomial", "poisson")) {
+    report(log_likelihood = "logLik(model)", aic = "model$aic")
+  }
+  if (path$call == "gam") report_concurvity(problem$terms)
+  if (has_our_reml(problem, options)) report(reml = "model$gcv.ubre")
+  if (path$method == "GCV.Cp" && is.null(options$gamma)) {
+    report(setNames("model$gcv.ubre", if (known) "ubre" else "gcv"))
+  }
+}
+
+fit <- scripted(function(problem, options) {
+  if (case$selecting) {
+    require_that(nrow(lambda_table(problem)) > 0, "a model with no smooth")
+    known <- has_known_scale(problem)
+    require_that(path$method != "GCV.Cp" || (options$select == "ubre") == known, "this criterion")
+    require_that(is_least_squares(problem) || path$call == "gam",
+                 "REML itself: bam minimises a working model's")
+    require_that(options$select != "loocv" || is_least_squares(problem), "an exact leave-one-out")
+  }
+  distinct <- vapply(problem$data[unlist(lapply(problem$terms, `[[`, "x"))],
+                     function(column) length(unique(column)), 0)
+  require_that(mode != "bam-discrete" || all(distinct <= 1000), "over 1000 values, which it bins")
+  run("library(mgcv)")
+  load_data(problem)
+  terms <- term_arguments(problem, own_knots = mode == "default")
+  sp <- if (!case$selecting) sp_source(problem, options, terms)
+  run("model <- %s", call_source(problem, options, terms, sp))
+  if (isFALSE(peek("model$converged"))) not_converged()
+  report_choices(problem)
+  report(fitted = "fitted(model)")
+  if (length(problem$predict)) report(predicted = "predict(model, new, type = \"response\")")
+  another_way("predict", "predict(model, d, type = \"response\")")
+  report_statistics(problem, options)
+})

@@ -1,0 +1,113 @@
+"""From the failures with one symptom to their causes, and from all symptoms to one list.
+
+Cases have one cause if they have one diagnosis or one error message. Otherwise the plainest case
+is shrunk, the features that it is seen to need are taken for its cause, and every other case with
+the same symptom and those features is counted with it.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from exactgam.conformance.grading.apply_checks import Evidence, Examiner
+from exactgam.conformance.running.experiments import Experiments, hard_features, rank
+from exactgam.conformance.running.records import STAGES
+from exactgam.conformance.running.symptoms import is_value, symptom
+
+MOST_CAUSES = 8
+"""Causes that are told apart within one symptom. Any further cases make one more finding."""
+
+READABLE_ROWS = 400
+"""An example with more rows is shown only if no smaller one is as ordinary."""
+
+_FEW = 3
+"""A diagnosis may be chance if a cause that covers its cases has this many times as many."""
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The cases of one finding, with what the experiments on them showed."""
+
+    symptom: str
+    cases: tuple[Evidence, ...]
+    smallest: Evidence
+    features: frozenset[str] = frozenset()
+    threshold: str | None = None
+    grown: Evidence | None = None
+
+    @property
+    def most_ordinary(self) -> Evidence:
+        """Of its cases at the most ordinary level, the readable one with the greatest error."""
+
+        def order(item: Evidence) -> tuple[int, int, float]:
+            shown = item.grade.comparison
+            error = -(shown.digits or 0.0) if shown else -item.problem.rows
+            return rank(item.outcome.level), max(item.problem.rows, READABLE_ROWS), -error
+
+        alike = (e for e in self.cases if symptom(e) == symptom(self.smallest))
+        return min([self.smallest, *filter(None, [self.grown]), *alike], key=order)
+
+
+def unexamined(key: str, evidence: Sequence[Evidence]) -> list[Cause]:
+    """One cause for a whole symptom, for a run that ends before its experiments."""
+
+    def size(item: Evidence) -> tuple[bool, int, int]:
+        return symptom(item) != key, len(hard_features(item.outcome.regimes)), item.problem.rows
+
+    return [Cause(key, tuple(evidence), min(evidence, key=size))]
+
+
+def causes(examiner: Examiner, key: str, evidence: Sequence[Evidence]) -> list[Cause]:
+    """The causes behind one symptom."""
+    experiments = Experiments(examiner, key)
+    left = sorted(evidence, key=lambda item: (symptom(item) != key, *experiments.size(item)))
+    named = left[0].grade.diagnosis or left[0].grade.verdict != "wrong"
+    found: list[Cause] = []
+    while left and len(found) < MOST_CAUSES:
+        smallest, blamed = experiments.blamed(experiments.shrunk(left[0]))
+        features = frozenset() if named else blamed
+        mine = tuple(item for item in left if features <= set(item.outcome.regimes))
+        left = [item for item in left if not features <= set(item.outcome.regimes)]
+        cause = Cause(key, mine, smallest, features, experiments.threshold(smallest, blamed))
+        grown = experiments.grown(smallest, features, rank(cause.most_ordinary.outcome.level))
+        found.append(replace(cause, grown=grown))
+    if left:
+        found.append(Cause(f"{key}:other", tuple(left), left[0]))
+    return found
+
+
+def merged(found: Iterable[Cause]) -> list[Cause]:
+    """The causes in stage order. Wrong values that need the very same features have one cause."""
+    kept: dict[object, Cause] = {}
+    for cause in sorted(found, key=_place):
+        compared = cause.features and is_value(cause.smallest)
+        key: object = cause.features if compared else (cause.symptom, cause.features)
+        kept[key] = _joined(kept[key], cause) if key in kept else cause
+    for key, cause in list(kept.items()):
+        if (wider := next((k for k, c in kept.items() if _part_of(cause, c)), None)) is not None:
+            kept[wider] = _joined(kept[wider], kept.pop(key))
+    return list(kept.values())
+
+
+def _joined(cause: Cause, other: Cause) -> Cause:
+    return replace(cause, cases=cause.cases + other.cases, grown=cause.grown or other.grown)
+
+
+def _part_of(part: Cause, cause: Cause) -> bool:
+    """Whether `part` is `cause` with needless features, or a diagnosis that fits it by chance."""
+    grade = part.smallest.grade
+    if part.symptom == cause.symptom:
+        return cause.features < part.features
+    if not grade.diagnosis:
+        values = is_value(part.smallest) and is_value(cause.smallest)
+        return values and frozenset() < cause.features < part.features
+    return bool(
+        (grade.verdict, grade.topic) == ("wrong", cause.smallest.grade.topic)
+        and cause.features
+        and _FEW * len(part.cases) <= len(cause.cases)
+        and all(cause.features <= set(item.outcome.regimes) for item in part.cases)
+    )
+
+
+def _place(cause: Cause) -> tuple[bool, int, int]:
+    stage = min(STAGES.index(item.outcome.stage) for item in cause.cases)
+    return not cause.smallest.outcome.failed, stage, cause.smallest.grade.topic != "fitted"
