@@ -9,6 +9,7 @@ from exactgam.errors import InputError, LimitError
 from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.algebraic import enclosed_modulus, greatest_modulus
 from exactgam.reference.arithmetic.balls import certified
+from exactgam.reference.arithmetic.linalg import column
 from exactgam.reference.arithmetic.to_sympy import to_sympy
 from exactgam.reference.declared import Declared
 from exactgam.reference.fits.backfitting import Backfitting, Run
@@ -95,8 +96,8 @@ def certify(problem: Problem, coefficients: Sequence[Sequence[Any]], *, digits: 
     given = Options.parse({"start": coefficients})
     given.check_fits(system.data.problem.terms)
     certifier = Certifier(Declared(system))
-    theta = certifier.declared.admit(given.start or ())
-    bounds: Bounds = _answer(lambda: certifier.bounds(theta), digits, system)
+    theta = column([to_fmpq(value) for block in given.start or () for value in block])
+    bounds: Bounds = _answer(lambda: certifier.bounds_of_any(theta), digits, system)
     return bounds
 
 

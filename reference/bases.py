@@ -6,17 +6,17 @@ the same space, and `to_declared` converts coefficients at the end.
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, singledispatch
 from itertools import pairwise
-from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
-from exactgam.reference.arithmetic.linalg import column, identity, null_space, sparse
-from exactgam.terms import Curve
+from exactgam.errors import InputError
+from exactgam.reference.arithmetic.linalg import column, null_space, sparse
+from exactgam.terms import BSpline, Curve, Cyclic, CyclicBSpline, Functions, Natural
 from exactgam.values.expression import Piecewise, parse
 from exactgam.values.numbers import to_fmpq
 
@@ -57,6 +57,12 @@ class Basis:
         """The index and value of each function that may be non-zero at x."""
         x = self.wrap(x)
         return [(i, f(x)) for i, f in self.pieces[bisect_right(self.breaks, x)].items()]
+
+    def slope_at(self, x: fmpq) -> list[tuple[int, fmpq]]:
+        """The same for their derivatives: from the right, but from the left at the domain's end."""
+        x = self.wrap(x)
+        piece = self.pieces[bisect_right(self.breaks, x)]
+        return [(i, f.derivative()(x)) for i, f in piece.items()]
 
     def design(self, xs: Sequence[fmpq]) -> fmpq_mat:
         """The functions' values, one row for each point."""
@@ -136,7 +142,7 @@ def _tangent(span: Piece, t: fmpq) -> Piece:
     return {i: f.derivative()(t) * fmpq_poly([-t, 1]) + f(t) for i, f in span.items()}
 
 
-def _mixed(spans: Sequence[Piece], shares: Sequence[list[tuple[int, Any]]]) -> tuple[Piece, ...]:
+def _mixed(spans: Sequence[Piece], shares: Sequence[list[tuple[int, fmpq]]]) -> tuple[Piece, ...]:
     """The spans after function i is added to each new function j with (j, weight) in shares[i]."""
     mixed = []
     for span in spans:
@@ -176,7 +182,7 @@ def natural(knots: tuple[Fraction, ...]) -> Basis:
     """Cubic B-splines, the outermost shared among their neighbours so that f″ = 0 at the ends."""
     t = tuple(map(to_fmpq, knots))
     cubic = _cox_de_boor(3, [t[0]] * 3 + list(t) + [t[-1]] * 3)
-    shares: list[list[tuple[int, Any]]] = [[(i - 1, 1)] for i in range(cubic.size)]
+    shares: list[list[tuple[int, fmpq]]] = [[(i - 1, 1)] for i in range(cubic.size)]
     for outer, span, end in (0, cubic.spans[0], t[0]), (len(t) + 1, cubic.spans[-1], t[-1]):
         bend = {i: _derivative(f, 2)(end) for i, f in span.items()}
         shares[outer] = [(i - 1, -b / bend[outer]) for i, b in bend.items() if b and i != outer]
@@ -184,12 +190,20 @@ def natural(knots: tuple[Fraction, ...]) -> Basis:
 
 
 @lru_cache(maxsize=256)
-def cyclic(knots: tuple[Fraction, ...]) -> Basis:
-    """Cubic B-splines on the knots continued periodically, those a period apart added up."""
+def periodic(degree: int, knots: tuple[Fraction, ...]) -> Basis:
+    """B-splines on the knots continued periodically, those a period apart added up."""
     t, size = tuple(map(to_fmpq, knots)), len(knots) - 1
-    cubic = _cox_de_boor(3, [t[i % size] + i // size * (t[-1] - t[0]) for i in range(-3, size + 4)])
-    spans = _mixed(cubic.spans, [[(i % size, 1)] for i in range(cubic.size)])
-    return replace(cubic, size=size, spans=spans, periodic=True, nodes=t[:-1])
+    places = range(-degree, size + degree + 1)
+    line = _cox_de_boor(degree, [t[i % size] + i // size * (t[-1] - t[0]) for i in places])
+    spans = _mixed(line.spans, [[(i % size, 1)] for i in range(line.size)])
+    return Basis(size, t, spans, periodic=True)
+
+
+@lru_cache(maxsize=256)
+def cyclic(knots: tuple[Fraction, ...]) -> Basis:
+    """Periodic cubic splines, declared by their values at all knots but the last."""
+    cubic = periodic(3, knots)
+    return replace(cubic, nodes=cubic.breaks[:-1])
 
 
 def piecewise(functions: Sequence[Piecewise], domain: tuple[Fraction, Fraction]) -> Basis:
@@ -205,23 +219,33 @@ def _written(functions: tuple[str, ...], domain: tuple[Fraction, Fraction]) -> B
     return piecewise([parse(text) for text in functions], domain)
 
 
-_BASES: dict[str, Callable[[Any], Basis]] = {
-    "bspline": lambda term: bspline(term.degree, term.knots),
-    "natural": lambda term: natural(term.knots),
-    "cyclic": lambda term: cyclic(term.knots),
-    "functions": lambda term: _written(term.functions, term.domain),
-}
-
-
+@singledispatch
 def basis_of(term: Curve) -> Basis:
-    """The working basis of a term with explicit knots; its `declared` is the one in the file."""
-    return _BASES[dict(term)["basis"]](term)
+    """The working basis of a term with explicit knots; its `declared` is the one in the file.
+
+    A new basis of piecewise polynomials registers here.
+
+    >>> from exactgam.terms import Natural
+    >>> basis = basis_of(Natural.parse({"x": "x", "knots": [0, 1, 2], "lambda": 1}))
+    >>> basis.declared.integrals(2).tolist()[0]
+    [3/2, -3, 3/2]
+    """
+    raise InputError(f"the reference has no basis {term.basis!r}")
 
 
-def differences(size: int, order: int) -> fmpq_mat:
-    """D, whose rows are the differences of that order of `size` coefficients."""
-    if order == 0:
-        return identity(size)
-    stencil = (fmpq_poly([-1, 1]) ** order).coeffs()
-    entries = ((i, i + k, c) for i in range(size - order) for k, c in enumerate(stencil))
-    return sparse(size - order, size, entries)
+basis_of.register(BSpline, lambda term: bspline(term.degree, term.knots))
+basis_of.register(Natural, lambda term: natural(term.knots))
+basis_of.register(Cyclic, lambda term: cyclic(term.knots))
+basis_of.register(CyclicBSpline, lambda term: periodic(term.degree, term.knots))
+basis_of.register(Functions, lambda term: _written(term.functions, term.domain))
+
+
+def differences(size: int, order: int, wrap: bool = False) -> fmpq_mat:
+    """D, whose rows are the differences of that order of `size` coefficients, in a ring if `wrap`.
+
+    >>> differences(3, 1, wrap=True).tolist()
+    [[-1, 1, 0], [0, -1, 1], [1, 0, -1]]
+    """
+    stencil, rows = (fmpq_poly([-1, 1]) ** order).coeffs(), size if wrap else size - order
+    entries = ((i, (i + k) % size, c) for i in range(rows) for k, c in enumerate(stencil))
+    return sparse(rows, size, entries)

@@ -1,6 +1,5 @@
 """The system as a problem's author writes it: declared bases, centred, the intercept eliminated."""
 
-import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -8,6 +7,7 @@ from itertools import accumulate, pairwise
 
 from flint import fmpq, fmpq_mat
 
+from exactgam.errors import InputError
 from exactgam.problem import Problem
 from exactgam.reference.arithmetic.linalg import (
     Matrix,
@@ -18,6 +18,7 @@ from exactgam.reference.arithmetic.linalg import (
     identity,
     inner,
     nonzeros,
+    pivots,
     projector,
     sparse,
     take,
@@ -31,14 +32,17 @@ from exactgam.values.numbers import to_fmpq
 class Declared:
     """Exact matrices on θ, the terms' declared coefficients end to end.
 
-    The intercept is eliminated by weighted centring, so that J(θ) = `square` − 2bᵀθ + θᵀHθ. An
-    infinite λ is not in P: it confines θ to the range of `admissible`. H keeps every declared
+    The intercept is eliminated by weighted centring, so that J(θ) = `square` − 2bᵀθ + θᵀHθ. A term
+    that sums to zero has the centred functions for its basis, and Ω penalises the centred function.
+    An infinite λ is not in P: it confines θ to the range of `admissible`. H keeps every declared
     coordinate, so it is singular on `idle` even where the minimiser is unique.
     """
 
     def __init__(self, system: System | Problem) -> None:
         self.system = system if isinstance(system, System) else System(system)
         self.data = self.system.data
+        if not self.data.exact:
+            raise InputError("a basis with irrational values has no exact declared matrices")
         edges = list(accumulate((space.size for space in self.data.spaces), initial=0))
         self.blocks = [range(a, b) for a, b in pairwise(edges)]
         self.size = edges[-1]
@@ -54,8 +58,16 @@ class Declared:
         return [matrix.inv() for matrix in self._to_declared]
 
     @cached_property
+    def _to_working(self) -> list[fmpq_mat]:
+        """For each term, the map to working coefficients that meet its constraint."""
+        rows = zip(
+            self.data.spaces, self.system.subspaces.binding, self._from_declared, strict=True
+        )
+        return [s.centring * c if binds and s.centring is not None else c for s, binds, c in rows]
+
+    @cached_property
     def _convert(self) -> fmpq_mat:
-        return block_diagonal(self._from_declared)
+        return block_diagonal(self._to_working)
 
     def uncentred(self, term: int, at: Design | None = None) -> fmpq_mat:
         """A term's declared functions at the training rows, or at those of `data.new`."""
@@ -67,9 +79,10 @@ class Declared:
         return means * self._from_declared[term]
 
     def centred(self, term: int, at: Design | None = None) -> fmpq_mat:
-        """Bⱼ: `uncentred` less `centring`."""
-        rows = self.uncentred(term, at)
-        return rows - column([1] * rows.nrows()) * self.centring(term)
+        """Bⱼ: `uncentred` less `centring`, or each level's and margin's own centred functions."""
+        rows = (at or self.data.design).parts[term]
+        means = take(self.data.centring(term), None, self.data.design.blocks[term])
+        return (rows - column([1] * rows.nrows()) * means) * self._to_working[term]
 
     @cached_property
     def B(self) -> fmpq_mat:
@@ -78,9 +91,10 @@ class Declared:
         return hstack([fmpq_mat(self.data.design.rows, 0), *parts])
 
     def omegas(self, term: int) -> list[fmpq_mat]:
-        """A term's Ω on all its coefficients, one for each of its λ."""
-        space, convert = self.data.spaces[term], self._from_declared[term]
-        entries = (nonzeros(omega.matrix, omega.start, omega.start) for omega in space.omegas)
+        """A term's Ω on all its coefficients, one for each penalty of each copy."""
+        space, convert = self.data.spaces[term], self._to_working[term]
+        starts = range(0, space.size, space.copy_size)
+        entries = (nonzeros(form, start, start) for start in starts for form in space.forms)
         return [convert.transpose() * sparse(space.size, space.size, e) * convert for e in entries]
 
     @cached_property
@@ -133,17 +147,18 @@ class Declared:
     @cached_property
     def idle(self) -> fmpq_mat:
         """A basis of the directions that change neither a term's function nor its penalty."""
-        return self._declare(self.system.idle)
+        return self._declare([self.system.void(j) for j in range(len(self.blocks))])
 
     @cached_property
     def admissible(self) -> fmpq_mat:
-        """The orthogonal projection onto the θ that no infinite λ forbids, less `idle`."""
-        return projector(self._declare(self.system.allowed)) - projector(self.idle)
+        """The orthogonal projection onto the θ that nothing forbids, less `idle`."""
+        both = hstack([self._declare(self.system.allowed), self.idle])
+        return projector(take(both, None, pivots(both))) - projector(self.idle)
 
     @cached_property
     def confined(self) -> tuple[fmpq_mat, fmpq_mat]:
-        """ΠHΠ and Πb for Π = `admissible`. They are H and b unless some λ is infinite."""
-        if math.inf not in self.system.lambdas:
+        """ΠHΠ and Πb for Π = `admissible`. They are H and b unless some θ is forbidden."""
+        if self.system.free.frame is None:
             return self.H, self.b
         return self.admissible * self.H * self.admissible, self.admissible * self.b
 

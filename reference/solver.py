@@ -199,7 +199,7 @@ def evaluate(
     except NoMinimiser as reason:
         return Result("no_minimiser", message=str(reason))
     except Undecided as cap:
-        return Result("undecided", message=str(cap), unique=system.unique)
+        return Result("undecided", message=str(cap), unique=system.unique if system.exact else None)
     return result
 
 

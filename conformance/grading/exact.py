@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq_mat
+from flint import arb, arb_mat, ctx
 
 from exactgam.conformance.grading.reread import reread, value_of
 from exactgam.problem import Problem
@@ -18,7 +18,6 @@ from exactgam.reference.fits.deviance import Deviance
 from exactgam.reference.fits.fit import Fit
 from exactgam.reference.fits.gaussian import GaussianFit
 from exactgam.reference.fits.generalised import GeneralisedFit
-from exactgam.reference.model.design import Design
 from exactgam.reference.model.normal_equations import System
 
 PRECISIONS = (256, 640, 2048, 8192)
@@ -57,14 +56,6 @@ class Variant:
     mimicked_in: tuple[str, ...] = ()
     replaces: str | None = None
     of_these_rows: bool = False
-
-
-def with_matrix(design: Design, matrix: fmpq_mat) -> Design:
-    """A design of the same shape whose entries are given."""
-    other = Design(design.spaces, design.intercept, design.table)
-    other.matrix = matrix
-    other.sparse_rows = [[(j, v) for j, v in enumerate(row) if v] for row in matrix.tolist()]
-    return other
 
 
 def flatten(value: Any) -> list[Any] | None:

@@ -1,6 +1,5 @@
 """Problems one rounding away from a given one. Their exact answers show its sensitivity."""
 
-import copy
 import math
 from fractions import Fraction
 from random import Random
@@ -8,7 +7,6 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat, nmod_mat
 
-from exactgam.conformance.grading.exact import with_matrix
 from exactgam.problem import Problem
 from exactgam.reference.arithmetic.linalg import hstack
 from exactgam.reference.model.normal_equations import Data, System
@@ -72,7 +70,7 @@ def perturbed(problem: Problem, seed: int, covariates: bool = True) -> Problem:
 
 def rank(data: Data) -> int:
     """The rank of the weighted design, modulo a large prime, which is far quicker."""
-    return int(nmod_mat(data.gram.numer_denom()[0], _PRIME).rank())
+    return int(nmod_mat(data.rounded.gram.numer_denom()[0], _PRIME).rank())
 
 
 def blurred(system: System, seed: int) -> System:
@@ -81,7 +79,7 @@ def blurred(system: System, seed: int) -> System:
     This is what any solver in doubles is handed in place of B. It breaks the rank of B, but the
     solve stays in the same complement of ker H, so the answer does not jump.
     """
-    signs, design = Random(seed), system.design
+    signs, design = Random(seed), system.design.rounded
 
     def noise(part: fmpq_mat) -> fmpq_mat:
         size = max(map(abs, part.entries()))
@@ -90,9 +88,6 @@ def blurred(system: System, seed: int) -> System:
         return fmpq_mat(part.nrows(), part.ncols(), entries)
 
     shifts = hstack([fmpq_mat(design.rows, int(design.intercept)), *map(noise, design.parts)])
-    data = Data(system.data.problem)
-    data.design, data.n = with_matrix(design, design.matrix + shifts), system.data.n
-    _ = system.solvable, system.kernel, system.penalty  # worked out now, so that the copy has them
-    other = copy.copy(system)
-    other.data, other.design = data, data.design
-    return other
+    return system.with_data(
+        system.data.rounded.with_design(design.with_matrix(design.matrix + shifts))
+    )

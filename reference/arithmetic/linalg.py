@@ -24,21 +24,29 @@ def column(values: Sequence[Scalar], kind: Kind = fmpq_mat) -> Matrix:
     return kind(len(values), 1, list(values))
 
 
-def sparse(rows: int, columns: int, entries: Iterable[tuple[int, int, Scalar]]) -> fmpq_mat:
+def kind_of(*matrices: Matrix) -> Kind:
+    """`arb_mat` if any of the matrices holds balls, and else `fmpq_mat`."""
+    return arb_mat if any(isinstance(matrix, arb_mat) for matrix in matrices) else fmpq_mat
+
+
+def sparse(
+    rows: int, columns: int, entries: Iterable[tuple[int, int, Scalar]], kind: Kind = fmpq_mat
+) -> Matrix:
     """The matrix that is the sum of the entries (row, column, value)."""
-    matrix = fmpq_mat(rows, columns)
+    matrix = kind(rows, columns)
     for i, j, value in entries:
         matrix[i, j] += value
     return matrix
 
 
-def nonzeros(matrix: fmpq_mat, row: int = 0, col: int = 0) -> list[tuple[int, int, Scalar]]:
-    """The entries that are not zero, with the top left corner moved to (row, col)."""
+def nonzeros(matrix: Matrix, row: int = 0, col: int = 0) -> list[tuple[int, int, Scalar]]:
+    """The entries that may not be zero, with the top left corner moved to (row, col)."""
+    balls = isinstance(matrix, arb_mat)
     return [
         (i, j, value)
         for i, line in enumerate(matrix.tolist(), row)
         for j, value in enumerate(line, col)
-        if value
+        if (not value.is_zero() if balls else value)
     ]
 
 
@@ -59,7 +67,7 @@ def take(
 def vstack(parts: Sequence[Matrix]) -> Matrix:
     """The matrices one above another."""
     entries = [entry for part in parts for entry in part.entries()]
-    return type(parts[0])(sum(part.nrows() for part in parts), parts[0].ncols(), entries)
+    return kind_of(*parts)(sum(part.nrows() for part in parts), parts[0].ncols(), entries)
 
 
 def hstack(parts: Sequence[Matrix]) -> Matrix:
@@ -67,20 +75,20 @@ def hstack(parts: Sequence[Matrix]) -> Matrix:
     return vstack([part.transpose() for part in parts]).transpose()
 
 
-def block_diagonal(parts: Sequence[fmpq_mat]) -> fmpq_mat:
+def block_diagonal(parts: Sequence[Matrix]) -> Matrix:
     """The matrices, square or not, along a diagonal."""
     entries, row, col = [], 0, 0
     for part in parts:
         entries += nonzeros(part, row, col)
         row, col = row + part.nrows(), col + part.ncols()
-    return sparse(row, col, entries)
+    return sparse(row, col, entries, kind_of(*parts))
 
 
-def kron(a: fmpq_mat, b: fmpq_mat) -> fmpq_mat:
+def kron(a: Matrix, b: Matrix) -> Matrix:
     """The Kronecker product, b's index varying fastest."""
     m, n, inner = b.nrows(), b.ncols(), nonzeros(b)
     entries = ((i * m + k, j * n + l, u * v) for i, j, u in nonzeros(a) for k, l, v in inner)
-    return sparse(a.nrows() * m, a.ncols() * n, entries)
+    return sparse(a.nrows() * m, a.ncols() * n, entries, kind_of(a, b))
 
 
 def scale_rows(factors: Sequence[Scalar], matrix: Matrix) -> Matrix:

@@ -1,6 +1,7 @@
 """How far given coefficients are from a minimiser, proven from their true residual."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flint import arb_mat, fmpq, fmpq_mat
@@ -12,6 +13,7 @@ from exactgam.reference.arithmetic.linalg import (
     Scalar,
     determinant_bits,
     inner,
+    is_zero,
     null_space,
     projector,
     trace,
@@ -31,6 +33,9 @@ class Bounds:
     ‖θ − θ̂‖ ≤ `coefficient_error` = ‖q‖/γ, and J(θ) − J(θ̂) ≤ `objective_gap` = ‖q‖²/γ. No
     fitted value is out by more than `fitted_error`, the longest row of B times ‖q‖/γ. Where H is
     singular, γ bounds its least positive eigenvalue and θ̂ is the minimiser nearest to θ.
+
+    A part of θ that a constraint or an infinite λ forbids is an error in full: it is added to both
+    errors, and makes the gap infinite.
     """
 
     gamma: Value
@@ -86,4 +91,23 @@ class Certifier:
             coefficient_error=sqrt(square) / gamma,
             objective_gap=square / gamma,
             fitted_error=sqrt(square * self.declared.longest_row) / gamma,
+        )
+
+    def bounds_of_any(self, theta: fmpq_mat) -> Bounds:
+        """The certificate of any θ: that of its admissible part, widened by the forbidden rest."""
+        declared = self.declared
+        admissible = declared.admissible * theta
+        forbidden = theta - admissible - projector(declared.idle) * theta
+        bounds = self.bounds(admissible)
+        if is_zero(forbidden):
+            return bounds
+        square = inner(residual := declared.residual(admissible), residual) / self.gamma**2
+        moved = declared.data.design.times(
+            declared.working(forbidden) - declared.working(0 * theta)
+        )
+        return replace(
+            bounds,
+            coefficient_error=sqrt(square + inner(forbidden, forbidden)),
+            objective_gap=math.inf,
+            fitted_error=bounds.fitted_error + max(map(abs, moved)),
         )

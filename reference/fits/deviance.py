@@ -166,9 +166,17 @@ class Deviance(Rows):
     def obstacle(self) -> str | None:
         """A proven reason why there is no minimiser, if there is one. No rounding enters it."""
         if self.ranges.edges and self.inside is None:
+            if not self.data.exact:
+                raise Undecided(
+                    f"no coefficients seem to make the linear predictor {self.ranges.domain}"
+                )
             return f"no coefficients make the linear predictor {self.ranges.domain} at every row"
         if self.recession is not None:
             along = self._separation()
+            if self.data.is_irrational(self.recession):
+                raise Undecided(
+                    f"the data seem separated along {along}, whose values are irrational"
+                )
             return f"the data are separated: the deviance falls for ever along {along}"
         return None
 
@@ -190,7 +198,9 @@ class Deviance(Rows):
         """
         if not all(map(self.ranges.is_mean, self.y)):
             return False
-        if self.system.saturated or not self.ranges.least_at_response:
+        if self.system.saturated or not (
+            self.ranges.least_at_response and self.system.spares_only_exact
+        ):
             return self.system.saturated
         rows = take(self._unpenalised_rows, None, pivots(self._unpenalised_rows))
         if self._misses(rows, 128):

@@ -127,7 +127,9 @@ class Fit:
 
     @cached_property
     def coefficients(self) -> list[list[Scalar | None]]:
-        return self._by_term(lambda j, theta: self.system.declared(j, theta).entries())
+        found = self._by_term(lambda j, theta: self.system.declared(j, theta).entries())
+        pairs = zip(self.data.spaces, found, strict=True)
+        return [own if space.declares_coefficients else [None] * len(own) for space, own in pairs]
 
     @cached_property
     def components(self) -> list[list[Scalar | None]]:

@@ -111,8 +111,13 @@ def declared_rows(system: System) -> fmpq_mat:
 
 def coefficient_covariance(fit: Fit, view: View) -> list[list[Scalar | None]]:
     """The covariance of the intercept, if any, and the declared coefficients."""
-    read = declared_rows(fit.system)
-    known = [fit.scale is not None and not any(r) for r in (read * fit.system.kernel).tolist()]
+    read, system = declared_rows(fit.system), fit.system
+    defined = [True] * system.design.intercept
+    defined += [space.declares_coefficients for space in fit.data.spaces for _ in range(space.size)]
+    moved = (declared_rows(system.rounded) * system.kernel).tolist()
+    known = [
+        fit.scale is not None and d and not any(r) for d, r in zip(defined, moved, strict=True)
+    ]
     rows = (fit.kind(read) * unscaled_covariance(fit, view) * fit.kind(read.transpose())).tolist()
     return [
         [fit.scale * v if known[i] and known[j] else None for j, v in enumerate(row)]
@@ -148,7 +153,9 @@ def leverages(fit: Fit) -> list[Scalar]:
 
 def has_free_row(fit: Fit) -> bool:
     """Whether the unpenalised functions can move one row alone, which gives it a leverage of 1."""
-    data, span = fit.data, fit.system.free.lift(fit.system.unpenalised)
+    if not fit.system.spares_only_exact:
+        return fit.system.saturated
+    data, span = fit.data.rounded, fit.system.free.lift(fit.system.unpenalised)
     inverse = span * generalised_inverse(span.transpose() * data.gram * span) * span.transpose()
     weights = data.design.column(data.problem.weights, 1)
     return any(w * v == 1 for w, v in zip(weights, data.design.variances(inverse), strict=True))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from exactgam.reference.arithmetic.linalg import Subspace, column, row_products, sparse, vstack
+from exactgam.reference.model.design import Design
 from exactgam.reference.model.normal_equations import Data
 
 _CHUNK_ENTRIES = 250_000
@@ -45,12 +46,12 @@ class Rows:
         step, count = max(_CHUNK_ENTRIES // self.data.design.size, 1), len(self.rows)
         return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
-    def _entries(self, rows: slice) -> Iterator[tuple[int, int, fmpq]]:
-        every = self.data.design.sparse_rows
+    def _entries(self, rows: slice, design: Design) -> Iterator[tuple[int, int, fmpq | arb]]:
+        every = design.sparse_rows
         return ((k, j, v) for k, i in enumerate(self.rows[rows]) for j, v in every[i])
 
     def _chunk(self, rows: slice) -> _Chunk:
-        entries = [(i, j, arb(value)) for i, j, value in self._entries(rows)]
+        entries = [(i, j, arb(value)) for i, j, value in self._entries(rows, self.data.design)]
         matrix = arb_mat(rows.stop - rows.start, self.data.design.size)
         for i, j, value in entries:
             matrix[i, j] = value
@@ -64,9 +65,15 @@ class Rows:
         return iter(self._kept[ctx.prec])
 
     def exactly(self, directions: fmpq_mat) -> fmpq_mat:
-        """The design times some vectors of all the working coefficients, in rationals."""
+        """The design times some vectors of all the working coefficients, in rationals.
+
+        Irrational functions are rounded.
+        """
         size = self.data.design.size
-        chunks = (sparse(s.stop - s.start, size, self._entries(s)) for s in self._slices)
+        chunks = (
+            sparse(s.stop - s.start, size, self._entries(s, self.data.design.rounded))
+            for s in self._slices
+        )
         return vstack([chunk * directions for chunk in chunks])
 
     def times(self, theta: arb_mat) -> list[arb]:

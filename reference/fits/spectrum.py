@@ -13,7 +13,12 @@ def shrinkage(fit: Fit) -> list[Scalar]:
     if fit.kind is fmpq_mat:
         values = eigenvalues(fit.influence)[::-1]
     else:
-        ones, rank = fit.system.spared_rank, fit.system.solvable.restrict(fit.data.gram).rank()
+        ones, rank = (
+            fit.system.spared_rank,
+            fit.system.solvable.restrict(fit.data.rounded.gram).rank(),
+        )
+        if not fit.data.exact:  # A rank that rests on rounded values proves no eigenvalue zero.
+            rank = min(len(fit.system.solvable.kept), fit.data.n)
         values = [fmpq(1)] * ones
         if ones < rank:
             values += enclosed_eigenvalues(fit.inverse, fit.influence)[ones:rank]

@@ -1,0 +1,16 @@
+"""From a problem to its normal equations. Nothing here solves them.
+
+In reading order:
+
+- `marginals`: the functions of one basis, and `thin_plate` with its `eigenspace`.
+- `term_spaces`: a term's products of marginals, its constraint and its penalties.
+- `design` and `row_sums`: the design at a table's rows, and exact sums over them.
+- `normal_equations`: `Data`, which does not depend on λ, and `System`, which does.
+- `subspaces`: where a solve runs, and whether the minimiser is unique.
+- `prior`: the constants of REML and ML.
+- `precision`: how a basis with irrational values is kept in balls.
+- `cost`: whether a job is small enough for rationals.
+
+The *working* coefficients are the intercept, if any, and then each term's coefficients in a local,
+uncentred basis of its span. The *declared* ones are those that a problem file speaks of.
+"""

@@ -1,5 +1,6 @@
 """Whether a problem is small enough for rationals. The estimate reads sizes, never a clock."""
 
+import math
 from typing import Literal
 
 from exactgam.errors import InputError, LimitError
@@ -19,6 +20,8 @@ def rational_work(system: System) -> float:
     slowly than the work, so a bound on this bounds both.
     """
     data, size = system.data, system.design.size
+    if not data.exact:
+        return math.inf
     bits = determinant_bits(data.gram) + determinant_bits(system.penalty)
     bits += max(entry.height_bits() for entry in data.moment.entries())
     rows = data.design.rows + (data.new.rows if data.new else 0)
@@ -27,6 +30,8 @@ def rational_work(system: System) -> float:
 
 
 def _require(work: float, job: str) -> None:
+    if work == math.inf:
+        raise InputError(f"{job} needs rationals, and a basis here has irrational values")
     if work > MAX_RATIONAL_WORK:
         raise LimitError(
             f"{job} is past the limit on work in rationals ({work:.3g} against "

@@ -9,6 +9,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, cached_property, reduce
 from itertools import pairwise
 
@@ -20,6 +21,7 @@ from exactgam.reference.arithmetic.limbs import Array
 from exactgam.reference.arithmetic.linalg import Matrix, identity, kron, sparse, take
 from exactgam.reference.bases import Basis
 from exactgam.values.columns import Column
+from exactgam.values.numbers import to_fraction
 
 _BATCH_ENTRIES = 2**22
 
@@ -65,9 +67,20 @@ class Cells:
 
     @classmethod
     def levels(cls, size: int, codes: Sequence[int]) -> "Cells":
-        """Indicators, from each row's level."""
-        one = identity(1)
-        return cls(size, np.array(codes), [], [()], lambda cell: ([cell], one))
+        """Indicators, from each row's level. The code `size` stands for a row of zeros."""
+        one, zero = identity(1), fmpq_mat(1, 1)
+        return cls(
+            size, np.array(codes), [], [()], lambda c: ([c], one) if c < size else ([0], zero)
+        )
+
+    @classmethod
+    def from_rows(cls, size: int, rows: Sequence[Sequence[tuple[int, fmpq]]]) -> "Cells":
+        """Any functions, from the entries of each row that may be non-zero."""
+        columns = [[Fraction(0)] * len(rows) for _ in range(size)]
+        for i, row in enumerate(rows):
+            for j, value in row:
+                columns[j][i] = to_fraction(fmpq(value))
+        return cls.given(list(map(tuple, columns)))
 
     @classmethod
     def given(cls, columns: Sequence[Column]) -> "Cells":

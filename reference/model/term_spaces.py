@@ -1,213 +1,387 @@
-"""A term's space of functions: its rows, its penalties and its redundant directions.
+"""A term's space of functions: its rows, its constraint and its penalties, in working coordinates.
 
-Every term is a product of factors: the levels of a factor `by`, then its own basis or margins,
-then a numeric `by`. A design row is the Kronecker product of the factors' rows.
+One *copy* of a term is the products of its marginals. A factor `by` repeats the copy for each
+level, and a numeric `by` multiplies it.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import operator
+from collections.abc import Collection, Sequence
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING, Any
+from itertools import product
 
-from flint import fmpq, fmpq_mat
+from flint import arb_mat, fmpq_mat
 
+from exactgam.errors import InputError
 from exactgam.penalties import Penalty
-from exactgam.reference.arithmetic.linalg import column, hstack, identity, kron
-from exactgam.reference.bases import Basis, basis_of, differences
+from exactgam.reference.arithmetic.balls import Undecided
+from exactgam.reference.arithmetic.linalg import (
+    Matrix,
+    hstack,
+    identity,
+    is_zero,
+    kron,
+    nonzeros,
+    null_space,
+    nullity_bound,
+    sparse,
+    take,
+)
+from exactgam.reference.model import thin_plate as _registers_thin_plate  # noqa: F401
+from exactgam.reference.model.marginals import (
+    Given,
+    Levels,
+    Marginal,
+    Row,
+    Table,
+    dense,
+    kronecker_rows,
+    marginal_of,
+    monomials,
+    points_of,
+)
+from exactgam.reference.model.precision import refined
 from exactgam.terms import BaseTerm
-from exactgam.values.columns import Column, is_array
-from exactgam.values.levels import Level
+from exactgam.terms.thin_plate import monomial_exponents
 from exactgam.values.numbers import to_fmpq
 
-if TYPE_CHECKING:
-    from exactgam.reference.model.row_sums import Cells
-
-Table = Mapping[str, Column]
-Row = list[tuple[int, fmpq]]
-"""The entries of a design row that may be non-zero, each with its column."""
-
-
-def exact_column(values: Column) -> list[fmpq]:
-    """A numeric column as FLINT's rationals."""
-    return [fmpq(*v.as_integer_ratio()) for v in (values.tolist() if is_array(values) else values)]
-
-
-class Factor:
-    """`size` functions of some columns.
-
-    `relations` are the combinations that are the zero function, and one that is the constant 1.
-    """
-
-    size: int
-
-    def rows(self, table: Table) -> list[Row]:
-        """The functions' values at each row of a table."""
-        raise NotImplementedError
-
-    def cells(self, table: Table) -> "Cells":
-        """The same values in the form that suits many rows. It needs NumPy, so it loads late."""
-        raise NotImplementedError
-
-    @property
-    def to_declared(self) -> fmpq_mat | None:
-        """C, which turns working coefficients into declared ones; None for C = I."""
-        return None
-
-    @property
-    def relations(self) -> tuple[fmpq_mat, fmpq_mat | None]:
-        return fmpq_mat(self.size, 0), None
-
-    def omega(self, penalty: Penalty) -> fmpq_mat:
-        """Ω in working coordinates."""
-        if penalty.difference is not None:
-            root = differences(self.size, penalty.difference)
-            return root.transpose() * root
-        given = fmpq_mat([list(map(to_fmpq, row)) for row in penalty.matrix or penalty.root or ()])
-        return given if penalty.matrix else given.transpose() * given
-
-
-class Polynomials(Factor):
-    """A basis of piecewise polynomials in the column `x`."""
-
-    def __init__(self, term: Any) -> None:
-        self.x: str = term.x
-        self.basis: Basis = basis_of(term)
-        self.size = self.basis.size
-
-    def rows(self, table: Table) -> list[Row]:
-        return list(map(self.basis.at, exact_column(table[self.x])))
-
-    def cells(self, table: Table) -> "Cells":
-        from exactgam.reference.model.row_sums import Cells
-
-        return Cells.polynomials(self.basis, table[self.x])
-
-    @property
-    def to_declared(self) -> fmpq_mat | None:
-        return self.basis.to_declared
-
-    @property
-    def relations(self) -> tuple[fmpq_mat, fmpq_mat | None]:
-        return self.basis.relations
-
-    def omega(self, penalty: Penalty) -> fmpq_mat:
-        if penalty.derivative is None:
-            return super().omega(penalty)
-        return self.basis.integrals(penalty.derivative)
-
-
-class Levels(Factor):
-    """One indicator for each level of the column `x`."""
-
-    def __init__(self, x: str, levels: Sequence[Level]) -> None:
-        self.x, self.size = x, len(levels)
-        self.index = {level: i for i, level in enumerate(levels)}
-
-    def rows(self, table: Table) -> list[Row]:
-        one = fmpq(1)
-        return [[(self.index[level], one)] for level in table[self.x]]
-
-    def cells(self, table: Table) -> "Cells":
-        from exactgam.reference.model.row_sums import Cells
-
-        return Cells.levels(self.size, [self.index[level] for level in table[self.x]])
-
-    @property
-    def relations(self) -> tuple[fmpq_mat, fmpq_mat | None]:
-        return fmpq_mat(self.size, 0), column([1] * self.size)
-
-
-class Given(Factor):
-    """Numeric columns as they stand."""
-
-    def __init__(self, *names: str) -> None:
-        self.names, self.size = names, len(names)
-
-    def rows(self, table: Table) -> list[Row]:
-        columns = [exact_column(table[name]) for name in self.names]
-        return [list(enumerate(row)) for row in zip(*columns, strict=True)]
-
-    def cells(self, table: Table) -> "Cells":
-        from exactgam.reference.model.row_sums import Cells
-
-        return Cells.given([table[name] for name in self.names])
-
-
-_FACTORS: dict[str, Callable[[Any], Factor]] = {
-    "linear": lambda term: Given(term.x),
-    "matrix": lambda term: Given(*term.columns),
-    "factor": lambda term: Levels(term.x, term.levels),
-    "random": lambda term: Levels(term.x, term.levels),
-}
-"""Any other basis is made of piecewise polynomials, and is registered in `bases`."""
-
-
-@dataclass(frozen=True)
-class Omega:
-    """One penalty: the square matrix, and the coefficient at which its block starts."""
-
-    start: int
-    matrix: fmpq_mat
+_FEW_ROWS = 500
 
 
 class Space:
-    """The functions of one term with explicit knots, in working coordinates."""
+    """The functions of one term with explicit knots, given the training rows.
 
-    def __init__(self, term: BaseTerm) -> None:
-        self.term = term
-        self.parts: Sequence[Any] = getattr(term, "margins", (term,))
-        self.margins = [_FACTORS.get(dict(p)["basis"], Polynomials)(p) for p in self.parts]
-        self.factors = list(self.margins)
+    `balls` is the space of which this one is the `rounded` twin, if it is one.
+    """
+
+    def __init__(self, term: BaseTerm, training: Table, balls: "Space | None" = None) -> None:
+        self.term, self.training, self.balls = term, training, balls or self
+        self.marginals = (
+            [marginal.rounded for marginal in balls.marginals]
+            if balls
+            else [marginal_of(part, training) for part in term.marginals]
+        )
+        self.exact = all(marginal.exact for marginal in self.marginals)
+        self.copy_size = math.prod(marginal.size for marginal in self.marginals)
+        self.size = term.copies * self.copy_size
+        self.levels = self.multiplier = None
         if term.by and term.by_levels:
-            self.factors.insert(0, Levels(term.by, term.by_levels))
+            self.levels = Levels(term.by, term.by_levels, complete=not term.by_reference)
         elif term.by:
-            self.factors.append(Given(term.by))
-        self.size = math.prod(factor.size for factor in self.factors)
+            self.multiplier = Given(term.by)
+
+    @cached_property
+    def rounded(self) -> "Space":
+        """The same space in rationals: see `precision`."""
+        return self if self.exact else Space(self.term, self.training, self)
+
+    @cached_property
+    def irrational(self) -> list[int]:
+        """The functions of one copy whose true values are irrational."""
+        flags = ([j in m.irrational for j in range(m.size)] for m in self.balls.marginals)
+        return [] if self.balls.exact else [k for k, own in enumerate(product(*flags)) if any(own)]
+
+    def repeated(self, matrix: Matrix) -> Matrix:
+        """A matrix on one copy, repeated along the diagonal for all of them."""
+        return kron(identity(self.term.copies), matrix) if self.levels else matrix
+
+    # The functions.
+
+    @property
+    def factors(self) -> list[Marginal]:
+        """The marginals and the `by`, whose Kronecker product is a row unless it is `shifted`."""
+        return [factor for factor in (self.levels, *self.marginals, self.multiplier) if factor]
+
+    def _with_by(self, rows: list[Row], table: Table) -> list[Row]:
+        sizes, parts = [self.copy_size], [rows]
+        if self.levels:
+            sizes, parts = [self.levels.size, *sizes], [self.levels.rows(table), *parts]
+        elif self.multiplier:
+            sizes, parts = [*sizes, 1], [*parts, self.multiplier.rows(table)]
+        return kronecker_rows(sizes, parts)
+
+    def _products(self, table: Table) -> list[Row]:
+        sizes = [marginal.size for marginal in self.marginals]
+        return kronecker_rows(sizes, [marginal.rows(table) for marginal in self.marginals])
 
     def rows(self, table: Table) -> list[Row]:
         """The uncentred design at the rows of a table."""
-        rows = self.factors[0].rows(table)
-        for factor in self.factors[1:]:
-            pairs = zip(rows, factor.rows(table), strict=True)
-            rows = [[(i * factor.size + j, u * v) for i, u in a for j, v in b] for a, b in pairs]
-        return rows
+        rows = self._products(table)
+        if self.shifted:
+            shift = [(j, -value) for _, j, value in nonzeros(self._shift)]
+            rows = [_added(row, shift) for row in rows]
+        return self._with_by(rows, table)
+
+    def slopes(self, table: Table) -> list[Row] | None:
+        """The derivatives of the functions in the term's one numeric column; else None."""
+        numeric = [bool(part.numeric_inputs) for part in self.term.marginals]
+        if len(self.term.numeric_inputs) != 1 or self.term.by in self.term.numeric_inputs:
+            return None
+        pairs = zip(self.marginals, numeric, strict=True)
+        parts = [marginal.slopes(table) if own else marginal.rows(table) for marginal, own in pairs]
+        if any(part is None for part in parts):
+            return None
+        sizes = [marginal.size for marginal in self.marginals]
+        return self._with_by(kronecker_rows(sizes, [part or [] for part in parts]), table)
 
     @cached_property
     def to_declared(self) -> fmpq_mat | None:
         """C, which turns working coefficients into declared ones; None for C = I."""
-        if all(factor.to_declared is None for factor in self.factors):
+        if all(marginal.to_declared is None for marginal in self.marginals):
             return None
-        return reduce(kron, map(_conversion, self.factors))
+        parts = (
+            identity(m.size) if m.to_declared is None else m.to_declared for m in self.marginals
+        )
+        return self.repeated(reduce(kron, parts))
+
+    @property
+    def declares_coefficients(self) -> bool:
+        """Whether the problem defines coefficients for these functions."""
+        return all(marginal.declares_coefficients for marginal in self.marginals)
 
     @cached_property
-    def omegas(self) -> list[Omega]:
-        """The penalties, in the order of the term's `lambdas`."""
-        matrices = []
-        for part, margin in zip(self.parts, self.margins, strict=True):
-            if part.penalised:
-                # The identity on another margin's declared coefficients is CᵀC on working ones.
-                forms = [
-                    margin.omega(part.roughness)
-                    if other is margin
-                    else _conversion(other).transpose() * _conversion(other)
-                    for other in self.margins
-                ]
-                matrices.append(reduce(kron, forms))
-        starts = range(0, self.size, self.size // self.term.copies)
-        return [Omega(start, matrix) for start in starts for matrix in matrices]
+    def constant(self) -> fmpq_mat | None:
+        """The coefficients of the function 1 in one copy, if the margins' constraints allow it."""
+        ones = [marginal.constant for marginal in self.marginals]
+        if any(one is None for one in ones) or self._constrained_margins:
+            return None
+        return reduce(kron, ones)
 
     def redundant(self, centred: bool) -> fmpq_mat:
         """A basis of the combinations that are the zero function, after centring if `centred`."""
         # Only a lone basis can have dependent functions: validation keeps them out of a margin.
         zero = fmpq_mat(self.size, 0)
-        if len(self.margins) == 1 and self.margins[0].relations[0].ncols():
-            zero = kron(identity(self.term.copies), self.margins[0].relations[0])
-        ones = [factor.relations[1] for factor in self.factors]
-        if not centred or any(one is None for one in ones):
+        if len(self.marginals) == 1 and self.marginals[0].zero_functions.ncols():
+            zero = self.repeated(self.marginals[0].zero_functions)
+        if not centred or self.constant is None or self.multiplier:
             return zero
-        return hstack([zero, reduce(kron, ones)])
+        if self.levels is None:
+            return hstack([zero, self.constant])
+        ones = self.levels.constant
+        return zero if ones is None else hstack([zero, kron(ones, self.constant)])
+
+    # The constraint.
+
+    @property
+    def _constrained_margins(self) -> list[int]:
+        parts = self.term.marginals
+        return [m for m, part in enumerate(parts) if part.sums_to_zero and len(parts) > 1]
+
+    @cached_property
+    def shifted(self) -> bool:
+        """Whether the irrational functions are taken less their means, to keep `means` rational."""
+        if not (self.irrational and self.term.sums_to_zero):
+            return False
+        if len(self.marginals) == 1 and self.marginals[0].orthogonal_to:
+            return False
+        if self.constant is None or not is_zero(take(self.constant, self.irrational)):
+            raise Undecided(f"{self.term.label}: its constraint is irrational")
+        return True
+
+    @refined
+    def _shift(self) -> Matrix:
+        means = _means(self.marginals, self.training)
+        entries = ((0, j, means[0, j]) for j in self.irrational)
+        return sparse(1, self.copy_size, entries, type(means))
+
+    @cached_property
+    def means(self) -> fmpq_mat:
+        """For a term that sums to zero, the row m of one copy's means over the training rows."""
+        _ = self.shifted
+        return _without(_means(self.rounded.marginals, self.training), self.irrational)
+
+    @cached_property
+    def _margin_means(self) -> list[fmpq_mat]:
+        """For each margin, its row of means if it is constrained, and else no row."""
+        rows = [fmpq_mat(0, marginal.size) for marginal in self.marginals]
+        for m in self._constrained_margins:
+            marginal = self.balls.marginals[m]
+            if not (marginal.exact or marginal.orthogonal_to):
+                raise Undecided(f"{self.term.label}: a margin's constraint is irrational")
+            rows[m] = _without(_means([marginal.rounded], self.training), marginal.irrational)
+        return rows
+
+    @cached_property
+    def constrained(self) -> fmpq_mat | None:
+        """A basis of the coefficients of one copy that meet its constraints, if any."""
+        if not self._constrained_margins:
+            return null_space(self.means) if self.term.sums_to_zero else None
+        basis = reduce(kron, map(null_space, self._margin_means))
+        return basis * null_space(self.means * basis) if self.term.sums_to_zero else basis
+
+    @cached_property
+    def centring(self) -> fmpq_mat | None:
+        """K, which centres a function by taking its mean from it, in every copy and margin that
+        sums to zero and holds the constant. None for K = I."""
+        if self._constrained_margins:
+            pairs = zip(self.marginals, self._margin_means, strict=True)
+            parts = (_less_mean(m.size, m.constant, means) for m, means in pairs)
+            return self.repeated(reduce(kron, parts))
+        if not self.term.sums_to_zero or self.constant is None:
+            return None
+        return self.repeated(_less_mean(self.copy_size, self.constant, self.means))
+
+    # The penalties.
+
+    @refined
+    def _metrics(self) -> list[Matrix]:
+        """For each margin, the M that stands for the identity on its declared coefficients."""
+        metrics = []
+        for m, (part, marginal) in enumerate(zip(self.term.marginals, self.marginals, strict=True)):
+            if not part.nodes:
+                metrics.append(_metric(marginal))
+                continue
+            rows = marginal.rows({part.numeric_inputs[0]: part.nodes})
+            values = dense(rows, marginal.size, marginal.exact)
+            metrics.append(values.transpose() * values)
+            basis = null_space(self._margin_means[m])
+            if (basis.transpose() * metrics[-1] * basis).det() == 0:
+                raise InputError(f"{part.label}: its `nodes` do not determine its functions")
+        return metrics
+
+    def _in_shifted(self, form: Matrix) -> Matrix:
+        """A form on the products of the marginals, as one on the working functions."""
+        if not self.shifted:
+            return form
+        change = identity(self.copy_size) - self.constant * self._shift
+        return change.transpose() * form * change
+
+    @refined
+    def metric(self) -> Matrix:
+        """M on one copy: θᵀMθ is the squared norm of the declared coefficients."""
+        return self._in_shifted(reduce(kron, self._metrics))
+
+    def _marginal_form(self, m: int, form: Penalty) -> Matrix:
+        marginal, balls = self.marginals[m], self.balls.marginals[m]
+        if form.trend is not None:
+            unseen = balls.irrational if form.trend < balls.orthogonal_to else ()
+            part = self.term.marginals[m]
+            return _trend(
+                marginal.rounded if unseen else marginal, part, self.training, form.trend, unseen
+            )
+        omega = marginal.omega(form)
+        if not form.shrink:
+            return omega
+        projector = _projector(_metric(marginal), null_space(marginal.rounded.omega(form)))
+        return omega + projector * to_fmpq(form.shrink)
+
+    @refined
+    def _products_forms(self) -> list[Matrix]:
+        """Each margin's penalties on the products of the marginals; None for `null_space`."""
+        forms = []
+        for m, form, *_ in self.term.term_penalties:
+            if m is None:
+                forms.append(None)
+            elif len(self.marginals) == 1:
+                forms.append(self._marginal_form(m, form))
+            else:
+                parts = [*self._metrics[:m], self._marginal_form(m, form), *self._metrics[m + 1 :]]
+                forms.append(reduce(kron, parts))
+        return forms
+
+    def _moved(self, k: int) -> bool:
+        """Whether shifting the functions changes penalty k, as it does if that sees constants."""
+        return self.shifted and not is_zero(self.rounded._products_forms[k] * self.constant)
+
+    @refined
+    def _margin_forms(self) -> dict[int, Matrix]:
+        forms = ((k, form) for k, form in enumerate(self._products_forms) if form is not None)
+        return {k: self._in_shifted(form) if self._moved(k) else form for k, form in forms}
+
+    @refined
+    def forms(self) -> list[Matrix]:
+        """Ω on one copy, for each of the term's `term_penalties`."""
+        forms, count = self._margin_forms, len(self._products_forms)
+        if len(forms) == count:
+            return list(forms.values())
+        self.check_rational(forms)
+        total = sum(self.rounded._margin_forms.values(), fmpq_mat(self.copy_size, self.copy_size))
+        within = self.constrained
+        free = null_space(total) if within is None else within * null_space(total * within)
+        projector = _projector(self.metric, free)
+        return [forms.get(k, projector) for k in range(count)]
+
+    def check_rational(self, active: Collection[int]) -> None:
+        """Refuse some penalties whose common null space may differ from that of their twins.
+
+        They agree if the penalties act on every irrational function, so that only rational ones
+        are left. They also agree if each penalty's null space is itself rational: because it does
+        not see the irrational functions, or is one margin's null space times the other margins.
+        """
+        if self.exact or not active:
+            return
+        penalties = self.term.term_penalties
+        rough = {penalties[k].margin for k in active if penalties[k].form.derivative is not None}
+        if all(m in rough for m, marginal in enumerate(self.marginals) if not marginal.exact):
+            return
+        for k in active:
+            margin, form = penalties[k][:2]
+            matrix = self.forms[k] if margin is None else self._margin_forms[k]
+            if not nonzeros(take(matrix, self.irrational)):
+                continue
+            own = margin is not None and form.trend is None
+            if own and not (self._moved(k) and nullity_bound(self.rounded._products_forms[k])):
+                continue
+            raise Undecided(
+                f"{self.term.label}: at a λ of 0 or ∞ its penalties leave an irrational subspace"
+            )
 
 
-def _conversion(factor: Factor) -> fmpq_mat:
-    return identity(factor.size) if factor.to_declared is None else factor.to_declared
+def _added(row: Row, other: Row) -> Row:
+    entries = dict(row)
+    for j, value in other:
+        entries[j] = entries.get(j, 0) + value
+    return list(entries.items())
+
+
+def _without(row: fmpq_mat, columns: Sequence[int]) -> fmpq_mat:
+    """A row with zeros in the columns of irrational functions, where the true value is zero."""
+    for j in columns:
+        row[0, j] = 0
+    return row
+
+
+def _metric(marginal: Marginal) -> Matrix:
+    kind = fmpq_mat if marginal.exact else arb_mat
+    return sparse(marginal.size, marginal.size, marginal.metric(), kind)
+
+
+def _less_mean(size: int, constant: fmpq_mat | None, means: fmpq_mat) -> fmpq_mat:
+    centred = constant is not None and means.nrows()
+    return identity(size) - constant * means if centred else identity(size)
+
+
+def _means(marginals: Sequence[Marginal], table: Table) -> Matrix:
+    """The row of the means of the marginals' products over a table."""
+    sizes, count = [marginal.size for marginal in marginals], len(next(iter(table.values())))
+    exact = all(marginal.exact for marginal in marginals)
+    if exact and count > _FEW_ROWS:
+        from exactgam.reference.model.row_sums import Cells
+
+        cells = reduce(operator.mul, (marginal.cells(table) for marginal in marginals))
+        entries = Cells.levels(1, [0] * count).cross(cells)
+    else:
+        rows = kronecker_rows(sizes, [marginal.rows(table) for marginal in marginals])
+        entries = [(0, j, value) for row in rows for j, value in row]
+    return sparse(1, math.prod(sizes), entries, fmpq_mat if exact else arb_mat) / count
+
+
+def _projector(metric: Matrix, basis: fmpq_mat) -> Matrix:
+    """The form that gives the squared norm of the orthogonal projection on a basis's span."""
+    paired = metric * basis
+    return paired * (basis.transpose() * paired).inv() * paired.transpose()
+
+
+def _trend(
+    marginal: Marginal, part: BaseTerm, table: Table, degree: int, unseen: Sequence[int]
+) -> Matrix:
+    """The form that gives the mean square of the projection on one orthogonal polynomial."""
+    names = part.numeric_inputs
+    powers = monomials(points_of(table, names), monomial_exponents(len(names), degree + 1))
+    if not (square := powers.transpose() * powers).det():
+        raise InputError(f"{part.label}: the rows are too few to have a trend {degree}")
+    # The last column of the inverse gives the polynomial that is orthogonal to the ones before.
+    last = take(square.inv(), [degree])
+    values = dense(marginal.rows(table), marginal.size, marginal.exact)
+    row = _without(last * powers.transpose() * values, unseen)
+    return row.transpose() * row / (last[0, degree] * powers.nrows())

@@ -19,9 +19,10 @@ from exactgam.reference.fits.fit import Fit
 from exactgam.reference.fits.gaussian import GaussianFit
 from exactgam.reference.fits.inference import component_variances, unscaled_covariance
 from exactgam.reference.model.design import Design
+from exactgam.reference.model.normal_equations import finite_part
 from exactgam.reference.readings.corrected import correction
 from exactgam.reference.readings.term_tests import TermTest, TermTests
-from exactgam.reference.selection.criteria import Criteria, criteria_of, finite_part
+from exactgam.reference.selection.criteria import Criteria, criteria_of
 from exactgam.result import ON_REQUEST
 from exactgam.values.numbers import to_fmpq
 

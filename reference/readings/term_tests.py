@@ -82,11 +82,11 @@ class TermTests:
     def _centred_gram(self, term: int) -> arb_mat:
         """XⱼᵀWXⱼ for the term's columns as they are reported, at the Fisher weights."""
         own, solvable = self.system.shares[term], self.system.solvable
-        columns = take(identity(len(solvable.kept)), None, own)
+        columns = arb_mat(take(identity(len(solvable.kept)), None, own))
         shift = self.fit.data.centring(term) * solvable.basis * columns
         for k in range(len(own)):
             columns[0, k] -= shift[0, k]
-        return arb_mat(columns.transpose()) * self.fit.gram * arb_mat(columns)
+        return columns.transpose() * self.fit.gram * columns
 
     @cached_property
     def _mixture_df(self) -> arb | None:
@@ -163,5 +163,5 @@ class TermTests:
         """The rank that a term's columns add to the unpenalised ones."""
         solvable = self.system.solvable
         both: fmpq_mat = hstack([self.flat, take(solvable.basis, None, own)])
-        rank: int = (both.transpose() * self.fit.data.gram * both).rank()
+        rank: int = (both.transpose() * self.fit.data.rounded.gram * both).rank()
         return rank - self.system.spared_rank

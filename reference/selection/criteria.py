@@ -7,7 +7,6 @@ REML and ML are the Laplace approximations of Wood (2011), "Fast stable restrict
 likelihood and marginal likelihood estimation of semiparametric generalized linear models".
 """
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -23,8 +22,8 @@ from exactgam.reference.fits.deviance import Deviance
 from exactgam.reference.fits.fit import Fit
 from exactgam.reference.fits.generalised import GeneralisedFit
 from exactgam.reference.fits.inference import has_free_row
+from exactgam.reference.model.normal_equations import finite_part
 from exactgam.reference.model.prior import Prior
-from exactgam.values.numbers import exact, to_fmpq
 
 LIKELIHOODS = ("reml", "ml")
 """The criteria that are minus a log-likelihood."""
@@ -318,13 +317,6 @@ class GeneralisedCriteria(Criteria):
     def _misfit(self, scale: arb) -> arb:
         penalty = inner(self.theta, self.fit.roughness * self.theta)
         return (self.fit.loss + penalty / 2) / scale - self.deviance.normaliser(self.family, scale)
-
-
-def finite_part(lam: Scalar) -> Scalar:
-    """λ as it enters P, in which an infinite one has no part."""
-    if isinstance(lam, arb):
-        return lam
-    return 0 if lam == math.inf else to_fmpq(exact(lam))
 
 
 def criteria_of(fit: Fit, prior: Prior | None = None, gamma: fmpq | int = 1) -> Criteria:

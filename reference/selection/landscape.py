@@ -1,27 +1,26 @@
 """One problem at many λ, with the family's parameter estimated at each where it is not given."""
 
-import copy
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq
 
 from exactgam.families import Parameter
 from exactgam.problem import Options
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.arithmetic.jets import Jet, Real
-from exactgam.reference.arithmetic.linalg import Scalar, identity
+from exactgam.reference.arithmetic.linalg import Matrix, Scalar, identity
 from exactgam.reference.arithmetic.minimum import local_minimum
 from exactgam.reference.families.base import finite_end
 from exactgam.reference.fits.deviance import Deviance, NoMinimiser
 from exactgam.reference.fits.gaussian import GaussianFit
 from exactgam.reference.fits.generalised import GeneralisedFit
-from exactgam.reference.model.normal_equations import Data, System
+from exactgam.reference.model.normal_equations import Data, System, finite_part, pattern_of
+from exactgam.reference.model.precision import refined
 from exactgam.reference.model.prior import Prior
-from exactgam.reference.selection.criteria import Criteria, criteria_of, finite_part
+from exactgam.reference.selection.criteria import Criteria, criteria_of
 from exactgam.reference.selection.curvature import Curvature
 from exactgam.values.numbers import to_fmpq
 
@@ -61,30 +60,30 @@ class Landscape:
 
     def __init__(self, data: Data, options: Options | None = None) -> None:
         options, problem = options or Options(), data.problem
-        self.data, self.count = data, len(problem.lambdas)
+        self.data, self.exact, self.count = data, data.exact, len(problem.lambdas)
         self.gamma = to_fmpq(options.gamma or Fraction(1))
         self.estimator = "ml" if options.select == "ml" else "reml"
         parameter = problem.distribution.parameter if problem.estimates_parameter else None
         self.axis, self.start = ParameterAxis(parameter) if parameter else None, arb(0)
         self._patterns: dict[tuple[Fraction | float, ...], tuple[Prior, Deviance | None]] = {}
 
-    @cached_property
-    def omegas(self) -> list[fmpq_mat]:
+    @refined
+    def omegas(self) -> list[Matrix]:
         """The matrix that each λ multiplies, on all the coefficients."""
         return list(map(self.data.weighted, identity(self.count).tolist()))
 
     @cached_property
     def centres(self) -> list[float]:
         """For each λ, a log λ at which its penalty is about as large as the data's part of H."""
-        gram, centres = self.data.gram, []
-        for omega in self.omegas:
+        data, centres = self.data.rounded, []
+        for omega in map(data.weighted, identity(self.count).tolist()):
             own = [i for i in range(omega.nrows()) if omega[i, i]]
-            seen, size = (sum(matrix[i, i] for i in own) for matrix in (gram, omega))
+            seen, size = (sum(matrix[i, i] for i in own) for matrix in (data.gram, omega))
             centres.append(float(arb(seen / size).log()) if seen else 0.0)
         return centres
 
     def _pattern(self, lambdas: Lambdas) -> tuple[Prior, Deviance | None]:
-        key = tuple(1 if isinstance(v, arb) or 0 < v < math.inf else v for v in lambdas)
+        key = pattern_of(lambdas)
         if key not in self._patterns:
             system = System(self.data, key)
             linear = self.data.problem.least_squares
@@ -93,14 +92,9 @@ class Landscape:
 
     def system(self, lambdas: Lambdas) -> System:
         """The system at these λ, with P in balls."""
-        unit = self._pattern(lambdas)[0].system
-        # The subspaces need P in rationals, so they are found before the copy is made.
-        size, _, _ = self.data.design.size, unit.solvable, unit.unpenalised
-        system = copy.copy(unit)
-        system.lambdas = tuple(lambdas)
+        subspaces, size = self._pattern(lambdas)[0].system.subspaces, self.data.design.size
         parts = (arb_mat(o) * finite_part(lam) for lam, o in zip(lambdas, self.omegas, strict=True))
-        system.penalty = sum(parts, arb_mat(size, size))
-        return system
+        return System(self.data, lambdas, subspaces, sum(parts, arb_mat(size, size)))
 
     def interpolates(self, lambdas: Lambdas) -> bool:
         """Whether the functions that these λ leave unpenalised fit the response exactly."""

@@ -13,7 +13,7 @@ from flint import arb
 from exactgam.errors import InputError
 from exactgam.problem import Criterion, Options, Problem
 from exactgam.reference.arithmetic.balls import Imprecise, Undecided, certified
-from exactgam.reference.arithmetic.linalg import Scalar, is_zero
+from exactgam.reference.arithmetic.linalg import Scalar, nonzeros
 from exactgam.reference.fits.deviance import NoMinimiser
 from exactgam.reference.model.normal_equations import Data
 from exactgam.reference.selection.criteria import LIKELIHOODS, Criteria
@@ -112,7 +112,9 @@ class Referee:
     @cached_property
     def curve(self) -> Curve | None:
         """The criterion along λ, where one value serves all penalties of a least squares model."""
-        single = len(self.groups) == 1 and len(self.free) == len(self.given)
+        single = (
+            self.landscape.exact and len(self.groups) == 1 and len(self.free) == len(self.given)
+        )
         if not (single and self.landscape.data.problem.least_squares) or self.name == "loocv":
             return None
         return None if self._perfect else Curve(self.landscape, self.name)
@@ -298,7 +300,7 @@ def gap(
 
 def _shared(referee: Referee, lambdas: Lambdas) -> Lambdas:
     """The one value of the λ that gcv chooses. That of a penalty which is zero does not count."""
-    values = {lambdas[k] for k in referee.free if not is_zero(referee.landscape.omegas[k])}
+    values = {lambdas[k] for k in referee.free if nonzeros(referee.landscape.omegas[k])}
     if len(values) > 1:
         raise InputError("gcv shares one λ between all penalties: for several, use gcv_per_term")
     value = values.pop() if values else 1

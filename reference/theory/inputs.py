@@ -5,7 +5,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from exactgam.errors import InputError
-from exactgam.reference.model.term_spaces import exact_column
+from exactgam.reference.model.marginals import exact_column
 from exactgam.values.columns import number_column
 from exactgam.values.numbers import shown
 

@@ -5,6 +5,7 @@ truncated powers and the Cox–de Boor recursion, its redundancies from values o
 solution from the Moore–Penrose inverse of the whole centred system.
 """
 
+import operator
 from functools import cached_property, reduce
 from itertools import pairwise, product
 
@@ -12,6 +13,7 @@ import sympy as sp
 from sympy import Matrix, Rational
 
 t = sp.Symbol("t")
+ZERO = "sum_to_zero"
 
 
 def poly(expression):
@@ -132,53 +134,136 @@ def functions(term, _):
     return Curve([Rational(end) for end in term["domain"]], lambda _: polys)
 
 
-CURVES = {"bspline": bspline, "natural": natural, "cyclic": cyclic, "functions": functions}
+def cyclic_bspline(term, _):
+    knots, degree = [Rational(k) for k in term["knots"]], term["degree"]
+    size, period = len(knots) - 1, knots[-1] - knots[0]
+    line = [k + turn * period for turn in range(-3, 4) for k in knots[:-1]]
+    around = line[3 * size - degree : 4 * size + degree + 1]
+    plain = bspline({"knots": around, "degree": degree}, None)
+    plain.periodic = True
+    return plain.mixed(Matrix(plain.size, size, lambda i, j: int(i % size == j)))
 
 
-def penalty_matrix(penalty, size, curve=None):
-    if "derivative" in penalty:
-        return curve.integrals(penalty["derivative"])
-    if "matrix" in penalty:
-        return Matrix(penalty["matrix"])
-    root = Matrix(penalty["root"]) if "root" in penalty else sp.eye(size)
-    for _ in range(penalty.get("difference", 0)):
-        root = root[1:, :] - root[:-1, :]
-    return root.T * root
+CURVES = {f.__name__: f for f in (bspline, natural, cyclic, cyclic_bspline, functions)}
 
 
-class Term:
-    """`row(point)`, the (λ, Ω) of each penalty, and a grid on which only 0 is the zero function."""
+def points(table):
+    return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
+
+
+def projection_form(basis, metric):
+    """θ ↦ the squared length of θ's projection on a span, both in the given metric."""
+    if not basis.cols:
+        return sp.zeros(metric.rows)
+    return metric * basis * inverse(basis.T * metric * basis) * basis.T * metric
+
+
+def centring(own, grid, data):
+    """The row m of means, and K = I − cm for a c that gives the function 1, if there is one."""
+    means = Matrix([own(p) for p in points(data)])
+    means = sp.ones(1, means.rows) * means / means.rows
+    if grid is None:
+        return means, None
+    values = Matrix([own(p) for p in grid])
+    ones = sp.ones(values.rows, 1)
+    for c in (sp.ones(values.cols, 1), pseudo_inverse(values.T * values) * values.T * ones):
+        if values * c == ones:
+            return means, sp.eye(values.cols) - c * means
+    return means, None
+
+
+class Margin:
+    """One basis: `own(point)`, its penalties, and a grid on which only 0 is the zero function."""
 
     def __init__(self, term, data):
-        self.term, kind = term, term["basis"]
-        self.penalties, self.grid = [], None
+        self.term, self.data, self.curve, self.grid = term, data, None, None
+        kind, usual = term["basis"], term.get("penalty")
         if kind in ("factor", "random"):
-            levels = sorted(set(data[term["x"]]))
+            seen = sorted(set(data[term["x"]]))
+            levels = [level for level in seen if level not in term.get("reference", ())]
             self.own = lambda p: Matrix([[int(p[term["x"]] == level) for level in levels]])
-            self.grid = [{term["x"]: level} for level in levels]
-            if kind == "random":
-                self.penalties = [(term["lambda"], sp.eye(len(levels)))]
+            self.grid, usual = [{term["x"]: level} for level in seen], {"difference": 0}
         elif kind in ("linear", "matrix"):
             names = term.get("columns") or [term["x"]]
             self.own = lambda p: Matrix([[Rational(p[name]) for name in names]])
-            if "penalty" in term:
-                self.penalties = [(term["lambda"], penalty_matrix(term["penalty"], len(names)))]
         else:
-            self._curves(term.get("margins", [term]), data)
-        by = term.get("by")
-        self.levels = sorted(set(data[by])) if by and isinstance(data[by][0], str) else None
-        self.centred = kind not in ("matrix", "random") and (not by or bool(self.levels))
+            self.curve = CURVES[kind](term, data)
+            self.own = lambda p: self.curve.row(Rational(p[term["x"]]))
+            self.grid, usual = [{term["x"]: x} for x in self.curve.grid], usual or {"derivative": 2}
+        self.size = self.own(points(data)[0]).cols
+        short = [usual | {"lambda": term["lambda"]}] if "lambda" in term else []
+        self.penalties = term.get("penalties", short)
+        values = Matrix([self.own({term["x"]: x}) for x in term.get("nodes", ())])
+        self.metric = values.T * values if "nodes" in term else sp.eye(self.size)
 
-    def _curves(self, margins, data):
-        curves = {m["x"]: CURVES[m["basis"]](m, data) for m in margins}
-        self.own = lambda p: kron(*(curve.row(Rational(p[x])) for x, curve in curves.items()))
-        grids = product(*(curve.grid for curve in curves.values()))
-        self.grid = [dict(zip(curves, point, strict=True)) for point in grids]
-        for margin, curve in zip(margins, curves.values(), strict=True):
-            if "lambda" in margin:
-                omega = penalty_matrix(margin.get("penalty", {"derivative": 2}), curve.size, curve)
-                forms = [omega if c is curve else sp.eye(c.size) for c in curves.values()]
-                self.penalties.append((margin["lambda"], kron(*forms)))
+    def omega(self, penalty):
+        if "trend" in penalty:
+            x = self.data[self.term["x"]]
+            powers = [Matrix([Rational(v) ** k for v in x]) for k in range(penalty["trend"] + 1)]
+            q = sp.GramSchmidt(powers)[-1]
+            row = q.T * Matrix([self.own(p) for p in points(self.data)])
+            return row.T * row / (q.dot(q) * len(x))
+        if "derivative" in penalty:
+            omega = self.curve.integrals(penalty["derivative"])
+        elif "matrix" in penalty:
+            omega = Matrix(penalty["matrix"])
+        else:
+            root = Matrix(penalty["root"]) if "root" in penalty else sp.eye(self.size)
+            for _ in range(penalty.get("difference", 0)):
+                root = root.col_join(root[0, :]) if self.curve and self.curve.periodic else root
+                root = root[1:, :] - root[:-1, :]
+            omega = root.T * root
+        return omega + Rational(penalty.get("shrink", 0)) * projection(null(omega))
+
+
+class Term:
+    """`row(point)` and the (λ, Ω) of each penalty.
+
+    A constraint replaces each function by its centred self, in the design and in the penalty.
+    """
+
+    def __init__(self, term, data, intercept):
+        self.term, by = term, term.get("by")
+        margins = [Margin(margin, data) for margin in term.get("margins", [term])]
+        labelled = by and isinstance(data[by][0], str)
+        self.seen = sorted(set(data[by])) if labelled else None
+        self.levels = self.seen and [v for v in self.seen if v not in term.get("by_reference", ())]
+        grids = product(*(m.grid or [None] for m in margins))
+        self.grid = (
+            [reduce(operator.or_, g) for g in grids] if all(m.grid for m in margins) else None
+        )
+
+        def raw(point):
+            return kron(*(m.own(point) for m in margins))
+
+        inner = ["margins" in term and m.term.get("constraint") == ZERO for m in margins]
+        keeps = any(inner) or any(m.term["basis"] in ("matrix", "random") for m in margins)
+        means, centre = centring(raw, self.grid, data)
+        free = keeps or term.get("by_random") or (by and not labelled) or not intercept
+        zero = term.get("constraint", "none" if free or centre is None else ZERO) == ZERO
+        self.forbidden = means if zero and centre is None else 0 * means
+        if not zero or centre is None:
+            pairs = zip(margins, inner, strict=True)
+            centre = kron(
+                *(centring(m.own, m.grid, data)[1] if i else sp.eye(m.size) for m, i in pairs)
+            )
+        self.own = lambda point: raw(point) * centre
+        whole = labelled and not (zero or "by_random" in term or "by_reference" in term)
+        self.centred = not keeps and bool(not by or whole)
+
+        forms = [
+            (p["lambda"], kron(*(m.omega(p) if o is m else o.metric for o in margins)))
+            for m in margins
+            for p in m.penalties
+            if "null_space" not in p
+        ]
+        for p in term.get("penalties", ()):
+            if "null_space" in p:
+                seen = sum((omega for _, omega in forms), sp.zeros(centre.rows))
+                spared = null(Matrix.vstack(seen, sp.eye(centre.rows) - centre, self.forbidden))
+                metric = kron(*(m.metric for m in margins))
+                forms.append((p["lambda"], projection_form(spared, metric)))
+        self.penalties = [(lam, centre.T * omega * centre) for lam, omega in forms]
 
     def row(self, point):
         if self.levels:
@@ -187,8 +272,7 @@ class Term:
         return self.own(point) * Rational(point[self.term["by"]] if "by" in self.term else 1)
 
     def rows(self, table):
-        points = zip(*table.values(), strict=True)
-        return Matrix([self.row(dict(zip(table, point, strict=True))) for point in points])
+        return Matrix([self.row(point) for point in points(table)])
 
     def weighted(self, size, weight):
         """Σ weight(λ)·Ω over the penalties and the levels of `by`."""
@@ -202,7 +286,7 @@ class Term:
         """The directions that are the zero function after centring, and that no λ > 0 acts on."""
         if self.grid is None:
             return sp.zeros(means.cols, 0)
-        bys = [{self.term["by"]: v} for v in self.levels or [1]] if "by" in self.term else [{}]
+        bys = [{self.term["by"]: v} for v in self.seen or [1]] if "by" in self.term else [{}]
         values = Matrix([self.row(point | by) - means for point in self.grid for by in bys])
         return null(values.col_join(self.weighted(means.cols, lambda lam: int(lam != 0))))
 
@@ -212,7 +296,10 @@ class Fit:
 
     def __init__(self, problem):
         data, self.has_intercept = problem["data"], problem.get("intercept", True)
-        self.problem, self.terms = problem, [Term(term, data) for term in problem["terms"]]
+        self.problem, self.terms = (
+            problem,
+            [Term(term, data, self.has_intercept) for term in problem["terms"]],
+        )
         count, first = len(data[problem["response"]]), int(self.has_intercept)
         self.means = [
             sp.ones(1, count) * term.rows(data) / count * first * int(term.centred)
@@ -225,7 +312,10 @@ class Fit:
         self.W, self.n = sp.diag(*self.w), sum(1 for w in self.w if w)
         self.G, self.b = self.X.T * self.W * self.X, self.X.T * self.W * self.z
         self.P = self.penalty_sum(lambda lam: 0 if lam == "inf" else Rational(lam))
-        self.allowed = projection(null(self.penalty_sum(lambda lam: int(lam == "inf"))))
+        rows = (kron(sp.eye(len(t.levels or [1])), t.forbidden) for t in self.terms)
+        forbidden = sp.diag(sp.zeros(first), *rows)
+        infinite = self.penalty_sum(lambda lam: int(lam == "inf"))
+        self.allowed = projection(null(infinite.col_join(forbidden)))
         self.H = self.allowed * (self.G + self.P) * self.allowed
         self.V = pseudo_inverse(self.H)
         self.theta, self.F = self.V * self.b, self.V * self.G

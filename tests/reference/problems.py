@@ -111,8 +111,71 @@ def generate(seed):
         data[name][:2] = start
     makers = [MAKERS[seed % len(MAKERS)], *rng.sample(MAKERS, rng.randint(0, 1))]
     problem = {"data": data, "response": "y", "terms": [_term(rng, make) for make in makers]}
+    if seed >= FIRST_RICHER:
+        problem["terms"] = _richer(rng, seed)
     extras = {"weights": "w", "offset": "o", "intercept": False, "predict": _table(rng, 3, 3)}
     return problem | {key: value for key, value in extras.items() if rng.random() < 0.4}
+
+
+def _listed(rng, term):
+    """A curve with a list of penalties in place of its one."""
+    usual = term.pop("penalty", {"derivative": 2}) | {"lambda": term.pop("lambda")}
+    others = rng.choice(
+        [
+            [usual, {"null_space": True, "lambda": _lambda(rng)}],
+            [usual, *({"trend": j, "lambda": _lambda(rng)} for j in (0, 1))],
+            [usual, {"difference": 1, "lambda": _lambda(rng)}],
+            [usual | {"shrink": "1/5"}],
+        ]
+    )
+    return term | {"penalties": others}
+
+
+def _cyclic_bspline(rng, x, small=False):
+    knots, degree = _knots(rng, rng.randint(4, 5 - small)), rng.randint(1, 3)
+    penalty = rng.choice([{"difference": 2}, {"derivative": 1}])
+    term = {"basis": "cyclic_bspline", "x": x, "degree": degree, "knots": knots}
+    return term | {"penalty": penalty, "lambda": _lambda(rng)}
+
+
+def _interaction(rng, _):
+    margins = [rng.choice([_natural, _cyclic_bspline])(rng, x, small=True) for x in "ab"]
+    margins[0] = _natural(rng, "a", small=True)
+    if rng.random() < 0.5:
+        low, *_, high = margins[0]["knots"]
+        margins[0]["nodes"] = [low, (3 * low + high) / 4, high]
+    if rng.random() < 0.4:
+        margins[1] = {"basis": "random", "x": "g", "lambda": _lambda(rng)}
+    for margin in rng.sample(margins, rng.randint(0, 2)):
+        margin["constraint"] = "sum_to_zero"
+    shrunk = {"penalties": [{"null_space": True, "lambda": _lambda(rng)}]}
+    return {"basis": "tensor", "margins": margins} | rng.choice([{}, shrunk])
+
+
+def _shared(rng, x):
+    return _natural(rng, x) | {"id": "one", "lambda": "2/3"}
+
+
+RICHER = [
+    lambda rng, x: _listed(rng, _natural(rng, x, small=True)),
+    lambda rng, x: _listed(rng, _cyclic_bspline(rng, x)),
+    _cyclic_bspline,
+    _interaction,
+    _interaction,
+    _shared,
+    lambda rng, x: _functions(rng, x) | {"constraint": "sum_to_zero", "functions": ["t", "t**3"]},
+    lambda rng, x: rng.choice(MAKERS[:3])(rng, x) | {"constraint": "none"},
+    lambda rng, x: {"basis": "factor", "x": "g", "reference": ["p"]},
+]
+FIRST_RICHER = 1000
+"""From this seed on, `generate` gives terms with the keys that format 2 added."""
+
+
+def _richer(rng, seed):
+    bys = [{}, {}, {"by": "u"}, {"by": "h"}, {"by": "h", "by_reference": ["r"]}]
+    bys.append({"by": "h", "by_random": True})
+    makers = [RICHER[seed % len(RICHER)], *rng.sample([_shared], rng.randint(0, 1))]
+    return [make(rng, rng.choice("ab")) | rng.choice(bys) for make in makers]
 
 
 @cache

@@ -10,9 +10,9 @@ from exactgam import InputError, Problem
 from exactgam.reference import evaluate, solve
 from exactgam.reference.model import design
 from exactgam.result import Enclosure
-from tests.reference.problems import WORKED, assert_agrees, generate, solved
+from tests.reference.problems import FIRST_RICHER, WORKED, assert_agrees, generate, solved
 
-SEEDS = range(72)
+SEEDS = [*range(54), *range(FIRST_RICHER, FIRST_RICHER + 36)]
 
 
 def assert_matches_naive(seed, **settings):

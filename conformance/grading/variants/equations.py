@@ -1,6 +1,5 @@
 """Variants with other normal equations: another extrapolation, another λ, another penalty."""
 
-import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from exactgam.conformance.grading.exact import Variant, with_matrix
+from exactgam.conformance.grading.exact import Variant
 from exactgam.penalties import CURVATURE
 from exactgam.problem import Problem
 from exactgam.reference.arithmetic.linalg import block_diagonal, identity, sparse, take, trace
@@ -50,10 +49,10 @@ def _continued(rule: Rule, design: Design) -> Design:
         basis = basis_of(term)
         for row, x in enumerate(design.column(term.x, 0)):
             if not (basis.periodic or basis.breaks[0] <= x <= basis.breaks[-1]):
-                matrix, entries = fmpq_mat(matrix or design.matrix), dict(rule(basis, x))
+                matrix, entries = fmpq_mat(matrix or design.rounded.matrix), dict(rule(basis, x))
                 for i, column in enumerate(block):
                     matrix[row, column] = entries.get(i, 0)
-    return design if matrix is None else with_matrix(design, matrix)
+    return design if matrix is None else design.with_matrix(matrix)
 
 
 def _extrapolation(rule: Rule, system: System) -> System:
@@ -61,9 +60,7 @@ def _extrapolation(rule: Rule, system: System) -> System:
     design, new = _continued(rule, old.design), old.new and _continued(rule, old.new)
     if design is old.design and new is old.new:
         return system
-    data = Data(old.problem)
-    data.design, data.new = design, new
-    return System(data, system.lambdas)
+    return System(old.with_design(design, new), system.lambdas)
 
 
 def _lambda_times(factor: Callable[[Data, Penalised], Any], system: System) -> System:
@@ -85,12 +82,6 @@ def _mean_weight(data: Data, part: Penalised) -> Any:
 
 def _lambda_variant(name: str, summary: str, factor: Callable[[Data, Penalised], Any]) -> Variant:
     return Variant(name, f"λ is {summary}", system=partial(_lambda_times, factor))
-
-
-def _with_penalty(system: System, penalty: fmpq_mat, idle: list[fmpq_mat]) -> System:
-    other = System(system.data, system.lambdas)
-    other.penalty, other.idle = penalty, idle
-    return other
 
 
 def _free_ends(problem: Problem) -> Problem:
@@ -119,7 +110,7 @@ def _third(system: System) -> System:
                 jerks = [(block[i], 6 * f[3]) for i, f in span.items()]
                 entries += [(i, j, lost * (b - a) ** 3 * u * v) for i, u in jerks for j, v in jerks]
     change = sparse(system.design.size, system.design.size, entries)
-    return _with_penalty(system, system.penalty + change, system.idle) if entries else system
+    return system.with_penalty(system.penalty + change) if entries else system
 
 
 def _readout(system: System, intercept: str) -> fmpq_mat:
@@ -138,8 +129,8 @@ def _readout(system: System, intercept: str) -> fmpq_mat:
 def _ridge(intercept: str, size: Fraction, system: System) -> System:
     readout = _readout(system, intercept)
     ridge = readout.transpose() * readout * to_fmpq(size)
-    return _with_penalty(
-        system, system.penalty + ridge, [fmpq_mat(i.nrows(), 0) for i in system.idle]
+    return system.with_penalty(
+        system.penalty + ridge, [fmpq_mat(i.nrows(), 0) for i in system.idle]
     )
 
 
@@ -159,10 +150,7 @@ def _ridge_variant(
 def _zero_weights_count(system: System) -> System:
     if system.data.n == system.design.rows:
         return system
-    other = copy.copy(system)
-    other.data = copy.copy(system.data)
-    other.data.n = system.design.rows
-    return other
+    return system.with_data(system.data.with_n(system.design.rows))
 
 
 def _beyond(name: str, summary: str, rule: Rule) -> Variant:

@@ -152,7 +152,7 @@ class BaseTerm(Record):
         This changes no fit. It applies to a term with no constraint; one that sums to zero and has
         no `by` also counts, since its mean is zero already.
         """
-        if self.keeps_mean:
+        if self.keeps_mean or self.by_random or self.by_reference:
             return False
         return self.by is None or (self.by_levels is not None and not self.sums_to_zero)
 
@@ -214,13 +214,19 @@ class BaseTerm(Record):
         return self.model_copy(update={"by_levels": levels})
 
     def with_constraint(self, intercept: bool) -> Self:
-        """The same term with its `constraint` written out."""
-        if self.constraint:
+        """The same term with its `constraint` written out.
+
+        A default stays unset in pydantic's sense, so it is chosen again if the model changes.
+        """
+        if self.constraint and "constraint" in self.model_fields_set:
             return self
         numeric_by = self.by is not None and self.by_levels is None
         free = numeric_by or self.by_random or self.keeps_mean or not intercept
         constraint = "none" if free or not self.holds_constant else "sum_to_zero"
-        return self.model_copy(update={"constraint": constraint})
+        term = self.model_copy()
+        term.__dict__["constraint"] = constraint
+        term.__pydantic_fields_set__.discard("constraint")
+        return term
 
     @model_validator(mode="after")
     def _valid_by(self) -> Self:
