@@ -13,7 +13,7 @@ from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import encode
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk, TableRows
-from exactgam.engines.design.kernel_plan import Layout
+from exactgam.engines.design.layout import Layout
 from exactgam.problem import Model
 
 

@@ -1,19 +1,22 @@
 """Names for the kinds of array that the engines pass around."""
 
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from exactgam.engines.arithmetic.double_double import DoubleDouble
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Integers = NDArray[np.int64]
 
-Numbers = Any
-"""`Floats` or `DoubleDouble`. Code that only adds, multiplies and indexes serves both."""
+Numbers: TypeAlias = Union[Floats, "DoubleDouble"]
+"""An array in either precision. Code that only adds, multiplies and indexes serves both."""
 
-OnDevice = Any
-"""A float64 array of a device's own namespace: NumPy's or CuPy's."""
+OnDevice = Floats
+"""An array of a device's own namespace. CuPy's arrays have the interface of NumPy's."""
 
 EPSILON = 2.0**-53
 """The relative error of one rounding to a double."""

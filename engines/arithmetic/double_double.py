@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias, TypeVar, overload
 
 import numpy as np
 
@@ -16,7 +16,12 @@ from exactgam.errors import LimitError
 
 @dataclass(frozen=True, eq=False)
 class DoubleDouble:
-    """The array hi + lo. Operators take float arrays as well, and broadcast as NumPy does."""
+    """The array hi + lo. Operators take float arrays as well, and broadcast as NumPy does.
+
+    >>> third = to_double_double(np.ones(1)) / 3.0
+    >>> bool(abs((third * 3.0 - 1.0).hi) < 1e-31)
+    True
+    """
 
     hi: Floats
     lo: Floats
@@ -38,33 +43,44 @@ class DoubleDouble:
     def __getitem__(self, index: Any) -> "DoubleDouble":
         return DoubleDouble(self.hi[index], self.lo[index])
 
+    def __setitem__(self, index: Any, values: "Operand") -> None:
+        values = to_double_double(values)
+        self.hi[index], self.lo[index] = values.hi, values.lo
+
     def __neg__(self) -> "DoubleDouble":
         return DoubleDouble(-self.hi, -self.lo)
 
-    def __add__(self, other: Numbers) -> "DoubleDouble":
+    def __add__(self, other: "Operand") -> "DoubleDouble":
         other = to_double_double(other)
         total, error = two_sum(self.hi, other.hi)
         return DoubleDouble(*two_sum(total, error + (self.lo + other.lo)))
 
-    def __sub__(self, other: Numbers) -> "DoubleDouble":
+    def __sub__(self, other: "Operand") -> "DoubleDouble":
         return self + -to_double_double(other)
 
-    def __rsub__(self, other: Numbers) -> "DoubleDouble":
+    def __rsub__(self, other: "Operand") -> "DoubleDouble":
         return -self + to_double_double(other)
 
-    def __mul__(self, other: Numbers) -> "DoubleDouble":
+    def __mul__(self, other: "Operand") -> "DoubleDouble":
         other = to_double_double(other)
         product = self.hi * other.hi
         (a, b), (c, d) = _halves(self.hi), _halves(other.hi)
         error = ((a * c - product) + a * d + b * c) + b * d
         return DoubleDouble(*two_sum(product, error + (self.hi * other.lo + self.lo * other.hi)))
 
+    def __truediv__(self, other: "Operand") -> "DoubleDouble":
+        other = to_double_double(other)
+        first = self.hi / other.hi
+        return DoubleDouble(*two_sum(first, (self - other * first).hi / other.hi))
+
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __matmul__(self, other: Numbers) -> "DoubleDouble":
+    def __matmul__(self, other: "Operand") -> "DoubleDouble":
         a, b = self, to_double_double(other)
         shape = a.shape[:-1] + b.shape[1:]
+        if a.shape[-1] != b.shape[0]:  # The kernel checks no index.
+            raise ValueError(f"cannot multiply the shapes {a.shape} and {b.shape}")
         if len(b.shape) == 1:  # The kernel runs along rows, so a column is taken as a row.
             a, b = b, a.T
         a = (a if len(a.shape) == 2 else a[None]).map(_owned)
@@ -73,8 +89,14 @@ class DoubleDouble:
         double_double_kernels.multiply(a.hi, a.lo, b.hi, b.lo, hi, lo)
         return DoubleDouble(hi.reshape(shape), lo.reshape(shape))
 
-    def __rmatmul__(self, other: Numbers) -> "DoubleDouble":
+    def __rmatmul__(self, other: "Operand") -> "DoubleDouble":
         return to_double_double(other) @ self
+
+
+Operand: TypeAlias = Floats | DoubleDouble | float
+
+Precision = TypeVar("Precision", Floats, DoubleDouble)
+"""One of the two kinds of array, for a function that returns the kind that it is given."""
 
 
 def _owned(array: Floats) -> Floats:
@@ -90,7 +112,7 @@ def _halves(a: Floats) -> tuple[Floats, Floats]:
     return high, a - high
 
 
-def to_double_double(a: Numbers) -> DoubleDouble:
+def to_double_double(a: Operand | Sequence[float]) -> DoubleDouble:
     """The same numbers in double-double."""
     if isinstance(a, DoubleDouble):
         return a
@@ -98,7 +120,7 @@ def to_double_double(a: Numbers) -> DoubleDouble:
     return DoubleDouble(hi, np.zeros(hi.shape))
 
 
-def to_double(a: Numbers) -> Floats:
+def to_double(a: Operand) -> Floats:
     """The nearest doubles."""
     return a.hi if isinstance(a, DoubleDouble) else np.asarray(a)
 
@@ -126,10 +148,16 @@ def rounded(values: Sequence[Fraction] | np.ndarray[Any, Any]) -> DoubleDouble:
     return DoubleDouble(pairs[..., 0].copy(), pairs[..., 1].copy())
 
 
+@overload
+def concatenate(parts: Sequence[Floats], axis: int = 0) -> Floats: ...
+@overload
+def concatenate(parts: Sequence[DoubleDouble], axis: int = 0) -> DoubleDouble: ...
+@overload
+def concatenate(parts: Sequence[Numbers], axis: int = 0) -> Numbers: ...
 def concatenate(parts: Sequence[Numbers], axis: int = 0) -> Numbers:
     """`np.concatenate`, in double-double if any part is."""
     if not any(isinstance(part, DoubleDouble) for part in parts):
-        return np.concatenate(parts, axis)
+        return np.concatenate([to_double(part) for part in parts], axis)
     pairs = [to_double_double(part) for part in parts]
     return DoubleDouble(
         *(np.concatenate(h, axis) for h in ([w.hi for w in pairs], [w.lo for w in pairs]))
@@ -142,6 +170,21 @@ def kron(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
     return product.map(lambda part: part.reshape(a.shape[0] * b.shape[0], a.shape[1] * b.shape[1]))
 
 
+def cholesky(matrix: DoubleDouble) -> DoubleDouble:
+    """The upper triangular R with RᵀR = `matrix`; a `LinAlgError` if there is none."""
+    factor = matrix.map(lambda part: part.copy())
+    if not double_double_kernels.cholesky(factor.hi, factor.lo):
+        raise np.linalg.LinAlgError("the matrix is not positive definite")
+    return factor.map(np.triu)
+
+
+def invert_upper(upper: DoubleDouble) -> DoubleDouble:
+    """R⁻¹ for an upper triangular R."""
+    upper, inverse = upper.map(_owned), to_double_double(np.zeros(upper.shape))
+    double_double_kernels.invert_transposed(upper.hi, upper.lo, inverse.hi, inverse.lo)
+    return inverse.T
+
+
 def solve_lower(lower: DoubleDouble, b: Numbers) -> DoubleDouble:
     """L⁻¹b for a unit lower triangular L."""
     x = to_double_double(b).map(lambda part: (part if part.ndim == 2 else part[:, None]).copy())
@@ -152,4 +195,4 @@ def solve_lower(lower: DoubleDouble, b: Numbers) -> DoubleDouble:
 
 def solve_upper(upper: DoubleDouble, b: Numbers) -> DoubleDouble:
     """U⁻¹b for a unit upper triangular U."""
-    return solve_lower(upper[::-1, ::-1], b[::-1])[::-1]
+    return solve_lower(upper[::-1, ::-1], to_double_double(b)[::-1])[::-1]

@@ -1,11 +1,22 @@
 """Dense linear algebra in double-double. A matrix is a pair of contiguous arrays, high and low."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats, Integers
-from exactgam.engines.arithmetic.simd import add_product, kernel, step, times
+from exactgam.engines.arithmetic.arrays import Flags, Floats, Integers
+from exactgam.engines.arithmetic.simd import (
+    add_product,
+    fma,
+    kernel,
+    lane,
+    load,
+    plus,
+    splat,
+    step,
+    times,
+)
 
 
 @step
@@ -23,6 +34,78 @@ def multiply(ah: Floats, al: Floats, bh: Floats, bl: Floats, ch: Floats, cl: Flo
         for i in range(len(ah)):
             for k in range(first, min(first + 64, len(bh))):
                 _axpy(ch[i], cl[i], ah[i, k], al[i, k], bh[k], bl[k])
+
+
+@kernel
+def scatter(
+    rows: Integers, columns: Integers, ah: Floats, al: Floats, bh: Floats, bl: Floats,
+    ch: Floats, cl: Floats,
+) -> None:  # fmt: skip
+    """C += A·B for a sparse A. If C has no low parts, the work is done in doubles."""
+    width = np.uint64(ch.shape[1])
+    for e in range(len(rows)):
+        i, k, a, a_lo = np.uint64(rows[e]), np.uint64(columns[e]), ah[e], al[e]
+        if len(cl):
+            for j in range(width):
+                ch[i, j], cl[i, j] = add_product(ch[i, j], cl[i, j], a, a_lo, bh[k, j], bl[k, j])
+        else:
+            for j in range(width):
+                ch[i, j] = fma(a, bh[k, j], ch[i, j])
+
+
+@step
+def total(quad: Any) -> float:
+    """The sum of four doubles."""
+    return (lane(quad, 0) + lane(quad, 1)) + (lane(quad, 2) + lane(quad, 3))  # type: ignore[no-any-return]
+
+
+@step
+def reciprocal(ah: float, al: float) -> tuple[float, float]:
+    """1/a."""
+    inverse = 1.0 / ah
+    return plus(inverse, 0.0, inverse * add_product(1.0, 0.0, -inverse, 0.0, ah, al)[0], 0.0)
+
+
+@step
+def square_root(ah: float, al: float) -> tuple[float, float]:
+    """√a, for a ≥ 0."""
+    root = math.sqrt(ah)
+    rest = (fma(-root, root, ah) + al) / (2.0 * root) if root > 0.0 else 0.0
+    return plus(root, 0.0, rest, 0.0)
+
+
+@kernel
+def cholesky(ah: Floats, al: Floats) -> bool:
+    """Overwrite A's upper triangle with R, where A = RᵀR; False if A is not positive definite.
+
+    A zero of R costs nothing, so a diagonal block that comes first is eliminated quickly.
+    """
+    size = len(ah)
+    for k in range(size):
+        if not ah[k, k] > 0.0:
+            return False
+        rh, rl = square_root(ah[k, k], al[k, k])
+        sh, sl = reciprocal(rh, rl)
+        for j in range(k, size):
+            ah[k, j], al[k, j] = add_product(0.0, 0.0, ah[k, j], al[k, j], sh, sl)
+        for i in range(k + 1, size):
+            if ah[k, i] != 0.0:
+                _axpy(ah[i, i:], al[i, i:], -ah[k, i], -al[k, i], ah[k, i:], al[k, i:])
+    return True
+
+
+@kernel
+def invert_transposed(rh: Floats, rl: Floats, xh: Floats, xl: Floats) -> None:
+    """Write R⁻ᵀ, for an upper triangular R, into a matrix of zeros."""
+    size = len(rh)
+    for k in range(size):
+        sh, sl = reciprocal(rh[k, k], rl[k, k])
+        xh[k, k], end = 1.0, k + 1
+        for j in range(end):
+            xh[k, j], xl[k, j] = add_product(0.0, 0.0, xh[k, j], xl[k, j], sh, sl)
+        for i in range(end, size):
+            if rh[k, i] != 0.0:
+                _axpy(xh[i, :end], xl[i, :end], -rh[k, i], -rl[k, i], xh[k, :end], xl[k, :end])
 
 
 @kernel
@@ -80,8 +163,7 @@ def factorise(
         for i in range(k):
             ah, al = times(dh[i], dl[i], uh[i, k], ul[i, k])
             _axpy(rh, rl, -ah, -al, uh[i, k + 1 :], ul[i, k + 1 :])
-        inverse = 1.0 / dh[k]
-        correction = inverse * add_product(1.0, 0.0, -inverse, 0.0, dh[k], dl[k])[0]
+        inverse, correction = reciprocal(dh[k], dl[k])
         for j in range(k + 1, size):
             sh, sl = uh[k, j], ul[k, j]
             if abs(sh) <= math.sqrt(noise[k]) * math.sqrt(noise[j]):
@@ -91,6 +173,44 @@ def factorise(
             dh[j], dl[j] = add_product(dh[j], dl[j], -qh, -ql, sh, sl)
             noise[j] += qh * qh * noise[k]
     return size
+
+
+@kernel
+def eliminate(wh: Floats, wl: Floats, length: int, steps: int, least: float, kept: Flags) -> None:
+    """Gaussian elimination with complete pivoting on the first `length` entries of each row.
+
+    It stops after `steps` pivots, or when no entry exceeds `least`. The pivot rows are unmarked in
+    `kept`, and the entries of the others are then zero.
+    """
+    for _ in range(steps):
+        size, pivot, column = least, -1, -1
+        for i in range(len(wh)):
+            for j in range(length if kept[i] else 0):
+                if abs(wh[i, j]) > size:
+                    size, pivot, column = abs(wh[i, j]), i, j
+        if pivot < 0:
+            return
+        kept[pivot] = False
+        rh, rl = reciprocal(wh[pivot, column], wl[pivot, column])
+        for i in range(len(wh)):
+            if kept[i]:
+                ah, al = times(wh[i, column], wl[i, column], rh, rl)
+                _axpy(wh[i], wl[i], -ah, -al, wh[pivot], wl[pivot])
+                wh[i, column] = wl[i, column] = 0.0
+
+
+@step
+def _inner_products(x: Floats, y: Floats) -> tuple[float, float, float]:
+    """x·x, y·y and x·y."""
+    xx = yy = xy = splat(0.0)
+    whole = len(x) // 4 * 4
+    for k in range(0, whole, 4):
+        p, q = load(x, k), load(y, k)
+        xx, yy, xy = fma(p, p, xx), fma(q, q, yy), fma(p, q, xy)
+    a, b, inner = total(xx), total(yy), total(xy)
+    for k in range(whole, len(x)):
+        a, b, inner = a + x[k] * x[k], b + y[k] * y[k], inner + x[k] * y[k]
+    return a, b, inner
 
 
 @kernel
@@ -105,11 +225,7 @@ def orthogonalise(wh: Floats, wl: Floats, length: int) -> None:
         settled = True
         for i in range(count):
             for j in range(i + 1, count):
-                a = b = inner = 0.0
-                for k in range(np.uint64(length)):
-                    a += wh[i, k] * wh[i, k]
-                    b += wh[j, k] * wh[j, k]
-                    inner += wh[i, k] * wh[j, k]
+                a, b, inner = _inner_products(wh[i, :length], wh[j, :length])
                 if abs(inner) <= 1e-15 * math.sqrt(a) * math.sqrt(b):
                     continue
                 settled = False

@@ -3,33 +3,31 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, OnDevice
-from exactgam.engines.arithmetic.double_double import rounded, split
+from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded, split
+from exactgam.engines.arithmetic.simd import two_sum
+from exactgam.engines.design.kernel_plan import Key as Key
 from exactgam.errors import LimitError
 from exactgam.limits import MAX_TURNS
 from exactgam.problem import Model
-from exactgam.terms import BaseTerm, BSpline, Cyclic, Functions, Indicators, Tensor
+from exactgam.terms import (
+    BaseTerm,
+    BSpline,
+    Cyclic,
+    CyclicBSpline,
+    Functions,
+    Indicators,
+    LevelColumn,
+)
 from exactgam.values.cells import Cells, as_cells
 from exactgam.values.doubles import Converted
-from exactgam.values.levels import Level, places, unseen
+from exactgam.values.levels import places, unseen
 from exactgam.values.meaning import labels_in
 from exactgam.values.numbers import to_fraction
-
-
-class Key(NamedTuple):
-    """A column as numbers, or as positions among the levels of term number `term`.
-
-    A rational that is no double comes as two columns, the second with `low` set.
-    """
-
-    name: str
-    term: int | None = None
-    low: bool = False
-
 
 Encoded = dict[Key, OnDevice]
 
@@ -41,26 +39,27 @@ def encode(model: Model, table: Mapping[str, Any], names: Iterable[str]) -> Enco
     encoded: Encoded = {}
     for index, term in enumerate(model.terms):
         numeric.update(term.numeric_inputs, [] if term.by_levels else [term.by])
-        factors = [(term.by, term.by_levels)]
-        if isinstance(term, Indicators):
-            factors.append((term.x, term.levels))
-        for name, levels in factors:
-            if name in wanted and name and levels:
-                encoded[Key(name, index)] = _positions(name, table[name], levels)
+        own = {m.x: m.levels for m in term.marginals if isinstance(m, Indicators)}
+        for column in term.level_columns:
+            if column.name in wanted:
+                listed = own.get(column.name) or term.by_levels or ()
+                encoded[Key(column.name, index)] = _positions(
+                    table[column.name], column, len(listed)
+                )
     for name in sorted(wanted & numeric):
         encoded |= _numbers(model, name, table[name])
     for part in _parts(model):
-        if isinstance(part, Cyclic) and part.x in wanted:
+        if isinstance(part, Cyclic | CyclicBSpline) and part.x in wanted:
             _check_turns(part, encoded[Key(part.x)])
     return encoded
 
 
 def _parts(model: Model) -> list[BaseTerm]:
     """The terms, with each tensor's margins in its place."""
-    return [p for t in model.terms for p in (t.margins if isinstance(t, Tensor) else [t])]
+    return [part for term in model.terms for part in term.marginals]
 
 
-def _check_turns(term: Cyclic, x: OnDevice) -> None:
+def _check_turns(term: Cyclic | CyclicBSpline, x: OnDevice) -> None:
     first, last = term.knots[0], term.knots[-1]
     for end in (float(x.min()), float(x.max())) if len(x) and x.dtype.kind in "fiu" else ():
         if np.isfinite(end) and abs(Fraction(end) - first) > MAX_TURNS * (last - first):
@@ -68,27 +67,48 @@ def _check_turns(term: Cyclic, x: OnDevice) -> None:
 
 
 def _numbers(model: Model, name: str, column: Any) -> Encoded:
+    """A column's doubles and, if that is not all of it, what they leave out."""
     if isinstance(column, Converted):
         exact = column.exact
         column = column.numbers if exact is None else exact.each_row(exact.values)
-    if not (isinstance(column, tuple) and column and isinstance(column[0], Fraction)):
-        on_device = hasattr(column, "__cuda_array_interface__")
-        return {Key(name): column if on_device else np.asarray(column)}
+    if isinstance(column, tuple) and column and isinstance(column[0], Fraction):
+        parts = _rationals(model, name, column)
+    else:
+        column = column if hasattr(column, "__cuda_array_interface__") else np.asarray(column)
+        if column.dtype.kind == "O":
+            parts = _rationals(model, name, tuple(map(Fraction, column.tolist())))
+        elif column.dtype.itemsize > 8:
+            parts = DoubleDouble(hi := column.astype("f8"), (column - hi).astype("f8"))
+        elif (
+            column.dtype.kind in "iu"
+            and len(column)
+            and max(int(column.max()), -int(column.min())) > 2**53
+        ):
+            rest = column % 2048  # What is left has 53 bits at most.
+            parts = DoubleDouble(*two_sum((column - rest).astype("f8"), rest.astype("f8")))
+        else:
+            return {Key(name): column}
+    return {Key(name): parts.hi} | ({Key(name, low=True): parts.lo} if parts.lo.any() else {})
+
+
+def _rationals(model: Model, name: str, column: tuple[Fraction, ...]) -> DoubleDouble:
     try:
-        precise = rounded(column)
+        parts = rounded(column)
     except LimitError:
         raise LimitError(f"column {name!r} has a number too large for a double") from None
-    if not precise.lo.any():
-        return {Key(name): precise.hi}
-    if name == model.weights and precise.lo[precise.hi == 0].any():
-        raise LimitError(f"column {name!r} has a weight too small for a double")
+    if not parts.lo.any():
+        return parts
+    # Below this size the low part is subnormal, so that a number has lost some of its digits.
+    tiny = abs(parts.hi) < 1e-290
+    if tiny.all() or (name == model.weights and parts.lo[tiny].any()):
+        raise LimitError(f"column {name!r} has numbers too small for a double")
     # A number just below a break can round to the break, and must still fall on its left.
     for edge in _breaks(model, name):
         hi, lo = split(edge)
-        for row in np.flatnonzero((precise.hi == hi) & (precise.lo == lo)):
+        for row in np.flatnonzero((parts.hi == hi) & (parts.lo == lo)):
             if column[row] < edge:
-                precise.lo[row] = np.nextafter(lo, -np.inf)
-    return {Key(name): precise.hi, Key(name, low=True): precise.lo}
+                parts.lo[row] = np.nextafter(lo, -np.inf)
+    return parts
 
 
 def _breaks(model: Model, name: str) -> set[Fraction]:
@@ -106,14 +126,18 @@ def _breaks(model: Model, name: str) -> set[Fraction]:
     return found
 
 
-def _positions(name: str, column: Any, levels: tuple[Level, ...]) -> Floats:
-    """Each cell's position among the levels. Only distinct cells are looked up."""
+def _positions(column: Any, factor: LevelColumn, count: int) -> Floats:
+    """Each cell's position among the last `count` of a factor's levels, which have functions.
+
+    It is −1 at a reference level, and at a new level where the factor allows one.
+    """
+    name, levels, is_open = factor
     if hasattr(column, "__cuda_array_interface__"):
         from cupy import asarray, unique
 
         distinct, codes = unique(column, return_inverse=True)
         cells = Cells(distinct.tolist(), codes.get())
-        return asarray(_positions(name, Converted(labels=cells), levels))  # type: ignore[no-any-return]
+        return asarray(_positions(Converted(labels=cells), factor, count))  # type: ignore[no-any-return]
     if isinstance(column, Converted) and column.labels is not None:
         cells = column.labels
     else:
@@ -122,8 +146,9 @@ def _positions(name: str, column: Any, levels: tuple[Level, ...]) -> Floats:
     distinct = {id(label): label for label in labels}  # Hashing a Fraction is slow.
     place = dict(zip(distinct, places(distinct.values(), levels), strict=True))
     found = [place[id(label)] for label in labels]
-    if None in found:
+    if None in found and not is_open:
         index = found.index(None)
         raise cells.fault(name, index, unseen(labels[index], levels))
-    positions = np.array(found, dtype=np.float64)
+    # None becomes NaN, which `fmax` passes over.
+    positions: Floats = np.fmax(np.array(found, dtype=np.float64) - (len(levels) - count), -1.0)
     return positions if cells.codes is None else positions[cells.codes]

@@ -1,5 +1,6 @@
 """What one chunk of rows contributes to a fit. Every device and scheduler runs these same tasks."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -18,6 +19,11 @@ from exactgam.problem import Model
 def add(a: tuple[Any, ...], b: tuple[Any, ...]) -> tuple[Any, ...]:
     """Merge two summaries that are sums."""
     return tuple(x + y for x, y in zip(a, b, strict=True))
+
+
+def together(tasks: Sequence[Callable[[Chunk], tuple[Any, ...]]], chunk: Chunk) -> tuple[Any, ...]:
+    """The summaries of several tasks, one after another, from a single reading of the chunk."""
+    return tuple(part for task in tasks for part in task(chunk))
 
 
 def larger(a: Floats, b: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """The rows of a table, visited a chunk at a time. This is all that a fit knows of its data."""
 
-from collections.abc import Callable, Iterator
+import math
+import threading
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from typing import Any, Protocol, TypeVar
@@ -8,9 +10,12 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from exactgam.engines import devices
-from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data.inputs import Encoded, Key
+from exactgam.engines.design.bases import RowMap
 from exactgam.engines.design.kernel_plan import Plan, Reader
+from exactgam.engines.devices import memory
 
 Summary = TypeVar("Summary")
 
@@ -18,12 +23,43 @@ _KEPT_BYTES = 1 << 25
 """A table smaller than this keeps its chunks, ready for the kernels, between passes."""
 
 
+class MappedColumns:
+    """The values of `RowMap`s on a table's rows, kept between passes while they fit in memory."""
+
+    def __init__(self, rows: int) -> None:
+        self._rows, self._lock = rows, threading.Lock()
+        self._kept: dict[Hashable, tuple[Floats, Flags] | None] = {}
+
+    def values(
+        self, functions: RowMap, keys: tuple[Key, ...], precise: bool, rows: slice,
+        evaluate: Callable[[], Numbers],
+    ) -> Numbers:  # fmt: skip
+        """The values at some rows. `evaluate` gives them, if they are not known yet."""
+        key, shape = (functions, keys, precise), (1 + precise, functions.size, self._rows)
+        with self._lock:
+            if key not in self._kept:
+                size = 8 * math.prod(shape)
+                fits = size < _KEPT_BYTES or size < memory.available() // 4
+                self._kept[key] = (np.empty(shape), np.zeros(self._rows, bool)) if fits else None
+        if (kept := self._kept[key]) is None:
+            return evaluate()
+        parts, known = kept[0][:, :, rows], kept[1][rows]
+        if not known.all():
+            values = to_double_double(evaluate())
+            parts[-1], parts[0], known[:] = values.lo, values.hi, True
+        return DoubleDouble(*parts) if precise else parts[0]
+
+
 class Chunk:
     """Some rows on a device, and products with their raw design B."""
 
-    def __init__(self, device: devices.Device, columns: Encoded, begin: int, end: int) -> None:
+    def __init__(
+        self, device: devices.Device, columns: Encoded, begin: int, end: int,
+        mapped: "MappedColumns | None" = None,
+    ) -> None:  # fmt: skip
         self.device, self.xp, self.size = device, device.xp, end - begin
         self._columns, self._rows = columns, slice(begin, end)
+        self._mapped = mapped
         self._stacked: dict[tuple[Key, ...], tuple[OnDevice, OnDevice]] = {}
 
     def get(self, key: Key) -> OnDevice | None:
@@ -45,17 +81,38 @@ class Chunk:
             self._stacked[keys] = x, x_lo
         return self._stacked[keys]
 
+    def _map(self, functions: RowMap, keys: tuple[Key, ...], precise: bool) -> Numbers:
+        def evaluate() -> Numbers:
+            x, x_lo = map(self.device.host, self.stack(keys))
+            return functions.evaluate(DoubleDouble(x, x_lo if len(x_lo) else x * 0.0), precise)
+
+        if self._mapped is None:
+            return evaluate()
+        return self._mapped.values(functions, keys, precise, self._rows, evaluate)
+
+    def _inputs(self, reader: Reader, precise: bool) -> tuple[OnDevice, OnDevice]:
+        """What a kernel reads: the reader's columns, and below them the values of its maps."""
+        x, x_lo = self.stack(reader.keys)
+        if not reader.maps:
+            return x, x_lo
+        xp, values = self.xp, [self._map(*entry, precise) for entry in reader.maps]
+        stacked = xp.concatenate([x, *(xp.asarray(to_double(own)) for own in values)])
+        if precise or len(x_lo):
+            lows = (xp.asarray(to_double_double(own).lo) for own in values)
+            x_lo = xp.ascontiguousarray(xp.concatenate([x_lo if len(x_lo) else x * 0.0, *lows]))
+        return xp.ascontiguousarray(stacked), x_lo
+
     def dot(self, reader: Reader, c: Numbers) -> OnDevice:
         """Bc."""
-        return self.device.dot(reader.plan, *self.stack(reader.keys), c)
+        return self.device.dot(reader.plan, *self._inputs(reader, isinstance(c, DoubleDouble)), c)
 
     def products(self, reader: Reader, u: OnDevice, w: OnDevice | None, precise: bool) -> Numbers:
         """The row uᵀB and below it, if `w` is given, M with M + Mᵀ = BᵀWB."""
-        return self.device.products(reader.plan, *self.stack(reader.keys), u, w, precise)
+        return self.device.products(reader.plan, *self._inputs(reader, precise), u, w, precise)
 
     def quadratic(self, reader: Reader, m: Floats) -> OnDevice:
         """diag(B M Bᵀ)."""
-        return self.device.quadratic(reader.plan, *self.stack(reader.keys), m)
+        return self.device.quadratic(reader.plan, *self._inputs(reader, False), m)
 
 
 class Rows(Protocol):
@@ -83,12 +140,13 @@ class TableRows:
         self.columns, self.device, self._threads = columns, devices.get(device), threads
         self.size = len(next(iter(columns.values()))) if size is None else size
         self._kept: dict[tuple[int, int], Chunk] = {}
+        self._mapped = MappedColumns(self.size)
 
     def _chunks(self, begin: int, end: int, plan: Plan | None) -> Iterator[Chunk]:
         count = -(-(end - begin) // self.device.chunk_rows(plan))
         for i in range(count):
             ends = begin + (end - begin) * i // count, begin + (end - begin) * (i + 1) // count
-            chunk = self._kept.get(ends) or Chunk(self.device, self.columns, *ends)
+            chunk = self._kept.get(ends) or Chunk(self.device, self.columns, *ends, self._mapped)
             if 8 * self.size * len(self.columns) <= _KEPT_BYTES:
                 self._kept[ends] = chunk
             yield chunk

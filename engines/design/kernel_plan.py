@@ -5,10 +5,10 @@ A row of the raw design is a few *slots*: runs of up to four adjacent values. A 
 product so far. `cuda/basis.cu` declares the same three records.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, product
+from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
@@ -21,12 +21,20 @@ from exactgam.engines.arithmetic.double_double import (
     split,
     to_double_double,
 )
-from exactgam.engines.data.inputs import Key
-from exactgam.engines.design.bases import Basis, Margin, indicators, term_margins
+from exactgam.engines.design.bases import Margin, RowMap
+from exactgam.engines.design.pieces import Table
 from exactgam.errors import LimitError
-from exactgam.limits import MAX_COEFFICIENTS
-from exactgam.problem import Model
-from exactgam.terms import require_features
+
+
+class Key(NamedTuple):
+    """A column as numbers, or as positions among the levels of term number `term`.
+
+    A number that is no double comes as two columns, the second with `low` set.
+    """
+
+    name: str
+    term: int | None = None
+    low: bool = False
 
 
 def _record(integers: str, floats: str = "") -> np.dtype[Any]:
@@ -60,85 +68,92 @@ class Plan(NamedTuple):
 
 @dataclass(frozen=True)
 class Reader:
-    """All that a pass needs to rebuild the raw design: the plan, and the columns that it reads."""
+    """All that a pass needs to rebuild the raw design.
+
+    The plan reads the columns in `keys`, and after them the values of each of the `maps` on its
+    own columns.
+    """
 
     plan: Plan
     keys: tuple[Key, ...]
+    maps: tuple[tuple[RowMap, tuple[Key, ...]], ...] = ()
 
 
-class Layout:
-    """The raw columns of a model: the intercept, if there is one, and then each term's."""
-
-    def __init__(self, model: Model, origins: Mapping[str, float]) -> None:
-        require_features(model.terms, (), "this engine")
-        if (size := sum(term.size for term in model.terms)) > MAX_COEFFICIENTS:
-            raise LimitError(f"{size} coefficients are past the limit of {MAX_COEFFICIENTS}")
-        self.origins = dict(origins)
-        self.terms = [term_margins(term, model.intercept, origins) for term in model.terms]
-        sizes = [prod(margin.raw_size for margin in margins) for margins in self.terms]
-        ends = list(accumulate(sizes, initial=int(model.intercept)))
-        self.columns = [slice(end - size, end) for size, end in zip(sizes, ends[1:], strict=True)]
-        self.size = ends[-1]
-        placed = list(enumerate(self.terms))
-        self.reader = _reader([(-1, [_INTERCEPT]), *placed] if model.intercept else placed)
-
-    def term_reader(self, index: int) -> Reader:
-        """The raw columns of one term alone."""
-        return _reader([(index, self.terms[index])])
-
-
-_ONE = indicators("", (None,))
-_INTERCEPT = Margin(replace(_ONE.basis), (), _ONE.breaks)
-"""One span of one constant function. It has no column of its own, and any serves."""
-
-
-def _reader(terms: list[tuple[int, list[Margin]]]) -> Reader:
-    plan, rates = _outline(tuple(tuple((m.basis, m.raw_size) for m in ms) for _, ms in terms))
+def reader_of(terms: Sequence[tuple[int, Sequence[Margin]]]) -> Reader:
+    """The reader of some terms side by side, each given by its number and its margins."""
+    outline = tuple(tuple((m.basis.functions, len(m.columns)) for m in ms) for _, ms in terms)
+    plan, rates = _outline(outline)
     keys: list[Key] = []
-    numbers: list[tuple[float, ...]] = []
+    maps, numbers = [], []
     for term, margins in terms:
         for margin in margins:
-            keys += [Key(name, term if margin.levels else None) for name in margin.columns]
-            if margin.breaks:
-                length = margin.breaks[-1] - margin.breaks[0]
-                common = (*split(1 / length), *split(length if margin.periodic else 0))
-                numbers += [split(origin) + common for origin in (margin.breaks[0], *margin.breaks)]
-    spans, columns = plan.spans.copy(), np.array(numbers).reshape(-1, 6).T
+            own = tuple(Key(name, term if margin.levels else None) for name in margin.columns)
+            keys += own
+            if isinstance(functions := margin.basis.functions, RowMap):
+                maps.append((functions, own))
+            elif functions:
+                numbers.append(_span_numbers(margin, functions.closed))
+    spans, columns = plan.spans.copy(), np.concatenate([np.zeros((0, 6)), *numbers]).T
     spans["origin"], spans["origin_lo"], *_, spans["period"], spans["period_lo"] = columns
-    rates = rates * DoubleDouble(columns[2], columns[3])
+    with np.errstate(all="ignore"):
+        rates = rates * DoubleDouble(columns[2], columns[3])
+    # Outside this range the low part of a rate or of an offset would be subnormal, and lose digits.
+    if not ((rates.hi > 1e-280) & (rates.hi < 1e280)).all():
+        raise LimitError("the distance between two knots is beyond double precision")
     spans["rate"], spans["rate_lo"] = rates.hi, rates.lo
-    return Reader(plan._replace(spans=spans), tuple(keys))
+    return Reader(plan._replace(spans=spans), tuple(keys), tuple(maps))
+
+
+def _span_numbers(margin: Margin, closed: bool) -> Floats:
+    """For each span, its origin, 1/length and the period, each as a high and a low part."""
+    numbers, breaks = np.zeros((len(margin.breaks) + 1, 6)), margin.breaks
+    if isinstance(breaks, range):
+        numbers[1:, 0] = np.arange(len(breaks))
+    else:
+        numbers[:, :2] = [split(origin) for origin in (breaks[0], *breaks)]
+    numbers[:, 2:] = *split(1 / margin.length), *split(margin.length * margin.basis.periodic)
+    if closed:
+        numbers[-1, 1] = np.nextafter(numbers[-1, 1], np.inf)
+    return numbers
 
 
 @lru_cache(maxsize=32)
-def _outline(terms: tuple[tuple[tuple[Basis, int], ...], ...]) -> tuple[Plan, DoubleDouble]:
-    """All of a plan that does not depend on the units of x, and the rates on unit domains."""
+def _outline(
+    terms: tuple[tuple[tuple[Table | RowMap | None, int], ...], ...],
+) -> tuple[Plan, DoubleDouble]:
+    """All of a plan that does not depend on the units of x, and the rates on unit domains.
+
+    A margin is given by its raw functions and the number of columns that they read.
+    """
     slots: list[tuple[int, ...]] = []
     factors: list[tuple[int, ...]] = []
     firsts: list[int] = []
     tables, rates = [to_double_double([])], [to_double_double([])]
-    column = base = 0
+    column = base = filled = 0
+    mapped = sum(count for margins in terms for _, count in margins)
     for margins in terms:
         groups = []  # For each margin, the factors that give its non-zero values four at a time.
-        for basis, size in margins:
-            pieces, own = basis.pieces, []
-            width = pieces.width if pieces else size
+        extent = prod(functions.size if functions else count for functions, count in margins)
+        for functions, count in margins:
+            size, own = functions.size if functions else count, []
+            width = functions.width if isinstance(functions, Table) else size
             for skip in range(0, width, 4):
-                group = {"column": column + skip, "count": min(4, width - skip)}
-                if pieces:
-                    group |= {"column": column, "degree": pieces.degree, "span": len(firsts)}
-                    group |= {
-                        "spans": len(pieces.first) + 2,
-                        "table": sum(t.hi.size for t in tables),
-                    }
-                    tables.append(pieces.table[:, :, skip : skip + 4].map(np.ravel))
-                own.append(group | {"size": size, "skip": skip})
+                group = {"count": min(4, width - skip), "size": size, "skip": skip}
+                if isinstance(functions, Table):
+                    group |= {"column": column, "degree": functions.degree, "table": filled}
+                    group |= {"span": len(firsts), "spans": len(functions.first)}
+                    tables.append(functions.coefficients[:, :, skip : skip + 4].map(np.ravel))
+                    filled += tables[-1].hi.size
+                else:
+                    group["column"] = (mapped if functions else column) + skip
+                own.append(group)
             groups.append(own)
-            if pieces:
-                firsts += [pieces.first[0], *pieces.first, pieces.first[-1]]
-                rates.append(pieces.rates)
-            column += basis is not _INTERCEPT.basis if pieces else size
-        extent = prod(size for _, size in margins)
+            column += count
+            if isinstance(functions, Table):
+                firsts += functions.first.tolist()
+                rates.append(functions.rates)
+            elif functions:
+                mapped += size
         lanes = [[(g, lane) for g in own for lane in range(g["count"])] for own in groups[:-1]]
         for chosen in product(*lanes, [(group, -1) for group in groups[-1]]):
             slots.append((len(factors), len(margins), base, extent, chosen[-1][0]["count"]))

@@ -1,17 +1,77 @@
-"""Functions as exact polynomial pieces on [0, 1], and the penalties on them."""
+"""Piecewise polynomials on [0, 1]: exact `Pieces`, and the rounded `Table` that kernels read."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from math import comb
 
 import numpy as np
 from flint import fmpq, fmpq_poly
 
 from exactgam.engines.arithmetic import rational
-from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded
+from exactgam.engines.arithmetic.arrays import Integers
+from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded, to_double_double
 from exactgam.engines.arithmetic.rational import Exact
-from exactgam.penalties import Penalty
+
+
+def lanes(width: int) -> int:
+    """`width` rounded up to the groups of four in which the kernels work."""
+    return -(-width // 4) * 4
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`size` functions, of which only `width` adjacent ones are non-zero on any span.
+
+    On span s, function `first[s] + a` is Σₖ `coefficients[s, k, a]`·uᵏ, where u is `rates[s]` times
+    the distance from the span's start. The first and the last span lie outside the domain, and
+    measure u from its ends. `least_norm` is a lower bound on the Euclidean norm of a row's values.
+    """
+
+    coefficients: DoubleDouble
+    first: Integers
+    rates: DoubleDouble
+    width: int
+    size: int
+    least_norm: float = 0.0
+    closed: bool = False
+    """Whether the domain's right end belongs to the last span inside it, as a derivative needs."""
+
+    @property
+    def degree(self) -> int:
+        return self.coefficients.shape[1] - 1
+
+    @cached_property
+    def growth(self) -> float:
+        """The largest sum of the sizes of a piece's coefficients."""
+        return float(abs(self.coefficients.hi[1:-1]).sum(axis=1).max())
+
+    @cached_property
+    def roundings(self) -> float:
+        """In doubles, a value errs by at most this many roundings of the norm of its row."""
+        if np.count_nonzero(self.coefficients.hi, axis=1).max() <= 1:  # Nothing can cancel.
+            return 4.0 * self.degree + 1
+        # Each power of u brings three roundings of u, and one of Horner's rule.
+        sizes = abs(self.coefficients.hi[1:-1]).transpose(0, 2, 1)
+        worst = float((sizes @ (4.0 * np.arange(self.degree + 1) + 2)).max())
+        return worst / self.least_norm if self.least_norm else math.inf
+
+    def derivative(self, order: int, length: DoubleDouble) -> "Table":
+        """The derivatives in x, where the domain has this `length` in the units of x."""
+        table, rates = self.coefficients, (self.rates / length)[:, None, None]
+        for _ in range(order):
+            powers = np.arange(1.0, table.shape[1])[:, None]
+            table = table[:, 1:] * powers * rates if len(powers) else table * 0.0
+        return replace(self, coefficients=table, least_norm=0.0, closed=True)
+
+
+def indicator_table(count: int, outside: float = 0.0) -> Table:
+    """One indicator for each of `count` even spans. To the left, the first is `outside`."""
+    values = np.zeros((count + 2, 1, 4))
+    values[:, 0, 0] = [outside] + [1.0] * (count + 1)
+    first = np.arange(-1, count + 1).clip(0, count - 1)
+    rates = to_double_double(np.full(count + 2, float(count)))
+    return Table(to_double_double(values), first, rates, 1, count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,28 +94,19 @@ class Pieces:
     def degree(self) -> int:
         return int(max(0, *(p.degree() for span in self.polynomials for p in span), 0))
 
-    @cached_property
-    def table(self) -> DoubleDouble:
-        """Coefficient k of function a on span s, at [s, k, a], with a tangent span at each end."""
+    def table(self, least_norm: float = 0.0) -> Table:
+        """The pieces rounded to double-double, continued by their tangents at both ends."""
         left = [fmpq_poly([p(0), p.derivative()(0)]) for p in self.polynomials[0]]
         right = [fmpq_poly([p(1), p.derivative()(1)]) for p in self.polynomials[-1]]
         spans = [left, *self.polynomials, right]
-        table = rational.zeros(len(spans), self.degree + 1, -(-self.width // 4) * 4)
+        table = rational.zeros(len(spans), self.degree + 1, lanes(self.width))
         for s, span in enumerate(spans):
             for a, polynomial in enumerate(span):
                 table[s, : len(polynomial), a] = polynomial.coeffs()
-        return rounded(table)
-
-    @cached_property
-    def growth(self) -> float:
-        """The largest sum of the sizes of a piece's coefficients."""
-        return float(abs(self.table.hi[1:-1]).sum(axis=1).max())
-
-    @cached_property
-    def rates(self) -> DoubleDouble:
-        """du/dt on each span of `table`."""
         rates = [1 / (right - left) for left, right in pairwise(self.breaks)]
-        return rounded([rates[0], *rates, rates[-1]])
+        first = np.array([self.first[0], *self.first, self.first[-1]])
+        padded = rounded([rates[0], *rates, rates[-1]])
+        return Table(rounded(table), first, padded, self.width, self.size, least_norm)
 
     def at_breaks(self, derivative: int = 0) -> Exact:
         """Each function's derivative in u, at each break."""
@@ -112,32 +163,5 @@ def monomials(knots: list[fmpq], degree: int, count: int) -> Exact:
         symmetric = fmpq_poly(1)
         for knot in knots[i + 1 : i + degree + 1]:
             symmetric *= fmpq_poly([1, knot])
-        rows[:, i] = [symmetric[j] / comb(degree, j) for j in range(len(rows))]
+        rows[:, i] = [symmetric[j] / math.comb(degree, j) for j in range(len(rows))]
     return rows
-
-
-@dataclass(frozen=True, eq=False)
-class Roughness:
-    """The form Σ weights·(root θ)², and rows that span its null space."""
-
-    root: Exact
-    weights: Exact
-    null: Exact
-
-
-def on_coefficients(penalty: Penalty, size: int) -> Roughness:
-    """A penalty that is given by differences, by its matrix or by its root."""
-    if (order := penalty.difference) is not None:
-        root = rational.zeros(size - order, size)
-        for i in range(size - order):
-            root[i, i : i + order + 1] = [
-                fmpq((-1) ** j * comb(order, j)) for j in range(order + 1)
-            ]
-        powers = np.array([[fmpq(i) ** j for i in range(size)] for j in range(order)], dtype=object)
-        return Roughness(root, rational.zeros(len(root)) + 1, powers.reshape(order, size))
-    if penalty.root is not None:
-        root = rational.from_fractions(penalty.root)
-        weights = rational.zeros(len(root)) + 1
-    else:
-        root, weights = rational.squares(rational.from_fractions(penalty.matrix))
-    return Roughness(root, weights, rational.null_space(root))

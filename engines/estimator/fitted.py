@@ -11,7 +11,7 @@ from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk
-from exactgam.engines.design.kernel_plan import Layout, Reader
+from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.estimator import extreme_levels
 from exactgam.engines.estimator.data.missing import Positions
 from exactgam.engines.estimator.data.table import Table
@@ -175,7 +175,7 @@ class Fitted:
                 first = first + old.centres[columns[j]][None] @ raw[columns[j]]
             return concatenate([first, *(raw[columns[j]] for j in kept)])
 
-        layout, correction = Layout(model, old.layout.origins), self.details.correction
+        layout, correction = old.layout.part(model, kept), self.details.correction
         coefficients, centres = rest(old.coefficients), rest(old.centres, recentre=False)
         correction = correction and correction._replace(root=rest(correction.root))
         extremes = tuple(own for own in self.statistics.extremes if own.term in kept)

@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Numbers
-from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data.passes import Response
-from exactgam.engines.design.kernel_plan import Layout
+from exactgam.engines.design.layout import Layout
 from exactgam.engines.estimator.fitted import Fitted, KnownDetails, Statistics
 from exactgam.engines.estimator.inference.details import Correction, Place, places
 from exactgam.engines.estimator.inference.significance import FTest, f_test
@@ -52,6 +52,7 @@ class _Fit(Record):
     labels: tuple[str, ...]
     statistics: Statistics
     origins: dict[str, float]
+    stored: dict[str, dict[str, tuple[Packed, list[int]]]] | None = None
     y_origin: float
     offset_origin: float
     places: list[Place]
@@ -113,6 +114,11 @@ def record(fitted: Fitted) -> dict[str, object]:
         "labels": fitted.labels,
         "statistics": _as_json(asdict(fitted.statistics)),
         "origins": predictor.layout.origins,
+        "stored": {
+            place: {name: (pack(array), array.shape) for name, array in arrays.items()}
+            for place, arrays in predictor.layout.stored.items()
+            if arrays
+        },
         "y_origin": predictor.response.y_origin,
         "offset_origin": predictor.response.offset_origin,
         "places": list(details.edf),
@@ -161,7 +167,11 @@ def restore(content: dict[str, Any]) -> Fitted:
         or not numeric <= set(statistics.ranges)
     ):
         raise InputError("its results do not match its terms")
-    layout = Layout(model, own.origins)
+    stored = {
+        place: {name: to_double_double(unpack(p, *shape)) for name, (p, shape) in arrays.items()}
+        for place, arrays in (own.stored or {}).items()
+    }
+    layout = Layout(model, own.origins, stored)
     response = Response.of(model, own.y_origin, own.offset_origin)
     raw, centres = unpack(own.raw, layout.size), unpack(own.centres, layout.size)
     loose = None if own.loose is None else unpack(own.loose, layout.size)

@@ -12,10 +12,11 @@ from exactgam.engines import devices
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import rounded, to_double, to_double_double
 from exactgam.engines.data import passes
+from exactgam.engines.data.moments import Survey
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.design.coordinates import Coordinates
-from exactgam.engines.design.kernel_plan import Layout
+from exactgam.engines.design.layout import Layout
 from exactgam.engines.families import Likelihood
 from exactgam.engines.solvers import family_passes, subspaces
 from exactgam.engines.solvers.factorisations import Cholesky, Failure, Quadratic, Revealing, System
@@ -85,7 +86,9 @@ class Objective:
         linear = [term.x for term in model.terms if isinstance(term, Linear)]
         names = (model.response, model.offset or model.response, *linear)
         task = partial(passes.totals, self.response, names, bool(linear) and not self.gaussian)
-        (totals,) = rows.fold(task, passes.add)
+        self.layout = Layout(model)
+        survey = Survey.of(self.layout)
+        totals, *moments = rows.fold(partial(passes.together, (task, survey.task)), passes.add)
         if not np.isfinite(totals).all():
             raise Failure("non_finite", "the sums over the rows overflow")
         self.all_rows, self.n, self.weight = int(totals[0]), int(totals[1]), float(totals[2])
@@ -96,7 +99,8 @@ class Objective:
             origin = self.mean if model.intercept else offset
             self.response = replace(self.response, y_origin=origin, offset_origin=offset)
         origins = _origins(linear, means[3 : 1 + len(names)], means[3 + len(names) :])
-        self.layout = Layout(model, origins)
+        self.layout.measure_from(origins)
+        survey.store(moments)
         self.coordinates = Coordinates(model, self.layout)
         self.start = Start(float(not self.gaussian), typical or 0.1)
         self.remote = False  # Whether an expansion has met an |η| beyond `family_passes.REMOTE`.

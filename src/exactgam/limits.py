@@ -39,6 +39,9 @@ MAX_COEFFICIENTS = 10_000
 MAX_RESULT_ENTRIES = 200_000_000
 """Rows × columns of a design matrix, or of posterior draws, that a fitted model returns."""
 
+MAX_THIN_PLATE_KNOTS = 5_000
+"""Knots of a thin plate spline in two or three variables, or of a full one, in a float engine."""
+
 MAX_TURNS = 10**15
 """Periods through which a float engine wraps the x of a cyclic term."""
 

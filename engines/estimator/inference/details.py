@@ -1,16 +1,16 @@
 """The results that need no pass over the rows, and so can wait until they are asked for."""
 
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from exactgam.engines import smoothness
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import kron, rounded, to_double
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data.rows import Rows
-from exactgam.engines.design.coordinates import Block
+from exactgam.engines.design.blocks import Block
 from exactgam.engines.estimator.inference.identify import Rule
 from exactgam.engines.estimator.inference.significance import FTest
 from exactgam.engines.fitting import Fit
@@ -79,14 +79,7 @@ def declared_columns(block: Block, means: Floats) -> Floats:
     Where the basis holds the constants, the mean is taken out: the coefficients then give the same
     centred term whether or not the basis itself is centred.
     """
-    if not block.holds_constant:
-        return to_double(block.to_declared)
-    maps = [
-        s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
-        for m, s in zip(block.margins, block.spectra, strict=True)
-    ]
-    full = reduce(kron, maps).hi
-    return full[:, block.kept] - np.outer(full @ block.constant, means)
+    return block.declared(means)
 
 
 class FitDetails:
@@ -104,10 +97,8 @@ class FitDetails:
         own = self._coordinates.columns[place.term]
         if place.level is None:
             return own
-        to_raw = self._coordinates.blocks[place.term].to_raw.hi
-        copies = self._fit.model.terms[place.term].copies
-        levels = abs(to_raw).argmax(axis=0) // (len(to_raw) // copies)
-        return slice(*(own.start + np.searchsorted(levels, [place.level, place.level + 1])))
+        level = self._coordinates.blocks[place.term].levels[place.level]
+        return slice(own.start + level.start, own.start + level.stop)
 
     @cached_property
     def _working_root(self) -> Numbers:
@@ -119,7 +110,7 @@ class FitDetails:
         coordinates, theta = self._coordinates, to_double(self._fit.solution.theta)
         means = to_double(coordinates.pull_back(self._fit.predictor.centres))
         return [
-            declared_columns(block, means[own]) @ theta[own]
+            block.declared(means[own]) @ theta[own]
             for block, own in zip(coordinates.blocks, coordinates.columns, strict=True)
         ]
 

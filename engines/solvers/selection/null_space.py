@@ -4,13 +4,12 @@ REML and ML are integrals over the coefficients, and so depend on how those are 
 lengths in the declared coefficients, of centred terms beside the intercept, as mgcv does.
 """
 
-from functools import reduce
-
 import numpy as np
 from scipy.linalg import block_diag
 
 from exactgam.engines.arithmetic.arrays import Flags, Floats
-from exactgam.engines.arithmetic.double_double import kron, rounded, to_double
+from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.data.moments import Survey
 from exactgam.engines.solvers.factorisations import System
 from exactgam.engines.solvers.objective import Objective
 
@@ -18,19 +17,12 @@ from exactgam.engines.solvers.objective import Objective
 def _declared(objective: Objective) -> Floats:
     """A matrix M for which ‖Mθ‖ is the length of θ's declared coefficients."""
     coordinates, intercept = objective.coordinates, objective.model.intercept
+    Survey.of(objective.layout, norms=True).take(objective.rows)
     means = to_double(coordinates.pull_back(objective.column_means())) * intercept
     blocks, level = [np.eye(int(intercept))], np.zeros(coordinates.size)
     for block, own in zip(coordinates.blocks, coordinates.columns, strict=True):
         level[own] = means[own] * block.centred
-        if not block.holds_constant:
-            blocks.append(to_double(block.to_declared))
-            continue
-        maps = [
-            s.vectors if m.basis.to_declared is None else rounded(m.basis.to_declared) @ s.vectors
-            for m, s in zip(block.margins, block.spectra, strict=True)
-        ]
-        full = reduce(kron, maps).hi
-        blocks.append(full[:, block.kept] - np.outer(full @ block.constant, means[own]))
+        blocks.append(block.norm(means[own]))
     matrix: Floats = block_diag(*blocks)
     matrix[: int(intercept)] += level
     return matrix
