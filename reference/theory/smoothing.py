@@ -4,9 +4,10 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
-from flint import arb, arb_mat, fmpq, fmpq_poly
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
 
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_SMOOTHER_ROWS
@@ -37,6 +38,7 @@ class ReinschForm:
     `knots` are the distinct x of positive weight, and W holds the total `weights` at each. S, the
     `smoother`, takes the weighted mean response at each knot to the fit there, and fᵀKf = ∫f″².
     `eigenvalues` are the dₖ of W⁻¹K, the least first, and `shrinkage` the 1/(1 + λdₖ) of S.
+    K = QR⁻¹Qᵀ, for the gaps `h` between the knots and the matrices of `band_matrices`.
     """
 
     knots: list[Value]
@@ -46,6 +48,29 @@ class ReinschForm:
     smoother: Value
     shrinkage: list[Value]
     edf: Value
+    h: list[Value]
+    Q: Value
+    R: Value
+
+
+def band_matrices(knots: list[fmpq]) -> tuple[list[fmpq], fmpq_mat, fmpq_mat]:
+    """The gaps h between n knots, and the n × (n − 2) matrix Q and the tridiagonal R of a spline.
+
+    A natural cubic spline with the values g has the second derivatives γ at its inner knots if and
+    only if Qᵀg = Rγ. This is the notation of Green and Silverman.
+
+    >>> _, Q, R = band_matrices([fmpq(t) for t in (0, 1, 3, 4)])
+    >>> Q.transpose().tolist(), R.tolist()
+    ([[1, -3/2, 1/2, 0], [0, 1/2, -3/2, 1]], [[1, 1/3], [1/3, 1]])
+    """
+    h = [b - a for a, b in pairwise(knots)]
+    Q, R = fmpq_mat(len(knots), len(h) - 1), fmpq_mat(len(h) - 1, len(h) - 1)
+    for j, (left, right) in enumerate(pairwise(h)):
+        Q[j, j], Q[j + 1, j], Q[j + 2, j] = 1 / left, -1 / left - 1 / right, 1 / right
+        R[j, j] = (left + right) / 3
+        if j:
+            R[j, j - 1] = R[j - 1, j] = left / 6
+    return h, Q, R
 
 
 def _hat(fit: Fit) -> Matrix:
@@ -102,7 +127,9 @@ def reinsch(x: Any, lam: Any, weights: Any = None, *, digits: int = 30) -> Reins
         return roughness, [fmpq(1), fmpq(1), *bent]
 
     roughness, shrinkage = certified(factors, digits, size)
-    return ReinschForm(knots, at_knots, penalty, roughness, smoother, shrinkage, edf)
+    return ReinschForm(
+        knots, at_knots, penalty, roughness, smoother, shrinkage, edf, *band_matrices(knots)
+    )
 
 
 def lambda_for_df(problem: Problem, df: Any, *, digits: int = 30) -> Value:

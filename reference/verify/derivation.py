@@ -12,10 +12,12 @@ from exactgam.limits import MAX_STEPS_ENTRIES
 from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.balls import certified
 from exactgam.reference.fits.backfitting import Backfitting
+from exactgam.reference.fits.inference import leverages, loocv
 from exactgam.reference.fits.local_scoring import local_scoring
 from exactgam.reference.verify.claims.judging import entries, nested
 from exactgam.reference.verify.claims.text import decimal, number
 from exactgam.reference.verify.sheets import Normal, Source, read_sheet
+from exactgam.reference.verify.truths import irls, textbook
 from exactgam.reference.verify.truths.equations import Equations, residuals
 from exactgam.reference.verify.truths.working import RESULT_KEYS, Effort, Working, changed
 from exactgam.result import ON_REQUEST, Status
@@ -69,7 +71,7 @@ class _Writer:
         for symbol, name in columns.items():
             if name:
                 yield self.show(symbol, declared.data.design.column(name, 0))
-        lambdas = iter(enumerate(problem.lambdas))
+        lambdas = enumerate(penalty.lam for penalty in problem.penalties)
         for j, term in enumerate(problem.terms):
             yield Heading(f"Term {j + 1}: {term.label}")
             if any(means := declared.centring(j).entries()):
@@ -80,7 +82,11 @@ class _Writer:
                 reason = "has mean zero already" if declared.data.centred[j] else "is not centred"
                 yield Paragraph(f"Evaluate each function at the rows. This term {reason}.")
             yield self.show(f"B{_below(j)}", declared.centred(j))
-            for omega, (k, lam) in zip(declared.omegas(j), lambdas, strict=False):
+            omegas = declared.omegas(j)
+            if (order := textbook.difference_order(term, omegas)) is not None:
+                yield Paragraph(f"D takes differences of order {order}, and Ω = DᵀD.")
+                yield self.show(f"D{_below(j)}", textbook.differences(omegas[0].nrows(), order))
+            for omega, (k, lam) in zip(omegas, lambdas, strict=False):
                 yield self.show(f"Ω{_below(k)}", omega)
                 yield self.show(f"λ{_below(k)}", lam)
 
@@ -104,9 +110,43 @@ class _Writer:
             yield Paragraph("An infinite λ is not in P: it confines θ to the null space of its Ω.")
         if declared.idle.ncols():
             yield Paragraph(
-                "Some coefficients change neither a centred function nor its penalty, so H is "
-                "singular along them. The θ of least norm is taken."
+                "A basis can hold the constant, which centring takes off again, or hold a function "
+                "twice. Then some change of θ alters neither a centred function nor its penalty, "
+                "and H is singular along it. The θ of least norm is taken."
             )
+
+    def _why_singular(self) -> str:
+        if not (self.problem.least_squares and self.problem.terms):
+            return ""
+        declared = self.working.declared
+        if declared.H.rank() == declared.size:
+            return ""
+        return (
+            " That H is singular does not contradict this: the many solutions θ of Hθ = b that the "
+            "model allows all describe the same centred functions."
+        )
+
+    def reinsch(self) -> Iterator[Block]:
+        """The smoothing spline's own algorithm."""
+        if textbook.smoothing_spline_term(self.problem) is None:
+            return
+        own = self.working.reinsch()
+        if len(own["knots"]) < 3 or own["M"] is None:
+            return
+        w = "W⁻¹" * any(weight != 1 for weight in own["weights"])
+        yield Heading("The Reinsch algorithm")
+        yield Paragraph(
+            "The same fit has a shorter route. Take the gaps h between the knots, and the mean "
+            f"response y{' and total weight W' * bool(w)} at each. A natural cubic spline with the "
+            "values g has the second derivatives γ at its inner knots if Qᵀg = Rγ."
+        )
+        names = {"h": "h", "y": "y", **({"weights": "W"} if w else {}), "Q": "Q", "R": "R"}
+        names |= {"K": "K = QR⁻¹Qᵀ", "M": f"M = R + λQᵀ{w}Q", "Qty": "Qᵀy"}
+        yield from (self.show(name, own[key]) for key, name in names.items())
+        algorithm = textbook.reinsch_algorithm(self.problem, own["knots"], own["weights"])
+        yield self.show("γ = M⁻¹Qᵀy", algorithm.gamma)
+        yield self.show(f"g = y − λ{w}Qγ", algorithm.g)
+        yield self.show("∫g″² = γᵀRγ", algorithm.roughness)
 
     def solution(self) -> Iterator[Block]:
         yield Heading("The solution")
@@ -116,7 +156,10 @@ class _Writer:
         if not self.problem.least_squares:
             yield Paragraph("These values are rounded from proven enclosures of the minimiser.")
         if self.result("unique"):
-            yield Paragraph("It is unique: no change of the terms escapes both data and penalty.")
+            yield Paragraph(
+                "The fitted functions are unique: any change to them alters the fitted values or "
+                "the penalty." + self._why_singular()
+            )
         else:
             yield Paragraph(
                 "It is not unique: any multiple of these values δ may be added to the terms, and "
@@ -142,6 +185,16 @@ class _Writer:
         yield self.show("EDF = trace(S)", self.result("edf"))
         yield self.show("trace(S²)", self.result("variance_trace"))
         yield self.show("GCV = n·deviance/(n − EDF)²", self.result("gcv"))
+        if self.problem.least_squares:
+            fit = self.working.fit
+            yield Heading("Leaving one out")
+            yield Paragraph(
+                "The leverages h are the diagonal of S. If row i were left out of the fit, its "
+                "residual rᵢ would become rᵢ/(1 − hᵢ)."
+            )
+            yield self.show("h", lambda: leverages(fit()))
+            yield self.show("r/(1 − h)", lambda: textbook.leave_one_out(fit(), residuals(fit())))
+            yield self.show("CV = Σwᵢ(rᵢ/(1 − hᵢ))²/n", lambda: loocv(fit(), leverages(fit())))
 
     def given_equations(self) -> Iterator[Block]:
         """For a file that has only H and b."""
@@ -158,6 +211,9 @@ class _Writer:
         problem = self.problem
         if problem.least_squares or problem.estimates_parameter or self.result("status") != "ok":
             return
+        if problem.options and problem.options.start and problem.options.method == "direct":
+            yield from self.from_start()
+            return
         yield Heading("Local scoring")
         yield Paragraph(
             "Each iteration fits the working response z with the weights w, both taken at the "
@@ -170,6 +226,29 @@ class _Writer:
             yield self.show("w", iteration.weights)
             yield self.show(f"θ{above}", entries(iteration.coefficients))
             yield self.show(f"J(θ{above})", iteration.objective)
+
+    def from_start(self) -> Iterator[Block]:
+        """The first iterations of IRLS from the problem's `start`."""
+        rows = irls.Rows(self.working.declared)
+        yield Heading("IRLS from the stated start")
+        yield Paragraph(
+            "X has the functions as declared, after a column of ones for any intercept. Each "
+            "iteration fits z = η + (y − μ)/(dμ/dη) with the weights w = (dμ/dη)²/V(μ), each times "
+            "its prior weight."
+        )
+        yield self.show("X", rows.design)
+        names = {"eta": "η", "mu": "μ", "w": "w", "z": "z", "H": "XᵀWX + P", "b": "XᵀWz"}
+        for k, above, _ in _some([None] * _SWEEPS):
+            values = irls.iteration(rows, irls.Start(), k)
+            try:
+                shown = [
+                    self.show(name, values[key])
+                    for key, name in (names | {"beta": f"β{above}"}).items()
+                ]
+            except InputError as error:
+                yield Paragraph(f"{error}, so the step would have to be shortened.")
+                return
+            yield from (Paragraph(f"Iteration {k}:"), *shown)
 
     def backfitting(self, objectives: bool) -> Iterator[Block]:
         options, digits = self.problem.options or Options(), self.working.digits
@@ -249,6 +328,7 @@ def steps(source: Source, *, digits: int = 10, **options: Any) -> Derivation:
         blocks += writer.bases()
         blocks += writer.normal_equations() if linear else writer.scoring()
         blocks += writer.solution()
+        blocks += writer.reinsch()
     if linear and (len(problem.terms) > 1 or asked.method == "backfit"):
         blocks += writer.backfitting(not isinstance(sheet, Normal) or sheet.square is not None)
     return Derivation(blocks, Working(problem, Effort(digits), frozenset()).solved.status)

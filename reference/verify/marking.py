@@ -1,54 +1,82 @@
-"""Marking a sheet's claims: the precision rises until each is decided, and slips are looked for."""
+"""Marking a sheet's claims. The precision rises until each is decided; a wrong one is explained.
+
+A wrong claim that follows rightly from the student's other figures is no new mistake, and nor is
+one that repeats a slip which has been named. So one slip costs one mark.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import NamedTuple
 
-from exactgam.errors import ExactgamError, InputError, LimitError
+from exactgam.errors import ExactgamError, InputError, LimitError, within
 from exactgam.limits import MAX_CERTIFIED_DIGITS
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.fits.deviance import NoMinimiser
 from exactgam.reference.verify.claims.judging import Judgement, digits_shown, entries, judge
-from exactgam.reference.verify.claims.paths import Claim, Truths, flatten
+from exactgam.reference.verify.claims.paths import Claim, Step, Truths, flatten
 from exactgam.reference.verify.claims.text import claim_text, true_text
+from exactgam.reference.verify.mistakes.following import Follower, Place, place_of, written_figure
 from exactgam.reference.verify.mistakes.slips import SLIPS
-from exactgam.reference.verify.report import Mark
-from exactgam.reference.verify.sheets import Sheet
+from exactgam.reference.verify.mistakes.worksheet import FAILURES
+from exactgam.reference.verify.report import Grade, Mark
+from exactgam.reference.verify.sheets import Sheet, Smoothers
 from exactgam.reference.verify.truths.working import Effort, Working
 
 _MOST_FAULTS = 4
 _WHOLE = 9
 """A value with no more entries than this is shown whole."""
 
+_FIRST = Effort(30)
+
 
 def _efforts(claim: Claim) -> Iterator[Effort]:
     """Balls first. Only rationals can confirm a fraction, and are tried once it looks right."""
-    yield from (Effort(30), Effort(120), Effort(120, "rational"), Effort(480))
+    yield from (_FIRST, Effort(120), Effort(120, "rational"), Effort(480))
     if (digits := min(digits_shown(claim.value) + 100, MAX_CERTIFIED_DIGITS)) > 480:
         yield Effort(digits)
+
+
+class _Reason(NamedTuple):
+    """Why a claim is wrong. If it `follows`, the `note` says from what.
+
+    `carried` is the unrounded value that the student's working gave, where that is known.
+    """
+
+    follows: bool = False
+    note: str | None = None
+    slips: tuple[str, ...] = ()
+    carried: object = None
 
 
 class Marker:
     """Marks the claims on one sheet."""
 
-    def __init__(self, sheet: Sheet, claims: Mapping[str, Any]) -> None:
+    def __init__(self, sheet: Sheet, claims: Mapping[str, object]) -> None:
         self.sheet, self.claims = sheet, flatten(claims)
         self.wanted = frozenset(step.name for claim in self.claims for step in claim.path)
         self._trees: dict[tuple[type[Working], Effort], Truths] = {}
+        self._attempts: dict[Claim, _Attempt] = {}
+        self._reasons: dict[Claim, _Reason | None] = {}
+        self._followers: dict[tuple[tuple[Step, ...], str], Follower] = {}
+        self._named: dict[str, Claim] = {}
 
-    def _tree(self, sheet: Sheet, working: type[Working], effort: Effort) -> dict[str, Any]:
-        def when(**changes: Any) -> dict[str, Any]:
+    def _tree(self, sheet: Sheet, working: type[Working], effort: Effort) -> dict[str, object]:
+        def when(**changes: object) -> dict[str, object]:
             return self._tree(sheet.changed(changes), working, effort)
 
         return {**sheet.quantities(working, effort, self.wanted), "when": when}
 
-    def _attempt(self, claim: Claim, working: type[Working], effort: Effort) -> "_Attempt":
-        """The best verdict among the right answers; of equals, the first."""
+    def _truths(self, working: type[Working], effort: Effort) -> Truths:
         if (key := (working, effort)) not in self._trees:
             self._trees[key] = Truths(self._tree(self.sheet, working, effort), effort.digits)
+        return self._trees[key]
+
+    def _attempt(self, claim: Claim, working: type[Working], effort: Effort) -> "_Attempt":
+        """The best verdict among the right answers; of equals, the first."""
         attempts = []
-        for value, remark in self._trees[key].answers(claim):
+        for value, remark in self._truths(working, effort).answers(claim):
             attempts.append(_Attempt(judge(claim.value, value), value, remark, effort.digits))
             if attempts[-1].judgement.verdict == "holds":
                 return attempts[-1]
@@ -70,28 +98,122 @@ class Marker:
                 break
         return attempt
 
-    def _slips(self, claim: Claim) -> tuple[str, ...]:
-        found = []
+    def _judged(self, claim: Claim) -> "_Attempt":
+        """A claim against the truth."""
+        if claim not in self._attempts:
+            with within(f"claims.{claim.label}"):
+                self.sheet.check_known([s.name for s in claim.path if not s.key.isdecimal()])
+                self._attempts[claim] = self._decide(claim, Working)
+        return self._attempts[claim]
+
+    def _by_sweep(self, claim: Claim) -> list[Claim]:
+        """A list of `iterates` or `objectives` as one claim for each sweep; otherwise empty."""
+        *table, last = claim.path
+        point = "components" if isinstance(self.sheet, Smoothers) else "coefficients"
+        name = {"iterates": point, "objectives": "objective"}.get(last.name)
+        true, said = self._judged(claim).value, entries(claim.value)
+        if not (name and isinstance(true, list) and true and len(said) == len(entries(true))):
+            return []
+        width, sweep = len(said) // len(true), Step("sweep", {})
+        parts = [
+            Claim((*table, sweep, Step(str(k + 1), {}), Step(name, {})), said[k * width :][:width])
+            for k in range(len(true))
+        ]
+        with suppress(InputError):
+            return [part for part in parts if self._judged(part)]
+        return []
+
+    @cached_property
+    def _parts(self) -> dict[Claim, list[Claim]]:
+        return {claim: self._by_sweep(claim) for claim in self.claims}
+
+    @cached_property
+    def _places(self) -> dict[Claim, Place]:
+        every = [part for claim, parts in self._parts.items() for part in (claim, *parts)]
+        return {claim: place_of(claim, self._truths(Working, _FIRST)) for claim in every}
+
+    def _follower(self, place: Place) -> Follower:
+        if (scope := (place.when, repr(place.given))) not in self._followers:
+            own = [(p, claim) for claim, p in self._places.items() if p[:2] == place[:2]]
+            truths = self._truths(Working, _FIRST)
+            self._followers[scope] = Follower(self.sheet, truths, own, self._carried)
+        return self._followers[scope]
+
+    def _carried(self, claim: Claim) -> object:
+        """The value that the student took on from a claim; None while it is being explained."""
+        if (attempt := self._judged(claim)).judgement.verdict != "wrong":
+            return attempt.value
+        if (reason := self._reason(claim)) is None:
+            return None
+        with suppress(*FAILURES):
+            return written_figure(claim.value) if reason.carried is None else reason.carried
+        return None
+
+    def _reason(self, claim: Claim) -> _Reason | None:
+        if claim not in self._reasons:
+            self._reasons[claim] = None
+            self._reasons[claim] = self._explain(claim)
+        return self._reasons[claim]
+
+    def _explain(self, claim: Claim) -> _Reason:
+        if isinstance(self._judged(claim).value, str):
+            return _Reason()
+        follower = self._follower(place := self._places[claim])
+        if follower.small and (found := follower.following(place, claim)):
+            labels = {p.key: c.label for p, c in follower.claims if not p.indices}
+            sources = ", ".join(labels.get(key, key) for key in found.sources)
+            note = f"it follows from your {sources}" + ", as rounded" * found.rounded
+            return _Reason(True, note, (), found.figure)
+        if slips := self._whole_slips(claim):
+            return self._slipped(claim, slips, True)
+        if parts := self._parts.get(claim):
+            return self._explain_parts(parts)
+        workings = follower.slips(place, claim) if follower.small else []
+        slips = {
+            f"{r.slip}" + f" (in {r.slip_at})" * (r.slip_at not in (None, place.key)): r.figure
+            for r in workings
+        }
+        return self._slipped(claim, slips, any(r.slip_at for r in workings))
+
+    def _whole_slips(self, claim: Claim) -> dict[str, object]:
+        found: dict[str, object] = {}
         for slip in SLIPS:
             with suppress(ExactgamError):
-                if claim.name in slip.keys and self._decide(claim, slip).explains:
-                    found.append(slip.text)
-        return tuple(dict.fromkeys(found))
+                if claim.name in slip.keys and (attempt := self._decide(claim, slip)).explains:
+                    found.setdefault(slip.text, attempt.value)
+        return found
+
+    def _slipped(self, claim: Claim, slips: Mapping[str, object], habit: bool) -> _Reason:
+        """The reason that these slips give. One of method, a `habit`, is charged only once."""
+        for text, value in slips.items() if habit else ():
+            if first := self._named.get(text):
+                return _Reason(True, f"it repeats the slip in {first.label}", (), value)
+        self._named |= dict.fromkeys(slips if habit else (), claim)
+        return _Reason(False, None, tuple(slips), next(iter(slips.values()), None))
+
+    def _explain_parts(self, parts: list[Claim]) -> _Reason:
+        wrong = [
+            (k, p) for k, p in enumerate(parts, 1) if self._judged(p).judgement.verdict == "wrong"
+        ]
+        reasons = {k: self._reason(part) or _Reason() for k, part in wrong}
+        if not (own := [k for k, reason in reasons.items() if not reason.follows]):
+            return next(iter(reasons.values()), _Reason())._replace(carried=None)
+        note = f"it goes wrong in sweep {' and '.join(map(str, own))}"
+        note += ", and the rest follows" * (len(own) < len(reasons))
+        return _Reason(False, note, reasons[own[0]].slips)
 
     def mark(self, claim: Claim) -> Mark:
-        try:
-            self.sheet.check_known([step.name for step in claim.path if not step.key.isdecimal()])
-            attempt = self._decide(claim, Working)
-        except InputError as error:
-            raise type(error)(f"claims.{claim.label}: {error}") from None
+        """The mark of one of `claims`."""
+        attempt = self._judged(claim)
         verdict, written = attempt.judgement.verdict, claim_text(claim.value)
         if verdict == "holds":
             return Mark(claim.label, verdict, written, note=attempt.remark)
         digits = min(max(digits_shown(claim.value) + 2, 10), attempt.digits)
         right = true_text(attempt.value, digits) if attempt.digits or verdict == "wrong" else None
-        numeric = not isinstance(attempt.value, str)
-        slips = self._slips(claim) if verdict == "wrong" and numeric else ()
-        return Mark(claim.label, verdict, written, right, attempt.note(claim, digits), slips)
+        reason = (self._reason(claim) if verdict == "wrong" else None) or _Reason()
+        note = reason.note or attempt.note(claim, digits)
+        graded: Grade = "follows" if reason.follows else verdict
+        return Mark(claim.label, graded, written, right, note, reason.slips)
 
 
 @dataclass(frozen=True)
@@ -99,7 +221,7 @@ class _Attempt:
     """A judgement against one right answer, which is certain to `digits` digits."""
 
     judgement: Judgement
-    value: Any
+    value: object
     remark: str | None
     digits: int
 

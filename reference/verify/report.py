@@ -2,28 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+from typing import Literal
 
 from exactgam.display.document import Block, Document, Heading, Paragraph, Table
 from exactgam.display.notebook import Displayed
-from exactgam.reference.verify.claims.judging import Verdict
+from exactgam.io.json_text import Json, jsonable
 
-FORMAT = "exactgam-verification/1"
+FORMAT = "exactgam-verification/2"
 
 _LONGEST_CLAIM = 70
-_WORDS = {"holds": "ok", "wrong": "WRONG", "undecided": "UNDECIDED"}
+Grade = Literal["holds", "follows", "wrong", "undecided"]
+
+_WORDS = {"holds": "ok", "follows": "follows", "wrong": "WRONG", "undecided": "UNDECIDED"}
 
 
 @dataclass(frozen=True)
 class Mark:
     """One claim's verdict. Unless it holds, `right` is the true value.
 
-    `slips` are the mistakes that would give exactly the claimed value.
+    A claim that `follows` is not the true value, and yet no new mistake: it is rightly worked from
+    an earlier figure that is wrong or rounded. `slips` are the mistakes
+    that would give exactly the claimed value.
     """
 
     key: str
-    verdict: Verdict
+    verdict: Grade
     claimed: str
     right: str | None = None
     note: str | None = None
@@ -49,7 +53,7 @@ class Example:
 
 @dataclass(frozen=True, repr=False)
 class Verification(Displayed):
-    """The marks of every file. It is true, and `ok`, if each has claims and they all hold."""
+    """The marks of every file. It is true, and `ok`, if each has claims and no mistake."""
 
     examples: tuple[Example, ...]
 
@@ -60,7 +64,7 @@ class Verification(Displayed):
     @property
     def ok(self) -> bool:
         claimed = all(example.marks for example in self.examples)
-        return claimed and all(mark.verdict == "holds" for mark in self.marks)
+        return claimed and all(mark.verdict in ("holds", "follows") for mark in self.marks)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -69,7 +73,8 @@ class Verification(Displayed):
     def summary(self) -> str:
         counts = Counter(mark.verdict for mark in self.marks)
         parts = [f"{counts['holds']} of {len(self.marks)} claims hold"]
-        parts += [f"{counts[kind]} {kind}" for kind in counts if kind != "holds"]
+        words = {"wrong": "wrong", "undecided": "undecided", "follows": "from earlier figures"}
+        parts += [f"{counts[kind]} {word}" for kind, word in words.items() if counts[kind]]
         if empty := sum(not example.marks for example in self.examples):
             parts.append(f"{empty} file{'s' * (empty > 1)} with no claims")
         return ", ".join(parts)
@@ -83,8 +88,9 @@ class Verification(Displayed):
             blocks += [Heading(example.name), table if rows else empty]
         return Document([*blocks, Paragraph(""), Paragraph(self.summary)])
 
-    def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "ok": self.ok, **asdict(self)}
+    def to_json(self) -> dict[str, Json]:
+        """The marks as JSON data."""
+        return {"format": FORMAT, "ok": self.ok, "examples": jsonable(self.examples)}
 
     def __repr__(self) -> str:
         return self.document().text()

@@ -1,7 +1,7 @@
 """What claims are made about: a problem, or just its matrices, or smoother matrices."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -9,17 +9,17 @@ from typing import Any, Literal, Protocol
 from flint import fmpq, fmpq_mat
 from pydantic import Field
 
-from exactgam.errors import InputError
+from exactgam.errors import InputError, within
 from exactgam.io import problem_files
 from exactgam.problem import Options, Problem
-from exactgam.reference.arithmetic.linalg import block_diagonal, is_zero, take
+from exactgam.reference.arithmetic.linalg import block_diagonal, identity, is_zero, take
 from exactgam.reference.theory import smoothers
 from exactgam.reference.theory.inputs import listed, matrix, vector
 from exactgam.reference.verify.claims import rules
 from exactgam.reference.verify.claims.judging import entries
 from exactgam.reference.verify.claims.paths import Counted
 from exactgam.reference.verify.truths import equations
-from exactgam.reference.verify.truths.working import Effort, Working, changed
+from exactgam.reference.verify.truths.working import Effort, Givens, Working, changed
 from exactgam.values.definite import is_semidefinite
 from exactgam.values.numbers import shown
 from exactgam.values.schema import Count, Record, suggestion
@@ -37,6 +37,9 @@ class Sheet(Protocol):
     def changed(self, changes: dict[str, Any]) -> "Sheet":
         """The same with some keys replaced."""
 
+    def givens(self) -> Givens:
+        """The data, for follow-through marking."""
+
     def check_known(self, keys: list[str]) -> None:
         """Refuse a claim that the given matrices do not determine."""
 
@@ -53,6 +56,9 @@ class ProblemSheet:
 
     def changed(self, changes: dict[str, Any]) -> Sheet:
         return ProblemSheet(changed(self.problem, changes))
+
+    def givens(self) -> Givens:
+        return Givens.of(self.problem)
 
     def check_known(self, keys: list[str]) -> None:
         """A problem determines everything."""
@@ -75,6 +81,9 @@ class _Matrices(Record):
         own = {type(self).model_fields[key].alias or key: value for key, value in self}
         options = dict(self.options or Options()) | options
         return self.parse(own | {"options": options} | rest)
+
+    def givens(self) -> Givens:
+        return Givens.of(self.posed())
 
     def check_known(self, keys: list[str]) -> None:
         """These matrices determine everything."""
@@ -108,10 +117,15 @@ def _penalties(penalty: fmpq_mat, blocks: list[range], lambdas: list[Any]) -> li
 
 
 class Design(_Matrices):
-    """y on the columns of B as they stand, under λ times each block of `Omega`."""
+    """y on the columns of B as they stand, under λ times each block of `Omega`.
 
-    B: Any
+    With `differences`, each block's Ω is DᵀD for differences of that order. Without B as well, B is
+    the identity, which makes this a Whittaker smoother.
+    """
+
+    B: Any = None
     y: Any
+    differences: Count | None = None
     Omega: Any = None
     lam: Any = Field(default=1, alias="lambda")
     weights: Any = None
@@ -119,9 +133,10 @@ class Design(_Matrices):
     intercept: bool = False
 
     def posed(self) -> Problem:
-        design = matrix("B", self.B)
+        whittaker = self.B is None and self.differences is not None
+        design = identity(len(vector("y", self.y))) if whittaker else matrix("B", self.B)
         rows, size = design.nrows(), design.ncols()
-        blocks = _blocks(self.blocks, size)
+        blocks = _blocks(self.blocks or (None if self.differences is None else (size,)), size)
         omega = fmpq_mat(size, size) if self.Omega is None else matrix("Omega", self.Omega, size)
         lambdas = self.lam if isinstance(self.lam, list) else [self.lam] * len(blocks)
         if len(lambdas) != len(blocks):
@@ -129,6 +144,12 @@ class Design(_Matrices):
         weights = [1] * rows if self.weights is None else vector("weights", self.weights, rows)
         data = {"y": vector("y", self.y, rows), "w": weights}
         terms = _penalties(omega, blocks, lambdas)
+        if self.differences is not None:
+            if self.Omega is not None:
+                raise InputError("give Omega or differences, not both")
+            terms = [
+                {"penalty": {"difference": self.differences}, "lambda": lam} for lam in lambdas
+            ]
         return self._problem(design, blocks, terms, data, self.intercept)
 
 
@@ -214,6 +235,13 @@ class Smoothers(_Matrices):
     def posed(self) -> Problem:
         raise InputError("smoother matrices pose no problem to solve: check claims with verify")
 
+    def givens(self) -> Givens:
+        means = {"data": {"y": self.y}, "response": "y", "terms": []}
+        order = (self.options and self.options.order) or range(len(self.smoothers))
+        return replace(
+            Givens.of(Problem.parse(means)), intercept=int(self.centre), order=list(order)
+        )
+
     def quantities(self, working: type[Working], effort: Effort, wanted: frozenset[str]) -> Any:
         if working is not Working:
             raise InputError("slips are known only for a problem")
@@ -230,7 +258,12 @@ class Smoothers(_Matrices):
         }
 
 
-_FORMS: dict[str, type[_Matrices]] = {"smoothers": Smoothers, "B": Design, "b": Normal}
+_FORMS: dict[str, type[_Matrices]] = {
+    "smoothers": Smoothers,
+    "B": Design,
+    "differences": Design,
+    "b": Normal,
+}
 """Each form of a `matrices` table, by the key that marks it."""
 
 
@@ -245,12 +278,12 @@ class _MatrixFile(Record):
     def sheet(self) -> Sheet:
         form = next((form for key, form in _FORMS.items() if key in self.matrices), None)
         if form is None:
-            raise InputError("matrices: give B and y, or H and b, or smoothers and y")
-        try:
+            raise InputError(
+                "matrices: give B and y, H and b, smoothers and y, or differences and y"
+            )
+        with within("matrices"):
             sheet = form.parse({"options": self.options} | self.matrices)
             sheet.quantities(Working, Effort(1), frozenset())
-        except InputError as error:
-            raise type(error)(f"matrices: {error}") from None
         return sheet
 
 

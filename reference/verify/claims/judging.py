@@ -127,12 +127,12 @@ def entries(value: Any) -> list[Any]:
     return [entry for _, entry in leaves(nested(value))]
 
 
-def _grouped_alike(a: Any, b: Any) -> bool:
+def grouped_alike(a: Any, b: Any) -> bool:
     """Whether two values group their entries in the same way, as far down as both are nested."""
     a, b = unwrapped(a), unwrapped(b)
     if any(not isinstance(v, list) or len(v) == len(entries(v)) for v in (a, b)):
         return len(entries(a)) == len(entries(b))
-    return len(a) == len(b) and all(map(_grouped_alike, a, b))
+    return len(a) == len(b) and all(map(grouped_alike, a, b))
 
 
 def unwrapped(value: Any) -> Any:
@@ -157,7 +157,7 @@ def judge(claim: Any, value: Any) -> Judgement:
     """The verdict on a whole value. Brackets around one entry are free, and so is a flat list."""
     claim, value = nested(claim), nested(value)
     said, true = list(leaves(claim)), entries(value)
-    if not _grouped_alike(claim, value):
+    if not grouped_alike(claim, value):
         return Judgement("wrong", [((), claim, value)])
     marks = [(judge_entry(c, t), (place, c, t)) for (place, c), t in zip(said, true, strict=True)]
     worse: tuple[Verdict, ...] = ("wrong", "undecided")

@@ -21,6 +21,9 @@ ALIASES = {
     "theta": "coefficients",
     "θ": "coefficients",
     "γ": "gamma",
+    "β": "beta",
+    "η": "eta",
+    "μ": "mu",
     "λ": "lambda",
     "Ω": "Omega",
     "omega": "Omega",
@@ -50,7 +53,7 @@ class Step:
         return self.key if self.entry is None else f"{self.key}[{self.entry}]"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Claim:
     """A claimed value, the way to it, and the γ that is claimed around it, if any."""
 
@@ -155,11 +158,15 @@ def _check_given(function: Callable[..., Any], given: Mapping[str, Any]) -> None
 
 
 class Truths:
-    """A tree of true values at one precision. Each node is worked out once."""
+    """A tree of true values at one precision. Each node is worked out once.
+
+    `indices` has the index that each table in a list of tables, such as a sweep, stands for.
+    """
 
     def __init__(self, root: Any, digits: int) -> None:
         self.digits = digits
         self._known: dict[tuple[Step, ...], Any] = {(): root}
+        self.indices: dict[tuple[Step, ...], int] = {}
 
     def _node(self, path: tuple[Step, ...]) -> Any:
         if path not in self._known:
@@ -171,7 +178,8 @@ class Truths:
             elif step.given:
                 raise InputError(f"{shown(step.key)} takes no `given`")
             if step.entry is not None and isinstance(node, list | Counted):
-                node = _index(node, step.entry + getattr(node, "first", 0))
+                self.indices[path] = step.entry + getattr(node, "first", 0)
+                node = _index(node, self.indices[path])
             self._known[path] = node
         return self._known[path]
 
@@ -184,5 +192,7 @@ class Truths:
         if claim.value is not None and (keys := _keys(first)) is not None:
             raise InputError(f"this is a table of claims: {suggestion(None, keys)} under it")
         if isinstance(node, Counted):
-            raise InputError("this is a table of claims: give a number under it, as in sweep.1")
+            raise InputError(
+                "this is a table of claims: give a number under it, as in sweep.1 or irls.1"
+            )
         return iter([("a table" if _keys(first) else node, None)])

@@ -56,7 +56,7 @@ def any_direction(example: Any, span: fmpq_mat) -> Rule:
     return Rule(answers)
 
 
-def _middle(claimed: Any) -> Any:
+def as_written(claimed: Any) -> Any:
     """The number as it is written, if the claim is one number."""
     if len(said := entries(claimed)) != 1 or not isinstance(span := meaning(said[0]), Range):
         return None
@@ -65,7 +65,7 @@ def _middle(claimed: Any) -> Any:
 
 def _gamma(claimed: Any, sharp: Any) -> Any:
     """The number that is claimed as γ, if 0 < γ ≤ λmin is proven."""
-    value, least = _middle(claimed), truth_of(sharp)
+    value, least = as_written(claimed), truth_of(sharp)
     if value is None or compare(value, fmpq(0)) <= 0 or compare(value, least.high) > 0:
         return None
     if compare(value, least.low) > 0:
@@ -78,7 +78,7 @@ def lower_bound(sharp: Any, remark: str | None) -> Rule:
 
     def answers(claim: Claim) -> Iterator[Answer]:
         if judge(claim.value, sharp).verdict == "holds":
-            above = compare(_middle(claim.value), truth_of(sharp).high) > 0
+            above = compare(as_written(claim.value), truth_of(sharp).high) > 0
             yield sharp, "this is λmin rounded up: round down to keep a bound" if above else remark
         yield sharp, remark
         if (value := _gamma(claim.value, sharp)) is not None:

@@ -1,4 +1,4 @@
-"""Common slips, each the true working with one thing done wrongly.
+"""Slips that change the whole working. Each is the true working with one thing done wrongly.
 
 A slip is named only if it gives the claimed value, every entry of it. To add one, subclass `Slip`
 and list it in `SLIPS`.
@@ -15,6 +15,7 @@ from exactgam.problem import Problem
 from exactgam.reference.arithmetic.linalg import identity, is_zero
 from exactgam.reference.model.normal_equations import Data
 from exactgam.reference.theory.iteration import Steps
+from exactgam.reference.verify.mistakes.iterations import OLD_VALUES
 from exactgam.reference.verify.truths import equations
 from exactgam.reference.verify.truths.equations import Equations
 from exactgam.reference.verify.truths.working import Effort, Working, changed
@@ -97,7 +98,7 @@ class _Jacobi(_Separate):
 
 
 class OldValues(Slip):
-    text = "old values were used within a sweep (Jacobi); each step must use the newest ones"
+    text = OLD_VALUES
     keys = _SWEEPS
     equations_type = _Jacobi
 

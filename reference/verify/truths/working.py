@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import cached_property, partial
+from fractions import Fraction
+from functools import cache, cached_property, partial
 from typing import Any
 
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from exactgam.errors import InputError
 from exactgam.problem import Options, Problem
@@ -15,7 +16,7 @@ from exactgam.reference.arithmetic.linalg import column, hstack, inner
 from exactgam.reference.declared import Declared
 from exactgam.reference.fits import local_scoring
 from exactgam.reference.fits.fit import Fit
-from exactgam.reference.fits.inference import unscaled_covariance
+from exactgam.reference.fits.inference import leverages, loocv, unscaled_covariance
 from exactgam.reference.fits.spectrum import shrinkage
 from exactgam.reference.model.cost import Arithmetic, affords_spectrum
 from exactgam.reference.model.normal_equations import Data, System
@@ -25,11 +26,12 @@ from exactgam.reference.theory import overlap, smoothing, splines, symbolic
 from exactgam.reference.theory.inputs import vector
 from exactgam.reference.theory.reals import square_root
 from exactgam.reference.verify.claims import rules
-from exactgam.reference.verify.claims.paths import Rule
-from exactgam.reference.verify.truths import equations
+from exactgam.reference.verify.claims.paths import Counted, Rule
+from exactgam.reference.verify.truths import equations, irls, textbook
 from exactgam.reference.verify.truths.equations import Equations
 from exactgam.result import Result
-from exactgam.terms import BaseTerm, Natural
+from exactgam.terms import BaseTerm
+from exactgam.values.numbers import to_fmpq
 
 RESULT_KEYS = tuple(field.name for field in fields(Result))
 
@@ -40,6 +42,44 @@ class Effort:
 
     digits: int
     arithmetic: Arithmetic = "auto"
+
+
+@dataclass(frozen=True)
+class Givens:
+    """What an exercise states, as the formulas of follow-through marking need it.
+
+    `lambdas` leaves out any that is infinite, `blocks` has each term's coefficients, `order` is
+    that of backfitting, and `rows` gives the formulas of IRLS.
+    """
+
+    y: list[fmpq]
+    w: list[fmpq]
+    offset: list[fmpq]
+    intercept: int
+    lambdas: list[fmpq]
+    blocks: list[range]
+    order: list[int]
+    rows: Callable[[], irls.Rows]
+
+    @property
+    def n(self) -> int:
+        """The number of rows of positive weight."""
+        return sum(map(bool, self.w))
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Givens":
+        declared = Declared(System(Data(problem)))
+        read, options = declared.data.design.column, problem.options or Options()
+        return cls(
+            y=read(problem.response, 0),
+            w=read(problem.weights, 1),
+            offset=read(problem.offset, 0),
+            intercept=int(problem.intercept),
+            lambdas=[to_fmpq(p.lam) for p in problem.penalties if isinstance(p.lam, Fraction)],
+            blocks=declared.blocks,
+            order=list(options.order or range(len(problem.terms))),
+            rows=cache(lambda: irls.Rows(declared)),
+        )
 
 
 def changed(problem: Problem, changes: dict[str, Any]) -> Problem:
@@ -97,7 +137,9 @@ class Working:
         """A key of `Result`, as `solve` gives it."""
         if self.solved.status == "undecided" and key != "status":
             raise Undecided(self.solved.message)
-        return getattr(self.solved, key)
+        if key in self.wanted or getattr(self.solved, key) is not None:
+            return getattr(self.solved, key)
+        return Working(self.problem, Effort(self.digits), frozenset([key])).result(key)
 
     def witness(self) -> Any:
         """Any null direction of H will do, at any scale."""
@@ -127,6 +169,12 @@ class Working:
         fit = self.fit()
         variances = fit.data.design.variances(unscaled_covariance(fit, "bayesian"))
         return [e and square_root(fit.scale * v) for e, v in zip(errors, variances, strict=True)]
+
+    def loocv(self) -> object:
+        """As `solve` gives it; in rationals, exactly."""
+        if self.arithmetic != "rational" or self.options.method != "direct":
+            return self.result("loocv")
+        return loocv(fit := self.fit(), leverages(fit))
 
     def eigenvalues(self) -> list[Any]:
         """The smoother's, the greatest first."""
@@ -162,18 +210,45 @@ class Working:
             "basis": (contrast.transpose() * hstack(parts)).entries(),
         }
 
-    def _reinsch(self) -> dict[str, Any]:
+    def reinsch(self) -> dict[str, Any]:
+        """The Reinsch form and algorithm of a smoothing spline."""
         problem = self.problem
-        term = problem.terms[0] if len(problem.terms) == 1 else None
         api.gaussian_system(problem, "the Reinsch form")
-        if not isinstance(term, Natural) or term.knots or term.by:
+        if (term := textbook.smoothing_spline_term(problem)) is None:
             raise InputError("the Reinsch form needs one `natural` term, with no `knots` or `by`")
         weights = problem.data[problem.weights] if problem.weights else None
         form = smoothing.reinsch(problem.data[term.x], term.lam, weights, digits=self.digits)
-        return vars(form) | {
-            "eigenvalues": rules.in_any_order(form.eigenvalues[::-1]),
-            "shrinkage": rules.in_any_order(form.shrinkage),
-        }
+        algorithm = textbook.reinsch_algorithm(problem, form.knots, form.weights)
+        return (
+            vars(form)
+            | vars(algorithm)
+            | {
+                "gamma": textbook.with_or_without_ends(algorithm.gamma),
+                "eigenvalues": rules.in_any_order(form.eigenvalues[::-1]),
+                "shrinkage": rules.in_any_order(form.shrinkage),
+            }
+        )
+
+    def _differences(self) -> Rule:
+        terms = enumerate(self.problem.terms)
+        omegas = [(term, own) for j, term in terms if (own := self.declared.omegas(j))]
+        orders = [(own[0].nrows(), textbook.difference_order(term, own)) for term, own in omegas]
+        matrices = [textbook.differences(size, d) for size, d in orders if d is not None]
+        if not matrices or len(matrices) < len(orders):
+            raise InputError("D needs each penalty to be a plain `difference`")
+        return textbook.up_to_sign(matrices)
+
+    def _irls(self, beta: object = None, eta: object = None, mu: object = None) -> Counted:
+        rows, start = irls.Rows(Declared(self.system)), irls.Start(beta, eta, mu)
+        return Counted(partial(irls.iteration, rows, start), first=1)
+
+    def _scoring(self, beta: object = None, eta: object = None, mu: object = None) -> object:
+        """The solver's own run or, from a stated start, plain IRLS counted from 0."""
+        started = self.options.start is not None and self.options.method == "direct"
+        if not started and irls.Start(beta, eta, mu) == irls.Start():
+            return local_scoring.local_scoring(self.problem, digits=self.digits)
+        steps = self._irls(beta, eta, mu)
+        return {"iterations": Counted(lambda k: steps.entry(k + 1))}
 
     def _conversion(self, to: Any, term: int = 0) -> dict[str, fmpq_mat]:
         return {"matrix": splines.conversion(self._term(term), to)}
@@ -211,6 +286,7 @@ class Working:
             **{key: partial(self._equation, key) for key in equations.QUANTITIES},
             **{key: partial(self._final, key) for key in equations.CERTIFICATE},
             "standard_errors": self.standard_errors,
+            "loocv": self.loocv,
             "witness": self.witness,
             "objectives": self.objectives,
             "at": lambda theta: self.equations.at(theta),
@@ -227,7 +303,7 @@ class Working:
             "separate_edf": self.separate_edf,
             "contrast": self._contrast,
             "conversion": self._conversion,
-            "reinsch": self._reinsch,
+            "reinsch": self.reinsch,
             "target": self._target,
             "symbolic": lambda: symbolic.symbolic_fit(problem),
             "concurvity": lambda: overlap.concurvity(problem, digits=digits),
@@ -237,5 +313,11 @@ class Working:
             "f_test": self._f_test,
             "criteria": lambda: referee.criteria(problem, digits=digits),
             "optimum": lambda criterion: referee.optimum(problem, criterion, digits=digits),
-            "scoring": lambda: local_scoring.local_scoring(problem, digits=digits),
+            "scoring": self._scoring,
+            "irls": self._irls,
+            "D": self._differences,
+            "leverages": lambda: leverages(self.fit()),
+            "loo_residuals": lambda: textbook.leave_one_out(
+                fit := self.fit(), equations.residuals(fit)
+            ),
         }

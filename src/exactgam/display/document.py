@@ -43,7 +43,7 @@ _TEX = {
     "×": r"\times",
     "‖": r"\|",
     "−": "-",
-    "″": "''",
+    "″": "''{}",
     "…": r"\ldots",
     "√": r"\surd",
 }
@@ -99,6 +99,8 @@ def _is_rounded(value: Any) -> bool:
 
 @dataclass(frozen=True)
 class Heading:
+    """The title of the blocks that follow."""
+
     title: str
 
     def text(self) -> str:
@@ -117,6 +119,8 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Running text."""
+
     prose: str
 
     def text(self) -> str:
@@ -172,7 +176,11 @@ class Equation:
         return f"$$\n{self._tex()}\n$$"
 
     def latex(self) -> str:
-        return rf"\[ {self._tex()} \]"
+        if isinstance(self.value, Number) or not self.value or isinstance(self.value[0], list):
+            return rf"\[ {self._tex()} \]"
+        # A display cannot break, and a long list would run off the page.
+        entries = r",\allowbreak\ ".join(entry.tex for entry in self.value)
+        return rf"\begin{{center}} ${_math(self._left).strip()} ({entries})$ \end{{center}}"
 
     def html(self) -> str:
         return f"<pre>{html.escape(self.text())}</pre>"
@@ -197,8 +205,11 @@ class Table:
 
     def latex(self) -> str:
         header, *rows = (" & ".join(row) + r" \\" for row in self._cells(_latex))
-        start = rf"\begin{{tabular}}{{{'l' * len(self.header)}}}"
-        return "\n".join([start, header, r"\hline", *rows, r"\end{tabular}"])
+        # The last two columns wrap, and the table may run over pages.
+        wrapped = [r"p{0.24\linewidth}", r"p{0.52\linewidth}"]
+        columns = "".join(["l"] * (len(self.header) - 2) + wrapped[-len(self.header) :])
+        start = rf"\begin{{longtable}}{{{columns}}}"
+        return "\n".join([start, header, r"\hline", *rows, r"\end{longtable}"])
 
     def html(self) -> str:
         cells = self._cells(lambda cell: html.escape(printable(cell)))
@@ -225,12 +236,13 @@ class Document:
         return "\n\n".join(block.markdown() for block in self.blocks)
 
     def latex(self) -> str:
-        """The body alone, to go inside another document."""
+        """The body alone, to go inside another document. A table needs the package longtable."""
         return "\n\n".join(block.latex() for block in self.blocks)
 
     def latex_file(self) -> str:
         """A whole LaTeX file."""
-        start = "\\documentclass{article}\n\\usepackage[T1]{fontenc}\n\\begin{document}"
+        packages = "\\usepackage[T1]{fontenc}\n\\usepackage{longtable}"
+        start = f"\\documentclass{{article}}\n{packages}\n\\begin{{document}}"
         return f"{start}\n\n{self.latex()}\n\n\\end{{document}}"
 
     def html(self) -> str:
@@ -250,7 +262,13 @@ FORMATS: dict[str, Callable[[Document], str]] = {
 
 
 def writer(name: str) -> Callable[[Document], str]:
-    """The function that writes a document in the named format."""
+    """The function that writes a document in the named format.
+
+    >>> print(writer("markdown")(Document([Heading("The fit"), Paragraph("a_b is a name")])))
+    ## The fit
+    <BLANKLINE>
+    a\\_b is a name
+    """
     if name not in FORMATS:
         raise InputError(f"unknown format {shown(name)}: {suggestion(name, FORMATS)}")
     return FORMATS[name]

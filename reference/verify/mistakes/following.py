@@ -1,0 +1,182 @@
+"""Explaining a wrong claim from the other claims in its file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial, reduce
+from operator import getitem
+from typing import NamedTuple
+
+from exactgam.reference.verify.claims import rules
+from exactgam.reference.verify.claims.judging import entries, grouped_alike, judge, nested
+from exactgam.reference.verify.claims.paths import Claim, Step, Truths
+from exactgam.reference.verify.mistakes import iterations, least_squares, patterns, splines
+from exactgam.reference.verify.mistakes.worksheet import (
+    FAILURES,
+    Entry,
+    Figure,
+    NoFigure,
+    Reworking,
+    Worksheet,
+    figure_of,
+    with_one_slip,
+    without_a_slip,
+)
+from exactgam.reference.verify.sheets import Sheet
+from exactgam.reference.verify.truths.irls import SYNONYMS
+
+# Importing these modules registers their formulas.
+_ = iterations, least_squares, splines
+
+MOST_ROWS = 60
+"""Rows, and coefficients, of an exercise whose steps are followed. Nobody works more by hand."""
+
+_SAME = {"inference.leverages": "leverages", "inference.loocv": "loocv"}
+
+
+class Place(NamedTuple):
+    """Where a claim stands: its `key` on a worksheet, and the `indices` of its part of that key.
+
+    `when` is the path to the changed problem that it is about, and `given` is its table's.
+    """
+
+    when: tuple[Step, ...]
+    given: dict[str, object]
+    key: str
+    indices: tuple[int, ...]
+
+
+def place_of(claim: Claim, truths: Truths) -> Place:
+    """The place of a claim that has been judged."""
+    start = max((k + 1 for k, step in enumerate(claim.path) if step.name == "when"), default=0)
+    names: list[str] = []
+    for k, step in enumerate(claim.path[start:], start + 1):
+        names.append(SYNONYMS.get(step.name, step.name) if "irls" in names else step.name)
+        if (index := truths.indices.get(claim.path[:k])) is not None:
+            names.append(str(index))
+    indices: list[int] = []
+    while names[-1].isdecimal():
+        indices.insert(0, int(names.pop()))
+    key = ".".join(str(int(name)) if name.isdecimal() else name for name in names)
+    return Place(
+        claim.path[:start], dict(claim.path[start].given), _SAME.get(key, key), tuple(indices)
+    )
+
+
+def _like(figure: Figure, pattern: Figure) -> Figure:
+    """A figure grouped as the pattern is, if only their brackets differ."""
+
+    def fill(shape: Figure) -> Figure:
+        return [fill(part) for part in shape] if isinstance(shape, list) else next(values)
+
+    values = iter(entries(figure))
+    return fill(pattern) if grouped_alike(figure, pattern) else figure
+
+
+def _replaced(whole: Figure, indices: tuple[int, ...], part: Figure) -> Figure:
+    if not indices:
+        return _like(part, whole)
+    assert isinstance(whole, list)
+    own = _replaced(whole[indices[0]], indices[1:], part)
+    return [own if k == indices[0] else entry for k, entry in enumerate(whole)]
+
+
+def written_figure(claimed: object) -> Figure:
+    """A claimed value as the numbers that are written."""
+    if isinstance(claimed := nested(claimed), list):
+        return [written_figure(entry) for entry in claimed]
+    return figure_of(rules.as_written(claimed))
+
+
+class Follower:
+    """The worksheet of all claims that stand in one table of one problem.
+
+    `carried` gives the unrounded value behind a claim, or None while that is being worked out.
+    """
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        truths: Truths,
+        claims: list[tuple[Place, Claim]],
+        carried: Callable[[Claim], object],
+    ) -> None:
+        self.truths, self.claims, self.carried = truths, claims, carried
+        self.when, self.given = claims[0][0][:2]
+        self.sheet = reduce(lambda own, step: own.changed(dict(step.given)), self.when, sheet)
+        self._true: dict[str, Figure | None] = {}
+        self._paths: dict[str, tuple[Step, ...]] = {"": self.when}
+        self.blank = Worksheet("", self.sheet.givens(), self.true, self._entry)
+
+    @property
+    def small(self) -> bool:
+        """Whether the exercise is small enough to follow."""
+        givens = self.blank.givens
+        return max(len(givens.y), sum(map(len, givens.blocks))) <= MOST_ROWS
+
+    def _path(self, key: str) -> tuple[Step, ...]:
+        if key not in self._paths:
+            table, _, name = key.rpartition(".")
+            self._paths[key] = (*self._path(table), Step(name, {} if table else self.given))
+        return self._paths[key]
+
+    def true(self, key: str) -> Figure:
+        """The true value of a key."""
+        if key not in self._true:
+            self._true[key] = None
+            with suppress(*FAILURES):
+                self.sheet.check_known([name for name in key.split(".") if not name.isdecimal()])
+                value, _ = next(self.truths.answers(Claim(self._path(key), None)))
+                self._true[key] = figure_of(value)
+        if (figure := self._true[key]) is None:
+            raise NoFigure
+        return figure
+
+    def _entry(self, key: str) -> Entry | None:
+        entry = None
+        for place, claim in self.claims:
+            if place.key == key and (carried := self.carried(claim)) is not None:
+                with suppress(*FAILURES):
+                    old = entry or Entry(self.true(key), self.true(key))
+                    new = written_figure(claim.value), figure_of(carried)
+                    entry = Entry(*map(_replaced, old, [place.indices] * 2, new))
+        return entry
+
+    def _part(self, place: Place, figure: Figure) -> Figure:
+        whole = _like(figure, self.true(place.key))
+        return reduce(getitem, place.indices, whole)  # type: ignore[arg-type]
+
+    def _gives(self, place: Place, claim: Claim, figure: Figure) -> bool:
+        """Whether a claim states this value."""
+        rule = None
+        if place.key.endswith(("eigenvalues", "shrinkage")):
+            rule = rules.in_any_order(entries(figure))
+        elif place.key == "reinsch.gamma" and len(entries(claim.value)) > len(entries(figure)):
+            figure = figure_of([0, *entries(figure), 0])
+        answers = rule.answers(claim) if rule else [(figure, None)]
+        return any(judge(claim.value, value).verdict == "holds" for value, _ in answers)
+
+    def _reworked(
+        self, place: Place, search: Callable[[Worksheet], Iterator[Reworking]]
+    ) -> Iterator[Reworking]:
+        for found in search(self.blank.for_key(place.key)):
+            with suppress(*FAILURES):
+                yield found._replace(figure=self._part(place, found.figure))
+
+    def following(self, place: Place, claim: Claim) -> Reworking | None:
+        """The right working that leads from the student's other figures to this claim."""
+        gives = partial(self._gives, place, claim)
+        return next((r for r in self._reworked(place, without_a_slip) if gives(r.figure)), None)
+
+    def slips(self, place: Place, claim: Claim) -> list[Reworking]:
+        """The workings with one slip that lead to this claim: in a formula, or else in a value."""
+        gives = partial(self._gives, place, claim)
+        if found := [r for r in self._reworked(place, with_one_slip) if gives(r.figure)]:
+            return [r for r in found if r.slip_at == place.key] or found
+        with suppress(*FAILURES):
+            truth = Reworking(self._part(place, self.true(place.key)), (), False)
+            rows = self.blank.givens.n
+            for right in (truth, *self._reworked(place, without_a_slip)):
+                slips = patterns.distortions(right.figure, written_figure(claim.value), rows)
+                if found := [right._replace(figure=f, slip=text) for text, f in slips if gives(f)]:
+                    break
+        return found
