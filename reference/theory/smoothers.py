@@ -154,7 +154,9 @@ class SmootherSweeps:
             converges=these.converges,
             unique=whole and every.converges,
             limit=limit,
-            fitted=limit and [sum(values, self.intercept) for values in zip(*limit, strict=True)],
+            fitted=[sum(own, self.intercept) for own in zip(*limit, strict=True)]
+            if limit
+            else None,
         )
 
 

@@ -1,7 +1,6 @@
 """The smoother matrix, the smoothing spline's Reinsch form, and λ from a target EDF."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -98,7 +97,7 @@ def reinsch(x: Any, lam: Any, weights: Any = None, *, digits: int = 30) -> Reins
     ws = [fmpq(1)] * len(xs) if weights is None else vector("weights", weights, len(xs))
     if min(ws) < 0:
         raise InputError("weights must not be negative")
-    totals: Counter[fmpq] = Counter()
+    totals = dict.fromkeys(xs, fmpq(0))
     for t, w in zip(xs, ws, strict=True):
         totals[t] += w
     knots = sorted(t for t in totals if totals[t])

@@ -15,7 +15,6 @@ from exactgam.reference.api import gaussian_system
 from exactgam.reference.arithmetic.linalg import Scalar, column, determinant_bits
 from exactgam.reference.fits.gaussian import GaussianFit
 from exactgam.reference.model.normal_equations import System
-from exactgam.result import Value
 
 
 class Ratio:
@@ -74,17 +73,17 @@ def _parts(value: Any) -> tuple[Any, Any]:
 class SymbolicFit:
     """The keys of a `Result` as rational functions, None where the problem leaves one open."""
 
-    intercept: Value
-    coefficients: list[list[Value]]
-    components: list[list[Value]]
-    fitted: list[Value]
-    predicted: list[Value] | None
-    rss: Value
-    penalty: Value
-    objective: Value
-    edf: Value
-    variance_trace: Value
-    gcv: Value
+    intercept: Ratio | None
+    coefficients: list[list[Ratio | None]]
+    components: list[list[Ratio | None]]
+    fitted: list[Ratio | None]
+    predicted: list[Ratio | None] | None
+    rss: Ratio | None
+    penalty: Ratio | None
+    objective: Ratio | None
+    edf: Ratio | None
+    variance_trace: Ratio | None
+    gcv: Ratio | None
 
 
 def _eliminate(rows: list[list[fmpq_mpoly]]) -> tuple[fmpq_mpoly, list[list[fmpq_mpoly]]]:

@@ -248,7 +248,8 @@ class _Writer:
             except InputError as error:
                 yield Paragraph(f"{error}, so the step would have to be shortened.")
                 return
-            yield from (Paragraph(f"Iteration {k}:"), *shown)
+            yield Paragraph(f"Iteration {k}:")
+            yield from shown
 
     def backfitting(self, objectives: bool) -> Iterator[Block]:
         options, digits = self.problem.options or Options(), self.working.digits

@@ -71,7 +71,7 @@ class Verification(Displayed):
 
     @property
     def summary(self) -> str:
-        counts = Counter(mark.verdict for mark in self.marks)
+        counts: Counter[str] = Counter(mark.verdict for mark in self.marks)
         parts = [f"{counts['holds']} of {len(self.marks)} claims hold"]
         words = {"wrong": "wrong", "undecided": "undecided", "follows": "from earlier figures"}
         parts += [f"{counts[kind]} {word}" for kind, word in words.items() if counts[kind]]

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
@@ -14,7 +14,7 @@ from exactgam.reference.theory.symbolic import Ratio
 from exactgam.values.arithmetic import Algebra, evaluate
 from exactgam.values.numbers import shown, to_fmpq
 
-Exact = fmpq | Algebraic | Ratio
+Exact: TypeAlias = fmpq | Algebraic | Ratio
 
 
 class _Sized(NamedTuple):

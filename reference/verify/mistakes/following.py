@@ -143,7 +143,7 @@ class Follower:
 
     def _part(self, place: Place, figure: Figure) -> Figure:
         whole = _like(figure, self.true(place.key))
-        return reduce(getitem, place.indices, whole)  # type: ignore[arg-type]
+        return reduce(getitem, place.indices, whole)
 
     def _gives(self, place: Place, claim: Claim, figure: Figure) -> bool:
         """Whether a claim states this value."""

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from flint import arb, ctx, fmpq, fmpq_mat
 
@@ -73,7 +73,7 @@ class Formula(NamedTuple):
 
 FORMULAS: list[Formula] = []
 
-Compute = Callable[["Worksheet"], object]
+Compute = TypeVar("Compute", bound=Callable[["Worksheet"], object])
 
 
 def gives(keys: str, slip: str | None = None) -> Callable[[Compute], Compute]:

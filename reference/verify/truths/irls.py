@@ -53,8 +53,11 @@ def _rational(value: Scalar) -> Scalar:
     return mantissa * fmpq(2) ** int(exponent) if abs(exponent) < 10_000 else value
 
 
-def _kind(*lists: Sequence[Scalar]) -> type[Matrix]:
-    return arb_mat if any(isinstance(v, arb) for values in lists for v in values) else fmpq_mat
+def _kind(*lists: Sequence[Scalar]) -> Callable[..., Matrix]:
+    """The type of matrix that can hold these values."""
+    balls = any(isinstance(value, arb) for values in lists for value in values)
+    kind: Callable[..., Matrix] = arb_mat if balls else fmpq_mat
+    return kind
 
 
 class Rows:

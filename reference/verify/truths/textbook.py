@@ -1,8 +1,8 @@
 """The objects that textbooks compute by hand, in their own notation."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
@@ -97,7 +97,7 @@ def reinsch_algorithm(problem: Problem, knots: list[fmpq], weights: list[fmpq]) 
         Q.transpose() * means,
         problem.lambdas[0],
     )
-    if lam == math.inf:
+    if not isinstance(lam, Fraction):
         # λγ keeps a finite limit, while γ itself goes to 0.
         M, gamma, pull = None, 0 * Qty, (Q.transpose() * spread).solve(Qty)
     else:

@@ -7,7 +7,7 @@ guessed from the data, and a title above the header does no harm.
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
@@ -36,7 +36,7 @@ class Sheet(NamedTuple):
 
 class _Header(NamedTuple):
     held: int
-    index: int
+    row: int
     names: list[str]
 
 
@@ -80,38 +80,40 @@ def _text_of(path: Path) -> str:
     return text
 
 
-def _split(lines: Iterable[str], separator: str) -> "csv._reader":
+def _split(lines: Iterable[str], separator: str) -> Iterator[tuple[list[str], int]]:
+    """Each row's cells, with the number of lines up to its end."""
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return ((row, reader.line_num) for row in reader)
+
+
+def _separator(head: Sequence[str], names: Sequence[str]) -> tuple[str, _Header]:
+    """The separator that shows the most names in one row. Of equals, one that splits that row."""
+    found = [(s, _header((row for row, _ in _split(head, s)), names)) for s in _SEPARATORS]
+    return max(found, key=lambda own: (own[1].held, own[0] != " " and len(own[1].names) > 1))
 
 
 def read_text(path: Path, names: Sequence[str], sheet: str) -> Sheet:
     """A CSV or TSV file, perhaps compressed, with every cell as text."""
     raw = _text_of(path).rstrip("\r\n").encode() + b"\n"
     head = list(islice(_lines(raw), 2 * HEAD_ROWS))
-    headers = {separator: _header(_split(head, separator), names) for separator in _SEPARATORS}
-    separator = max(
-        headers, key=lambda s: (headers[s].held, s != " " and len(headers[s].names) > 1)
-    )
-    _, index, header = headers[separator]
+    separator, (_, index, header) = _separator(head, names)
     for name in names or header[:1] or [""]:
         locate(header, name)
-    reader = _split(head, separator)
-    first = next((row for row in islice(reader, index + 1, None) if any(row)), [])
-    next(islice(reader := _split(head, separator), index, None))
-    skipped = reader.line_num
+    (_, skipped), *body = islice(_split(head, separator), index, None)
+    if not body:
+        raise InputError("there are no rows under the header")
+    if len(body[0][0]) == len(header) + 1 > 2 and _has_row_names(head[skipped - 1 : skipped + 1]):
+        header = ["", *header]
+    if len(header) == 1:
+        separator = _NO_SEPARATOR
     if separator == " ":
         # Arrow cannot split at a run of spaces, so the rows are written again with commas.
-        csv.writer(buffer := io.StringIO()).writerows(_split(_lines(raw), " "))
+        csv.writer(buffer := io.StringIO()).writerows(row for row, _ in _split(_lines(raw), " "))
         raw = buffer.getvalue().encode()
-    if len(first) == len(header) + 1 > 2 and _has_row_names(head[skipped - 1 : skipped + 1]):
-        header = ["", *header]
-    if not first:
-        raise InputError("there are no rows under the header")
-    split_at = _NO_SEPARATOR if len(header) == 1 else separator.replace(" ", ",")
-    cells = _rows(raw, skipped, len(header), split_at).rename_columns(header)
-    return Sheet(cells, _NO_SEPARATOR if len(header) == 1 else separator)
+    cells = _rows(raw, skipped, len(header), separator.replace(" ", ","))
+    return Sheet(cells.rename_columns(header), separator)
 
 
 def _lines(raw: bytes) -> Iterable[str]:

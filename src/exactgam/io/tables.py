@@ -28,7 +28,7 @@ def _filled_rows(columns: list[pa.ChunkedArray], every_row: bool) -> list[pa.Chu
     """Columns of text without their empty rows or, with `every_row`, without those at the end."""
     if len(columns) == 1 or pc.min(pc.binary_length(columns[0])).as_py():
         return columns
-    filled = sum(pc.binary_length(column).to_numpy() for column in columns) > 0
+    filled = np.sum([pc.binary_length(column).to_numpy() for column in columns], axis=0) > 0
     if every_row:
         filled = np.logical_or.accumulate(filled[::-1])[::-1]
     return [column.filter(filled) for column in columns]

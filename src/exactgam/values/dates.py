@@ -73,7 +73,7 @@ def days(cell: object) -> Fraction:
     return whole + Fraction(decimals[0] if decimals else 0) / _DAY
 
 
-def ticks(times: NDArray[np.generic]) -> tuple[NDArray[np.int64], int]:
+def ticks(times: NDArray[np.datetime64 | np.timedelta64]) -> tuple[NDArray[np.int64], int]:
     """NumPy's dates or durations as whole numbers, with how many of them make a day."""
     import numpy as np
 
@@ -82,4 +82,4 @@ def ticks(times: NDArray[np.generic]) -> tuple[NDArray[np.int64], int]:
         raise InputError("a duration in months or years has no fixed length: give it in days")
     unit = {"Y": "D", "M": "D", "W": "D", "generic": "D"}.get(unit, unit)
     counts = times.astype(f"{times.dtype.kind}8[{unit}]").astype(np.int64)
-    return counts, int(np.timedelta64(1, "D") // np.timedelta64(1, unit))
+    return counts, int(np.array(1, "m8[D]").astype(f"m8[{unit}]").astype(np.int64))
