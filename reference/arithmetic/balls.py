@@ -1,7 +1,9 @@
 """Ball arithmetic: the precision rises until every value is certain to the asked digits."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, Inexact
 from functools import lru_cache
 from typing import Any
@@ -19,6 +21,10 @@ _MOST_EXTRA_BITS = 2**14
 _MOST_EXPONENT = 200_000
 _LEAST_DOUBLE = -1074
 _UNROUNDED = Context(prec=MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[Inexact])
+
+
+wanted_bits = ContextVar("wanted_bits", default=130)
+"""The accuracy that is asked for. An integral aims at this, however high the precision rises."""
 
 
 class Undecided(ExactgamError):
@@ -45,7 +51,7 @@ def certified(compute: Callable[[], Any], digits: int = 30, size: int = 1) -> An
     # Larger matrices lose more bits, and a second attempt at them costs far more than a margin.
     bits = wanted + _GUARD_BITS + min(size // 3, 128)
     while bits <= cap:
-        with ctx.workprec(bits):
+        with ctx.workprec(bits), _wanting(wanted):
             try:
                 writer = _Writer(digits, wanted)
                 answer = map_values(writer.enclose, compute())
@@ -57,6 +63,15 @@ def certified(compute: Callable[[], Any], digits: int = 30, size: int = 1) -> An
             break
         bits = min(cap, bits + max(writer.missing + _GUARD_BITS, bits // 2))
     raise Undecided(f"{digits} digits are not certain within the cap of {cap} bits")
+
+
+@contextmanager
+def _wanting(bits: int) -> Iterator[None]:
+    before = wanted_bits.set(bits)
+    try:
+        yield
+    finally:
+        wanted_bits.reset(before)
 
 
 class _Writer:

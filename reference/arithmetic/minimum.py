@@ -43,12 +43,14 @@ def local_minimum(
                 raise Imprecise
             return found
         low, high = (point, high) if at.first < 0 else (low, point)
+        if high - low < small * small.sqrt():
+            break  # The slope jumps over zero.
         if not (at.second > 0 and abs(step) < longest):
             step, longest = -at.first.sgn() * longest, 2 * longest
         point = (point + step).mid()
         if not low < point < high:
             point = ((low + high) / 2).mid()
-    raise Undecided(f"no minimum was found in {_MOST_STEPS} steps")
+    raise Undecided("the search for a scale or a family's parameter found no smooth minimum")
 
 
 def _enclose(function: Callable[[Jet], Jet], point: arb, slope: arb, step: arb) -> arb:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from flint import acb, arb, ctx
 
-from exactgam.reference.arithmetic.balls import Imprecise
+from exactgam.reference.arithmetic.balls import Imprecise, wanted_bits
 
 
 def mixture_tail(weights: Sequence[arb], t: arb, df: arb | None = None) -> arb:
@@ -19,6 +19,12 @@ def mixture_tail(weights: Sequence[arb], t: arb, df: arb | None = None) -> arb:
     >>> round(float(mixture_tail([arb(1), arb(1)], arb(2))), 9)
     0.367879441
     """
+    bits = wanted_bits.get() + 24 + ctx.prec // 64
+    with ctx.workprec(bits + 32 + len(weights) // 4):
+        return _integrate(weights, t, df, arb(2) ** -bits)
+
+
+def _integrate(weights: Sequence[arb], t: arb, df: arb | None, tolerance: arb) -> arb:
     greatest = max(weight.upper() for weight in weights)
     if not (max(weight.lower() for weight in weights) > greatest / 2 and t.is_finite()):
         raise Imprecise
@@ -34,7 +40,6 @@ def mixture_tail(weights: Sequence[arb], t: arb, df: arb | None = None) -> arb:
 
     corner = _saddle(weights, t, df)
     unit, turn = corner.min(0.5 - corner).mid(), acb(1, arb(3).sqrt()) / 2
-    tolerance = arb(2) ** -(ctx.prec * 3 // 4)
     allowed = (abs(transform(acb(corner))) * unit * tolerance).upper()
 
     def beyond(r: arb) -> arb:

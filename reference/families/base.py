@@ -10,8 +10,13 @@ from functools import cached_property
 from flint import arb, fmpq
 
 from exactgam import families
+from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.arithmetic.jets import Jet, Real, as_jet
 from exactgam.reference.families.links import LINKS, Derivatives
+
+
+class OutOfReach(Undecided):
+    """A likelihood that would take too long to work out. The fit itself does not need it."""
 
 
 class Formulas:

@@ -13,14 +13,16 @@ from functools import cached_property
 
 from flint import arb, arb_poly, ctx, fmpq
 
-from exactgam.reference.arithmetic.balls import Imprecise, Undecided
+from exactgam.reference.arithmetic.balls import Imprecise
 from exactgam.reference.arithmetic.jets import Jet, Real, as_jet, digamma
-from exactgam.reference.families.base import ExponentialFamily
+from exactgam.reference.families.base import ExponentialFamily, OutOfReach
 
 _BLOCK = 32
 """So many terms are summed at once, as a polynomial in exp z that all rows share."""
 
 _MOST_BLOCKS = 4000
+_FURTHEST_PEAK = 10**6
+"""The terms that count number some multiple of the root of the greatest term's j."""
 
 
 class Tweedie(ExponentialFamily):
@@ -97,8 +99,8 @@ class _Series:
         peak = ((z - a * a.log()) / (1 + a)).exp()
         if not peak.rad() < 1 + peak.mid() / 100:
             raise Imprecise
-        if not peak < (_BLOCK * _MOST_BLOCKS) ** 2 // ctx.prec:
-            raise Undecided("the Tweedie series needs too many terms at so small a scale")
+        if not peak < _FURTHEST_PEAK:
+            raise OutOfReach("the Tweedie series needs too many terms at so small a scale")
         most = (2 + a + 1 / a) ** 2 * 2
         sums, centre, left_out = [arb(0)] * count, int(float(peak)) // _BLOCK, arb(0)
         for way, k in ((1, centre), (-1, centre - 1)):

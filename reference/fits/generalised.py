@@ -7,6 +7,7 @@ from flint import arb, arb_mat, fmpq
 from exactgam.errors import InputError
 from exactgam.reference.arithmetic.balls import Imprecise
 from exactgam.reference.arithmetic.linalg import Matrix, Scalar
+from exactgam.reference.families.base import OutOfReach
 from exactgam.reference.fits.deviance import Deviance, NoMinimiser
 from exactgam.reference.fits.fit import Fit
 from exactgam.reference.fits.interval_newton import Objective
@@ -100,13 +101,16 @@ class GeneralisedFit(Fit):
 
     @cached_property
     def log_likelihood(self) -> Scalar | None:
-        """An unknown scale is taken as deviance/n. None where that is zero."""
+        """An unknown scale is taken as deviance/n. None where that is zero, or all but zero."""
         if not self.family.declared.has_likelihood:
             return None
         scale = arb(1) if self.family.known_scale else self.rss / self.data.n
         if scale == 0:
             return None
-        return self.deviance.normaliser(self.family, scale) - self.loss / scale
+        try:
+            return self.deviance.normaliser(self.family, scale) - self.loss / scale
+        except OutOfReach:
+            return None
 
     @cached_property
     def aic(self) -> Scalar | None:

@@ -6,6 +6,7 @@ guide it come from balls, so rounding cannot mislead it at extreme λ.
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -143,9 +144,22 @@ class Search:
                     break
         return rho
 
+    def _estimate(self, rho: Point) -> Point:
+        """The point with the parameter at its own minimum, if a descent stalled short of that.
+
+        It stalls where the criterion levels off, as the negative binomial's does at a large θ.
+        """
+        if not self.landscape.axis or math.isinf(self.value(rho)):
+            return rho
+        self.landscape.start = arb(rho[-1])
+        with ctx.workprec(_PRECISIONS[self._first]), suppress(ArithmeticError, Undecided):
+            self.landscape.estimate(self.lambdas(rho))
+        moved = self._with_parameter(rho[:-1])
+        return moved if self.value(moved) < self.value(rho) - _FLAT else rho
+
     def descend(self, rho: Point) -> Point:
         """Where going downhill from a point ends."""
-        while (snapped := self._snap(rho := self._slide(rho))) != rho:
+        while (snapped := self._snap(self._estimate(rho := self._slide(rho)))) != rho:
             rho = snapped
         return rho
 

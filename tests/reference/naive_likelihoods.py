@@ -44,6 +44,8 @@ def problem(family, link, lambdas=(8, 5), seed=0, **more):
     data["w"] = [rng.choice([1, 2, "3/2"]) for _ in range(ROWS)]
     if link == "log" and family in ("tweedie", "negative_binomial", "quasipoisson"):
         data["y"][0], data["y"][1] = 0, 25
+    if family == "tweedie":  # Whole numbers would draw p to 1, where the density has spikes.
+        data["y"] = [y and f"{y * 100 + rng.randint(0, 99)}/100" for y in data["y"]]
     terms = [
         {
             "basis": "matrix",
@@ -132,6 +134,7 @@ class Fit:
         self.family, self.known = self.name.removeprefix("quasi"), self.name in KNOWN_SCALE
         self.k = parameter or real(given["family_parameter"] or 0)
         self.mean, self.link = LINKS[given["link"]]
+        self.unbounded = given["link"] in ("log", "logit", "probit", "cloglog")
         self.y, self.w, self.o = ([real(v) for v in data[name]] for name in "ywo")
         self.X, self.new, self.P = _design(data), _design(given["predict"]), mp.zeros(6)
         for term, (name, block) in zip(given["terms"], BLOCKS.items(), strict=True):
@@ -161,7 +164,12 @@ class Fit:
             step = mp.lu_solve(self.newton, self.X.T * mp.matrix(self.slopes) + self.P * theta)
             if (size := mp.norm(step) / abs(theta[0])) < 1e-45:
                 break
-            theta -= step / (2 if size > 0.05 else 1)
+            if size > 1e-3:  # Far from the minimiser the curvatures may be negative.
+                safer = self._gram(list(map(abs, self.curvatures))) + self.P
+                step = mp.lu_solve(safer, self.newton * step)
+            while mp.norm(self.X * step, mp.inf) > max(abs(theta[0]) / 4, self.unbounded):
+                step /= 2
+            theta -= step
         else:
             raise AssertionError("the naive fit did not converge")
         self.theta, self.fitted = theta, list(map(self.mean, self.eta))

@@ -73,7 +73,7 @@ def test_the_tweedie_series_holds_the_density_and_its_derivatives(y, scale, p):
         size = naive.real(y)
         return naive.tweedie(size, size, naive.real(scale) + 2 * t, naive.real(p) + t)
 
-    with ctx.workprec(160):
+    with ctx.workprec(180):
         own = formulas("tweedie", "log", Jet(arb(fmpq(p)), arb(1)))
         found = own.saturated(fmpq(y), fmpq(1), Jet(arb(fmpq(scale)), arb(2)))
     low, middle, high = map(truth, (-(h := mp.mpf("1e-21")), 0, h))
@@ -92,13 +92,20 @@ def test_an_estimated_parameter_minimises_the_naive_reml(family, link):
     result = evaluate(Problem.parse(given))
     assert "proven local optimum" in result.message
     estimate = mp.mpf(str(result.family_parameter.mid))
-    low, high = (naive.Fit(given, estimate * (1 + sign * mp.mpf("1e-12"))) for sign in (-1, 1))
-    # An error of 1e-22 in the estimate would tilt these by 1e-34.
-    assert abs(low.reml() - high.reml()) < 1e-34
+    low, high = (naive.Fit(given, estimate * (1 + sign * mp.mpf("1e-14"))) for sign in (-1, 1))
+    # An error of 1e-22 in the estimate would tilt these by about 1e-36.
+    assert abs(low.reml() - high.reml()) < 1e-37
     assert result.family_parameter.rad < result.family_parameter.mid / 10**30
     assert low.edf < float(result.edf) < high.edf or high.edf < float(result.edf) < low.edf
     extra = float(result.aic) / 2 + float(result.log_likelihood) - float(result.edf)
     assert extra == pytest.approx(2 if family == "tweedie" else 1)
+
+
+def test_a_likelihood_that_is_out_of_reach_leaves_the_fit():
+    weights = {"w": [10**15, 1, 1, 1]}
+    given = {"columns": weights, "weights": "w", "family_parameter": "3/2"}
+    result = evaluate(pose("tweedie", "log", [1, 2, 1, 3], **given))
+    assert (result.status, result.aic, float(result.fitted[0])) == ("ok", None, pytest.approx(1))
 
 
 def test_counts_with_no_extra_spread_take_the_greatest_theta():

@@ -15,9 +15,6 @@ from tests.reference.naive_families import assert_encloses
 from tests.reference.selection.test_options import curves
 
 
-SEEDS = {"gaussian": 0, "gamma": 0, "negative_binomial": 0}
-
-
 def report(problem, *keys, **more):
     return solve(problem, Options(report=keys, **more))
 
@@ -93,14 +90,14 @@ def test_one_way_anova_is_the_test_of_a_factor_and_of_a_balanced_random_effect()
     ("pair", "select"),
     [
         (("gaussian", "identity"), "ml"),
-        (("gamma", "identity"), "reml"),
+        (("gamma", "log"), "reml"),
         (("negative_binomial", "log"), "reml"),
     ],
 )
 @mp.workdps(naive.DIGITS)
 def test_the_corrected_covariance_is_that_of_differences(pair, select):
     base, h = ("1/2", "1/3"), Fraction(1, 10**10)
-    given = naive.problem(*pair, lambdas=base, seed=SEEDS[pair[0]], family_parameter=None)
+    given = naive.problem(*pair, lambdas=base, family_parameter=None)
     problem = Problem.parse(given)
     estimate = evaluate(problem, keys=["family_parameter"], digits=40).family_parameter
     step, size = mp.log(1 + naive.real(h)), 2 + bool(estimate)
@@ -110,7 +107,7 @@ def test_the_corrected_covariance_is_that_of_differences(pair, select):
         lambdas = [
             Fraction(lam) * (1 + h) ** power for lam, power in zip(base, powers, strict=False)
         ]
-        moved = naive.problem(*pair, lambdas=lambdas, seed=SEEDS[pair[0]])
+        moved = naive.problem(*pair, lambdas=lambdas)
         return naive.Fit(moved, estimate and mp.mpf(str(estimate.mid)) * mp.exp(step * powers[2]))
 
     def bend(*axes):

@@ -75,7 +75,8 @@ def test_leaving_one_out_is_refitting_without_it():
 
 
 @pytest.mark.parametrize(
-    ("name", "gamma"), [("gcv", 2), ("gcv", 5), ("ubre", "7/5"), ("reml", 2), ("ml", 1), ("ml", 2)]
+    ("name", "gamma"),
+    [("gcv", 2), ("gcv", "41/10"), ("ubre", "7/5"), ("reml", 2), ("ml", 1), ("ml", 2)],
 )
 def test_a_global_optimum_is_stationary_and_beats_a_grid(name, gamma):
     problem = curves([1], options={"gamma": gamma})
