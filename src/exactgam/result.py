@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar, Union
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 from exactgam.display.notebook import Displayed
 from exactgam.io.json_text import Json
@@ -26,9 +26,12 @@ Status = Literal[
     "undecided",
 ]
 
-Value: TypeAlias = Union[float, Fraction, "Enclosure", "Expr", "fmpq", "arb", None]
-"""A SymPy number or an `Enclosure` from the reference, a float from an engine, or None where the
-problem does not determine the value."""
+if TYPE_CHECKING:
+    Value: TypeAlias = "float | Fraction | Enclosure | Expr | fmpq | arb | None"
+    """A SymPy number or an `Enclosure` from the reference (FLINT's numbers inside it), a float from
+    an engine, or None where the problem does not determine the value."""
+else:
+    Value = Any  # Naming the others would load SymPy and FLINT, which a float fit never needs.
 
 
 @dataclass(frozen=True)

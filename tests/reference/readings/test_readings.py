@@ -20,7 +20,7 @@ def report(problem, *keys, **more):
 
 
 def _tail(k, nu, t, df):
-    """P(χ²_(k−1) + aZ² + bZ′² > t): the last two are χ²₂ times a·cos² + b·sin² of a uniform angle."""
+    """P(χ²_(k−1) + aZ² + bZ′² > t): the last two are χ²₂·(a·cos² + b·sin² of a uniform angle)."""
     a, b = ((1 + nu + sign * mp.sqrt(1 - nu**2)) / 2 for sign in (1, -1))
     m = mp.mpf(k - 1) / 2
 
