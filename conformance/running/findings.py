@@ -79,6 +79,14 @@ def _shown_on(evidence: Evidence) -> dict[str, object]:
     }
 
 
+def _tells_more(example: Evidence, smallest: Evidence) -> bool:
+    """Whether an example is more ordinary than the smallest, or as ordinary and ten times worse."""
+    if rank(example.outcome.level) != rank(smallest.outcome.level):
+        return True
+    one, other = example.grade.comparison, smallest.grade.comparison
+    return bool(one and other and (one.digits or 0) + 1 < (other.digits or 0))
+
+
 def finding(cause: Cause) -> Finding:
     """The record of a cause."""
     counts = Counter(item.outcome.check for item in cause.cases)
@@ -92,7 +100,7 @@ def finding(cause: Cause) -> Finding:
         "group": check.group,
     }
     ordinary, grown = cause.most_ordinary, None
-    if rank(ordinary.outcome.level) < rank(cause.smallest.outcome.level):
+    if _tells_more(ordinary, cause.smallest):
         grown = Finding.parse(shared | _shown_on(ordinary) | {"cases": ()})
     cases = tuple(dict.fromkeys(item.outcome.case for item in cause.cases))
     whole = {"cases": cases, "threshold": cause.threshold, "grown": grown}

@@ -116,7 +116,7 @@ class Finding(_Saved):
     - `topic`: the result key or property that failed
     - `problem`: the content of a problem file, options included, that `exactgam solve` replays
     - `level`: that of `problem`
-    - `grown`: the same finding on the most ordinary problem found, if its level is more ordinary
+    - `grown`: the same finding where it does most harm on the most ordinary problems found
     - `threshold`: the size from which a feature matters on `problem`, in words
     - `regimes`: the hard features that the problem kept when it was shrunk
     - `comparisons`: the failing quantity first, then the fitted values if they are another

@@ -91,6 +91,7 @@ def _print_finding(console: Console, item: Shown, saved: bool) -> None:
     notes = [
         f"{finding.id}: {cases}; shown on {item.size}",
         item.worst,
+        finding.threshold and f"fails {finding.threshold}",
         item.grown and f"also on {item.grown.finding.level} data: {item.grown.error or 'the same'}",
         item.repeats and f"seen with {item.versions}",
         text.clipped(message, 300) if message not in finding.title else None,
