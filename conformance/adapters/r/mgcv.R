@@ -155,8 +155,9 @@ report_concurvity <- function(terms) {
 report_term_edf <- function(terms) {
   smooth <- vapply(terms, is_smooth, NA)
   if (all(vapply(terms, function(term) is.null(term[["by"]]), NA))) {
-    entries <- ifelse(smooth, sprintf("summary(model, re.test = FALSE)$edf[%d]", cumsum(smooth)),
-                      sprintf("sum(model$edf[which(model$assign == %d)])", cumsum(!smooth)))
+    entries <- ifelse(smooth, sprintf("with(model$smooth[[%d]], first.para:last.para)", cumsum(smooth)),
+                      sprintf("which(model$assign == %d)", cumsum(!smooth)))
+    entries <- sprintf("sum(model$edf[%s])", entries)
     report(term_edf = sprintf("c(%s)", toString(entries)))
   }
 }

@@ -171,7 +171,7 @@ def test_mgcvs_chosen_lambdas_are_converted(opened, name):
         ("mgcv", "inverse_gaussian", "inverse_square", None, "size"),
         ("mgcv", "gaussian", "log", None, "size"),
         ("statsmodels", "negative_binomial", "log", 2, "count"),
-        ("statsmodels", "inverse_gaussian", "inverse_square", None, "size"),
+        ("statsmodels", "inverse_gaussian", "log", None, "size"),
         ("glum", "tweedie", "log", 1.5, "count"),
         ("glum", "negative_binomial", "log", 2, "count"),
         ("scikit-learn", "poisson", "log", None, "count"),
