@@ -38,4 +38,3 @@ def fit(script: Script) -> None:
         script.report(term_edf="model.edf_")
     if script.problem["family"] == "gaussian":
         script.report(scale="model.scale_")
-        script.another_way("second_fit", f"{model}.fit(2 * X, y).fit({data}).predict(X)")
