@@ -174,7 +174,7 @@ class TermTests:
         else:
             factor = np.linalg.inv(np.linalg.cholesky(rows[:, own]))
         rows, z = factor @ rows, factor @ self._theta[own]
-        weights = np.linalg.eigvalsh(rows @ spread @ rows.T)
+        weights = np.asarray(np.linalg.eigvalsh(rows @ spread @ rows.T), np.float64)
         weights = weights[weights > max((2 * EPSILON) ** 0.8 * weights[-1], 0)]
         if not len(weights):
             return None

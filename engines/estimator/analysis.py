@@ -1,5 +1,6 @@
 """What an analyst does with a fitted `GAM`: look at its terms, test them, and check the fit."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,7 +67,8 @@ class Analysis(Results):
         import pandas as pd
 
         fitted, (j, level) = self._result, self._place(term)
-        own, columns = fitted.model.terms[j], {}
+        own = fitted.model.terms[j]
+        columns: Mapping[str, object] = {}
         if X is None:
             axes = effects.default_axes(fitted, j, whole("points", points, 1))
             if level is not None:

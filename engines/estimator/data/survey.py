@@ -80,7 +80,7 @@ def _earlier(a: _Place, b: _Place) -> _Place:
     return a[0] + b[0], a[1] if a[1] is not None or b[1] is None else a[0] + b[1]
 
 
-def _scramble(bits: Any, factor: int) -> Any:
+def scramble(bits: Any, factor: int = _MIX) -> Any:
     """A permutation of 64-bit integers, undone by the inverse factor."""
     for _ in range(2):
         bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(factor)
@@ -96,7 +96,7 @@ def _least(hashes: Any) -> Any:
 
 def _hashes(names: Sequence[str], chunk: Chunk) -> list[Any]:
     columns: list[Any] = [chunk.get(Key(name)) for name in names]
-    return [chunk.device.host(_least(_scramble((x + 0.0).view(np.uint64), _MIX))) for x in columns]
+    return [chunk.device.host(_least(scramble((x + 0.0).view(np.uint64), _MIX))) for x in columns]
 
 
 def _union(a: list[Any], b: list[Any]) -> list[Any]:
@@ -106,7 +106,7 @@ def _union(a: list[Any], b: list[Any]) -> list[Any]:
 def distinct(rows: Rows, names: Sequence[str]) -> dict[str, Floats]:
     """Each column's distinct values, sorted. Of more than `SAMPLE`, those of least hash."""
     found = zip(names, rows.fold(partial(_hashes, names), _union), strict=True)
-    return {name: np.sort(_scramble(hashes, _UNMIX).view(np.float64)) for name, hashes in found}
+    return {name: np.sort(scramble(hashes, _UNMIX).view(np.float64)) for name, hashes in found}
 
 
 def few(name: str, cells: Collection[Any]) -> Collection[Any]:

@@ -54,7 +54,7 @@ def _least_hashed(xp: ModuleType, hashes: OnDevice, points: OnDevice) -> tuple[O
 def _hashed_points(keys: tuple[Key, ...], chunk: Chunk) -> tuple[OnDevice, Floats]:
     x, hashes = chunk.stack(keys)[0] + 0.0, chunk.xp.zeros(chunk.size, dtype=np.uint64)
     for column in x:
-        hashes = survey._scramble(hashes ^ column.view(np.uint64), survey._MIX)
+        hashes = survey.scramble(hashes ^ column.view(np.uint64))
     hashes, points = _least_hashed(chunk.xp, hashes, x.T)
     return chunk.device.host(hashes), chunk.device.host(points)
 

@@ -41,11 +41,11 @@ Rows = list[tuple[dict[str, Level], int]]
 def _levels(fitted: Fitted, terms: Sequence[BaseTerm]) -> dict[str, list[Level]]:
     """Each factor's levels. An extreme one would make an infinite baseline, so it goes last."""
     extreme = {(own.columns, own.levels) for own in fitted.statistics.extremes}
-    return {
-        name: sorted(levels, key=lambda level, name=name: ((name,), (level,)) in extreme)  # type: ignore[misc]
-        for term in terms
-        for name, levels, _ in term.level_columns
-    }
+
+    def reordered(name: str, levels: Sequence[Level]) -> list[Level]:
+        return sorted(levels, key=lambda level: ((name,), (level,)) in extreme)
+
+    return {name: reordered(name, own) for term in terms for name, own, _ in term.level_columns}
 
 
 def _moves(name: str, levels: list[Level] | None, contrast: bool) -> Iterator[tuple[str, Rows]]:
@@ -114,13 +114,8 @@ def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coeffici
             limits = np.add.reduceat(signs * fitted.limits(table), starts)
             estimates, errors = estimates + limits, errors + abs(limits)
         ratios = estimates / errors
-    return [
-        Coefficient(
-            name,
-            *own,
-            math.nan if math.isnan(own[2]) else chi_squared_tail(own[2] ** 2, 1, fitted.test_df),
-        )
-        for name, *own in zip(
-            contrasts, estimates.tolist(), errors.tolist(), ratios.tolist(), strict=True
-        )
+    p_values = [
+        math.nan if math.isnan(t) else chi_squared_tail(t * t, 1, fitted.test_df) for t in ratios
     ]
+    columns = (own.tolist() for own in (estimates, errors, ratios))
+    return list(map(Coefficient, contrasts, *columns, p_values))

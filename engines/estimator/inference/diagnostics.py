@@ -103,13 +103,13 @@ def quantiles(fitted: Fitted, rows: Observed, level: float) -> Quantiles:
 class BasisCheck(NamedTuple):
     """`k` is the most EDF that a smooth can have, and `edf` what it has.
 
-    `index` is the variance of the residuals as estimated from neighbouring rows, over their mean
-    square. Well below 1, with a small `p_value`, it shows a pattern that the smooth has missed.
+    `k_index` is the residuals' variance as estimated from neighbouring rows, over their mean
+    square. Well below 1, with a small `p_value`, it shows a pattern that the smooth missed.
     """
 
     k: int
     edf: float
-    index: float
+    k_index: float
     p_value: float
 
 

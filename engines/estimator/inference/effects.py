@@ -148,7 +148,7 @@ def _band(estimate: Floats, variance: Floats, level: float, loadings: Floats | N
 def _at_limits(band: Band, eta: Floats) -> Band:
     """An infinite estimate has an infinite standard error, and so a band that says nothing."""
     infinite = np.isinf(eta)
-    ends = (eta, np.inf, -np.inf, np.inf)
+    ends: tuple[Floats | float, ...] = (eta, np.inf, -np.inf, np.inf)
     return Band(*(np.where(infinite, end, own) for end, own in zip(ends, band, strict=True)))
 
 
@@ -240,7 +240,7 @@ def term_band(
         scope = np.eye(copies)[:, [place.level]].repeat(len(scope) // copies, axis=0)
     root = covariance_root(fitted, coverage.corrected)[own] * scope
     if isinstance(root, np.ndarray) and np.isfinite(root).all():
-        root = np.linalg.qr(root.T, mode="r").T  # The same covariance, in fewer passes.
+        root = np.transpose(np.linalg.qr(root.T, mode="r"))  # The same KKᵀ, in fewer passes.
     (estimate,) = design.columns(fitted.predictor.coefficients[own][:, None] * scope)
     variance = sum((values**2 for values in design.columns(root)), np.zeros(table.size))
     band = _band(

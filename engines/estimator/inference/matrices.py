@@ -1,1 +1,37 @@
-"""The design matrix and the covariance, over the coefficients that `coef_` lists."""
+"""The design matrix and the covariance, over the coefficients that `coef_` lists.
+
+A fit keeps its raw coefficients. Both these and the declared ones are linear in the working
+coordinates, which the model's layout can rebuild, so that is the way from one to the other.
+"""
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.design.blocks import Block
+from exactgam.engines.estimator.data.table import Table
+from exactgam.engines.estimator.fitted import Fitted, padded
+from exactgam.engines.estimator.inference import effects
+
+
+def design_matrix(fitted: Fitted, table: Table) -> Floats:
+    """A column of ones, and then each term's basis, centred as the term is."""
+    effects.check_entries(table.size, 1 + sum(term.size for term in fitted.model.terms))
+    parts = [np.ones((table.size, 1))]
+    for j, block in enumerate(map(Block, fitted.predictor.layout.bases)):
+        parts.append(effects.term_design(fitted, j, table) @ (block.to_raw @ block.from_declared))
+    return padded(table.dropped, np.hstack(parts))
+
+
+def covariance(fitted: Fitted, corrected: bool) -> Floats:
+    """The covariance of the intercept and of each term's declared coefficients."""
+    predictor, root = fitted.predictor, effects.covariance_root(fitted, corrected)
+    parts = [to_double(root[0] + predictor.centres @ root)[None] * fitted.model.intercept]
+    for basis, own in zip(predictor.layout.bases, predictor.layout.columns, strict=True):
+        block = Block(basis)
+        to_raw = block.to_raw @ np.eye(block.size)
+        lengths = np.linalg.norm(to_raw, axis=0)
+        working = np.linalg.pinv(to_raw / lengths) / lengths[:, None] @ to_double(root[own])
+        parts.append(block.declared(to_double(predictor.centres[own]) @ to_raw) @ working)
+    whole = np.vstack(parts)
+    return np.asarray(whole @ whole.T)

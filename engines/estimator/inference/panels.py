@@ -1,9 +1,10 @@
 """The panels that show each term: curves, levels, or a surface with slices through it."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -99,9 +100,10 @@ class TermPanels:
         return [dict(zip(names, levels, strict=True)) for levels in every]
 
     def _members(self, cell: Cell) -> Flags:
-        assert self._rows
-        tests = [on_host(at_level(self._rows, name, level)) for name, level in cell.items()]
-        return np.all([np.ones(self._rows.size, dtype=bool), *tests], axis=0)
+        members = np.ones(self._rows.size if self._rows else 0, dtype=bool)
+        for name, level in cell.items() if self._rows else ():
+            members &= on_host(at_level(cast(Table, self._rows), name, level))
+        return members
 
     def _curves(self, axes: "Axes") -> None:
         """A curve for each level, over the range of that level's rows, with a rug of them."""
@@ -111,17 +113,15 @@ class TermPanels:
         for cell, band in zip(
             cells, _split(self._band({**self._factors, name: x}), len(cells)), strict=True
         ):
-            shown, members = np.ones(len(x), dtype=bool), self._rows and self._members(cell)
+            shown, members = np.ones(len(x), dtype=bool), self._members(cell)
             own = numbers(self._rows, name)[members] if self._rows else x[:0]
             if cell and len(own):
                 shown = (x >= own.min() - (x[1] - x[0])) & (x <= own.max() + (x[1] - x[0]))
             lines.append(line := _draw_curve(axes, x, band, shown, few))
-            style = {"color": line.get_color() if cell and few else "0.3", "alpha": 0.6}
-            axes.vlines(
-                np.unique(own), 0, 0.03, transform=axes.get_xaxis_transform(), lw=0.8, **style
-            )
+            colour, edge = line.get_color() if cell and few else "0.3", axes.get_xaxis_transform()
+            axes.vlines(np.unique(own), 0, 0.03, colour, transform=edge, linewidth=0.8, alpha=0.6)
             if self._partial is not None:
-                axes.scatter(own, self._partial[members], s=5, linewidths=0, **style)
+                axes.scatter(own, self._partial[members], 5, color=colour, linewidths=0, alpha=0.5)
         axes.set(xlabel=as_text(name), ylabel="effect")
         _legend(axes, lines, list(map(_name, cells)), ", ".join(self._factors))
 
@@ -175,7 +175,7 @@ class TermPanels:
             np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1) / widths,
         )
         steps = [np.diff(np.unique(column)) for column in points.T]
-        spacing = np.hypot(*(np.median(own) if len(own) else 0.0 for own in steps))
+        spacing = math.hypot(*(np.median(own) if len(own) else 0.0 for own in steps))
         return np.asarray(KDTree(points).query(places)[0] <= max(_TOO_FAR, 0.6 * spacing))
 
     def _surfaces(self, title: str) -> Iterator[Panel]:
@@ -205,12 +205,13 @@ class TermPanels:
         values = effects.term_values(self._fitted, self._place, table).reshape(len(x), len(y))
         near = self._near(points, x, y)
         top = abs(values[near]).max() or 1.0
-        shown = np.ma.masked_array(values, ~near).T  # type: ignore[no-untyped-call]
+        shown = np.ma.masked_array(values, ~near).T
         filled = axes.contourf(x, y, shown, 15, cmap="RdBu_r", vmin=-top, vmax=top)
         axes.figure.colorbar(filled, ax=axes, label="effect")
         if points is not None:
             axes.scatter(
-                *points.T,
+                points[:, 0],
+                points[:, 1],
                 s=8 if len(points) < 300 else 1.5,
                 color="black",
                 alpha=0.35,

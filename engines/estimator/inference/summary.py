@@ -95,7 +95,7 @@ def _certificate(proof: Certificate | str) -> str:
     if isinstance(proof, str):
         return f"No certificate: {proof}."
     error, gap = (
-        f"{Context(2, ROUND_CEILING).plus(Decimal(bound)):g}"
+        f"{Context(2, ROUND_CEILING).plus(Decimal(float(bound))):g}"
         for bound in (proof.fitted_error, proof.objective_gap)
     )
     return f"Proven at these λ: fitted values err by at most {error}, the objective by {gap}."

@@ -36,6 +36,15 @@ def test_every_output(run):
     assert_allclose(predictions()[0], floats(exact["fitted"]), atol=1e-13)
 
 
+def test_mgcvs_options_and_the_checks(run):
+    options = "--family nb(2) --select ML --gamma 1.4 --shrink --knots x=0,1 --check-k"
+    outputs = "--plot p.svg --residuals --qq-plot q.svg --save m.json"
+    done = run("fit", "data.csv", "poisson ~ s(x, bs='cc') + s(z)", *f"{options} {outputs}".split())
+    assert all(word in done.stdout for word in ("theta = 2", "ML with γ = 1.4", "check of k"))
+    model = GAM.load("m.json")
+    assert model.knots_[0][[0, -1]].tolist() == [0, 1] and len(model.lam_) == 3
+
+
 def test_new_rows(run):
     pd.DataFrame({"x": [0.5, 2.0], "u": [0, np.log(2)]}).to_parquet("new.parquet")
     options = ["--family", "poisson", "--new", "new.parquet", "--predictions", "out.csv"]
@@ -59,6 +68,7 @@ def test_a_fit_that_falls_short_exits_with_1(run):
         ("--save m.json --plot p.gif", ".png or .svg"),
         ("--save m.json --problem ./m.json", "path of its own"),
         ("--new data.csv", "--predictions"),
+        ("--knots x", "hour=0,24"),
         ("--level 95", "between 0 and 1"),
     ],
 )

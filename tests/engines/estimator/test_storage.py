@@ -26,6 +26,8 @@ FIRST = Path(__file__).with_name("model-1.json")
             "family": "gamma",
             "link": "log",
         },
+        {"formula": "~ s(x, z, k=7) + s(z, g, bs='fs', k=4)", "family": "tw", "shrink": True},
+        {"formula": "~ ti(x, z, bs='ps', k=4) + x*ordered(g)", "knots": {"z": np.array([0, 1])}},
     ],
 )
 def test_a_saved_or_pickled_model_is_the_same_to_the_bit(parameters, tmp_path):
@@ -52,6 +54,18 @@ def test_a_file_of_the_first_format_still_reads():
     assert_allclose(
         model.predict(DATA), exactgam.fit(DATA, model.formula).predict(DATA), atol=1e-11
     )
+
+
+def test_the_first_format_keeps_its_uncentred_curves_and_its_numeric_levels(tmp_path):
+    GAM.load(FIRST.with_name("model-1-levels.json")).save(tmp_path / "again.json")
+    new = {"x": [0.25, 1.5], "g": ["b", "c"], "h": ["p", "q"], "dose": [0.1, 0.3], "u": [0, 1]}
+    for path in (FIRST.with_name("model-1-levels.json"), tmp_path / "again.json"):
+        band = (model := GAM.load(path)).band(new)
+        assert_allclose(band.estimate, [2.5109904084544166, 0.021395335885697912], 1e-13)
+        assert_allclose(band.standard_error, [0.17625514765169714, 1.0884414996973002], 1e-12)
+        assert model.term_edf_["s(x, by=g)"] == 4.740752262806282
+        assert model.term_tests()["g"].p_value == pytest.approx(0.002482948499492749, 1e-12)
+        assert "dose[0.1 − 0] 0.174357 0.1837" in " ".join(model.summary().split())
 
 
 def test_other_files_are_neither_read_nor_replaced(tmp_path):

@@ -34,6 +34,9 @@ def fit(formula, data=DATA, **parameters):
         ("factor(k) + log(x + 1)", {"k": ("factor", 4), "log(x + 1)": ("linear", 1)}),
         ("x*z - z + x", {"x": ("linear", 1), "x:z": ("linear", 1)}),
         ("(x + z):g", {"x:g": ("linear", 3), "z:g": ("linear", 3)}),
+        ("s(x, z) + s(u, bs='ts')", {"s(x, z)": ("thin_plate", 30), "s(u)": ("thin_plate", 10)}),
+        ("s(x, k, bs='fs', xt='cr', k=4)", {"s(x, k)": ("natural", 16)}),
+        ("s(x, bs='cp', k=6) + ns(z, 3)", {"s(x)": ("cyclic_bspline", 6), "ns(z)": ("natural", 4)}),
         ("1", {}),
     ],
 )
@@ -47,6 +50,45 @@ def test_lambdas_are_fixed_by_sp_fx_and_lam():
     model = fit("y ~ te(x, z, sp=c(2, -1)) + s(u, fx=TRUE, k=4) + s(k)", lam=[None, None, None, 7])
     assert model.lam_[[0, 2, 3]].tolist() == [2, 0, 7] and model.lam_[1] != 1
     assert model.term_edf_["s(u)"] == pytest.approx(3)
+
+
+def test_a_df_is_the_terms_edf_beside_a_chosen_lambda():
+    model = fit("y ~ s(x, 4) + s(z, df=2.5, bs='ps') + s(u)")
+    assert [model.term_edf_["s(x)"], model.term_edf_["s(z)"]] == pytest.approx([4, 2.5], abs=1e-6)
+
+
+def test_knots_for_the_whole_model_are_those_of_each_term():
+    whole = fit("y ~ s(x, bs='cc') + te(z, u)", knots={"x": [0, 1], "u": np.linspace(0, 1, 3)})
+    each = fit("y ~ s(x, bs='cc', knots=c(0, 1)) + te(z, u, knots=list(NULL, c(0, 0.5, 1)))")
+    assert whole.model_ == each.model_
+    with pytest.raises(InputError, match="'xx', which is in no smooth"):
+        fit("y ~ s(x)", knots={"xx": [0, 1]})
+
+
+@pytest.mark.parametrize(
+    "right", ["s(x) + s(u)", "s(x, bs='cs') + s(u, bs='cs')", "s(x, bs='ts') + s(u, bs='ts')"]
+)
+def test_shrinkage_removes_a_term_that_does_nothing(right):
+    model = fit(f"y ~ {right}", shrink="bs" not in right)
+    assert model.term_edf_["s(u)"] < 0.3 and model.term_edf_["s(x)"] > 3
+
+
+@pytest.mark.parametrize(("shape", "order", "sign"), [("decreasing", 1, -1), ("convex", 2, 1)])
+def test_a_shape_holds_and_is_the_references_fit(shape, order, sign):
+    by_formula = fit(f"y ~ s(x, k=6, shape='{shape}') + z")
+    by_features = exactgam.GAM(7, shape=[shape, None]).fit(DATA[["x", "z"]], DATA.y)
+    for model, given in ((by_formula, [DATA]), (by_features, [DATA[["x", "z"]], DATA.y])):
+        assert (sign * model.derivative("s(x)", order=order).estimate).min() > -1e-9
+        exact = reference.solve(model.problem(*given), keys=["fitted"])
+        assert_allclose(model.predict(given[0]), floats(exact.fitted), atol=1e-11)
+        assert shape in model.summary()
+
+
+def test_an_ordered_categorical_gives_differences_from_its_first_level():
+    ranked = DATA.assign(g=pd.Categorical(DATA.g, ["c", "a", "b"], ordered=True))
+    model = fit("y ~ g + s(x) + s(x, by=g, k=5)", ranked)
+    assert list(model.term_edf_)[2:] == ["s(x, by=g)[a]", "s(x, by=g)[b]"] and model.unique_
+    assert not model.partial_effect(2, ranked[ranked.g == "c"]).estimate.any()
 
 
 def test_expressions_names_and_offsets():
@@ -166,16 +208,18 @@ def test_a_long_sum():
 
 NAMES = st.sampled_from(["x", "z", "g", "k", "w", "binomial", "log(x)", "factor(k)", "I(x > z)"])
 WORDS = """0 1 2 3 4 -1 .5 1e999 TRUE NA Inf c() c(1,2) c(3,4) c(0,.5,1) list(1,c(2,1)) c(NA,3)
-    're' 'cc' 'ps' 'bs' c('ps','cc') x g factor(k)"""
+    're' 'fs' 'tp' 'ts' 'cs' 'cp' 'convex' 'cc' 'ps' 'bs' c('ps','cc') x g factor(k)"""
 VALUES = st.sampled_from(WORDS.split())
 OPTIONS = st.dictionaries(
-    st.sampled_from(["k", "bs", "m", "by", "sp", "fx", "knots"]), VALUES, max_size=3
+    st.sampled_from(["k", "bs", "m", "by", "sp", "fx", "knots", "id", "df", "shape", "d"]),
+    VALUES,
+    max_size=3,
 )
 SMOOTHS = st.builds(
     lambda head, names, given: (
         f"{head}({','.join(names + [f'{k}={v}' for k, v in given.items()])})"
     ),
-    st.sampled_from(["s", "s", "te"]),
+    st.sampled_from(["s", "s", "s", "te", "ti", "ns"]),
     st.lists(NAMES, min_size=1, max_size=2),
     OPTIONS,
 )
