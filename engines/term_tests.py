@@ -37,8 +37,6 @@ def mixture_tail(x: float, weights: Sequence[float] | Floats, residual_df: float
     >>> round(mixture_tail(3.841458820694124, [1.0], None), 12)
     0.05
     """
-    from scipy.optimize import brentq
-
     top = max(weights)
     a, x = 2 * np.asarray(weights) / top, x / top
     if x <= 1e-40:
@@ -52,9 +50,13 @@ def mixture_tail(x: float, weights: Sequence[float] | Floats, residual_df: float
         s = share * end
         return float((a * s / (1 - a * s)).sum() / 2 - x * s / (1 + b * s) - 1)
 
-    if slope(1 - 1e-12) < 0:
+    low, high = 0.0, 1 - 1e-12
+    if slope(high) < 0:
         return 0.0 if upper else 1.0
-    saddle = end * brentq(slope, 0, 1 - 1e-12, xtol=1e-15)
+    while high - low > 1e-3 * min(low, 1 - high):  # Any path near the saddle serves.
+        middle = (low + high) / 2
+        low, high = (middle, high) if slope(middle) < 0 else (low, middle)
+    saddle = end * low
     curvature = ((a / (1 - a * saddle)) ** 2).sum() / 2 + x * b / (1 + b * saddle) ** 2
     width, reach = (curvature + saddle**-2) ** -0.5, 15 if (a > 0.02).sum() > 20 else 90
     # Leaning the path damps the oscillation of a few terms, but makes a product of many grow.

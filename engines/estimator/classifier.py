@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Self
 
@@ -17,23 +18,57 @@ from exactgam.engines import devices
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.estimator.data import reading
 from exactgam.engines.estimator.data.sources import frame_keys
+from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table, on_host
 from exactgam.engines.estimator.estimator import Estimator
 from exactgam.engines.estimator.fitted import Fitted
+from exactgam.engines.estimator.formula.design import Design, Part
+from exactgam.engines.estimator.formula.knots import even_bspline
 from exactgam.engines.estimator.formula.reader import Formula
 from exactgam.engines.estimator.outcomes import NoMinimiserError
 from exactgam.engines.estimator.parameters import refusing_unknown
 from exactgam.engines.estimator.results import Column, Data, Lam, TermName
+from exactgam.engines.estimator.training import train
 from exactgam.errors import InputError
 from exactgam.problem import Model
+from exactgam.terms import Factor, Linear, Random
+
+
+@dataclass(frozen=True)
+class _Ridged:
+    """A design whose lines and factors have a ridge with λ = 1. A line's is on its total rise."""
+
+    design: Design
+
+    @property
+    def intercept(self) -> bool:
+        return self.design.intercept
+
+    @property
+    def size(self) -> int:
+        return self.design.size
+
+    def parts(self, table: Table, extents: Mapping[str, Extent]) -> list[Part]:
+        parts = self.design.parts(table, extents)
+        for j, (label, term, *_) in enumerate(parts):
+            if isinstance(term, Factor) and not term.by:
+                term = Random.parse({"x": term.x, "levels": table.levels(term.x), "lam": 1})
+            elif isinstance(term, Linear) and not term.by:
+                term = even_bspline(
+                    term.x, extents[term.x][:2], 2, 1, ("difference", 1), Fraction(1)
+                )
+            else:
+                continue
+            parts[j] = Part(label, term, (True,))
+        return parts
 
 
 class GAMClassifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A `GAM` of the binomial family for two classes. It models the probability of `classes_[1]`.
 
-    The parameters, attributes and other methods are those of `GAM`. If a straight line in the
-    smooths' variables separates the classes, no fit is best. The classifier then shrinks every
-    smooth with λ = 1, warns, and sets `converged_` to False.
+    The parameters, attributes and other methods are those of `GAM`. If the classes are separated,
+    no fit is best. The classifier then shrinks every term with λ = 1, warns,
+    and sets `converged_` to False.
 
     >>> X = np.arange(12.0)[:, None]
     >>> model = GAMClassifier(n_splines=5).fit(X, list("nnnynnynyyyy"))
@@ -132,8 +167,9 @@ class GAMClassifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[
         except NoMinimiserError as error:
             shrunk = copy(self)
             shrunk.lam, shrunk.shrink, shrunk.df = 1, True, None
-            fitted = Estimator._train(shrunk, table, outline, formula, features)
-            reason = f"{error}. In its place, every smooth is shrunk with λ = 1"
+            design = _Ridged(shrunk._design(formula, features))
+            fitted = train(table, outline, design, shrunk._settings(outline))
+            reason = f"{error}. In its place, every term is shrunk with λ = 1"
             statistics = replace(fitted.statistics, converged=False, shortfall=reason)
             return replace(fitted, statistics=statistics)
 

@@ -26,6 +26,14 @@ from exactgam.values.levels import level_text
 
 
 @dataclass(frozen=True)
+class Bounds(Certificate):
+    """A certificate in doubles."""
+
+    fitted_error: float
+    objective_gap: float
+
+
+@dataclass(frozen=True)
 class Statistics:
     """What a fit reports of itself. `exactgam.result.Values` defines the shared names.
 
@@ -55,7 +63,7 @@ class Statistics:
     unique: bool | None
     shared: tuple[int, ...]
     ranges: dict[str, tuple[float, float]]
-    certificate: Certificate | str | None
+    certificate: Bounds | str | None
     rows: int | None = None
     dates: tuple[str, ...] = ()
     dropped: tuple[int, ...] = ()

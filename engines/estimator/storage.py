@@ -137,10 +137,8 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     """Format 1 had no constraints, no figures for single levels, and tests as (statistic, rank)."""
     keys = dict(content)
     keys["model"] = keys["model"] | {"terms": terms_from_format_1(keys["model"]["terms"])}
-    s, known = (
-        _Statistics.parse({"own": keys["statistics"]}).own,
-        Model.parse(keys["model"]).distribution.known_scale,
-    )
+    s = _Statistics.parse({"own": keys["statistics"]}).own
+    known = Model.parse(keys["model"]).distribution.known_scale
     keys["tests"] = [
         f_test(wald, rank, s.scale, None if known else s.residual_df) if rank and s.scale else None
         for wald, rank in keys["tests"]
@@ -188,11 +186,11 @@ def restore(content: dict[str, Any]) -> Fitted:
 
 
 def write(
-    path: str | Path, form: str, parameters: Mapping[str, object], content: dict[str, object]
+    path: str | Path, form: str, parameters: Mapping[str, object], content: Mapping[str, object]
 ) -> None:
     """Write a file of the format `form`. It replaces only another of that kind."""
     head = {"format": form, "parameters": parameters}
-    safe_write.write(path, json_text.dumps(head | content, depth=2) + "\n", _marker(form))
+    safe_write.write(path, json_text.dumps({**head, **content}, depth=2) + "\n", _marker(form))
 
 
 def read(path: str | Path, form: str, build: Callable[[dict[str, Any]], Restored]) -> Restored:

@@ -1,7 +1,7 @@
 """Fit a design to a table: survey the columns, build the model, solve, and let the rows go."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from fractions import Fraction
 from functools import partial
 
@@ -13,7 +13,7 @@ from exactgam.engines.estimator import extreme_levels
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.extreme_levels import Extreme
-from exactgam.engines.estimator.fitted import Fitted, Statistics
+from exactgam.engines.estimator.fitted import Bounds, Fitted, Statistics
 from exactgam.engines.estimator.formula.design import Design, Part, lambda_numbers
 from exactgam.engines.estimator.inference import identify
 from exactgam.engines.estimator.inference.details import FitDetails
@@ -24,11 +24,13 @@ from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection import Choice
 from exactgam.engines.solvers.separation import Separated
 from exactgam.problem import Model, check_weights
-from exactgam.result import Certificate
 from exactgam.terms import Linear
 
 SAMPLE_ROWS = 5_000
 """The most training rows that a fitted model keeps in memory, for its plots and checks."""
+
+_CAUTION = 1.4
+"""The usual γ against overfitting."""
 
 _CRITERIA = {
     "gcv": "one λ by GCV",
@@ -68,18 +70,25 @@ def _choice(model: Model, parts: Sequence[Part], settings: Settings) -> Choice |
     return settings.choice(free, frozenset(fixed), targets, model.estimates_parameter)
 
 
+def _interpolates(solved: Fit, choice: Choice) -> bool:
+    """Whether a criterion has fallen for a fit with hardly any residuals, as it can on few rows."""
+    objective = solved.objective
+    if choice.criterion == "gcv":
+        return solved.edf > objective.n / 2
+    return (
+        objective.gaussian and objective.coordinates.size > objective.n and solved.residual_df < 1
+    )
+
+
 def _solve(
     table: Table, model: Model, choice: Choice | None, settings: Settings
 ) -> tuple[Fit, Choice | None]:
-    """The fit, and the choice that gave it. On few rows GCV may interpolate; REML stands in."""
-    rows, options = (
-        table.rows(model, model.inputs),
-        settings.options.model_copy(update={"select": None}),
-    )
+    """The fit, and the choice that gave it. A default choice that interpolates gives way."""
+    rows = table.rows(model, model.inputs)
+    options = settings.options.model_copy(update={"select": None})
     solved = fit(model, rows, options, choice, settings.progress)
-    by_gcv = choice and choice.criterion == "gcv" and choice.df is None
-    if choice and by_gcv and settings.default and solved.edf > solved.objective.n / 2:
-        choice = replace(choice, criterion="reml")
+    if choice and settings.default and choice.df is None and _interpolates(solved, choice):
+        choice = replace(choice, criterion="reml", gamma=max(choice.gamma, _CAUTION))
         solved = fit(model, rows, options, choice, settings.progress)
     return solved, choice
 
@@ -129,10 +138,11 @@ def _selection(solved: Fit, choice: Choice | None) -> str:
     return text + f" with γ = {choice.gamma:g}" * (choice.gamma != 1)
 
 
-def _certificate(solved: Fit, table: Table) -> Certificate | str:
+def _certificate(solved: Fit, table: Table) -> Bounds | str:
     if table.rounded:
         return f"the decimals in column {table.rounded[0]!r} were rounded to doubles"
-    return certify(solved)
+    proof = certify(solved)
+    return proof if isinstance(proof, str) else Bounds(*map(float, astuple(proof)))
 
 
 def _detach(

@@ -263,7 +263,7 @@ class Smooth:
             term = multiplied(term, self.by, table, self.by.is_ordered(table))
         term = shaped(term, self._given.get("shape"))
         # As in mgcv, a smooth is centred even in a model with no intercept.
-        free = self.kind or (self.by and not term.by_levels) or isinstance(term, terms.Random)
+        free = self.kind or (self.by and not term.by_levels) or term.keeps_mean
         centred = term.holds_constant and not free
         term = term.model_copy(update={"constraint": "sum_to_zero" if centred else "none"})
         unpenalised = _flags("fx", self._given.get("fx"), max(len(self.requests), 1), False)

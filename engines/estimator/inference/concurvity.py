@@ -18,7 +18,6 @@ from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.fitted import Fitted
-from exactgam.engines.estimator.inference.details import declared_columns
 from exactgam.engines.solvers.factorisations import Quadratic, Revealing
 from exactgam.errors import InputError
 
@@ -70,9 +69,9 @@ class _Design:
             return Concurvity(np.nan, np.nan, np.nan)
         means = self.sums[own] * share
         means += (self.sums[own] - means * float(self.rows)) * share
-        if block.centred:
+        if block.own.recentred:
             gram = gram - means[:, None] * self.sums[None, :]
-        v, declared = gram[:, own], declared_columns(block, means.hi)
+        v, declared = gram[:, own], block.declared(means.hi)
         cross = to_double_double(np.zeros((len(v.hi), 0)))
         if len(others):
             among = self.gram[others][:, others]

@@ -10,7 +10,6 @@ from exactgam.engines import smoothness
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data.rows import Rows
-from exactgam.engines.design.blocks import Block
 from exactgam.engines.estimator.inference.identify import Rule
 from exactgam.engines.estimator.inference.significance import FTest
 from exactgam.engines.fitting import Fit
@@ -71,15 +70,6 @@ class Details(Protocol):
 
     @property
     def correction(self) -> Correction | None: ...
-
-
-def declared_columns(block: Block, means: Floats) -> Floats:
-    """The declared coefficients of a term's working columns, whose `means` are given.
-
-    Where the basis holds the constants, the mean is taken out: the coefficients then give the same
-    centred term whether or not the basis itself is centred.
-    """
-    return block.declared(means)
 
 
 class FitDetails:

@@ -7,13 +7,12 @@ from decimal import ROUND_CEILING, Context, Decimal
 import numpy as np
 
 from exactgam.engines.estimator.data.notes import data_notes
-from exactgam.engines.estimator.fitted import Fitted
+from exactgam.engines.estimator.fitted import Bounds, Fitted
 from exactgam.engines.estimator.formula.bases import basis_name
 from exactgam.engines.estimator.inference.coefficients import coefficients
 from exactgam.engines.estimator.inference.concurvity import Concurvity
 from exactgam.engines.estimator.inference.diagnostics import BasisCheck
 from exactgam.errors import printable
-from exactgam.result import Certificate
 
 _MOST_LEVELS = 20
 """A factor with more levels has its coefficients left out of the text."""
@@ -91,11 +90,11 @@ def _coefficient_rows(fitted: Fitted) -> Iterator[list[str]]:
         yield [name, _number(estimate), _number(error, 4), _number(ratio, 4), _p_value(p)]
 
 
-def _certificate(proof: Certificate | str) -> str:
+def _certificate(proof: Bounds | str) -> str:
     if isinstance(proof, str):
         return f"No certificate: {proof}."
     error, gap = (
-        f"{Context(2, ROUND_CEILING).plus(Decimal(float(bound))):g}"
+        f"{Context(2, ROUND_CEILING).plus(Decimal(bound)):g}"
         for bound in (proof.fitted_error, proof.objective_gap)
     )
     return f"Proven at these λ: fitted values err by at most {error}, the objective by {gap}."

@@ -15,7 +15,9 @@ X = DATA[["x", "z", "g"]]
 
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_accepts_it():
-    check_estimator(GAMClassifier(n_splines=4, lam=1))
+    reason = "knots and centring count each row once, whatever its weight"
+    failing = {"check_sample_weight_equivalence_on_dense_data": reason}
+    check_estimator(GAMClassifier(n_splines=4, lam=1), expected_failed_checks=failing)
 
 
 @pytest.mark.parametrize("classes", [("healthy", "sick"), (-1, 1), (1, 2), (False, True)])

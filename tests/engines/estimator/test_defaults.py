@@ -130,7 +130,8 @@ def test_default_knots_follow_a_long_tail_in_any_order_and_units():
     z = random.normal(size=(50_000, 1))
     X, y = np.exp(2 * z), np.sin(2 * z[:, 0]) + 0.27 * random.normal(size=len(z))
     model = GAM().fit(X, y)
-    assert model.score(X, y) > 0.85
+    rows = {"x": X[:, 0], "y": y}
+    assert model.score(X, y) > max(0.8, exactgam.fit(rows, "y ~ s(x)").score(rows, y))
     assert_array_equal(GAM(lam=1).fit(X[::-1], y[::-1]).knots_[0], model.knots_[0])
     small = [GAM().fit(X[:300] * unit, y[:300]).edf_ for unit in (1, 1e6)]
     assert small[0] == pytest.approx(small[1], abs=1e-5)
@@ -202,7 +203,7 @@ def test_no_mean_or_band_leaves_the_familys_range(shared):
     with pytest.warns(OutOfRangeWarning):
         assert_array_equal(model.predict(new), band.estimate)
     assert np.isnan([band.estimate[2], band.low[2], band.high[2]]).all()
-    assert (0 < band.low[:2]).all() and band.estimate[1] < band.high[1] == np.inf
+    assert (band.low[:2] > 0).all() and band.estimate[1] < band.high[1] == np.inf
     rows = {"x": [0, 1, 2, 3], "y": [1, 1, 4, 6]}
     line = exactgam.fit(rows, "y ~ x", family="poisson", link="identity")
     assert line.band({"x": [0]}).low[0] == 0

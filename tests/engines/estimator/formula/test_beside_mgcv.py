@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -27,7 +28,7 @@ CALLS = [
     ('y ~ te(x, z, bs=c("ps", "tp"), k=c(6, 5))', "gaussian"),
     ('y ~ te(x, z, bs="ps", k=6, np=FALSE)', "gaussian"),
     ("y ~ te(x, z, u, d=c(2, 1), k=c(12, 3))", "gaussian"),
-    ('y ~ te(x, site, bs=c("cr", "re"))', "gaussian"),
+    ('y ~ te(site, x, bs=c("re", "cr")) + ti(z, h, bs=c("cr", "re"))', "gaussian"),
     ('y ~ s(x, bs="cr", id=1) + s(z, bs="cr", id=1)', "gaussian"),
     (
         'y ~ s(x, bs="cp") + s(site, bs="re") + s(site, h, bs="re") + s(site, u, bs="re")',
@@ -40,6 +41,9 @@ CALLS = [
     ('binomial ~ s(x, bs="cr") + z', "binomial(link=cloglog)"),
 ]
 
+MANUAL = Path(__file__).parents[4] / "docs" / "formulas.md"
+CONVERSION = MANUAL.read_text(encoding="utf-8").split("```r")[1].split("```")[0]
+
 SCRIPT = """
 suppressMessages(library(mgcv)); ns <- splines::ns
 data <- read.csv("data.csv", stringsAsFactors = TRUE)
@@ -50,13 +54,10 @@ answers <- apply(jsonlite::read_json("calls.json", TRUE), 1, function(call) {
   formula <- as.formula(sub("ordered(g)", "og", call[1], fixed = TRUE))
   family <- eval(parse(text = call[2]), envir = asNamespace("mgcv"))
   fit <- gam(formula, family, data, method = "REML", control = control)
-  units <- function(sm) {
-    margins <- if (is.null(sm$margin)) 1 else sapply(sm$margin, function(m) norm(m$S[[1]], "2"))
-    sm$S.scale * margins
-  }
   band <- predict(fit, se.fit = TRUE)
-  list(estimate = c(band$fit), error = c(band$se.fit), tests = summary(fit)$s.table, scale = fit$sig2,
-       sp = I(unname(fit$sp / unlist(lapply(fit$smooth, units))[seq_along(fit$sp)])))
+  list(estimate = c(band$fit), error = c(band$se.fit), tests = summary(fit)$s.table,
+       scale = fit$sig2,
+       sp = I(unname(fit$sp / unlist(lapply(fit$smooth, penalty_units))[seq_along(fit$sp)])))
 })
 jsonlite::write_json(answers, "answers.json", digits = NA, auto_unbox = TRUE)
 """
@@ -70,7 +71,7 @@ def mgcv(tmp_path_factory):
         pytest.skip("needs R with mgcv and jsonlite")
     DATA.to_csv(folder / "data.csv", index=False)
     (folder / "calls.json").write_text(json.dumps(CALLS))
-    (folder / "fit.R").write_text(SCRIPT)
+    (folder / "fit.R").write_text(CONVERSION + SCRIPT)
     subprocess.run(["Rscript", "fit.R"], cwd=folder, check=True)
     return dict(zip(CALLS, json.loads((folder / "answers.json").read_text()), strict=True))
 

@@ -69,7 +69,11 @@ def test_knots_for_the_whole_model_are_those_of_each_term():
     "right", ["s(x) + s(u)", "s(x, bs='cs') + s(u, bs='cs')", "s(x, bs='ts') + s(u, bs='ts')"]
 )
 def test_shrinkage_removes_a_term_that_does_nothing(right):
-    model = fit(f"y ~ {right}", shrink="bs" not in right)
+    model = fit(
+        f"y ~ {right}",
+        DATA.assign(u=np.random.default_rng(5).random(120)),
+        shrink="bs" not in right,
+    )
     assert model.term_edf_["s(u)"] < 0.3 and model.term_edf_["s(x)"] > 3
 
 
@@ -77,10 +81,10 @@ def test_shrinkage_removes_a_term_that_does_nothing(right):
 def test_a_shape_holds_and_is_the_references_fit(shape, order, sign):
     by_formula = fit(f"y ~ s(x, k=6, shape='{shape}') + z")
     by_features = exactgam.GAM(7, shape=[shape, None]).fit(DATA[["x", "z"]], DATA.y)
-    for model, given in ((by_formula, [DATA]), (by_features, [DATA[["x", "z"]], DATA.y])):
+    for model, rows in ((by_formula, [DATA]), (by_features, [DATA[["x", "z"]], DATA.y])):
         assert (sign * model.derivative("s(x)", order=order).estimate).min() > -1e-9
-        exact = reference.solve(model.problem(*given), keys=["fitted"])
-        assert_allclose(model.predict(given[0]), floats(exact.fitted), atol=1e-11)
+        exact = reference.solve(model.problem(*rows), keys=["fitted"])
+        assert_allclose(model.predict(rows[0]), floats(exact.fitted), atol=1e-11)
         assert shape in model.summary()
 
 
