@@ -19,6 +19,7 @@ from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.result import Enclosure, jsonable
 from exactgam.terms import ThinPlate
 from exactgam.values.numbers import rational_text, rounded, to_fraction
+from exactgam.values.schema import suggestion
 
 FORMAT = "exactgam-case/2"
 INDEX_FORMAT = "exactgam-cases/2"
@@ -139,19 +140,36 @@ def _file(case: frozen.Frozen) -> str:
     return f"cases/{case.id}.json"
 
 
+def _selected(having: Iterable[str], without: Iterable[str]) -> list[frozen.Frozen]:
+    wanted, unwanted = (
+        {names} if isinstance(names, str) else {*names} for names in (having, without)
+    )
+    labelled = [(c, {c.check, c.check.partition(".")[0], *c.regimes}) for c in frozen.cases()]
+    known = sorted({label for _, labels in labelled for label in labels})
+    for name in sorted((wanted | unwanted) - set(known)):
+        raise InputError(f"no case has the label {name!r:.60}: {suggestion(name, known)}")
+    cases = [case for case, labels in labelled if wanted <= labels and not unwanted & labels]
+    if not cases:
+        raise InputError("no case has just these labels")
+    return cases
+
+
 def export(
     folder: str | os.PathLike[str],
     *,
     digits: int = 6,
+    having: Iterable[str] = (),
+    without: Iterable[str] = (),
     track: Callable[[list[frozen.Frozen]], Iterable[frozen.Frozen]] = iter,
 ) -> list[Path]:
-    """Write every frozen case into a folder, with an index and a guide, and return their paths.
+    """Write the frozen cases into a folder, with an index and a guide, and return their paths.
 
-    `track` walks through the cases, and may show progress.
+    A case's labels are its check, that check's topic and its regimes. It is written if it has all
+    those in `having` and none in `without`. `track` walks through the cases, to show progress.
     """
     if not 1 <= digits <= 15:
         raise InputError(f"digits must be from 1 to 15, not {digits}")
-    cases = frozen.cases()
+    cases = _selected(having, without)
     paths = {case.id: Path(folder, _file(case)) for case in cases}
     index, guide = Path(folder, "index.json"), Path(folder, _GUIDE.name)
     for path in (index, guide, *paths.values()):

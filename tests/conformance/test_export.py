@@ -149,6 +149,16 @@ def test_freezing_adds_cases_for_a_new_check_and_keeps_the_old(tmp_path, monkeyp
     assert (old, {case.check for case in new}) == (stored[0], {"basis.span"})
 
 
+def test_cases_are_filtered_by_their_labels(tmp_path):
+    words = ["export", str(tmp_path), "--with", "solve.ties,ties", "--without", "weights"]
+    assert CliRunner().invoke(app, words).exit_code == 0
+    listed = json.loads((tmp_path / "index.json").read_text())["cases"]
+    assert len(listed) == len(list((tmp_path / "cases").iterdir())) > 0
+    assert all(c["check"] == "solve.ties" and "weights" not in c["regimes"] for c in listed)
+    with pytest.raises(InputError, match="did you mean 'poisson'"):
+        export.export(tmp_path, without="poison")
+
+
 def test_a_foreign_file_stops_the_export_before_it_begins(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(InputError, match="README"):

@@ -299,6 +299,58 @@ def test_the_command_of_a_run_pins_the_version_that_uv_installed():
     assert command("mgcv") == "exactgam check mgcv"
 
 
+def test_findings_are_ranked_by_level_and_size(tmp_path):
+    def finding(name, level, digits):
+        shown = FITTED.replace(digits=digits, standard_errors=5.83)
+        keys = {"id": name, "title": name, "level": level, "comparisons": [shown]}
+        return FAILING.findings[0].replace(**keys)
+
+    found = [finding("far", "extreme", 0), finding("slight", "everyday", 5)]
+    found += [finding("odd", "hard", 0), finding("grown", "extreme", 5)]
+    found[-1] = found[-1].replace(grown=finding("grown", "everyday", 1), threshold="from λ ≈ 1e11")
+    outcomes = [wrong(f.id, finding=f.id).replace(level=f.level) for f in found]
+    run = entry(*outcomes, outcome("a", level="everyday")).replace(findings=found)
+    (section,) = Layout(Report((run,)), Path()).sections
+    assert [item.finding.id for item in section.most_harmful] == ["grown", "odd", "slight"]
+    sentence = (
+        "grown; on everyday data (3 rows), off by up to 5.8 standard errors; "
+        "the minimal problem fails from λ ≈ 1e11."
+    )
+    assert section.levels["everyday"].result == "1 of 2 cases fail, median 1.6 digits"
+    assert sentence in written(tmp_path, run)["report.md"]
+    assert sentence in page(tmp_path, run).select_one(".overview").text
+    assert saved.load(tmp_path).runs == (run,)
+
+
+def test_variants_of_a_library_show_a_shared_finding_once(tmp_path):
+    runs = [FAILING.replace(name=name, library="mine") for name in ("mine", "mine-fast")]
+    (finding,) = page(tmp_path, *runs).select(".finding")
+    assert "Seen with mine 1.2, mine-fast 1.2" in finding.text
+    assert len(page(tmp_path, runs[0], runs[1].replace(library="other")).select(".finding")) == 2
+
+
+def test_two_releases_are_compared_even_if_nothing_changed():
+    def changes(new):
+        (found,) = Layout(Report((FAILING, new.replace(version="2"))), Path()).changes.items()
+        assert found[0] == "From mine 1.2 to mine 2"
+        return found[1]
+
+    assert changes(FAILING) == ["Nothing changed in the 4 cases that they share."]
+    assert changes(entry(outcome("b", digits=9), outcome("c"))) == [
+        "Gone: The fitted values are wrong [wrong:fitted:wide]",
+        "1 case went from wrong to pass.",
+        "1 answer lost over a digit, 4.0 at the median.",
+    ]
+
+
+def test_warnings_are_in_every_format(tmp_path, capsys):
+    run = entry(wrong("a"), finding={"warnings": ["step failure"]})
+    terminal.summarise(Layout(Report((run,)), Path()), saved=False)
+    assert all(
+        "step failure" in t for t in (*written(tmp_path, run).values(), capsys.readouterr().out)
+    )
+
+
 def test_a_wrong_choice_of_lambda_is_replayed_as_a_choice(tmp_path):
     used = [{"basis": "natural", "x": "x", "lambda": "1/8"}]
     posed = {"problem": PROBLEM | {"options": {"select": "gcv"}}, "terms": used}
