@@ -16,14 +16,14 @@ def findings_of(is_faulty, **settings):
 
 
 def test_a_threshold_is_found_and_only_the_needed_feature_is_blamed():
-    (finding,) = findings_of(lambda x, y: min(y) > 3e7, checks=["invariance", "solve.combined"])
+    (finding,) = findings_of(lambda x, y: min(y) > 3e7, checks=["invariance.y_shift"])
     assert finding.id == "wrong:fitted:shifted_y"
     assert finding.threshold == "once about 1e8 is added to y"
     assert finding.level == "extreme"
 
 
 def test_a_fault_that_is_found_at_the_limits_is_grown_to_everyday_data():
-    (finding,) = findings_of(lambda x, y: max(x) - min(x) > 1e8, checks=["invariance"])
+    (finding,) = findings_of(lambda x, y: max(x) - min(x) > 1e8, checks=["invariance.x_units"])
     assert (finding.id, finding.grown.level) == ("wrong:fitted:scaled_x", "everyday")
     assert len(finding.problem["data"]["y"]) < 10 < 50 <= len(finding.grown.problem["data"]["y"])
     assert finding.grown.comparisons[0].standard_errors > 1
