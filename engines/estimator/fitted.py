@@ -20,6 +20,7 @@ from exactgam.engines.estimator.inference import identify
 from exactgam.engines.estimator.inference.details import Correction, Details, Place
 from exactgam.engines.estimator.inference.significance import FTest
 from exactgam.engines.predictor import Predictor
+from exactgam.engines.solvers.selection.choice import Choice
 from exactgam.problem import Model
 from exactgam.result import Certificate
 from exactgam.values.levels import level_text
@@ -39,7 +40,8 @@ class Statistics:
 
     - `n`: the rows of positive weight; `rows`: all that were fitted; `dropped`: those left out
     - `dates`: the columns that count days
-    - `selection`: how λ was chosen, in words; `one_lambda`: whether all penalties got the same λ
+    - `selection`: how λ was chosen, in words, and `choice` as a record
+    - `one_lambda`: whether all penalties got the same λ
     - `shortfall`: why the fit is not `converged`
     - `shared`: the terms whose split is not unique
     - `ranges`: those of the numeric predictors
@@ -70,6 +72,7 @@ class Statistics:
     shortfall: str | None = None
     estimated_parameter: bool = False
     extremes: tuple[Extreme, ...] = ()
+    choice: Choice | None = None
 
 
 @dataclass(frozen=True)

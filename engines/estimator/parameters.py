@@ -1,7 +1,5 @@
 """The parameters of `GAM`, checked and put in the solver's terms."""
 
-import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, wraps
@@ -175,16 +173,3 @@ class Settings:
         assert self.options.select
         choice = Choice(self.options.select, df, fixed, float(self.options.gamma or 1), targets)
         return choice if free or targets or parameter else None
-
-
-def ticker(interval: float = 2.0) -> Progress:
-    """Progress on standard error, a line every few seconds. A quick fit prints nothing."""
-    start = last = time.monotonic()
-
-    def report(message: str) -> None:
-        nonlocal last
-        if (now := time.monotonic()) - last >= interval:
-            last = now
-            print(f"fitting, {now - start:.0f} s: {message}", file=sys.stderr, flush=True)
-
-    return report

@@ -184,6 +184,7 @@ def _detach(
         unique=solved.unique,
         shared=rule.terms if rule else (),
         extremes=extremes,
+        choice=choice,
         ranges=ranges,
         certificate=_certificate(solved, table) if certified else None,
         dates=table.dates,

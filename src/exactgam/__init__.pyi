@@ -2,6 +2,7 @@ from . import conformance as conformance
 from . import engines as engines
 from . import limits as limits
 from . import reference as reference
+from .auditing.api import audit as audit
 from .conformance.api import check as check
 from .conformance.export import export as export
 from .conformance.testing import conformance_tests as conformance_tests

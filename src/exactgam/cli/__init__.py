@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from exactgam.cli.audit import audit
 from exactgam.cli.check import check, report
 from exactgam.cli.export import export
 from exactgam.cli.fit import fit
@@ -26,6 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 command = partial(app.command, cls=SingleOptions)
+command(short_help="Say whether a fitted model is right.")(audit)
 command()(check)
 command()(report)
 command(short_help="Write frozen cases with exact answers, for any language.")(export)

@@ -136,10 +136,10 @@ class Record(BaseModel):
                 raise InputError(f"unknown key {shown(key)}: {suggestion(key, known)}")
 
     @classmethod
-    def parse(cls, given: Any) -> Self:
+    def parse(cls, given: Any, context: object = None) -> Self:
         """Validate a mapping; a fault is an `InputError` that says where it is."""
         try:
-            return cls.model_validate(given)
+            return cls.model_validate(given, context=context)
         except ValidationError as failure:
             error = failure.errors()[0]
             cause = error.get("ctx", {}).get("error")
