@@ -57,7 +57,11 @@ def record(
             place = {"label": fitted.labels[j], "first": int(free[: own.start].sum()), "size": size}
             variables = model.terms[j].numeric_inputs
             terms.append(
-                place | {"variables": variables, "definition": _definition(model.terms[j], layout.bases[j])}
+                place
+                | {
+                    "variables": variables,
+                    "definition": _definition(model.terms[j], layout.bases[j]),
+                }
             )
             columns.append(effects.term_design(fitted, j, table) @ to_raw)
             lengths = np.linalg.norm(to_raw, axis=0)
