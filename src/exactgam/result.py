@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
+from exactgam.display.document import Document
 from exactgam.display.notebook import Displayed
+from exactgam.display.result_text import Shown, result_document
 from exactgam.io.json_text import Json
 from exactgam.io.json_text import jsonable as jsonable
+from exactgam.values.numbers import Enclosure as Enclosure
 
 if TYPE_CHECKING:
     from flint import arb, fmpq
     from sympy import Expr
-
-    from exactgam.display.document import Document
 
 Status = Literal[
     "ok",
@@ -31,29 +31,7 @@ if TYPE_CHECKING:
     """A SymPy number or an `Enclosure` from the reference (FLINT's numbers inside it), a float from
     an engine, or None where the problem does not determine the value."""
 else:
-    Value = Any  # Naming the others would load SymPy and FLINT, which a float fit never needs.
-
-
-@dataclass(frozen=True)
-class Enclosure:
-    """A real number that is proven to lie in [mid − rad, mid + rad]."""
-
-    mid: Decimal
-    rad: Decimal
-
-    @property
-    def low(self) -> Fraction:
-        return Fraction(self.mid) - Fraction(self.rad)
-
-    @property
-    def high(self) -> Fraction:
-        return Fraction(self.mid) + Fraction(self.rad)
-
-    def __float__(self) -> float:
-        return float(self.mid)
-
-    def __str__(self) -> str:
-        return f"{self.mid} ± {self.rad}"
+    Value = Any  # Naming the others would load SymPy, which a float fit never needs.
 
 
 @dataclass(frozen=True)
@@ -213,11 +191,29 @@ class Result(Values[Value], Displayed):
     unique: bool | None = None
     certificate: Certificate | None = None
 
-    def document(self) -> "Document":
+    def document(self) -> Document:
         """The table that a notebook shows."""
-        from exactgam.display.result_text import result_document
+        return result_document(self.shown())
 
-        return result_document(self)
+    def shown(self) -> Shown:
+        """The values that were computed, under their labels, for a terminal or a notebook."""
+        known = {name: value for name in KEYS if (value := getattr(self, name)) not in (None, [])}
+        witness, intercept = known.pop("witness", None), known.pop("intercept", None)
+        short = {"term_edf": "EDF", "coefficients": "coefficients", "components": "component"}
+        numbers, by_term, lists = {}, {}, {}
+        for name in sorted(known, key=lambda name: name != "term_edf"):
+            key, value = KEYS[name], known[name]
+            if key.shape[:1] == ("terms",):
+                each = value if len(key.shape) > 1 else [[entry] for entry in value]
+                by_term[short.get(name, key.label)] = each
+            elif key.shape:
+                lists[key.label] = value
+            else:
+                numbers[key.label] = value
+        proof = self.certificate
+        bounds = proof and {name.replace("_", " "): bound for name, bound in vars(proof).items()}
+        verdict = self.status, self.message, self.unique
+        return Shown(*verdict, witness, intercept, numbers, by_term, lists, bounds or None)
 
     def to_json(self) -> dict[str, Json]:
         """The fields as JSON data. A key that is given only on request is left out if None."""

@@ -43,3 +43,41 @@ def test_a_full_disk_gets_one_message():
     with open("/dev/full", "wb") as full:
         done = solve(full)
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+
+
+def loaded_by(folder, *words):
+    """The modules that a command has loaded when it ends."""
+    program = (
+        "import atexit, sys; atexit.register(lambda: print('\\nloaded', *sys.modules));"
+        "from exactgam.cli import main; main()"
+    )
+    command = [sys.executable, "-c", program, *map(str, words)]
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr
+    return set(done.stdout.rpartition("\nloaded")[2].split())
+
+
+def test_a_small_fit_loads_only_what_it_needs(tmp_path):
+    loaded = loaded_by(
+        tmp_path, "fit", WORKED.with_name("seedlings.csv"), "height ~ s(light) + soil"
+    )
+    slow = {"pandas", "sklearn", "matplotlib", "sympy", "dask", "scipy.optimize", "scipy.stats"}
+    assert "exactgam.engines" in loaded
+    assert not loaded & {*slow, "exactgam.reference", "exactgam.conformance"}
+
+
+def test_checking_a_library_loads_nothing_of_the_engines(tmp_path):
+    loaded = loaded_by(tmp_path, "check", "scipy", "--profile", "quick", "--checks", "invariance")
+    assert "exactgam.conformance" in loaded
+    assert not loaded & {"exactgam.engines", "numba", "pandas", "sklearn", "pyarrow"}
+
+
+def test_running_out_of_memory_is_one_message():
+    program = (
+        "import exactgam.solving, numpy;"
+        "exactgam.solving.pose_and_solve = lambda *_: numpy.empty(2**60, 'u1');"
+        "from exactgam.cli import main; main()"
+    )
+    done = subprocess.run([sys.executable, "-c", program, "solve", WORKED], capture_output=True)
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+    assert b"not enough memory" in done.stderr

@@ -222,6 +222,7 @@ class Partitioned(Table):
         blocks, columns = _surveyed(0, blocks, read, factors)
         self._sizes, self._sources = blocks.sizes or (), [(read, blocks)]
         self._distinct: dict[str, Floats] = {}
+        self._samples: dict[int, Table] = {}
         super().__init__(columns, sum(self._sizes))
 
     def on(self, device: str, coefficients: int, threads: int | None = None) -> Self:
@@ -237,7 +238,7 @@ class Partitioned(Table):
             blocks, columns = _surveyed(len(self._sources), self._blocks(name, values), read)
             table._sources = [*self._sources, (read, blocks.aligned(name, self._sources[0][1]))]
             values = columns[name]
-        table.columns, table._distinct = self.columns | {name: values}, {}
+        table.columns, table._distinct, table._samples = self.columns | {name: values}, {}, {}
         return table
 
     def _blocks(self, name: str, values: Any) -> Blocks:
@@ -246,6 +247,12 @@ class Partitioned(Table):
         return Blocks.of(values if is_lazy(values) else _alone(name, values).columns[name])
 
     def thinned(self, most: int) -> Table:
+        """It takes a pass, unless a sample at least as large has been taken."""
+        if max(self._samples, default=0) < most:
+            self._samples[most] = self._sample(most)
+        return self._samples[max(self._samples)].thinned(most)
+
+    def _sample(self, most: int) -> Table:
         step, names = -(-self.size // most), list(self.columns)
         whole = self._view(names, lambda table: table)
         parts = compute(

@@ -1,5 +1,7 @@
 """The command line. Each command is one module, which imports heavy libraries only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -65,6 +67,10 @@ def main() -> None:
         sys.stdout.reconfigure(
             encoding=None if kept else "utf-8", errors="backslashreplace", line_buffering=True
         )
+    # Loading Numba and SciPy makes many objects that live to the end. Searching them for
+    # cycles, at the usual rate and again at exit, would be a good part of the time of a small fit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_: f"warning: {printable(str(message))}\n"
     try:
         app()

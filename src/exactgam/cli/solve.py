@@ -64,5 +64,9 @@ def solve(
         print(write(derivation))
         raise typer.Exit(derivation.status != "ok")
     problem, result = pose_and_solve(file, engine, digits or 30, options)
-    print(json.dumps(result.to_json()) if as_json else result_text(result, problem, digits or 12))
+    if as_json:
+        print(json.dumps(result.to_json()))
+    else:
+        labels = [term.label for term in problem.terms]
+        print(result_text(result.shown(), labels, problem.intercept, digits or 12))
     raise typer.Exit(result.status != "ok")

@@ -1,15 +1,13 @@
-"""Showing an object in a notebook. The writers load only when a notebook asks."""
+"""Showing an object in a notebook."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from exactgam.display.document import Document
+from exactgam.display.document import Document
 
 
 class Displayed:
     """An object that a notebook shows as its `document`."""
 
-    def document(self) -> "Document":
+    def document(self) -> Document:
+        """What to show."""
         raise NotImplementedError
 
     def _repr_html_(self) -> str:

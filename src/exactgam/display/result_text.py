@@ -1,14 +1,15 @@
 """A result as plain text for a terminal: exact values beside decimals, long lists abridged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpq
 
 from exactgam.display.document import Document, Table
 from exactgam.errors import printable
-from exactgam.problem import Problem
-from exactgam.result import KEYS, Enclosure, Result, Value
-from exactgam.values.numbers import RATIONALS, rational_text, rounded
+from exactgam.values.numbers import RATIONALS, Enclosure, rational_text, rounded
 
 _LONGEST_FRACTION = 28
 _LONGEST_LIST = 8
@@ -21,13 +22,26 @@ _STATUSES = {
     "no_minimiser": "the objective has no minimum, so some coefficient runs to infinity",
     "undecided": "the answer could not be settled within the limit on precision",
 }
-_SCALARS = {name: key.label for name, key in KEYS.items() if not key.shape and name != "intercept"}
-_LISTS = {name: key.label for name, key in KEYS.items() if key.shape and key.shape[0] != "terms"}
-_BY_TERM = {"term_edf": "EDF", "coefficients": "coefficients", "components": "component"} | {
-    name: key.label for name, key in KEYS.items() if key.on_request and "terms" in key.shape
-}
-
 Line = tuple[str, str]
+
+Value: TypeAlias = "float | Fraction | fmpq | Enclosure | None"
+
+
+class Shown(NamedTuple):
+    """What is shown of a result. Each mapping goes from a label to the values that are known.
+
+    `by_term` has a list of values for each term, and `bounds` are those of a certificate.
+    """
+
+    status: str
+    message: str | None
+    unique: bool | None
+    witness: Sequence[Sequence[Value]] | None
+    intercept: Value
+    numbers: Mapping[str, Value]
+    by_term: Mapping[str, Sequence[Sequence[Value]]]
+    lists: Mapping[str, Sequence[Value]]
+    bounds: Mapping[str, Value] | None
 
 
 def _decimal(value: Value, digits: int) -> str:
@@ -91,7 +105,7 @@ def _bound(value: Fraction | float | Enclosure) -> str:
     return f"{Context(2, ROUND_CEILING).plus(Decimal(value)):g}"
 
 
-def _lines(result: Result, labels: list[str], intercept: bool, digits: int) -> Iterator[Line]:
+def _lines(result: Shown, labels: Sequence[str], intercept: bool, digits: int) -> Iterator[Line]:
     reasons = filter(None, [result.status, result.message or _STATUSES.get(result.status)])
     yield "status", ": ".join(reasons)
     if result.unique is not None:
@@ -100,42 +114,39 @@ def _lines(result: Result, labels: list[str], intercept: bool, digits: int) -> I
         yield "witness", "adding any multiple of these to the terms leaves the objective unchanged"
         for label, values in zip(labels, result.witness, strict=True):
             yield from _values(f"  {label}", values, digits)
-    for key, label in _SCALARS.items():
-        if (value := getattr(result, key)) is not None:
-            yield from _values(label, [value], digits)
+    for name, value in result.numbers.items():
+        yield from _values(name, [value], digits)
     yield "", ""
     if result.intercept is not None and intercept:
         yield from _values("intercept", [result.intercept], digits)
     for j, label in enumerate(labels):
-        given = ((key, getattr(result, key)) for key in _BY_TERM)
-        parts = [(k, v[j] if len(KEYS[k].shape) > 1 else [v[j]]) for k, v in given if v]
-        if known := [(_BY_TERM[key], part) for key, part in parts if part]:
+        if parts := {name: terms[j] for name, terms in result.by_term.items() if terms[j]}:
             yield label, ""
-        for name, part in known:
+        for name, part in parts.items():
             yield from _values(f"  {name}", part, digits)
     yield "", ""
-    for key, label in _LISTS.items():
-        if values := getattr(result, key):
-            yield from _values(label, values, digits)
-    if result.certificate:
-        bounds = {
-            "fitted error": result.certificate.fitted_error,
-            "objective gap": result.certificate.objective_gap,
-        }
-        proven = [f"{name} ≤ {_bound(v)}" for name, v in bounds.items() if v is not None]
+    for name, values in result.lists.items():
+        yield from _values(name, values, digits)
+    if result.bounds is not None:
+        proven = [f"{name} ≤ {_bound(v)}" for name, v in result.bounds.items() if v is not None]
         yield "certificate", ", ".join(proven) or "none"
 
 
-def result_text(result: Result, problem: Problem, digits: int = 12) -> str:
-    """The result in two columns, with decimals to `digits` significant digits."""
-    labels = [term.label for term in problem.terms]
-    lines = [tuple(map(printable, x)) for x in _lines(result, labels, problem.intercept, digits)]
+def result_text(result: Shown, labels: Sequence[str], intercept: bool, digits: int = 12) -> str:
+    """The result in two columns, for terms with these `labels`, to `digits` significant digits.
+
+    >>> result = Shown("ok", None, None, None, None, {"EDF": Fraction(29, 15)}, {}, {}, None)
+    >>> print(result_text(result, [], True, 4))
+    status  ok
+    EDF     29/15 ≈ 1.933
+    """
+    lines = [tuple(map(printable, line)) for line in _lines(result, labels, intercept, digits)]
     width = max(len(label) for label, text in lines if text)
     return "\n".join(f"{label:{width}}  {text}".rstrip() for label, text in lines).rstrip()
 
 
-def result_document(result: Result) -> Document:
+def result_document(result: Shown) -> Document:
     """The same lines as a table for a notebook. A result alone knows its terms only by number."""
-    parts = result.coefficients or result.components or result.term_edf or result.witness or []
-    lines = _lines(result, [f"term {j}" for j in range(len(parts))], True, 12)
+    count = len(next(iter(result.by_term.values()), result.witness or ()))
+    lines = _lines(result, [f"term {j}" for j in range(count)], True, 12)
     return Document([Table(("quantity", "value"), [line for line in lines if any(line)])])

@@ -4,6 +4,7 @@ import math
 import numbers
 import re
 import reprlib
+from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 from typing import Any
@@ -25,6 +26,28 @@ RATIONALS = (int, fmpq, fmpz, numbers.Rational)
 """The types of exact numbers: Python's, NumPy's, SymPy's and FLINT's."""
 
 _MAX_BITS = math.ceil(MAX_DIGITS * math.log2(10))
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """A real number that is proven to lie in [mid − rad, mid + rad]."""
+
+    mid: Decimal
+    rad: Decimal
+
+    @property
+    def low(self) -> Fraction:
+        return Fraction(self.mid) - Fraction(self.rad)
+
+    @property
+    def high(self) -> Fraction:
+        return Fraction(self.mid) + Fraction(self.rad)
+
+    def __float__(self) -> float:
+        return float(self.mid)
+
+    def __str__(self) -> str:
+        return f"{self.mid} ± {self.rad}"
 
 
 def _tidy(text: str) -> str:

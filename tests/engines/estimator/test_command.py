@@ -82,3 +82,42 @@ def test_a_bad_formula_is_one_line(run):
     command = [sys.executable, "-m", "exactgam", "fit", "data.csv", "gaussian ~ s(x"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 2 and done.stderr.count("\n") == 1 and "formula" in done.stderr
+
+
+def test_no_output_replaces_an_input_or_what_a_person_wrote(run, tmp_path):
+    def fit(*options):
+        return run("fit", "data.csv", "gaussian ~ x", *options)
+
+    fit("--predictions", "out.csv", "--problem", "p.json")
+    (tmp_path / "link.csv").symlink_to("out.csv")
+    with pytest.raises(InputError, match="would change the input"):
+        run("fit", "out.csv", "predicted ~ band_low", "--predictions", "link.csv")
+    problem, lines = (tmp_path / "p.json").read_text(), (tmp_path / "out.csv").read_text()
+    by_hand = {key: value for key, value in json.loads(problem).items() if key != "checksum"}
+    for option, text in [
+        ("--problem", json.dumps(by_hand)),
+        ("--problem", problem.replace('"intercept": true', '"intercept": false')),
+        ("--predictions", lines + "checked on Monday\n"),
+        ("--predictions", "x,gaussian," + lines),
+    ]:
+        (tmp_path / "mine").write_text(text)
+        with pytest.raises(InputError, match="move it, or choose another path"):
+            fit(option, "mine")
+        assert (tmp_path / "mine").read_text() == text
+
+
+def test_dropped_rows_are_reported_and_keep_their_place_in_the_predictions(run):
+    frame(40).assign(
+        x=lambda d: d.x.mask(d.index == 2), gaussian=lambda d: d.gaussian.mask(d.index == 5)
+    ).to_csv("gaps.csv")
+    options = [
+        "--missing",
+        "drop",
+        "--predictions",
+        "out.csv",
+        "--problem",
+        "p.json",
+        "--concurvity",
+    ]
+    assert "2 rows (3, 6)" in run("fit", "gaps.csv", "gaussian ~ s(x) + z", *options).stdout
+    assert np.flatnonzero(np.isnan(predictions()[0])).tolist() == [2]
