@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
-from typing import Any, NamedTuple, NoReturn, Self, TypeVar
+from typing import Any, NamedTuple, NoReturn, Self, TypeVar, cast
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -22,14 +22,11 @@ from exactgam.engines.data.dask_rows import (
     rows_in,
 )
 from exactgam.engines.data.rows import Rows
-from exactgam.engines.estimator.data import survey
-from exactgam.engines.estimator.data.table import Table, on_host, table_of
-from exactgam.errors import InputError, in_cell, moved
-from exactgam.limits import MAX_COEFFICIENTS
+from exactgam.engines.estimator.data import merging, survey
+from exactgam.engines.estimator.data.table import Table, table_of
+from exactgam.errors import InputError, moved
 from exactgam.problem import Model
-from exactgam.values.cells import Cells
 from exactgam.values.doubles import Converted
-from exactgam.values.levels import level
 from exactgam.values.numbers import shown
 
 Viewed = TypeVar("Viewed")
@@ -37,8 +34,9 @@ Viewed = TypeVar("Viewed")
 Read = Callable[[Any], Table]
 """How a block's rows become a table in memory."""
 
-_MOST = MAX_COEFFICIENTS + 1
-"""Labels that are kept of one block: enough to show that a column has too many."""
+
+_SAMPLE_ROWS = 10_000
+"""Rows that a pass keeps for `thinned`, unless more are asked for."""
 
 
 class Recipe(NDArrayOperatorsMixin):
@@ -73,7 +71,7 @@ class _Stored(Recipe):
 
     def __init__(self, source: int, name: str, found: Sequence[tuple[int, "_Found"]]) -> None:
         self.source, self.name = source, name
-        self.about = _whole(name, [(first, own.about) for first, own in found])
+        self.about = merging.whole_column(name, [(first, own.about) for first, own in found])
         extents = [own.extent for _, own in found if own.extent]
         self.extent = survey.widest(extents) if len(extents) == len(found) else None
 
@@ -86,49 +84,6 @@ class _Found(NamedTuple):
 
     about: Converted
     extent: survey.Extent | None
-
-
-def _kind(about: Converted) -> str:
-    return "text" if about.labels is not None else "a date" if about.dates else "a number"
-
-
-def _whole(name: str, parts: Sequence[tuple[int, Converted]]) -> Converted:
-    """What is known of a column, from the first row of each block and what is known of that."""
-    head = parts[0][1]
-    for first, own in parts:
-        if _kind(own) != _kind(head):
-            reason = f"this is {_kind(own)}, where earlier rows hold {_kind(head)}"
-            raise in_cell(name, first, InputError(reason))
-    blocks = [own for _, own in parts]
-    numbers = None if any(own.numbers is None for own in blocks) else head.numbers
-    labels = _all_labels(name, [own.labels for own in blocks if own.labels is not None])
-    return Converted(numbers, labels, None, any(own.rounded for own in blocks), head.dates)
-
-
-def _all_labels(name: str, blocks: Sequence[Cells]) -> Cells | None:
-    """The labels of all blocks. The longest declared order is kept if the others agree."""
-    if not blocks:
-        return None
-    longest = max(blocks, key=lambda own: len(own.declared))
-    rank = {label: place for place, label in enumerate(longest.declared)}
-    ranks = ([rank.get(label, -1) for label in own.declared] for own in blocks)
-    agree = all(own == sorted(own) and -1 not in own for own in ranks)
-    if longest.ordered and not agree:
-        raise InputError(f"column {name!r} is ordered, but differently in different partitions")
-    values = survey.few(name, {label for own in blocks for label in own.values})
-    return replace(longest, values=list(values), declared=longest.declared if agree else ())
-
-
-def _without_rows(table: Table, name: str, factor: bool) -> Converted:
-    about = table.about(name)
-    labels = about.labels
-    if labels is None and factor:
-        distinct = np.unique(np.asarray(about))  # NaN is refused later, with its row.
-        labels = Cells([level(x) for x in distinct[np.isfinite(distinct)][:_MOST].tolist()])
-    if labels is not None:
-        labels = replace(labels, values=labels.values[:_MOST], codes=None)
-    numbers = None if about.numbers is None else np.empty(0)
-    return replace(about, numbers=numbers, labels=labels, exact=None)
 
 
 def _look(
@@ -146,7 +101,7 @@ def _look(
     with suppress(InputError):  # The fit looks again, and names the row.
         extents = table.check_finite(table.columns)
     for name in table.columns:
-        found[name] = _Found(_without_rows(table, name, name in factors), extents.get(name))
+        found[name] = _Found(merging.without_rows(table, name, name in factors), extents.get(name))
     return table.size, found
 
 
@@ -197,22 +152,19 @@ def _rows(
     return view(Table(columns, size).on(device, 0, threads=1))
 
 
-def _every(step: int, first: int, table: Table) -> dict[str, Converted]:
-    """The rows of a partition whose position in the whole is a multiple of `step`."""
-    rows = np.arange(-first % step, table.size, step)
-    return {name: table.about(name)[rows] for name in table.columns}
+class _Summarised(NamedTuple):
+    """A partition whose `summary` is made already, in the form that `PartitionRows` merges."""
+
+    summary: merging.Sample
+
+    def fold(self, *_: object) -> merging.Sample:
+        return self.summary
 
 
-def _joined(about: Converted, parts: Sequence[Converted]) -> Converted:
-    """The parts of a column end to end. `about` describes the whole."""
-    numbers = labels = None
-    if about.numbers is not None:
-        numbers = np.concatenate([on_host(part.numbers) for part in parts])
-    coded = [part.labels for part in parts if part.labels is not None]
-    if about.labels is not None and len(coded) == len(parts):
-        values = [value for own in coded for value in own.each_row(own.values)]
-        labels = replace(about.labels, values=values, codes=np.arange(len(values)))
-    return replace(about, numbers=numbers, labels=labels)
+def _sampled(
+    open_table: Callable[..., Table], step: int, numeric: list[str], first: int, *rest: Any
+) -> Any:
+    return _Summarised(merging.sample_of(step, numeric, first, open_table(first, *rest)))
 
 
 class Partitioned(Table):
@@ -222,7 +174,7 @@ class Partitioned(Table):
         blocks, columns = _surveyed(0, blocks, read, factors)
         self._sizes, self._sources = blocks.sizes or (), [(read, blocks)]
         self._distinct: dict[str, Floats] = {}
-        self._samples: dict[int, Table] = {}
+        self._sample: list[Table] = []
         super().__init__(columns, sum(self._sizes))
 
     def on(self, device: str, coefficients: int, threads: int | None = None) -> Self:
@@ -238,7 +190,7 @@ class Partitioned(Table):
             blocks, columns = _surveyed(len(self._sources), self._blocks(name, values), read)
             table._sources = [*self._sources, (read, blocks.aligned(name, self._sources[0][1]))]
             values = columns[name]
-        table.columns, table._distinct, table._samples = self.columns | {name: values}, {}, {}
+        table.columns, table._distinct, table._sample = self.columns | {name: values}, {}, []
         return table
 
     def _blocks(self, name: str, values: Any) -> Blocks:
@@ -247,19 +199,20 @@ class Partitioned(Table):
         return Blocks.of(values if is_lazy(values) else _alone(name, values).columns[name])
 
     def thinned(self, most: int) -> Table:
-        """It takes a pass, unless a sample at least as large has been taken."""
-        if max(self._samples, default=0) < most:
-            self._samples[most] = self._sample(most)
-        return self._samples[max(self._samples)].thinned(most)
+        """It takes a pass, unless an earlier one has kept enough rows."""
+        if not self._sample or most > _SAMPLE_ROWS:
+            self._survey(max(most, _SAMPLE_ROWS), [])
+        return self._sample[0].thinned(most)
 
-    def _sample(self, most: int) -> Table:
+    def _survey(self, most: int, numeric: list[str]) -> None:
+        """One pass for a sample of the rows, and for the distinct values of these columns."""
         step, names = -(-self.size // most), list(self.columns)
-        whole = self._view(names, lambda table: table)
-        parts = compute(
-            *(later(_every, step, p[0], later(whole.rows, *p)) for p in whole.partitions)
-        )
-        columns = {name: _joined(self.about(name), [p[name] for p in parts]) for name in names}
-        return Table(columns, -(-self.size // step))
+        tables = self._view(names, copy)
+        samples = replace(tables, rows=partial(_sampled, tables.rows, step, numeric))
+        parts, hashes = samples.fold(cast(Any, None), merging.Sample.merged)
+        columns = {n: merging.joined(self.about(n), [part[n] for part in parts]) for n in names}
+        self._sample[:] = [Table(columns, -(-self.size // step))]
+        self._distinct |= dict(zip(numeric, map(survey.values_of, hashes), strict=True))
 
     def about(self, name: str) -> Converted:
         recipe: Recipe = self.columns[name]
@@ -288,8 +241,7 @@ class Partitioned(Table):
     def distinct(self, name: str) -> Floats:
         """One pass serves every numeric column."""
         if not self._distinct:
-            names = [name for name in self.columns if not self.is_factor(name)]
-            self._distinct = survey.distinct(self.numbers(names), names)
+            self._survey(_SAMPLE_ROWS, [name for name in self.columns if not self.is_factor(name)])
         return self._distinct[name]
 
     def _view(self, names: list[str], view: Callable[[Table], Any]) -> PartitionRows:
@@ -301,6 +253,8 @@ class Partitioned(Table):
 
     def numbers(self, names: Iterable[str]) -> Rows:
         names = list(names)
+        if self.size <= _SAMPLE_ROWS:
+            return self.thinned(self.size).numbers(names)
         return self._view(names, partial(Table.numbers, names=names))
 
     def rows(self, model: Model, names: Iterable[str]) -> Any:

@@ -5,6 +5,7 @@ from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.data.inputs import Key
@@ -14,6 +15,8 @@ from exactgam.limits import MAX_COEFFICIENTS
 
 SAMPLE = 1 << 14
 """The most distinct values that are kept of a column."""
+
+Hashes = NDArray[np.uint64]
 
 _MIX = 0x9E3779B97F4A7C15
 _UNMIX = pow(_MIX, -1, 1 << 64)
@@ -99,14 +102,25 @@ def _hashes(names: Sequence[str], chunk: Chunk) -> list[Any]:
     return [chunk.device.host(_least(scramble((x + 0.0).view(np.uint64), _MIX))) for x in columns]
 
 
-def _union(a: list[Any], b: list[Any]) -> list[Any]:
+def union(a: list[Hashes], b: list[Hashes]) -> list[Hashes]:
+    """The `hashes` of two parts of the rows, put together."""
     return [_least(np.concatenate(pair)) for pair in zip(a, b, strict=True)]
+
+
+def hashes(rows: Rows, names: Sequence[str]) -> list[Hashes]:
+    """For each column, the least hashes of its distinct values."""
+    return rows.fold(partial(_hashes, names), union)
+
+
+def values_of(kept: Hashes) -> Floats:
+    """The numbers that have these hashes, sorted."""
+    values: Floats = scramble(kept, _UNMIX).view(np.float64)
+    return np.sort(values)
 
 
 def distinct(rows: Rows, names: Sequence[str]) -> dict[str, Floats]:
     """Each column's distinct values, sorted. Of more than `SAMPLE`, those of least hash."""
-    found = zip(names, rows.fold(partial(_hashes, names), _union), strict=True)
-    return {name: np.sort(scramble(hashes, _UNMIX).view(np.float64)) for name, hashes in found}
+    return dict(zip(names, map(values_of, hashes(rows, names)), strict=True))
 
 
 def few(name: str, cells: Collection[Any]) -> Collection[Any]:

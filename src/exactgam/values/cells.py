@@ -159,7 +159,7 @@ def as_cells(column: Raw) -> Cells:
 def _from_numpy(values: Any) -> Raw:
     import numpy as np
 
-    array = np.asanyarray(values)
+    array: NDArray[Any] = np.asanyarray(values)
     if array.dtype.kind in "biufmM":
         return array
     return Cells((array.astype(str) if array.dtype.kind == "S" else array).tolist())
