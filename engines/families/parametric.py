@@ -13,7 +13,17 @@ from exactgam.engines.arithmetic.arrays import Floats, OnDevice
 from exactgam.engines.families.exponential import Poisson, PowerVariance
 from exactgam.engines.families.likelihood import Likelihood, chain, chain_fisher
 from exactgam.engines.families.links import Derivatives
-from exactgam.engines.families.special import divergence, stirling, tabulated, tetragamma, trigamma
+from exactgam.engines.families.special import (
+    divergence,
+    polynomial,
+    stirling,
+    tabulated,
+    tetragamma,
+    trigamma,
+)
+
+_FEW_EVENTS = 60
+"""Up to this size of its exponent, the Tweedie series as a polynomial loses about one digit."""
 
 
 class NegativeBinomial(Poisson):
@@ -90,32 +100,50 @@ class Tweedie(PowerVariance):
         at every few j, which loses under 10⁻¹⁸ if the step is well inside a standard deviation. So
         no row needs more than a few dozen terms (compare Dunn and Smyth, 2005).
         """
-        xp, shape = self.xp, (2 - self.power) / (self.power - 1)
-        part = partial(stirling, self.device)
-
-        def constant(j: OnDevice) -> OnDevice:
-            return part(j) + part(j * shape) + xp.log(j * shape)
-
-        def log_term(j: OnDevice, mean: OnDevice) -> OnDevice:
-            excess = (mean - j) / j
-            log_ratio = xp.where(excess > -0.5, xp.log1p(excess), xp.log(mean / j))
-            return tabulated(self.device, constant, j) - (1 + shape) * j * (excess - log_ratio)
-
-        step = xp.maximum(xp.floor(xp.sqrt(events / (1 + shape)) / 1.6) - 1, 1)
-        centre = xp.maximum(xp.rint(events), 1)
-        top, total = log_term(centre, events), xp.ones(len(events))
-        for sign in (1, -1):
-            live, j = xp.arange(len(events)), centre + sign * step
-            keep = (j >= 1) & (j != centre)
-            while len(live := live[keep]):
-                j = j[keep]
-                term = xp.exp(log_term(j, events[live]) - top[live])
-                total[live] += term
-                j = j + sign * step[live]
-                keep = (term > 1e-18) & (j >= 1)
+        xp, found = self.xp, self.xp.empty(len(events))
+        few = events * (1 + self._shape) <= _FEW_EVENTS
         # Beyond 2⁵³ the counts are not whole numbers, and the density is the normal limit's.
-        limit = xp.log(events * shape / (1 + shape) / (2 * math.pi)) / 2
-        return xp.where(events < 1e15, top + xp.log(total * step), limit)
+        normal = events > 1e15
+        found[normal] = xp.log(events[normal] * (2 - self.power) / (2 * math.pi)) / 2
+        for rows, method in ((few, self._power_series), (~few & ~normal, self._sampled)):
+            if rows.any():
+                found[rows] = method(events[rows])
+        return found
+
+    @property
+    def _shape(self) -> float:
+        """That of each Gamma variable."""
+        return (2 - self.power) / (self.power - 1)
+
+    def _log_term(self, j: OnDevice, events: OnDevice) -> OnDevice:
+        xp, part, shape = self.xp, partial(stirling, self.device), self._shape
+        peak = tabulated(self.device, lambda j: part(j) + part(j * shape) + xp.log(j * shape), j)
+        excess = (events - j) / j
+        log_ratio = xp.where(excess > -0.5, xp.log1p(excess), xp.log(events / j))
+        return peak - (1 + shape) * j * (excess - log_ratio)
+
+    def _power_series(self, events: OnDevice) -> OnDevice:
+        """The sum as a polynomial with positive coefficients, scaled to the greatest `events`."""
+        xp, rate, top = self.xp, 1 + self._shape, float(events.max())
+        count = int(top + 9 * math.sqrt(top / rate) + 30 / rate) + 2
+        logs = self.device.host(self._log_term(xp.arange(1.0, count + 1), xp.full(1, top)))
+        log_z = rate * xp.log(events / top)
+        total = polynomial(np.exp(logs - logs[0]).tolist(), xp.exp(log_z))
+        return logs[0] + rate * (top - events) + log_z + xp.log(total)
+
+    def _sampled(self, events: OnDevice) -> OnDevice:
+        """The sum over the bell, for a few thousand rows at a time."""
+        xp, parts = self.xp, []
+        deviation = xp.sqrt(events / (1 + self._shape))
+        step = xp.maximum(xp.floor(deviation / 1.6) - 1, 1)
+        reach = int(((9 * deviation + 14 / (1 + self._shape)) / step).max()) + 2
+        for begin in range(0, len(events), 1 << 12):
+            own, by = events[begin:][: 1 << 12, None], step[begin:][: 1 << 12, None]
+            j = xp.rint(own) + by * xp.arange(-reach, reach + 1)
+            logs = xp.where(j >= 1, self._log_term(xp.maximum(j, 1), own), -math.inf)
+            top = logs.max(axis=1)
+            parts.append(top + xp.log((xp.exp(logs - top[:, None]) * by).sum(axis=1)))
+        return xp.concatenate(parts)
 
 
 class Beta(Likelihood):

@@ -12,7 +12,7 @@ _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617
 _LARGE = 10
 
 
-def _polynomial(coefficients: Sequence[float], x: OnDevice) -> OnDevice:
+def polynomial(coefficients: Sequence[float], x: OnDevice) -> OnDevice:
     """Σ coefficients[j]·xʲ."""
     total = coefficients[-1] * x
     for coefficient in coefficients[-2:0:-1]:
@@ -28,7 +28,7 @@ def stirling(device: Device, k: OnDevice | float) -> OnDevice:
     direct = x * log - x - device.special.gammaln(x + 1)
     inverse = 1 / xp.maximum(x, _LARGE)
     series = [b / (2 * j * (2 * j - 1)) for j, b in enumerate(_BERNOULLI, 1)]
-    tail = inverse * _polynomial(series, inverse * inverse)
+    tail = inverse * polynomial(series, inverse * inverse)
     return xp.where(x < _LARGE, direct, -(math.log(2 * math.pi) + log) / 2 - tail)
 
 
@@ -36,7 +36,7 @@ def trigamma(x: OnDevice) -> OnDevice:
     """ψ′(x) for x > 0. SciPy's `polygamma` is several times slower."""
     inverse = 1 / (x + _LARGE)
     square = inverse * inverse
-    tail = inverse + square * (0.5 + inverse * _polynomial(_BERNOULLI, square))
+    tail = inverse + square * (0.5 + inverse * polynomial(_BERNOULLI, square))
     return sum((1 / (x + j) ** 2 for j in range(_LARGE)), tail)
 
 
@@ -44,7 +44,7 @@ def tetragamma(x: OnDevice) -> OnDevice:
     """ψ″(x) for x > 0."""
     inverse = 1 / (x + _LARGE)
     square, series = inverse * inverse, [(2 * j + 1) * b for j, b in enumerate(_BERNOULLI, 1)]
-    tail = square * (1 + inverse + square * _polynomial(series, square))
+    tail = square * (1 + inverse + square * polynomial(series, square))
     return -sum((2 / (x + j) ** 2 / (x + j) for j in range(_LARGE)), tail)
 
 

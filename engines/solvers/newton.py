@@ -93,7 +93,7 @@ def iterate(propose: Callable[[int], S], tolerance: float, patience: int = 12) -
         if last <= _LAST:
             return step
         # A step that gains much cannot be the last, so it need not be measured.
-        close = step.value - step.target <= 1e-9 * step.value or count >= 6
+        close = step.value - step.target <= max(1e-9, tolerance**2 / 1e3) * step.value or count >= 6
         size = step.stride[0] if close and step.value < math.inf else math.inf
         if size <= tolerance or (last / 2 < size <= 1e-6 and step.is_rounding()):
             return step

@@ -54,6 +54,17 @@ def _moved(x: Floats, k: int, value: float) -> Floats:
     return np.where(np.arange(len(x)) == k, value, x)
 
 
+def _anchor(search: Search, x: Floats, exact: bool, best: Trial) -> Trial | None:
+    """The criterion of the working model at x. If `exact`, the fit there is first found roughly."""
+    if not exact or search.score.name == "loocv":
+        return search.attempt(x, exact, best)
+    try:
+        return search.at(x, search.solve(x, 1e-2), exact=False)
+    except Failure:
+        search.resume(best)
+        return None
+
+
 def _dips(search: Search, best: Trial, k: int) -> list[Floats]:
     """Other basins along λₖ that may be deeper than the best one.
 
@@ -72,13 +83,14 @@ def _dips(search: Search, best: Trial, k: int) -> list[Floats]:
     else:
         ends = list(np.linspace(low, high, 2 + int((high - low) / (5 if exact else 28))))
         anchors = [(a + b) / 2 for a, b in pairwise(ends)]
-    here = best if faithful or exact or anchors == [x[k]] else search.attempt(x, False, best)
+    as_it_is = faithful or anchors == [x[k]] or (exact and search.score.name == "loocv")
+    here = best if as_it_is else search.at(x, best.point.solution, exact=False)
     grids, rises = [np.arange(begin, end, 0.4) for begin, end in pairwise(ends)], []
     for anchor, grid in zip(anchors, grids, strict=True):
-        there = here if anchor == x[k] else search.attempt(_moved(x, k, anchor), exact, best)
+        there = here if anchor == x[k] else _anchor(search, _moved(x, k, anchor), exact, best)
         if here and there:
             around = rise(there.point, search.score, k, np.exp(grid - anchor))
-            rises.append(there.jet.value - here.jet.value + around)
+            rises.append(np.nan_to_num(there.jet.value - here.jet.value, nan=np.inf) + around)
         else:
             rises.append(np.full(len(grid), np.inf))
     if faithful:
@@ -128,6 +140,6 @@ def optimise(search: Search) -> tuple[Trial, bool]:
         ):
             break
         # The sums leave few digits of a nearly perfect fit's deviance, so the rows are read again.
-        objective.refine(search.solve(best.x))
+        objective.refine(objective.newton(search.penalty(best.x)))
         search.start = best.x
     return best, separated

@@ -88,9 +88,6 @@ class Search:
         closed_form = score.known_scale or objective.likelihood.normal_scale
         self.profile = Profile(objective, score, bool(self.parameter), stencil)
         self._profiled = score.marginal and (bool(self.parameter) or not closed_form)
-        # A fit's error enters the criterion squared, so a large fit can stop a pass or two early.
-        loose = min(max(1e-16 * objective.n**2, 1e-13), 1e-5)
-        self._tolerance = min(loose, 1e-11) if score.name == "loocv" else loose
 
     @cached_property
     def _normals(self) -> Floats | None:
@@ -116,30 +113,40 @@ class Search:
         ends = {self.low[-1]: low, self.high[-1]: high}
         return ends.get(x[-1]) or bounded(self.parameter, x[-1])
 
-    def _ahead(self, solution: Solution) -> Numbers:
-        """Where to expand next: the working model's minimiser, unless that is far away."""
+    def _gain(self, solution: Solution) -> tuple[float, float]:
+        """How far the working model's minimum is below the objective at its origin; and that."""
         quadratic = self.objective.quadratic
         here = quadratic.deviance + float(
             solution.system.penalty @ to_double(quadratic.origin) ** 2
         )
-        return (
-            solution.theta
-            if solution.deviance + solution.penalty > 0.9 * here
-            else quadratic.origin
-        )
+        return here - solution.deviance - solution.penalty, here
 
-    def solve(self, x: Floats, exact: bool = True) -> Solution:
-        """The fit at x or, unless `exact`, that of the latest working model."""
+    def _tolerance(self, gain: float) -> float:
+        """How well to solve for η, when the criterion is expected to fall by `gain`.
+
+        The value errs by the square of this, so a large fit can stop a pass or two early.
+        """
+        if self.objective.n <= FEW_ROWS or self.score.name == "loocv":
+            return 1e-11
+        return min(max(0.05 * gain**0.5, 1e-6), 1e-2)
+
+    def solve(self, x: Floats, tolerance: float) -> Solution:
+        """The fit at x, to `tolerance` in η."""
         objective, penalty = self.objective, self.penalty(x)
-        if objective.gaussian or not exact:
+        if objective.gaussian:
             return objective.newton(penalty)
         if (parameter := self.parameter_at(x)) != objective.parameter:
-            objective.move(self._ahead(objective.newton(penalty)), parameter)
-        return minimise(objective, penalty, USABLE, self._tolerance)
+            gain, here = self._gain(ahead := objective.newton(penalty))
+            objective.move(
+                ahead.theta if gain < here / 10 else objective.quadratic.origin, parameter
+            )
+        return minimise(objective, penalty, USABLE, tolerance)
 
-    def evaluate(self, x: Floats, exact: bool = True) -> Trial:
+    def evaluate(self, x: Floats, exact: bool = True, gain: float = 0.0) -> Trial:
         """The criterion at x or, unless `exact`, that of the latest working model, τ held."""
-        return self.at(x, self.solve(x, exact), exact)
+        if not exact:
+            return self.at(x, self.objective.newton(self.penalty(x)), exact)
+        return self.at(x, self.solve(x, self._tolerance(gain)))
 
     def at(self, x: Floats, solution: Solution, exact: bool = True) -> Trial:
         """`evaluate`, given the solution."""
@@ -161,10 +168,10 @@ class Search:
         if not self.objective.gaussian and self.objective.quadratic is not trial.point.expansion:
             self.objective.move(trial.point.solution.theta, trial.point.parameter)
 
-    def attempt(self, x: Floats, exact: bool, last: Trial) -> Trial | None:
+    def attempt(self, x: Floats, exact: bool, last: Trial, gain: float = 0.0) -> Trial | None:
         """`evaluate`, or None where there is no fit or no value, as near separation."""
         try:
-            trial = self.evaluate(x, exact)
+            trial = self.evaluate(x, exact, gain)
         except Failure:
             self.resume(last)
             return None
@@ -205,14 +212,13 @@ class Search:
     def descend(self, here: Trial, exact: bool = True) -> Trial:
         """A local minimum. The trial's x takes the last short step, which its jet has not."""
         enough = self.noise if exact else 1e-4
+        many = self.objective.n > FEW_ROWS
         approximate = here.point.exact or (exact and self.score.name == "loocv")
         last, before, earlier, measured = here.x, here.jet.hessian, math.inf, False
         for count in range(MAX_STEPS):
             self.objective.report(f"choosing λ, step {count + 1}")
-            gradient, hessian = (
-                here.jet.gradient,
-                self.exact_hessian(here) if measured else here.jet.hessian,
-            )
+            gradient = here.jet.gradient
+            hessian = self.exact_hessian(here) if measured else here.jet.hessian
             step = self._step(here, hessian)
             past = (step, here.x - last, before.diagonal(), hessian.diagonal())
             bent = np.array(list(map(_bent, *(values.tolist() for values in past))))
@@ -221,9 +227,12 @@ class Search:
             # The Hessian lacks some of the weights' movement. Where that shows, it is measured.
             measured |= approximate and (count >= 12 or (longest < 0.5 and gain > earlier / 10))
             # A short step leaves a small part of its gain, and checking it would cost passes.
-            least, earlier = enough * (1e3 if here.point.exact and longest < 1e-3 else 1), gain
+            left = 1e-3 if longest < 1e-3 else 1.0
+            if many and count and float(abs(gradient) @ abs(step) ** 3) < 1e3 * self.noise:
+                left = min(left, max(gain / earlier, 1e-4)) / 1e3
+            least, earlier = enough / left if here.point.exact else enough, gain
             while (gain := -float(gradient @ step)) > least:
-                trial = self.attempt(self.inside(here.x + step), exact, here)
+                trial = self.attempt(self.inside(here.x + step), exact, here, gain)
                 if trial and trial.jet.value < here.jet.value:
                     break
                 # So small a gain is lost in the rounding of the value: the search is over.
@@ -239,7 +248,7 @@ class Search:
         while True:
             further = self.inside(x + smoother)
             try:
-                trial = self.evaluate(x, exact)
+                trial = self.evaluate(x, exact, math.inf)
                 if math.isfinite(trial.jet.value + trial.jet.hessian.sum()):
                     return trial
                 raise Failure("non_finite", f"{self.score.name} has no value at any λ")
@@ -266,20 +275,18 @@ class Search:
             if many and len(self.penalties) and not objective.start.share:
                 with suppress(Failure):
                     x = self.descend(self.first(x, exact=False), exact=False).x
-            solution, quadratic = self.solve(x, exact=False), objective.quadratic
-            if objective.start.share or self._ahead(solution) is quadratic.origin:
-                advance(objective, solution)
-                continue
-            if self.parameter:
+            solution = objective.newton(self.penalty(x))
+            gain, here = self._gain(solution)
+            far = bool(objective.start.share) or gain > here / 10
+            if self.parameter and not far:
                 x[-1] += self._parameter_step(solution.theta, solution.deviance)
                 x = self.inside(x)
                 objective.move(solution.theta, self.parameter_at(x))
             else:
                 advance(objective, solution)
-            # The working model's λ is off by more than a step this small would change it.
-            change = to_double(solution.theta - quadratic.origin)
-            settled = change @ to_double(quadratic.gram) @ change < 1e-3 * quadratic.deviance
-            if settled and not (self.parameter and abs(x[-1] - before[-1]) > 0.1):
+            # A step that gains so little changes the working model's λ very little.
+            settled = gain < max(here / objective.n * len(self.base) / 10, 1e-300)
+            if settled and not far and not (self.parameter and abs(x[-1] - before[-1]) > 0.1):
                 break
         return x
 
