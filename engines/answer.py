@@ -14,6 +14,7 @@ from exactgam.engines.readings import AtRows, OnRequest, listed
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.problem import Options, Problem
 from exactgam.result import Result
+from exactgam.terms import ThinPlate
 
 _LOCAL = "the objective need not be convex under this link, so the minimiser may be only local"
 
@@ -41,7 +42,8 @@ def result_of(
         witness=[listed(values) for values in training.witness] if fitted.unique is False else None,
         intercept=listed(np.array([predictor.intercept]), shift)[0] if problem.intercept else None,
         coefficients=[
-            listed(c, moved) for c, moved in zip(fitted.coefficients, undetermined, strict=True)
+            listed(c, moved | isinstance(term, ThinPlate))  # It has no declared coefficients.
+            for term, c, moved in zip(problem.terms, fitted.coefficients, undetermined, strict=True)
         ],
         components=training.components(),
         fitted=training.means(),
@@ -86,6 +88,6 @@ def solve(problem: Problem, options: Options | None = None, *, device: str = "cp
         result = replace(result, message=result.message or _LOCAL)
     if not problem.least_squares:
         return result
-    if isinstance(proof := certify(fitted), str):
+    if isinstance(proof := "a shape constraint binds" if fitted.on_face else certify(fitted), str):
         return replace(result, message=result.message or f"no certificate: {proof}")
     return replace(result, certificate=proof)

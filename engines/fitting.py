@@ -21,6 +21,8 @@ from exactgam.engines.solvers.factorisations import Failure, System
 from exactgam.engines.solvers.minimiser import minimise
 from exactgam.engines.solvers.objective import ACCURATE, Objective, Progress, Solution
 from exactgam.engines.solvers.selection import Choice, Chosen, choose
+from exactgam.engines.solvers.shapes import Shapes
+from exactgam.errors import InputError
 from exactgam.problem import Model, Options
 
 if TYPE_CHECKING:
@@ -39,6 +41,9 @@ class Fit:
     `model` carries the λ and the family's parameter that were used; `objective.model` is the model
     as it was posed. `system` is H at the Fisher weights. A `shortfall` says why the solution may
     not be the minimiser. `scale`, `log_likelihood` and `null_deviance` may each read the rows.
+
+    Where shape constraints bind, both systems are H on their face, and `held` is what that takes
+    from each coordinate's EDF.
     """
 
     model: Model
@@ -49,6 +54,7 @@ class Fit:
     objectives: list[float] | None = None
     choice: Choice | None = None
     chosen: Chosen | None = None
+    held: Floats | None = None
 
     @property
     def message(self) -> str | None:
@@ -63,7 +69,7 @@ class Fit:
     @property
     def on_face(self) -> bool:
         """Whether a shape constraint holds with equality."""
-        return False
+        return self.held is not None
 
     @property
     def information(self) -> Floats:
@@ -102,10 +108,16 @@ class Fit:
         return self.system.residual_df(self.objective.n)
 
     @property
-    def term_edf(self) -> list[float]:
-        """Where H is singular, a direction that terms share counts for one of them only."""
+    def coordinate_edf(self) -> Floats:
+        """The diagonal of F = H⁻¹G. A direction that terms share counts for one of them only."""
         system = self.system
-        each = (system.sensitivity > 0) - system.shrunk.diagonal()
+        if self.held is None:
+            return (system.sensitivity > 0) - system.shrunk.diagonal()
+        return np.asarray(1 - self.held - system.shrunk.diagonal())
+
+    @property
+    def term_edf(self) -> list[float]:
+        each = self.coordinate_edf
         return [float(each[own].sum()) for own in self.objective.coordinates.columns]
 
     @property
@@ -279,7 +291,11 @@ def fit(
                 update={"family_parameter": Fraction(objective.parameter or 0)}
             )
         penalty = lambdas @ objective.coordinates.penalties
-        if options and options.method == "backfit":
+        if any("shape" in term.features for term in model.terms):
+            if options and options.method == "backfit":
+                raise InputError("backfitting cannot keep a shape: use the direct method")
+            fitted = _shaped(model, objective, penalty)
+        elif options and options.method == "backfit":
             fitted = _backfit(model, objective, penalty, options)
         else:
             fitted = _finish(model, objective, minimise(objective, penalty))
@@ -297,6 +313,25 @@ def _finish(model: Model, objective: Objective, solution: Solution) -> Fit:
     if not math.isfinite(solution.deviance + solution.penalty + system.edf):
         raise Failure("non_finite", "the solution overflows")
     return Fit(model, objective, solution, system)
+
+
+def _shaped(model: Model, objective: Objective, penalty: Floats) -> Fit:
+    shapes = Shapes(objective)
+    if not len(shapes.held):  # An infinite λ has left only functions that have the shape.
+        return _finish(model, objective, minimise(objective, penalty))
+    if not objective.gaussian:
+        objective.restart()  # The search for λ may have left a θ that lacks the shape.
+    fitted = _finish(model, objective, minimise(objective, penalty, inner=shapes))
+    if not shapes.held.any():
+        return fitted
+    system, held = shapes.face(fitted.system)
+    own = (
+        system
+        if fitted.system is fitted.solution.system
+        else shapes.face(fitted.solution.system)[0]
+    )
+    held = held + (fitted.system.sensitivity == 0)
+    return replace(fitted, solution=replace(fitted.solution, system=own), system=system, held=held)
 
 
 def _backfit(model: Model, objective: Objective, penalty: Floats, options: Options) -> Fit:

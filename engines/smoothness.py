@@ -14,7 +14,7 @@ from exactgam.engines.fitting import Fit
 from exactgam.engines.solvers.selection import Choice, leave_one_out, null_space
 from exactgam.engines.solvers.selection.derivatives import Point
 from exactgam.engines.solvers.selection.jets import Jet
-from exactgam.engines.solvers.selection.scale import FINE, QUICK, Profile
+from exactgam.engines.solvers.selection.scale import FINE, Profile
 from exactgam.engines.solvers.selection.search import Search
 from exactgam.problem import Criterion
 
@@ -71,8 +71,8 @@ class Correction(NamedTuple):
 def correction(fit: Fit, exact: bool = True) -> Correction | None:
     """None unless REML or ML chose λ and curves upwards there. A given λ counts as REML's.
 
-    Outside least squares, an `exact` Hessian costs a Gram matrix for each λ. Without that, it lacks
-    a part of relative size about p/n.
+    Outside least squares, an `exact` Hessian costs a Gram matrix for each λ. The other is the
+    working model's, which needs no pass, and lacks a part of relative size about p/n.
     """
     objective, choice, scale = fit.objective, fit.choice or Choice(), fit.scale
     score, penalties = choice.score(objective), objective.coordinates.penalties
@@ -82,16 +82,19 @@ def correction(fit: Fit, exact: bool = True) -> Correction | None:
     free = (lambdas > 0) & penalties.any(axis=1)
     if fit.chosen and fit.chosen.changed.any():
         free &= fit.chosen.selected
+    if any(free[k] for k in objective.coordinates.tied):
+        return None
     if not free.any():
         return Correction(fit.system.root, fit.edf, fit.aic, [], np.zeros((0, 0)), np.zeros(0))
     base = (lambdas * ~free) @ penalties
-    search = Search(objective, score, base, penalties[free], FINE if exact else QUICK)
+    search = Search(objective, score, base, penalties[free], FINE)
     x = np.append(np.log(lambdas[free]), search.start[free.sum() :])
-    trial = search.at(x, fit.solution)
+    trial = search.at(x, fit.solution, exact)
     hessian, point = search.exact_hessian(trial) if exact else trial.jet.hessian, trial.point
     count, diagonal = len(point.shares), hessian.diagonal()
     flat = (point.activity < 1e-6) & (diagonal[:count] < 1e-14 * penalties.shape[1])
-    kept = np.append(~flat, (search.low + 1e-9 < x)[count:] & (x < search.high - 1e-9)[count:])
+    inside = (search.low + 1e-9 < x) & (x < search.high - 1e-9)
+    kept = np.append(~flat, inside[count:] & exact)
     try:
         whitener = np.linalg.inv(np.linalg.cholesky(hessian[kept][:, kept])).T
     except np.linalg.LinAlgError:
@@ -103,7 +106,7 @@ def correction(fit: Fit, exact: bool = True) -> Correction | None:
     aic = None if fit.aic is None else fit.aic + 2 * (edf - fit.edf)
     # The best scale is in proportion to the penalised deviance, give or take √(2/n) of its own.
     total, estimated = point.penalised, not score.known_scale
-    slopes = estimated * total.gradient[kept] / total.value @ whitener
+    slopes = estimated * total.gradient[kept[: len(total.gradient)]] / total.value @ whitener
     variances = ((slopes - own) ** 2).sum(axis=1)
     variances += estimated * 2 * score.gamma / score.freedom(point.nullity)
     root, positions = concatenate([fit.system.root, added], axis=1), np.flatnonzero(free)[~flat]

@@ -12,6 +12,7 @@ from numpy.random import Generator
 from exactgam.engines.arithmetic.arrays import Floats, OnDevice
 from exactgam.engines.devices import Device
 from exactgam.engines.families.links import LINKS, Derivatives, Log
+from exactgam.engines.families.special import Namespace
 from exactgam.families import Family
 
 
@@ -56,7 +57,8 @@ class Likelihood:
     """Whether `saturated` is −½ log(scale) and a constant. REML's scale then has a closed form."""
 
     def __init__(self, family: Family, link: str, parameter: float | None, device: Device) -> None:
-        self.family, self.device, self.xp = family, device, device.xp
+        self.family, self.device = family, device
+        self.xp: Namespace = device.xp
         self.parameter = math.nan if parameter is None else parameter
         self.link, self.canonical = LINKS[link](device), link == self.canonical_link
         predictors = family.predictors(link)
@@ -96,7 +98,7 @@ class Likelihood:
     def fisher(self, eta: OnDevice) -> Derivatives:
         """The Fisher weight and its slope."""
         v, first, _ = self.variance(self.link.mean(eta))
-        return chain_fisher(iter((1 / v, -first / v / v)), self.link.slopes(eta))
+        return chain_fisher(map(self.xp.asarray, (1 / v, -first / v / v)), self.link.slopes(eta))
 
     def pearson(self, y: OnDevice, eta: OnDevice) -> OnDevice:
         """(y − μ)²/V(μ). This form holds where μ has rounded to the end of its range."""

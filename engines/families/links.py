@@ -6,9 +6,11 @@ Derivatives come from iterators, first to third, so that a pass pays only for th
 import math
 from collections.abc import Iterator
 from itertools import repeat
+from typing import cast
 
 from exactgam.engines.arithmetic.arrays import OnDevice
 from exactgam.engines.devices import Device
+from exactgam.engines.families.special import Namespace
 
 Derivatives = Iterator[OnDevice]
 
@@ -30,7 +32,13 @@ class Link:
     """Whether μ(−η) = 1 − μ(η)."""
 
     def __init__(self, device: Device) -> None:
-        self.device, self.xp = device, device.xp
+        self.xp: Namespace = device.xp
+        self._device = device
+
+    @property
+    def special(self) -> Namespace:
+        """The device's special functions. They load only when one is needed."""
+        return cast(Namespace, self._device.special)
 
     def link(self, mean: OnDevice) -> OnDevice:
         """η = g(μ)."""
@@ -155,10 +163,10 @@ class Probit(Link):
     symmetric = True
 
     def link(self, mean: OnDevice) -> OnDevice:
-        return self.device.special.ndtri(mean)
+        return self.special.ndtri(mean)
 
     def mean(self, eta: OnDevice) -> OnDevice:
-        return self.device.special.ndtr(eta)
+        return self.special.ndtr(eta)
 
     def slopes(self, eta: OnDevice) -> Derivatives:
         yield (density := self.xp.exp(-eta * eta / 2) / math.sqrt(2 * math.pi))
@@ -166,10 +174,10 @@ class Probit(Link):
         yield (eta * eta - 1) * density
 
     def log_mean(self, eta: OnDevice) -> OnDevice:
-        return self.device.special.log_ndtr(eta)
+        return self.special.log_ndtr(eta)
 
     def log_mean_slopes(self, eta: OnDevice) -> Derivatives:
-        yield (first := math.sqrt(2 / math.pi) / self.device.special.erfcx(-eta / math.sqrt(2)))
+        yield (first := math.sqrt(2 / math.pi) / self.special.erfcx(-eta / math.sqrt(2)))
         yield (second := -first * (first + eta))
         yield -second * (2 * first + eta) - first
 

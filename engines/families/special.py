@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from exactgam.engines.arithmetic.arrays import OnDevice
 from exactgam.engines.devices import Device
@@ -10,6 +11,12 @@ _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617
 """B₂, B₄, …, B₁₆. The asymptotic series that use them are exact to rounding from `_LARGE` on."""
 
 _LARGE = 10
+
+
+class Namespace(Protocol):
+    """A module of functions on a device's arrays: NumPy or CuPy, or the `special` of either."""
+
+    def __getattr__(self, name: str) -> Callable[..., OnDevice]: ...
 
 
 def polynomial(coefficients: Sequence[float], x: OnDevice) -> OnDevice:
@@ -22,7 +29,7 @@ def polynomial(coefficients: Sequence[float], x: OnDevice) -> OnDevice:
 
 def stirling(device: Device, k: OnDevice | float) -> OnDevice:
     """k log k − k − log k!, for k ≥ 0: the log of the Poisson probability of k at the mean k."""
-    xp = device.xp
+    xp: Namespace = device.xp
     x: OnDevice = xp.asarray(k, "f8")
     log = xp.log(x + (x == 0))
     direct = x * log - x - device.special.gammaln(x + 1)
@@ -52,11 +59,13 @@ def divergence(device: Device, y: OnDevice, mean: OnDevice) -> OnDevice:
     """y log(y/mean) − y + mean, for y ≥ 0. Written in the ratio, it keeps its digits at large y."""
     zero = y == 0
     ratio = (mean + zero) / (y + zero)
-    return y * ((ratio - 1) - device.xp.log(ratio)) + zero * mean
+    xp: Namespace = device.xp
+    return xp.asarray(y * ((ratio - 1) - xp.log(ratio)) + zero * mean)
 
 
 def tabulated(device: Device, function: Callable[[OnDevice], OnDevice], y: OnDevice) -> OnDevice:
     """function(y) for y ≥ 0. Small counts repeat, so each value is worked out only once."""
     if (top := float(y.max())) < y.size / 4 and ((counts := y.astype("i8")) == y).all():
-        return function(device.xp.arange(top + 1))[counts]
+        found: OnDevice = function(device.xp.arange(top + 1))[counts]
+        return found
     return function(y)

@@ -52,6 +52,8 @@ def splines_of(problem: Problem, cross_over: int = CROSS_OVER) -> list[Spline]:
 def _obstacle(problem: Problem, options: Options, splines: list[Spline]) -> str | None:
     """What the problem asks that has no O(n) form here."""
     family, likelihood = problem.distribution, Response.of(problem).likelihood(devices.get("cpu"))
+    if any("shape" in term.features for term in problem.terms):
+        return "a shape constraint"
     if problem.estimates_parameter:
         return f"estimating the parameter of the {family.name} family"
     if not problem.convex or (likelihood.bounded and not likelihood.canonical):

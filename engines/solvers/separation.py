@@ -46,7 +46,7 @@ def extremes(response: Response, reader: Reader, c: Numbers, chunk: Chunk) -> Fl
 def _others(response: Response, reader: Reader, step: Numbers, chunk: Chunk) -> tuple[Numbers]:
     """The Gram matrix of the rows that do not recede in a step."""
     counted = response.read(chunk)[2] > 0
-    stay = 1.0 * (counted & (_moves(response, reader, step, chunk)[1] < _RECEDING))
+    stay = (counted & (_moves(response, reader, step, chunk)[1] < _RECEDING)).astype(np.float64)
     return (chunk.products(reader, stay, stay, True),)
 
 
@@ -78,6 +78,9 @@ def check(objective: Objective, step: Numbers, penalty: Floats) -> None:
     lengths = np.linalg.norm(scaled, axis=0) + 1e-300
     mix = np.linalg.lstsq(scaled / lengths, sizes * to_double(step)[free])[0] / lengths
     direction = to_double_double(np.eye(len(free))[:, free]) @ (null @ mix)
+    shapes = objective.coordinates.inequalities
+    if ((shapes @ direction).hi < -1e-12 * (abs(shapes.hi) @ abs(direction.hi))).any():
+        return
     if objective.sum(_turned_back, raw, objective.coordinates.to_raw(direction))[0]:
         return
     effect = np.sqrt(objective.first.magnitudes) * abs(direction.hi)

@@ -7,7 +7,7 @@ doubles then suffice to restrict it to a subspace, or to take a part of it away.
 import numpy as np
 from scipy.linalg import lapack
 
-from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.arrays import Numbers
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.solvers.factorisations import System
 
@@ -15,9 +15,9 @@ from exactgam.engines.solvers.factorisations import System
 class Derived(System):
     """The system whose root is K·`change`, and whose log determinant is greater by `added`."""
 
-    def __init__(self, base: System, change: Floats, added: float) -> None:
+    def __init__(self, base: System, change: Numbers, added: float) -> None:
         self.penalty, self.null, self.doubtful = base.penalty, base.null, base.doubtful
-        self.root, self.shrinkage = base.root @ change, base.shrinkage @ change
+        self.root, self.shrinkage = base.root @ change, base.shrinkage @ to_double(change)
         self.log_determinant, self.rank = base.log_determinant + added, change.shape[1]
         self.data_rank = self.rank
         self.slack = float((self.shrinkage**2).sum())

@@ -14,6 +14,7 @@ from exactgam.engines.solvers.selection.scale import FINE
 from exactgam.engines.solvers.selection.scan import optimise
 from exactgam.engines.solvers.selection.search import MAX_STEPS, Search
 from exactgam.engines.solvers.selection.targets import Target, match
+from exactgam.errors import InputError
 from exactgam.problem import Criterion, Model, Options
 
 
@@ -115,6 +116,11 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
     targeted = choice.targeted(objective.model)
     changed = np.array([k in targeted or k not in choice.fixed for k in every], dtype=bool)
     free = changed & penalties.any(axis=1)
+    if any(free[k] for k in objective.coordinates.tied):
+        raise InputError(
+            "λ cannot be chosen for three or more penalties of a term that have no common "
+            "eigenvectors: give their values"
+        )
     free[targeted] = False
     targets, selected = _targets(objective, choice, lambdas, free), free & (choice.df is None)
     groups = [every[selected]] if choice.criterion == "gcv" else every[selected, None]

@@ -179,7 +179,9 @@ class Point:
         jet = jet + self.along(moved)
         if not in_tau:
             return jet
-        return jet.extended(in_tau[0] + self.whitened(moved) @ self.whitened(in_tau[1]))
+        return jet.extended(
+            float(to_double(in_tau[0])) + self.whitened(moved) @ self.whitened(in_tau[1])
+        )
 
 
 def shares_of(penalties: Floats, total: Floats) -> Floats:
