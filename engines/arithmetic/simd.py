@@ -1,9 +1,9 @@
-"""Arithmetic for the Numba kernels: four doubles in one register, and double-double steps.
+"""Arithmetic for the Numba kernels: several doubles in one register, and double-double steps.
 
-Numba does not vectorise short straight-line code by itself, so `Quad` hands LLVM a vector type.
-Every function here works on floats and on quads alike.
+Numba does not vectorise short straight-line code by itself, so `Vector` hands LLVM a vector type.
+The passes over the rows use *quads* of four doubles. The steps work on floats and quads alike.
 
-Numba's disk cache does not notice edits to this file: after one, delete `engines/__pycache__`.
+Numba's disk cache does not notice edits to this file: after one, delete the `__pycache__` folders.
 """
 
 import operator
@@ -16,7 +16,6 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_VECTOR = ir.VectorType(ir.DoubleType(), 4)
 _intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
 
 
@@ -35,58 +34,99 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **options)(function))
 
 
-class Quad(types.Type):  # type: ignore[misc]
-    """The Numba type of four doubles."""
+class Vector(types.Type):  # type: ignore[misc]
+    """The Numba type of `width` doubles. Two of them are the parts of one double-double."""
+
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(f"Vector({width})")
+
+    @property
+    def layout(self) -> Any:
+        """The LLVM type. In one register, a high part would wait for its low part."""
+        return (ir.ArrayType if self.width == 2 else ir.VectorType)(ir.DoubleType(), self.width)
+
+    def pack(self, builder: Any, values: list[Any]) -> Any:
+        """A vector that starts with these values, and has zeros after them."""
+        packed = ir.Constant(self.layout, None)
+        for place, value in enumerate(values):
+            if self.width == 2:
+                packed = builder.insert_value(packed, value, place)
+            else:
+                packed = builder.insert_element(packed, value, ir.IntType(32)(place))
+        return packed
+
+    def address(self, context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        """That of the vector at a flat index of a contiguous array: the first two arguments."""
+        array = context.make_array(signature.args[0])(context, builder, args[0])
+        return builder.bitcast(builder.gep(array.data, [args[1]]), self.layout.as_pointer())
+
+    def read(self, context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        """The vector at that address."""
+        return builder.load(self.address(context, builder, signature, args), align=8)
 
 
-QUAD = Quad("Quad")
-register_model(Quad)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
-
-
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.bitcast(builder.gep(array.data, [args[1]]), _VECTOR.as_pointer())
+register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.layout))
+PAIR, QUAD = Vector(2), Vector(4)
 
 
 @_intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """array[index : index + 4] of a contiguous array, read as flat."""
+    """The quad array[index : index + 4] of a contiguous array, read as flat."""
+    return QUAD(array, types.intp), QUAD.read
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=8)
 
-    return QUAD(array, types.intp), build
+@_intrinsic
+def load_like(_: Any, array: Any, index: Any, like: Any) -> Any:
+    """`load`, for a vector as wide as `like`."""
+    return like(array, types.intp, like), like.read
 
 
 @_intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    """array[index : index + 4] = value."""
+    """array[index : index + width] = value."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, signature, args), align=8)
+        builder.store(args[2], value.address(context, builder, signature, args), align=8)
 
-    return types.void(array, types.intp, QUAD), build
+    return types.void(array, types.intp, value), build
 
 
 @_intrinsic
 def splat(_: Any, value: Any) -> Any:
-    """Four copies of a float."""
+    """A quad of four copies of a float."""
+    return QUAD(types.float64), lambda c, builder, s, args: QUAD.pack(builder, [args[0]] * 4)
+
+
+@_intrinsic
+def lift(_: Any, like: Any, value: Any) -> Any:
+    """A float in every lane of a vector as wide as `like`, or as a double-double."""
+    copies = 1 if like == PAIR else like.width
+    return like(like, types.float64), lambda c, b, s, args: like.pack(b, [args[1]] * copies)
+
+
+@_intrinsic
+def vector(_: Any, parts: Any) -> Any:
+    """A tuple of floats as a vector."""
+    kind = Vector(len(parts))
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.Constant(_VECTOR, ir.Undefined)
-        for lane in range(4):
-            vector = builder.insert_element(vector, args[0], ir.IntType(32)(lane))
-        return vector
+        return kind.pack(builder, [builder.extract_value(args[0], i) for i in range(kind.width)])
 
-    return QUAD(types.float64), build
+    return kind(parts), build
 
 
 @_intrinsic
 def lane(_: Any, value: Any, index: Any) -> Any:
-    """One of the four floats."""
-    return types.float64(QUAD, types.intp), lambda c, builder, s, args: builder.extract_element(
-        *args
-    )
+    """One of a vector's floats. Lane 0 of a double-double is its high part."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if value != PAIR:
+            return builder.extract_element(*args)
+        high, low = (builder.extract_value(args[0], part) for part in (0, 1))
+        return builder.select(cgutils.is_null(builder, args[1]), high, low)
+
+    return types.float64(value, types.intp), build
 
 
 @_intrinsic
@@ -95,7 +135,7 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = args[0].type
-        name = "llvm.fma.v4f64" if kind == _VECTOR else "llvm.fma.f64"
+        name = "llvm.fma.v4f64" if kind == QUAD.layout else "llvm.fma.f64"
         function = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(kind, [kind] * 3), name
         )
@@ -107,20 +147,31 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 def _define(op: Any, instruction: str) -> None:
     @_intrinsic
     def lowered(_: Any, a: Any, b: Any) -> Any:
-        return QUAD(QUAD, QUAD), lambda c, builder, s, args: getattr(builder, instruction)(*args)
+        # The double-double steps on quads need every rounding, so only wider vectors may fuse.
+        flags = () if a == QUAD else ("contract",)
+        return a(a, a), lambda c, builder, s, args: getattr(builder, instruction)(
+            *args, flags=flags
+        )
 
     def choose(a: Any, b: Any) -> Any:
-        def apply(a: Any, b: Any) -> Any:
-            return lowered(a, b)
+        if isinstance(a, types.Float) and isinstance(b, Vector):
+            return lambda a, b: op(lift(b, a), b)
+        if isinstance(a, Vector) and a == b != PAIR:
+            return lambda a, b: lowered(a, b)
+        return None
 
-        return apply if a == b == QUAD else None
+    operation(op, choose)
 
-    overload(op)(choose)
+
+def operation(op: Any, choose: Callable[[Any, Any], Any]) -> None:
+    """Define an operator by the function that `choose` gives for its operands' types, if any."""
+    overload(op, jit_options={"forceinline": True, "error_model": "numpy"}, strict=False)(choose)
 
 
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
 
 
 @_intrinsic

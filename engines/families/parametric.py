@@ -129,7 +129,7 @@ class Tweedie(PowerVariance):
         logs = self.device.host(self._log_term(xp.arange(1.0, count + 1), xp.full(1, top)))
         log_z = rate * xp.log(events / top)
         total = polynomial(np.exp(logs - logs[0]).tolist(), xp.exp(log_z))
-        return logs[0] + rate * (top - events) + log_z + xp.log(total)
+        return float(logs[0]) + rate * (top - events) + log_z + xp.log(total)
 
     def _sampled(self, events: OnDevice) -> OnDevice:
         """The sum over the bell, for a few thousand rows at a time."""

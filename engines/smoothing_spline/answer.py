@@ -1,6 +1,7 @@
 """Solve a problem with smoothing splines in O(n) time, and write the fit out as a `Result`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -17,7 +18,7 @@ from exactgam.engines.smoothing_spline.tuning import tune
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection import Choice
 from exactgam.problem import Options, Problem
-from exactgam.result import Result
+from exactgam.result import Result, Value
 
 
 def _with_lines(problem: Problem, splines: list[Spline]) -> Problem:
@@ -51,10 +52,12 @@ def _inference(result: Result, fitted: SplineFit) -> Result:
     return replace(result, term_edf=list(shares))
 
 
-def _coefficients(result: Result, splines: list[Spline], centred: bool) -> list[list[float | None]]:
+def _coefficients(
+    result: Result, splines: list[Spline], centred: bool
+) -> list[Sequence[Value | None]]:
     """A spline's coefficients are its values at the knots, of least norm if it is centred."""
     assert result.coefficients and result.components
-    coefficients = list(result.coefficients)
+    coefficients: list[Sequence[Value | None]] = list(result.coefficients)
     for j, knots, _ in splines:
         values = np.empty(len(knots))
         values[knots.index] = np.array(result.components[j], dtype=np.float64)

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.estimator import storage
 from exactgam.engines.estimator.data import reading, survey
 from exactgam.engines.estimator.data.table import Table, on_host, table_of
@@ -83,6 +84,8 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if y is None:
             raise InputError("SmoothingSpline requires y to be passed, but the target y is None")
         lam = float(smoothing("lam", self.lam))
+        if self.select in ("ml", "loocv"):
+            raise InputError(f"select={self.select!r} has no O(n) form here: use gcv, reml or ubre")
         settings = Settings(
             Options.parse({"select": str(self.select)}), self.df, "cpu", False, None
         )
@@ -140,7 +143,7 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def save(self, path: str | Path) -> None:
         """Write the fitted spline as versioned JSON. It replaces only another saved spline."""
         rows = np.array([self.knots_, self._weights, self._curve.values, self._curve.slopes])
-        content = {
+        content: dict[str, object] = {
             "origin": self._origin,
             **{key: jsonable(getattr(self, f"{key}_")) for key in _STATISTICS},
             "curve": storage.pack(rows),
@@ -156,7 +159,7 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _restore(cls, content: dict[str, Any]) -> Self:
         saved = _Saved.parse(content)
         model: Self = cls().set_params(**saved.parameters)
-        x, weights, values, slopes = storage.unpack(saved.curve, 4, -1)
+        x, weights, values, slopes = to_double(storage.unpack(saved.curve, 4, -1))
         if len(x) < 2 or (np.diff(x) <= 0).any() or (weights <= 0).any() or not saved.lam >= 0:
             raise InputError("its knots, weights or λ are not those of a spline")
         model._curve, model._weights, model._origin = (

@@ -38,7 +38,7 @@ class _Predictor(Predictor):
         eta = self.response.linear(self.layout.reader, self.coefficients, chunk)
         return eta + sum(self._curve(j, chunk) for j in self.curves) + self.response.y_origin
 
-    def component(self, term: int, rows: TableRows, coefficients: Numbers = None) -> Floats:
+    def component(self, term: int, rows: TableRows, coefficients: Numbers | None = None) -> Floats:
         values = super().component(term, rows, coefficients)
         if term in self.curves and coefficients is None:
             values += rows.collect(lambda chunk: self._curve(term, chunk)) - self.means[term]

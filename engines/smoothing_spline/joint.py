@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     concatenate,
@@ -54,7 +54,7 @@ class Dense:
         c = self.coordinates.to_raw(theta)
         return np.asarray(self.rows.dot(self.reader, c if precise or self.delicate else c.hi))
 
-    def pull(self, u: Floats, precise: bool) -> Numbers:
+    def pull(self, u: Floats, precise: bool) -> DoubleDouble:
         """Bᵀu."""
         raw = self.rows.products(self.reader, u, None, precise or self.delicate)[0]
         return self.coordinates.pull_back(to_double_double(raw))
@@ -124,7 +124,7 @@ class Block:
         means, apart = self.smoother.means(y)
         return self.smoother(means, self.lam, precise), apart
 
-    def _pull(self, y: Floats, precise: bool = True) -> Numbers:
+    def _pull(self, y: Floats, precise: bool = True) -> DoubleDouble:
         """BᵀMy. The scatter within knots goes apart, since at a tiny λ it would swamp the rest."""
         smoothed, apart = self._smooth(y, precise)
         smoother, w = self.smoother, self.dense.w
@@ -134,7 +134,7 @@ class Block:
         rounding = smoother.shares * smoother.knots.sums(w * apart)[self.index]
         return self.dense.pull(w * apart, precise) + self.dense.pull(between - rounding, precise)
 
-    def _step(self, rest: Floats, theta: DoubleDouble, precise: bool = True) -> Numbers:
+    def _step(self, rest: Floats, theta: DoubleDouble, precise: bool = True) -> DoubleDouble:
         """The best change in θ, where `rest` is y − Bθ."""
         return self.root @ ((self._pull(rest, precise) - theta * self.dense.penalty) @ self.root)
 

@@ -11,8 +11,17 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Integers
-from exactgam.engines.arithmetic.simd import kernel, plus, step
-from exactgam.engines.smoothing_spline.arithmetic import first, lift, number, read, rounded, write
+from exactgam.engines.arithmetic.simd import (
+    kernel,
+    lane,
+    lift,
+    load_like,
+    plus,
+    step,
+    store,
+    vector,
+)
+from exactgam.engines.smoothing_spline.arithmetic import rounded
 
 State = tuple[Any, Any, Any, Any, Any, Any]
 """a, b, c, d, η₁ and η₂."""
@@ -47,19 +56,22 @@ def _advance(state: State, w: float, y: float, h: float, q: Any) -> tuple[State,
 
 @step
 def _keep(states: Floats, i: int, state: State) -> None:
+    """Write a state to rows 6i to 6i + 5 of an array, one number to a row."""
     for k in range(6):
-        write(states, 6 * i + k, state[k])
+        store(states, (6 * i + k) * states.shape[1], state[k])
 
 
 @step
 def _kept(states: Floats, i: int, q: Any) -> State:
+    width = states.shape[1]
+    at = 6 * i * width
     return (
-        read(states, 6 * i, q),
-        read(states, 6 * i + 1, q),
-        read(states, 6 * i + 2, q),
-        read(states, 6 * i + 3, q),
-        read(states, 6 * i + 4, q),
-        read(states, 6 * i + 5, q),
+        load_like(states, at, q),
+        load_like(states, at + width, q),
+        load_like(states, at + 2 * width, q),
+        load_like(states, at + 3 * width, q),
+        load_like(states, at + 4 * width, q),
+        load_like(states, at + 5 * width, q),
     )
 
 
@@ -67,11 +79,12 @@ def _kept(states: Floats, i: int, q: Any) -> State:
 def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], out: Floats) -> Any:
     """Minimise Σw(y − f)² + ∫f″²/q. Knot i lies between gaps i and i + 1; the outer two are 0.
 
+    `flexibility` is q = 1/λ: one for each lane, or the two parts of a double-double.
     Returns Σw(y − f)², the penalty, the EDF and Σ(1 − leverage) over the knots of positive weight,
     each as the parts of a number like q. The rows of `out`, if it has any, get f, f′, y − f, the
     variance of f, and factors whose product is det(λK)₊/det H, up to a constant of the gaps.
     """
-    q, count = number(flexibility), len(w)
+    q, count = vector(flexibility), len(w)
     zero, blocks = lift(q, 0.0), (count + _BLOCK - 1) // _BLOCK
     starts = np.empty((6 * blocks, len(flexibility)))
     states = np.empty((6 * _BLOCK, len(flexibility)))
@@ -103,7 +116,7 @@ def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], o
                 slope = (b * (e1 + w[i] * lift(q, y[i])) + (w[i] + a) * e2) * inverse
                 results = (value, slope, residual, d * inverse, shrink if i else inverse)
                 for k in range(5):
-                    out[k, i] = first(rounded(results[k]))
+                    out[k, i] = lane(rounded(results[k]), 0)
     totals = np.empty((6, len(flexibility)))
     _keep(totals, 0, (rounded(rss), rounded(penalty), rounded(edf), rounded(spare), zero, zero))
     return totals[:4]

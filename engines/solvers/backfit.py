@@ -67,7 +67,7 @@ class Backfitting:
             np.append(self.intercept, every[self.coordinates.columns[j]]) for j in self.order
         ]
         updates = [(own, self._update(q, penalty, own)) for own in groups if len(own)]
-        state: DoubleDouble = concatenate([self.theta, np.ones(1)])
+        state = to_double_double(concatenate([self.theta, np.ones(1)]))
         theta = state[:-1]
 
         def sweep(steps: list[tuple[np.ndarray, DoubleDouble]]) -> None:

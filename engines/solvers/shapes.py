@@ -96,7 +96,7 @@ class Shapes:
         quadratic, (rows, normals) = self.objective.quadratic, self._whitened(free.system)
         h, theta = -(rows @ free.theta), to_double(free.theta)
         size = abs(theta @ to_double(quadratic.gram) @ theta) + free.penalty + free.deviance
-        active, z = _active(normals, h, tolerance := 2e-15 * size**0.5)
+        active, z = _active(normals, h, tolerance := 2e-15 * float(size) ** 0.5)
         if active.any():
             equalities = _Equalities(normals[active])
             along, z = equalities.along(), equalities.onto(z, h[active])

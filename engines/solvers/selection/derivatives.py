@@ -180,7 +180,7 @@ class Point:
         if not in_tau:
             return jet
         return jet.extended(
-            float(to_double(in_tau[0])) + self.whitened(moved) @ self.whitened(in_tau[1])
+            float(to_double(in_tau[0]) + self.whitened(moved) @ self.whitened(in_tau[1]))
         )
 
 
