@@ -72,7 +72,7 @@ class Score:
             return self.misfit(parts.penalised, parts.nullity) + parts.determinants * 0.5
         if self.name == "ubre":
             return parts.deviance * 0.5 + parts.residual_df * -self.gamma
-        spare = parts.residual_df * self.gamma + (self.n * (1 - self.gamma) + 1e-150)
+        spare = parts.residual_df * (self.gamma / self.n) + (1 - self.gamma + 1e-150)
         return log(parts.deviance + self.floor) * (self.n / 2) + log(spare) * -self.n
 
     def misfit(self, penalised: Number, nullity: int) -> Number:

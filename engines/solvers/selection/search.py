@@ -127,7 +127,7 @@ class Search:
         The value errs by the square of this, so a large fit can stop a pass or two early.
         """
         if self.objective.n <= FEW_ROWS or self.score.name == "loocv":
-            return 1e-11
+            return 1e-13
         return min(max(0.05 * gain**0.5, 1e-6), 1e-2)
 
     def solve(self, x: Floats, tolerance: float) -> Solution:
