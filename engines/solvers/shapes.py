@@ -92,7 +92,7 @@ class Shapes:
         return self.rows * units, normals * units
 
     def __call__(self, free: Solution) -> Solution:
-        """The constrained minimiser. `held` then marks the inequalities that are equations there."""
+        """The constrained minimiser. `held` then marks its inequalities that are equations."""
         quadratic, (rows, normals) = self.objective.quadratic, self._whitened(free.system)
         h, theta = -(rows @ free.theta), to_double(free.theta)
         size = abs(theta @ to_double(quadratic.gram) @ theta) + free.penalty + free.deviance
