@@ -18,6 +18,9 @@ from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.fitting import Fit
 from exactgam.terms import BaseTerm, Indicators, Linear, Random
 
+_NEGLIGIBLE = (2 * EPSILON) ** 0.8
+"""An eigenvalue below this share of the greatest is taken for rounding."""
+
 
 class TermTest(NamedTuple):
     """A statistic on the scale of a χ² with `df` degrees of freedom, which need not be whole."""
@@ -176,12 +179,17 @@ class TermTests:
         else:
             factor = np.linalg.inv(np.linalg.cholesky(rows[:, own]))
         rows, z = factor @ rows, factor @ self._theta[own]
-        weights = np.asarray(np.linalg.eigvalsh(rows @ spread @ rows.T), np.float64)
-        weights = weights[weights > max((2 * EPSILON) ** 0.8 * weights[-1], 0)]
+        covariance = rows @ spread @ rows.T
+        weights = np.asarray(np.linalg.eigvalsh(covariance), np.float64)
+        weights = weights[weights > max(_NEGLIGIBLE * weights[-1], 0)]
         if not len(weights):
             return None
+        rank, sizes = len(weights), np.sqrt(abs(covariance.diagonal())) + 1e-300
+        if sizes.max() > 1e3 * sizes.min():  # A huge λ makes a direction tiny, and no less real.
+            values = np.linalg.eigvalsh(covariance / np.outer(sizes, sizes))
+            rank = max(rank, int((values > _NEGLIGIBLE * values[-1]).sum()))
         total = float(z @ z) / scale
-        return TermTest(total, len(weights), self._mixture_tail(total, weights))
+        return TermTest(total, rank, self._mixture_tail(total, weights))
 
     def _precision_root(self, own: slice, spread: Floats, others: Flags) -> Floats:
         """R with RᵀR the Schur complement of `spread` + P on the term, without the `others`."""
