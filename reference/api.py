@@ -53,7 +53,9 @@ def gaussian_system(problem: Problem, job: str) -> System:
     if not problem.least_squares:
         given = f"{problem.family} with the {problem.link} link"
         raise InputError(f"{job} needs the gaussian family and the identity link, not {given}")
-    return fixed_system(problem)
+    if (system := fixed_system(problem)).data.shaped:
+        raise InputError(f"{job} needs a fit that is linear in y, and a `shape` makes it nonlinear")
+    return system
 
 
 def backfit(

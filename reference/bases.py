@@ -177,16 +177,32 @@ def bspline(degree: int, knots: tuple[Fraction, ...]) -> Basis:
     return _cox_de_boor(degree, [to_fmpq(knot) for knot in knots])
 
 
+def _clamped_cubic(knots: tuple[Fraction, ...]) -> Basis:
+    return bspline(3, knots[:1] * 3 + knots + knots[-1:] * 3)
+
+
+def _natural_shares(cubic: Basis) -> list[list[tuple[int, fmpq]]]:
+    """How the outermost B-splines are shared among their neighbours so that f″ = 0 at the ends."""
+    shares: list[list[tuple[int, fmpq]]] = [[(i - 1, 1)] for i in range(cubic.size)]
+    for outer, side in (0, 0), (cubic.size - 1, -1):
+        bend = {i: _derivative(f, 2)(cubic.breaks[side]) for i, f in cubic.spans[side].items()}
+        shares[outer] = [(i - 1, -b / bend[outer]) for i, b in bend.items() if b and i != outer]
+    return shares
+
+
 @lru_cache(maxsize=256)
 def natural(knots: tuple[Fraction, ...]) -> Basis:
-    """Cubic B-splines, the outermost shared among their neighbours so that f″ = 0 at the ends."""
-    t = tuple(map(to_fmpq, knots))
-    cubic = _cox_de_boor(3, [t[0]] * 3 + list(t) + [t[-1]] * 3)
-    shares: list[list[tuple[int, fmpq]]] = [[(i - 1, 1)] for i in range(cubic.size)]
-    for outer, span, end in (0, cubic.spans[0], t[0]), (len(t) + 1, cubic.spans[-1], t[-1]):
-        bend = {i: _derivative(f, 2)(end) for i, f in span.items()}
-        shares[outer] = [(i - 1, -b / bend[outer]) for i, b in bend.items() if b and i != outer]
-    return Basis(len(t), t, _mixed(cubic.spans, shares), nodes=t)
+    """Natural cubic splines, declared by their values at the knots."""
+    cubic = _clamped_cubic(knots)
+    spans = _mixed(cubic.spans, _natural_shares(cubic))
+    return Basis(len(knots), cubic.breaks, spans, nodes=cubic.breaks)
+
+
+def natural_in_bsplines(knots: tuple[Fraction, ...]) -> fmpq_mat:
+    """The cubic B-spline coefficients of each function of `natural(knots)`, as columns."""
+    shares = _natural_shares(_clamped_cubic(knots))
+    entries = ((i, j, weight) for i, own in enumerate(shares) for j, weight in own)
+    return sparse(len(shares), len(knots), entries)
 
 
 @lru_cache(maxsize=256)

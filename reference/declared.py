@@ -43,6 +43,8 @@ class Declared:
         self.data = self.system.data
         if not self.data.exact:
             raise InputError("a basis with irrational values has no exact declared matrices")
+        if self.data.shaped:
+            raise InputError("under a `shape` the fit solves no fixed linear equations")
         edges = list(accumulate((space.size for space in self.data.spaces), initial=0))
         self.blocks = [range(a, b) for a, b in pairwise(edges)]
         self.size = edges[-1]

@@ -18,6 +18,7 @@ from exactgam.reference.fits.fit import Fit
 from exactgam.reference.fits.gaussian import GaussianFit, GaussianIterate
 from exactgam.reference.fits.generalised import GeneralisedFit, require_balls
 from exactgam.reference.fits.local_scoring import LocalScoring
+from exactgam.reference.fits.shaped import Degenerate, ShapedFitter
 from exactgam.reference.model.cost import Arithmetic, stays_rational
 from exactgam.reference.model.normal_equations import System
 from exactgam.reference.readings import Reading, Readings
@@ -37,7 +38,15 @@ _LOCAL = "the objective is not convex, so the proven minimiser is a local one"
 
 def obstacle(system: System) -> str | None:
     """A proven reason why the objective has no minimiser, or None if none is known."""
-    return None if system.data.problem.least_squares else Deviance(system).obstacle
+    if system.data.problem.least_squares or not (reason := Deviance(system).obstacle):
+        return None
+    if not system.data.shaped:
+        return reason
+    try:  # A shape may forbid the direction in which the objective falls.
+        certified(lambda: fitter(system)().rss, 1)
+    except NoMinimiser as proven:
+        return str(proven)
+    return None
 
 
 def fitter(
@@ -52,6 +61,35 @@ def fitter(
     Each search starts from the answer before, and the first from `near`, the fit of a like problem.
     A family's parameter that is not given is estimated by `landscape`, which by default takes REML.
     """
+    if not system.data.shaped:
+        return _smooth_fitter(system, arithmetic, near, landscape)
+    problem = system.data.problem
+    landscape = landscape or Landscape(system.data, problem.options)
+    if problem.least_squares:
+        solves = 1 + system.design.size / 4
+        arithmetic = "rational" if stays_rational(system, arithmetic, solves) else "balls"
+    usual, exact = (
+        ShapedFitter(
+            system, partial(_smooth_fitter, arithmetic=kind, near=None, landscape=landscape)
+        )
+        for kind in (arithmetic, "rational")
+    )
+
+    def fit() -> Fit:
+        try:
+            return usual()
+        except Degenerate:
+            if problem.least_squares and isinstance(system.penalty, fmpq_mat):
+                return exact()
+            raise
+
+    return fit
+
+
+def _smooth_fitter(
+    system: System, arithmetic: Arithmetic, near: Fit | None, landscape: Landscape | None
+) -> Callable[[], Fit]:
+    """`fitter` for a system whose shapes, if it has any, are left aside."""
     problem = system.data.problem
     if problem.least_squares:
         if stays_rational(system, arithmetic):

@@ -63,3 +63,8 @@ def positive(rows: fmpq_mat) -> fmpq_mat | None:
     size = rows.ncols()
     residual = _beyond_cone(hstack([rows, column([1] * rows.nrows())]), column([0] * size + [1]))
     return None if is_zero(residual) else take(residual, range(size))
+
+
+def implied(rows: fmpq_mat, row: fmpq_mat) -> bool:
+    """Whether Av ≥ 0 implies row·v ≥ 0: by Farkas's lemma, whether the row is uᵀA with u ≥ 0."""
+    return is_zero(_beyond_cone(rows, row.transpose()))

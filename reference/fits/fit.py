@@ -17,8 +17,8 @@ from exactgam.reference.model.normal_equations import System
 class Fit:
     """A minimiser of a `System`, in the numbers of `kind`: `fmpq_mat` or `arb_mat`.
 
-    A family supplies `theta`, `gram`, `rss`, `scale`, `log_likelihood` and `aic`, and replaces
-    `mean`, `weights` and `pearson` where they are not the Gaussian ones.
+    A family supplies `theta`, `gram`, `gradient`, `rss`, `scale`, `log_likelihood` and `aic`, and
+    replaces `mean`, `weights` and `pearson` where they are not the Gaussian ones.
 
     Where H is singular, `theta` is one minimiser, and a value that differs between minimisers is
     None. A fit in balls belongs to the precision at which it was made.
@@ -39,6 +39,11 @@ class Fit:
     @cached_property
     def gram(self) -> Matrix:
         """G = XᵀWX at the Fisher weights, on `system.solvable`."""
+        raise NotImplementedError
+
+    @property
+    def gradient(self) -> Matrix:
+        """Half the objective's gradient at `theta`, in all the working coefficients."""
         raise NotImplementedError
 
     @cached_property

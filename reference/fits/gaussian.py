@@ -24,6 +24,10 @@ class GaussianFit(Fit):
         # In balls a solve costs as much as the inverse, which the EDF needs anyway.
         return solvable.lift(self.hessian.solve(b) if self.kind is fmpq_mat else self.inverse * b)
 
+    @property
+    def gradient(self) -> Matrix:
+        return (self.data.gram + self.system.penalty) * self.theta - self.data.moment
+
     @cached_property
     def objective(self) -> Scalar:
         value = self.data.square - inner(self.theta, self.kind(self.data.moment))

@@ -45,6 +45,13 @@ class GeneralisedFit(Fit):
         """The linear predictor at the rows of positive weight."""
         return self.deviance.predictor(self.solution)
 
+    @property
+    def gradient(self) -> Matrix:
+        scores = [
+            self.family.newton(y, eta)[0] for y, eta in zip(self.deviance.y, self.eta, strict=True)
+        ]
+        return self.system.penalty * self.theta - self.deviance.pull_all(scores)
+
     def mean(self, eta: Scalar) -> Scalar | None:
         """None where η gives no mean in the family's range, as it may at a row outside the fit."""
         if self.family.inside(eta):

@@ -90,6 +90,8 @@ class LocalScoring:
 
     def __init__(self, system: System, options: Options) -> None:
         options.check_fits(system.data.problem.terms)
+        if system.data.shaped or not system.exact:
+            raise InputError("local scoring needs declared coefficients, with no `shape`")
         if system.data.problem.estimates_parameter:
             raise InputError("local scoring needs the family's parameter: give `family_parameter`")
         self.system, self.options = system, options

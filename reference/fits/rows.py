@@ -96,10 +96,14 @@ class Rows:
 
     def pull(self, values: Sequence[arb]) -> arb_mat:
         """XᵀW·values, for the prior weights W."""
+        return self.space.reduce(self.pull_all(values))
+
+    def pull_all(self, values: Sequence[arb]) -> arb_mat:
+        """The same on all the working coefficients."""
         weighted, total = self.weighted(values), arb_mat(self.data.design.size, 1)
         for chunk in self._chunks():
             total += chunk.transposed * column(weighted[chunk.rows], arb_mat)
-        return self.space.reduce(total)
+        return total
 
     def gram(self, values: Sequence[arb]) -> arb_mat:
         """XᵀW·diag(values)·X."""

@@ -69,6 +69,7 @@ class Data:
             new = design_at(self.spaces, problem.intercept, problem.predict)
         self.new, self.exact = new, self.design.exact
         self.centred = [problem.intercept and term.recentred for term in problem.terms]
+        self.shaped = any("shape" in term.features for term in problem.terms)
         self.n = _positive_weights(problem) if n is None else n
 
     def with_design(self, design: Design, new: Design | None = None) -> "Data":

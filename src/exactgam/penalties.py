@@ -3,6 +3,7 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from flint import fmpq_mat
@@ -10,8 +11,9 @@ from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, mod
 
 from exactgam.errors import InputError
 from exactgam.limits import MAX_DEGREE
+from exactgam.rounded_penalties import apparent_digits, relative_change, restored, seems_rounded
 from exactgam.values.definite import is_semidefinite
-from exactgam.values.numbers import exact, to_fmpq
+from exactgam.values.numbers import exact, to_fmpq, to_fraction
 from exactgam.values.schema import Count, Name, Number, Record, at_most, unchanged
 
 Order = Annotated[Count, at_most(MAX_DEGREE)]
@@ -59,7 +61,9 @@ class Penalty(Record):
       term's constraint and that its other penalties leave free. This is mgcv's `select=TRUE`.
 
     `shrink` ε adds ε times the orthogonal projector on ker Ω, under the same λ: `cs` and `ts`.
-    A `matrix` or `root` may have been rounded: `rank` and `rounded` say how, and `exact` undoes it.
+
+    A `matrix` or `root` that was rounded is restored to its `rank`, or else to its evident one.
+    `rounded` says whether it was; by default the entries' digits decide.
     """
 
     derivative: Order | None = None
@@ -88,15 +92,52 @@ class Penalty(Record):
         return next(kind for kind in _KINDS if getattr(self, kind) is not None)
 
     @property
+    def _given(self) -> fmpq_mat:
+        return fmpq_mat([list(map(to_fmpq, row)) for row in self.matrix or self.root or ()])
+
+    def _restored(self) -> fmpq_mat:
+        given, is_root = self._given, self.root is not None
+        sound = is_root or (given == given.transpose() and is_semidefinite(given))
+        if self.rounded is False:
+            if not sound:
+                fault = "positive semi-definite" if given == given.transpose() else "symmetric"
+                raise InputError(f"the penalty matrix is not {fault}")
+            if self.rank not in (None, rank := given.rank()):
+                raise InputError(f"the penalty's rank is {rank}, not {self.rank}")
+            return given
+        rounded = self.rounded or self.rank is not None or not sound
+        if rounded or seems_rounded(
+            given, is_root, apparent_digits(self.matrix or self.root or ())
+        ):
+            return restored(given, is_root, self.rank)
+        return given
+
+    @cached_property
+    def _exact(self) -> "Penalty | None":
+        if (form := self._restored()) == self._given:
+            return None
+        rows = tuple(tuple(map(to_fraction, row)) for row in form.tolist())
+        keys: dict[str, Any] = {self.kind: rows, "shrink": self.shrink, "rounded": False}
+        return Penalty.model_construct(**keys)
+
+    @property
+    def change(self) -> float:
+        """How far `exact` moves an entry at most, as a share of the greatest entry."""
+        return 0.0 if self.exact is self else relative_change(self._given, self.exact._given)
+
+    @property
     def exact(self) -> "Penalty":
-        """The form that the solvers use, which is exactly positive semi-definite."""
-        return self
+        """The form that the solvers use: see `rounded_penalties`.
+
+        >>> Penalty(matrix=[[1, -1], [-1, 1 - 2e-16]]).exact.matrix == ((1, -1), (-1, 1))
+        True
+        """
+        return (self._exact if self.matrix or self.root else None) or self
 
     def exact_matrix(self) -> fmpq_mat:
         """Ω of a `matrix` or `root` penalty, `shrink` aside."""
-        form = self.exact
-        given = fmpq_mat([list(map(to_fmpq, row)) for row in form.matrix or form.root or ()])
-        return given if form.matrix else given.transpose() * given
+        given = self.exact._given
+        return given if self.matrix else given.transpose() * given
 
     def check_fits(self, size: int) -> None:
         """Refuse a penalty that is not a positive semi-definite form on `size` coefficients."""
@@ -104,15 +145,9 @@ class Penalty(Record):
             raise InputError(f"{size} coefficients have no differences of order {self.difference}")
         if self.root is not None and (not self.root or any(len(r) != size for r in self.root)):
             raise InputError(f"the penalty's root needs rows of {size} entries")
-        if self.matrix is None:
-            return
-        if len(self.matrix) != size or any(len(row) != size for row in self.matrix):
+        if self.matrix is not None and [len(row) for row in self.matrix] != [size] * size:
             raise InputError(f"the penalty matrix must be {size} × {size}")
-        omega = self.exact_matrix()
-        if omega != omega.transpose():
-            raise InputError("the penalty matrix is not symmetric")
-        if not is_semidefinite(omega):
-            raise InputError("the penalty matrix is not positive semi-definite")
+        _ = self.exact
 
 
 class WeightedPenalty(Penalty):
@@ -124,6 +159,10 @@ class WeightedPenalty(Penalty):
     @property
     def form(self) -> Penalty:
         """The form without its λ."""
+        return self._form
+
+    @cached_property
+    def _form(self) -> Penalty:
         return Penalty.model_construct(**{key: getattr(self, key) for key in Penalty.model_fields})
 
 

@@ -53,12 +53,30 @@ def pose_and_solve(
     if engine == "reference":
         from exactgam import reference
 
-        return problem, reference.evaluate(problem, digits=digits)
+        return problem, _noted(reference.evaluate(problem, digits=digits), _restored(problem))
     from exactgam import engines
 
     result = engines.solve(problem, device=engine)
     origin = source.get("data") if isinstance(source, Mapping) else source
     large = problem.rows > MAX_EXACT_TABLE_ROWS
     if large and isinstance(origin, str | Path) and is_array(problem.data[problem.response]):
-        result = replace(result, message="; ".join(filter(None, [result.message, _ROUNDED])))
-    return problem, result
+        result = _noted(result, _ROUNDED)
+    return problem, _noted(result, _restored(problem))
+
+
+def _restored(problem: Problem) -> str | None:
+    """A note on the penalties that were taken to be rounded, if any were."""
+    notes = (
+        f"a penalty of {term.label} was rounded, and is restored to rank "
+        f"{penalty.form.exact_matrix().rank()} by a relative change of {change:.1g}"
+        for term in problem.terms
+        for penalty in term.term_penalties
+        if (change := penalty.form.change)
+    )
+    return "; ".join(notes) or None
+
+
+def _noted(result: Result, note: str | None) -> Result:
+    return (
+        replace(result, message="; ".join(filter(None, [result.message, note]))) if note else result
+    )

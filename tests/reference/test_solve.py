@@ -115,3 +115,26 @@ def test_a_small_evaluation_imports_neither_sympy_nor_numpy():
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert run.stdout.strip() == "29/15 set()"
+
+
+def test_a_ridge_acts_on_the_centred_function():
+    x = [(i / 29) ** 2 for i in range(30)]
+    step = (1.001 - -0.001) / 5
+    term = {"basis": "bspline", "x": "x", "degree": 3, "penalty": {"difference": 0}, "lambda": 1}
+    term["knots"] = [-0.001 + step * i for i in range(-3, 9)]
+    data = {"x": x, "y": [math.sin(7 * v) for v in x]}
+    result = solve(Problem.parse({"data": data, "response": "y", "terms": [term]}))
+    assert float(result.fitted[-1]) == pytest.approx(0.2452465, abs=5e-8)
+
+
+@pytest.mark.parametrize("few", [0, 10**6])
+def test_a_random_effect_is_zero_at_a_new_level(few, monkeypatch):
+    monkeypatch.setattr(design, "_FEW_ENTRIES", few)
+    data = {
+        "x": [1, 2, 3, 4] * 3,
+        "g": sorted("abc" * 4),
+        "y": [1, 3, 2, 5, 4, 4, 7, 8, 0, 2, 1, 3],
+    }
+    terms = [{"basis": "linear", "x": "x"}, {"basis": "random", "x": "g", "lambda": 2}]
+    keys = {"data": data, "response": "y", "terms": terms, "predict": {"x": [2], "g": ["d"]}}
+    assert solve(Problem.parse(keys)).predicted == [sp.Rational(83, 30)]

@@ -314,7 +314,7 @@ class Penalised(BaseTerm):
     def check_penalties(self) -> None:
         """Refuse the penalties that do not fit. A basis calls this once its own keys are valid."""
         for penalty in self.penalties or ():
-            self.check_penalty(penalty)
+            self.check_penalty(penalty.form)
 
 
 class OptionalPenalty(Penalised):

@@ -175,3 +175,14 @@ def test_a_complex_rate_of_high_degree_is_enclosed(monkeypatch):
     enclosed = convergence_rate(problem)
     assert isinstance(enclosed, Enclosure)
     assert_agrees(enclosed, rate)
+
+
+def test_a_certificate_counts_what_an_infinite_lambda_forbids():
+    term = {"basis": "natural", "x": "x", "lambda": "inf"}
+    problem = Problem.parse(
+        {"data": {"x": [0, 1, 2], "y": [0, 1, 2]}, "response": "y", "terms": [term]}
+    )
+    wrong, right = (certify(problem, [theta]) for theta in ([99, -200, 101], [4, 5, 6]))
+    assert (wrong.fitted_error, float(wrong.objective_gap)) == (200, float("inf"))
+    assert float(wrong.coefficient_error) == pytest.approx(100 * 6**0.5)
+    assert (right.fitted_error, right.objective_gap) == (0, 0)
