@@ -14,7 +14,7 @@ import numpy as np
 from exactgam.auditing.arrays import Floats
 from exactgam.auditing.fit_file import Convention
 from exactgam.auditing.solution import Solution
-from exactgam.auditing.solving.criteria import Judge, likelihood_scale
+from exactgam.auditing.solving.criteria import Judge, ScaleProfile
 from exactgam.auditing.solving.newton import Point
 from exactgam.auditing.solving.observations import Observations
 
@@ -29,7 +29,7 @@ MEANINGS: dict[Convention, str] = {
     "ml_scale": "its scale is the one that minimises ML",
     "working_scale": "its scale is that of the working model at the observed weights",
     "count_zero_weights": "it counts rows of zero weight in n",
-    "frequency_weights": "it takes the sum of the weights for n",
+    "frequency_weights": "it takes a weight for a number of repeated rows",
 }
 
 _CERTAIN = 1e-6
@@ -94,9 +94,9 @@ class Readings:
                 score, weight = islice(rows.likelihood.derivatives(rows.y, point.eta), 2)
                 return float(rows.w @ (score**2 / weight) / spare)
         spared = Judge(fit, point, self.solution.confounded).spared
-        return likelihood_scale(
-            rows, point.value, spared * (reading.scale == "reml_scale"), fit.gamma
-        )[0]
+        spared *= reading.scale == "reml_scale"
+        repeats = reading.rows == "frequency_weights"
+        return ScaleProfile(fit, rows, point.value, spared, repeats).best()
 
     def _skewness(self, count: Convention | None) -> float:
         """The mean of V′(μ)(y − μ)/V(μ), kept above −0.9. See Fletcher (2012)."""

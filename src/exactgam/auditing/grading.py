@@ -115,7 +115,7 @@ class Grader:
             else "right"
             if (most <= allowed).all()
             else "undecided",
-            float(np.clip(-np.log10((most / size).max()), 0, 16)),
+            float(np.clip(-np.log10((most / size).max()), 0, 16)) + 0.0,
             float(shares[worst]),
             unit is not None,
             float(found[worst]),

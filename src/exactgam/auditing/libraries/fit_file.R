@@ -72,9 +72,9 @@ penalty_keys <- function(model) {
   found
 }
 
-# t2 is fitted under one constraint and stored under another, but keeps the first one's penalties.
+# gam fits t2 under one constraint and stores it under another, but keeps the first one's penalties.
 prediction_penalties <- function(smooth, model) {
-  if (!inherits(smooth, "t2.smooth") || is.null(attr(smooth, "qrc"))) return(smooth$S)
+  if (!inherits(smooth, "t2.smooth") || inherits(model, "bam")) return(smooth$S)
   qrc <- attr(smooth, "qrc")
   if (!inherits(qrc, "qr")) return(smooth$S)
   z <- qr.Q(qrc, complete = TRUE)[, -seq_len(attr(smooth, "nCons")), drop = FALSE]
@@ -117,23 +117,43 @@ term_keys <- function(model, penalties, known) {
   }))
 }
 
+# In tw() a weight multiplies the log-likelihood. In Tweedie() it divides the scale.
+repeats_rows <- function(model) startsWith(model$family$family, "Tweedie(p=") && any(model$prior.weights != 1)
+
 # The criterion, and its value where that has exactgam's definition. bam's has other constants.
 criterion_keys <- function(model) {
   criterion <- unname(c(GCV = "gcv", UBRE = "ubre", REML = "reml", fREML = "reml", ML = "ml")[model$method])
   gamma <- if (inherits(model, "scam")) model$gamma else model$call$gamma
   if (is.na(criterion) || !(is.null(gamma) || is.numeric(gamma))) return(list())
-  comparable <- !inherits(model, "bam") && all(model$prior.weights > 0) &&
+  comparable <- !inherits(model, "bam") && all(model$prior.weights > 0) && !repeats_rows(model) &&
     (criterion %in% c("gcv", "ubre") || !startsWith(model$family$family, "quasi"))
   list(criterion = criterion, gamma = gamma, score = if (comparable) unname(model$gcv.ubre))
 }
 
-# The design, as a function of the rows wanted. Discrete bam bins x when it predicts, too.
-design_of <- function(model, ...) {
-  frame <- model$model
-  function(rows) {
-    design <- predict(model, frame[rows, , drop = FALSE], type = "lpmatrix", newdata.guaranteed = TRUE, ...)
-    matrix(design, nrow(design))
+# The design at the rows of a model frame. If `lazy`, a function that gives the rows asked for.
+design_at <- function(model, frame, lazy) {
+  plain <- if (!is.null(model$dinfo)) list(discrete = FALSE)
+  design <- function(rows) {
+    arguments <- list(model, frame[rows, , drop = FALSE], type = "lpmatrix", newdata.guaranteed = TRUE)
+    values <- do.call(predict, c(arguments, plain))
+    matrix(values, nrow(values))
   }
+  if (lazy) design else design(seq_len(nrow(frame)))
+}
+
+# The model frame with each covariate rounded as discrete bam rounded it.
+binned_frame <- function(model) {
+  frame <- model$model
+  bins <- model$call$discrete
+  if (!is.numeric(bins) && !isTRUE(bins) && !identical(bins, quote(T))) {
+    refuse("the model does not keep its number of bins: fit it with discrete = TRUE or a number")
+  }
+  binned <- mgcv:::discrete.mf(model$dinfo$gp, frame, model$dinfo$pmf.names, if (is.numeric(bins)) bins)
+  for (name in intersect(rownames(binned$ks), names(Filter(is.numeric, frame)))) {
+    places <- binned$k[, binned$ks[name, 1]:(binned$ks[name, 2] - 1)]
+    frame[[name]][] <- if (is.matrix(binned$mf[[name]])) binned$mf[[name]][places, ] else binned$mf[[name]][places]
+  }
+  frame
 }
 
 fit_record <- function(model, lazy = FALSE) {
@@ -142,8 +162,7 @@ fit_record <- function(model, lazy = FALSE) {
   loadNamespace(package)
   n <- length(model$y)
   discrete <- !is.null(model$dinfo)
-  design <- if (discrete) design_of(model, discrete = FALSE) else design_of(model)
-  if (!lazy) design <- design(seq_len(n))
+  design <- design_at(model, model$model, lazy)
   data <- Filter(function(column) is.numeric(column) && is.null(dim(column)), as.list(model$model))
   data <- lapply(data[names(data) %in% c(attr(model$pterms, "term.labels"), unlist(lapply(model$smooth, `[[`, "term")))], function(x) I(as.double(x)))
   penalties <- penalty_keys(model)
@@ -154,25 +173,23 @@ fit_record <- function(model, lazy = FALSE) {
     description = paste(trimws(deparse(model$formula)), collapse = " ")),
     family_keys(model), criterion[setdiff(names(criterion), "score")], list(
     conventions = c("fletcher_scale", "reml_scale", "ml_scale", "count_zero_weights",
-                    if (package == "scam") c("observed_hessian", "deviance_scale"),
+                    if (repeats_rows(model)) "frequency_weights",
+                    if (package == "scam") "observed_hessian",
+                    if (package == "scam" || identical(model$control$scale.est, "deviance")) "deviance_scale",
                     if (discrete) c("observed_information", "working_scale")),
     response = I(as.double(model$y)),
     weights = I(as.double(model$prior.weights)),
     offset = if (any(model$offset != 0)) I(rep_len(as.double(model$offset), n)),
-    design = if (discrete) binned_design(model) else design,
+    design = if (discrete) design_at(model, binned_frame(model), lazy) else design,
     unbinned_design = if (discrete) design,
     data = if (length(data)) data,
     terms = term_keys(model, penalties, names(data)),
     penalties = penalties,
     answers = list(
       coefficients = I(unname(model$coefficients)), fitted = I(as.double(model$fitted.values)),
-      covariance = unname(model$Vp), edf = sum(model$edf), scale = model$sig2,
+      covariance = if (!grepl("NCV", model$method)) unname(model$Vp), # NCV's comes from a jackknife.
+      edf = sum(model$edf), scale = model$sig2,
       score = criterion$score, converged = model$converged)))
-}
-
-binned_design <- function(model) {
-  design <- predict(model, type = "lpmatrix")
-  matrix(design, nrow(design))
 }
 
 # A matrix in NumPy's .npy format, row by row. `x` is the matrix, or a function that gives its rows.
@@ -228,7 +245,6 @@ write_fit <- function(model, path, beside = length(model$y) * length(model$coeff
     write_npy(x, if (is.function(x)) length(model$y) else NROW(x), file.path(dirname(path), name))
     name
   }
-  check_auditable(model)
   text <- to_json(fit_record(model, lazy = beside), if (beside) store)
   writeLines(text, path, useBytes = TRUE)
 }

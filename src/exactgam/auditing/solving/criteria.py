@@ -26,27 +26,37 @@ _NEGLIGIBLE = 1e-3
 """A gain in log-likelihood that is not worth a second fit."""
 
 
-def likelihood_scale(
-    rows: Observations, objective: float, spared: float, gamma: float = 1.0
-) -> tuple[float, float]:
-    """The φ that minimises (objective/2φ − Ls)/γ − ½·spared·log(2πφ/γ), and that minimum."""
-    guess = math.log(max(objective, 1e-300) / max(len(rows.y) - gamma * spared, 1))
+@dataclass(frozen=True)
+class ScaleProfile:
+    """The part of REML or ML that depends on the scale φ.
 
-    def value(log_scale: float) -> float:
-        return _likelihood(rows, objective, spared, gamma, math.exp(log_scale))
+    It is (objective/2φ − Ls)/γ − ½·spared·log(2πφ/γ), for the saturated log-likelihood Ls. A weight
+    divides its row's φ, or with `repeats` it multiplies its row's log-likelihood.
+    """
 
-    if not rows.likelihood.normal_scale:
-        bounds = (guess - 4, guess + 4)
-        guess = minimize_scalar(value, bounds=bounds, options={"xatol": 1e-8}).x
-    return math.exp(guess), value(guess)
+    fit: FitFile
+    rows: Observations
+    objective: float
+    spared: int
+    repeats: bool = False
 
+    def at(self, scale: float) -> float:
+        rows, gamma, ones = self.rows, self.fit.gamma, np.ones_like(self.rows.w)
+        counts, weights = (rows.w, ones) if self.repeats else (ones, rows.w)
+        saturated = float(counts @ rows.likelihood.saturated(rows.y, weights, scale))
+        constant = self.spared * math.log(2 * math.pi * scale / gamma) / 2
+        return (self.objective / (2 * scale) - saturated) / gamma - constant
 
-def _likelihood(
-    rows: Observations, objective: float, spared: float, gamma: float, scale: float
-) -> float:
-    saturated = float(np.sum(rows.likelihood.saturated(rows.y, rows.w, scale)))
-    constant = spared * math.log(2 * math.pi * scale / gamma) / 2
-    return (objective / (2 * scale) - saturated) / gamma - constant
+    def best(self) -> float:
+        """The φ that minimises it. Tweedie's has several, so the search starts at the library's."""
+        count = self.rows.w.sum() if self.repeats else len(self.rows.w)
+        normal = max(self.objective, 1e-300) / max(count - self.fit.gamma * self.spared, 1)
+        if self.rows.likelihood.normal_scale:
+            return normal
+        given = self.fit.answers.scale
+        start = given if given and 0.01 < given / normal < 100 else normal
+        found = minimize_scalar(lambda t: self.at(start * math.exp(t - 1)), (1, 1.001), tol=1e-8)
+        return start * math.exp(found.x - 1)
 
 
 def _log_determinant(factor: Floats) -> float:
@@ -97,9 +107,9 @@ class Judge:
         ratio -= _log_determinant(_sorted_triangle(self._root(objective.lambdas) @ penalised))
         if fit.criterion == "ml":  # det UᵀHU = det H · det NᵀH⁻¹N, where [U N] is orthogonal.
             ratio += np.linalg.slogdet(free.T @ basis @ np.linalg.solve(hessian, basis.T @ free))[1]
-        parts = objective.rows, point.value, self.spared * (fit.criterion == "reml"), gamma
-        likelihood = _likelihood(*parts, scale) if scale else likelihood_scale(*parts)[1]
-        return likelihood + float(ratio) / 2
+        spared = self.spared * (fit.criterion == "reml")
+        profile = ScaleProfile(fit, objective.rows, point.value, spared)
+        return profile.at(scale or profile.best()) + float(ratio) / 2
 
     def _working(self, model: Floats, lambdas: Floats) -> tuple[float, Floats]:
         """The working model's criterion as a log-likelihood, and its slope in each log λ."""
