@@ -101,3 +101,12 @@ MAX_DENSE_KNOTS = 2_000
 
 MAX_BALL_ENTRIES = 4_000_000
 """Rows × coefficients of a non-Gaussian problem for the reference: minutes, and about 4 GB."""
+
+MAX_AUDIT_COEFFICIENTS = 3_000
+"""Coefficients of an audited fit, unless it is a banded least squares problem."""
+
+MAX_AUDIT_BAND = 12
+"""Neighbouring columns that a row of such a banded problem may reach over."""
+
+MAX_AUDIT_DIGITS = 12
+"""Digits that an audit can be asked for. Its proof is in doubles."""

@@ -15,7 +15,6 @@ from exactgam.auditing.conventions import MEANINGS, Reading, Readings
 from exactgam.auditing.diagnosis import Diagnosis
 from exactgam.auditing.fit_file import FitFile
 from exactgam.auditing.grading import Grader
-from exactgam.auditing.limits import MAX_AUDIT_COEFFICIENTS, MAX_AUDIT_DIGITS
 from exactgam.auditing.outcome import Audit, Choice, Finding, Grade, Quantity, listed, percent
 from exactgam.auditing.solution import Solution
 from exactgam.auditing.solving import banded
@@ -26,6 +25,7 @@ from exactgam.auditing.solving.proof import exactly, prove
 from exactgam.auditing.solving.separation import Separation
 from exactgam.display.progress import Progress
 from exactgam.errors import InputError, within
+from exactgam.limits import MAX_AUDIT_COEFFICIENTS, MAX_AUDIT_DIGITS
 
 _DECIDING: tuple[Quantity, ...] = ("fitted", "coefficients", "standard_errors", "edf", "scale")
 """The criterion decides nothing: libraries differ in its constant, and it is not proven."""

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from exactgam.auditing.arrays import Floats, Indices, dense
 from exactgam.auditing.fit_file import FitFile
-from exactgam.auditing.limits import MAX_AUDIT_BAND, MAX_AUDIT_COEFFICIENTS
 from exactgam.auditing.solving.observations import Observations
 from exactgam.auditing.solving.proof import Enclosed, Truth
 from exactgam.auditing.solving.rounding import UNIT
 from exactgam.errors import InputError, LimitError
+from exactgam.limits import MAX_AUDIT_BAND, MAX_AUDIT_COEFFICIENTS
 
 Decimals = NDArray[np.object_]
 Band = list[list[Decimal]]
