@@ -11,18 +11,20 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from flint import arb, arb_mat
 
 from exactgam.conformance.cases.facts import Floats
 from exactgam.conformance.grading import sensitivity
-from exactgam.conformance.grading.exact import Exact, Variant
+from exactgam.conformance.grading.exact import Exact, Variant, floats
 from exactgam.conformance.grading.scales import Scales
 from exactgam.conformance.running.records import Comparison, Verdict
 from exactgam.problem import Problem
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.arithmetic.linalg import Scalar
 from exactgam.reference.fits.fit import Fit
+from exactgam.reference.fits.generalised import GeneralisedFit
 from exactgam.reference.model.normal_equations import Data, System
-from exactgam.reference.selection.criteria import Landscape
+from exactgam.reference.selection.landscape import Landscape
 from exactgam.terms import Lambda
 
 SENSITIVITY_FACTOR = 16
@@ -60,21 +62,33 @@ class _Posed:
     active: frozenset[Variant]
 
 
+def _system(problem: Problem) -> System:
+    return System(Data(problem).rounded)
+
+
 class Truth(Exact):
     """The exact answer to a problem under some variants, with its scales and sensitivity."""
 
     def __init__(
-        self, problem: Problem, variants: Sequence[Variant] = (), near: "Truth | None" = None
+        self,
+        problem: Problem,
+        variants: Sequence[Variant] = (),
+        near: "Truth | None" = None,
+        estimate: float | None = None,
     ) -> None:
-        """`near` is a truth of this problem at any λ, whose sums over the rows are reused."""
+        """`near` is a truth of this problem at any λ, whose sums over the rows are reused.
+
+        `estimate` is a value for the family's parameter, where the problem gives none. Irrational
+        functions are taken to 300 bits, so that variants and ranks stay in rationals.
+        """
         self.stated = problem
-        self.data: Data = near.data if near else Data(problem)
+        self.data: Data = near.data if near else Data(problem).rounded
         structural = tuple(variant for variant in variants if not variant.formulas)
         self._posed: dict[tuple[Variant, ...], _Posed] = (
             near._posed if near and near.stated is problem else {}
         )
         posed = self._pose(structural)
-        super().__init__(posed.system, variants, near)
+        super().__init__(posed.system, variants, near, estimate)
         self.problem, self.rank = posed.problem.explicit(), partial(sensitivity.rank, posed.data)
         self.active = posed.active | {variant for variant in variants if variant.formulas}
         self._probes: dict[int, Exact] = {}
@@ -87,7 +101,7 @@ class Truth(Exact):
                 problem, before = variant.problem(problem), problem
                 active |= set() if problem is before else {variant}
             if problem is not self.stated:
-                system = System(problem)
+                system = _system(problem)
             else:
                 system = self._pose(()).system if variants else System(self.data, problem.lambdas)
             data = system.data
@@ -100,6 +114,21 @@ class Truth(Exact):
     def at(self, lambdas: Iterable[Lambda]) -> "Truth":
         """The truth of the same problem at other λ."""
         return Truth(self.stated.with_lambdas(lambdas), self.variants, self)
+
+    def from_means(self, means: Sequence[float]) -> "Truth":
+        """The truth at the local minimiser that a search finds from some fitted means.
+
+        Where the objective is not convex, that may be another than the one from the usual start.
+        """
+        system, other = self.system, Truth(self.stated, self.variants, None, self.estimate)
+        estimate = None if self.estimate is None else arb(self.estimate)
+        other._start = start = GeneralisedFit(other.system, parameter=estimate)
+        eta = [float(start.family.link.predictor(arb(mean))) for mean in means]
+        offset = np.array(system.design.column(self.problem.offset, 0), dtype=float)
+        design = floats(system.solvable.reduce(system.design.matrix.transpose())).T
+        theta = np.linalg.lstsq(design, np.nan_to_num(eta - offset), rcond=None)[0]
+        start.deviance.near = arb_mat(len(theta), 1, theta.tolist())
+        return other
 
     @cached_property
     def unit_lambdas(self) -> list[float]:
@@ -118,9 +147,9 @@ class Truth(Exact):
 
     def _probe(self, seed: int) -> Exact:
         if seed not in self._probes:
-            system = System(sensitivity.perturbed(self.problem, seed))
+            system = _system(sensitivity.perturbed(self.problem, seed))
             if sensitivity.rank(system.data) != self.rank():
-                system = System(sensitivity.perturbed(self.problem, seed, covariates=False))
+                system = _system(sensitivity.perturbed(self.problem, seed, covariates=False))
             for variant in self.variants:
                 system = variant.system(system)
             self._probes[seed] = Exact(system, self.variants, self)
@@ -244,6 +273,6 @@ class _Blurred(Exact):
 
     def _minimiser(self) -> Fit:
         fit = super()._minimiser()
-        _ = fit.theta, fit.gram, fit.rss
+        _ = fit.theta, fit.gram, fit.rss  # These come from the rounded values.
         fit.data = self._true.system.data
         return fit

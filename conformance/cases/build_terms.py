@@ -201,8 +201,10 @@ def _registered(term: TermSketch, site: Site, x: str) -> TermFile:
     record = BASES[term.basis]
     if not issubclass(record, Curve):
         raise InputError(f"the basis {term.basis} is no curve, and has no builder")
-    keys = record.keys_over(site.data[x], term.size)
-    return {"basis": term.basis, "x": x, **keys, "lambda": site.lam(term.lam, x, 3)}
+    keys = {"basis": term.basis, "x": x, **record.keys_over(site.data[x], term.size)}
+    form = record.parse(keys | {"lambda": 1}).roughness
+    power = 0 if form is None or form.derivative is None else 2 * form.derivative - 1
+    return keys | {"lambda": site.lam(term.lam, x, power)}
 
 
 _BUILDERS: dict[str, Callable[[TermSketch, Site, str], TermFile]] = {

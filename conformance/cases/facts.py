@@ -125,22 +125,22 @@ class Facts:
         """How far each pair of covariates is from lying on a straight line."""
         return [misfit(self.x[a], self.x[b]) for a, b in combinations(self.names, 2)]
 
-    def beyond(self, table: Mapping[str, Column] | None) -> float:
+    def beyond(self, table: Mapping[str, Column]) -> float:
         """How far a table goes outside the domains of the curves and lines, in their lengths."""
-        ends = [(curve.x, *map(float, domain(curve))) for curve in self.curves]
+        ends = [(c.x, float(domain(c)[0]), float(domain(c)[1])) for c in self.curves]
         lines = [term.x for term in self.terms if isinstance(term, Linear)]
         lines += [name for spline in self.thin_plates for name in spline.x]
         ends += [(x, self.x[x].min(), self.x[x].max()) for x in lines]
         farthest = 0.0
-        for name, low, high in ends if table else ():
-            x = np.array(table[name] if table else (), dtype=float)
+        for name, low, high in ends:
+            x = np.array(table[name], dtype=float)
             farthest = max(farthest, max(low - x.min(), x.max() - high) / (high - low or 1))
         return farthest
 
     @property
     def extrapolation(self) -> float:
         """How far the new rows go outside the domains."""
-        return self.beyond(self.problem.predict)
+        return self.beyond(self.problem.predict) if self.problem.predict else 0.0
 
     def meets(self, points: Callable[[Curve], Sequence[Fraction]]) -> bool:
         """Whether some row lies on one of a curve's points."""

@@ -168,6 +168,9 @@ def _parameter(sketch: Sketch, can: Capabilities) -> float | None:
 
 def _problem(sketch: Sketch, can: Capabilities, rows: int) -> Problem:
     weights = build_data.weights(sketch, rows)
+    if can.weights and FAMILIES[sketch.family[0]].trials and is_limited(sketch.family):
+        # Single trials would draw the fit to the edge of the link's range.
+        weights = [8 * weight for weight in weights or [1.0] * rows]
     site = build_data.Site(sketch, can, rows, sum(weights) if weights else rows)
     terms, data = _terms(sketch, site), site.data
     family, link = sketch.family
@@ -175,6 +178,7 @@ def _problem(sketch: Sketch, can: Capabilities, rows: int) -> Problem:
     file["family_parameter"] = _parameter(sketch, can)
     places = _PLACES[sketch.predict] if sketch.predict else ()
     predict = {name: site.new_rows(name, places) for name in data}
+    y = response(site, weights)
     if sketch.offset:
         unit = 2.0**-6 if is_limited(sketch.family) else 0.25
         unit = sketch.y_scale if is_least_squares(sketch.family) else unit
@@ -182,12 +186,12 @@ def _problem(sketch: Sketch, can: Capabilities, rows: int) -> Problem:
         file["offset"], predict["o"] = "o", [data["o"][row % rows] for row in range(len(places))]
     if weights:
         data["w"], file["weights"] = weights, "w"
-    data["y"] = response(sketch, rows, weights)
+    data["y"] = y
     tables = {"data": data, "predict": predict if places else None}
     problem = Problem.parse(file | {"terms": terms} | tables).explicit()
     if sketch.rearranged:
         problem = REARRANGEMENTS[sketch.rearranged](problem)
-    options = _options(sketch, problem)
+    options = _options(sketch, problem, can)
     return problem.replace(options=options) if options else problem
 
 
@@ -208,7 +212,7 @@ def _backfitting(sketch: Sketch, problem: Problem) -> dict[str, Any]:
     }
 
 
-def _options(sketch: Sketch, problem: Problem) -> dict[str, Any]:
+def _options(sketch: Sketch, problem: Problem, can: Capabilities) -> dict[str, Any]:
     if sketch.select and not problem.lambdas:
         raise InputError("there is no λ to choose")
     if not suits(sketch.family, sketch.select, problem.estimates_parameter):
@@ -218,7 +222,7 @@ def _options(sketch: Sketch, problem: Problem) -> dict[str, Any]:
         fixed = [0] if sketch.fixed and len(problem.lambdas) > 1 else None
         options |= {"select": sketch.select, "gamma": sketch.gamma, "fixed": fixed}
     options["target_edf"] = sketch.target_edf and [{"term": 0, "edf": sketch.target_edf}]
-    options["report"] = sketch.report and [sketch.report]
+    options["report"] = [key for key in sketch.report if key in can.reports] or None
     return {name: value for name, value in options.items() if value is not None}
 
 

@@ -65,6 +65,8 @@ def level(problem: Problem) -> Level:
         return found
     unusual = (
         problem.rows < MANY_ROWS
+        # A sum of smoothing splines always has more coefficients than rows.
+        or (REGIMES["wide"].holds(facts) and not REGIMES["smoothing"].holds(facts))
         or any(len(np.unique(facts.x[curve.x])) < FEWEST_DISTINCT for curve in facts.curves)
         or any(regime.unusual and regime.holds(facts) for regime in REGIMES.values())
     )

@@ -13,7 +13,14 @@ from typing import Any
 
 from exactgam.conformance.cases import build_terms
 from exactgam.conformance.cases.regimes import REGIMES
-from exactgam.conformance.cases.sketch import AXES, CRITERIA, Recipe, suits
+from exactgam.conformance.cases.sketch import (
+    AXES,
+    CRITERIA,
+    Recipe,
+    is_least_squares,
+    is_limited,
+    suits,
+)
 from exactgam.conformance.running.records import GRADED, Outcome
 from exactgam.conformance.subjects.capabilities import Capabilities
 
@@ -32,6 +39,8 @@ _Row = dict[str, _Choice]
 """A choice for each of some factors."""
 
 _NONE = _Choice({})
+_WIDTHS = {"tensor": 3, "smoothing": 3}
+"""How many plain terms one of these costs."""
 _BY = {
     "numeric_by": "numeric",
     "factor_by": "factor",
@@ -90,43 +99,74 @@ def _pairs(row: _Row) -> set[Pair]:
     return set(map(frozenset, combinations(features, 2)))
 
 
-def _possible(row: _Row, can: Capabilities) -> bool:
-    """Whether a choice for every factor makes a problem that has all their features."""
+def _fit_is_possible(row: _Row, can: Capabilities) -> bool:
     axes = _axes(row)
-    first, second = axes["basis"], axes.get("second")
-    family, select = axes.get("family", AXES["family"].plainest(can)), axes.get("select")
+    family, select = axes.get("family", ("gaussian", "identity")), axes.get("select")
     estimated = axes.get("parameter") == "estimated"
-    penalised = any(build_terms.is_penalised(basis, can) for basis in (first, second) if basis)
-    additions = filter(None, [axes.get("by"), axes.get("extra"), axes.get("shape") and "shape"])
     return bool(
         suits(family, select, estimated)
         and (not estimated or family[0] in can.estimates)
-        and (penalised or not (select or axes.get("shared_id")))
         and (not axes.get("gamma") or select not in (None, "loocv"))
-        and all(build_terms.takes(first, addition) for addition in additions)
+        and not (axes.get("shape") and (select or estimated))
+    )
+
+
+def _terms_are_possible(row: _Row, can: Capabilities) -> bool:
+    axes = _axes(row)
+    first, second = axes["basis"], axes.get("second")
+    additions = filter(None, [axes.get("by"), axes.get("extra"), axes.get("shape") and "shape"])
+    needs_lambda = axes.get("select") or axes.get("shared_id")
+    return bool(
+        all(build_terms.takes(first, addition) for addition in additions)
+        and (
+            not needs_lambda or any(build_terms.is_penalised(b, can) for b in (first, second) if b)
+        )
         and not (axes.get("by") == "random" and axes.get("extra"))
-        and not (axes.get("shape") and (select or estimated or axes.get("by")))
+        and not (axes.get("shape") and axes.get("by"))
         and (not can.same_terms or second in (None, first))
         and (can.knots != "data" or "natural" not in (first, second))
     )
 
 
+def _is_quick(row: _Row) -> bool:
+    """Whether these features are worth combining in one case: it has a fit, and that is quick."""
+    axes = _axes(row)
+    first, second = (_WIDTHS.get(axes.get(name, ""), 1) for name in ("basis", "second"))
+    first *= 1 + (axes.get("by") not in (None, "numeric")) + bool(axes.get("extra"))
+    others = 2 if "terms" in axes else bool(axes.get("second"))
+    size = first + others * (second if axes.get("second") else first)
+    family, estimated = (
+        axes.get("family", ("gaussian", "identity")),
+        axes.get("parameter") == "estimated",
+    )
+    searches = bool(axes.get("select")) + estimated
+    if is_limited(family) and (searches or not axes.get("intercept", True) or size > 4):
+        return False
+    if axes.get("units") and (axes.get("shared_id") or (searches and not is_least_squares(family))):
+        return False
+    most = (7, 4 if is_least_squares(family) else 2, 1)[searches]
+    return bool(size <= most)
+
+
 def _completed(row: _Row, factors: dict[str, list[_Choice]], can: Capabilities) -> _Row | None:
     """The plainest possible row with these choices, if there is one."""
-    plainest = {name: choices[0] for name, choices in factors.items()} | row
-    # Only these factors can make the other choices possible.
-    free = [name for name in ("second", "basis", "family", "select") if name not in row]
-    for count in range(4):
-        for names in combinations(free, count):
-            for choices in product(*(factors[name] for name in names)):
-                if _possible(whole := plainest | dict(zip(names, choices, strict=True)), can):
-                    return whole
-    return None
+    whole = {name: choices[0] for name, choices in factors.items()} | row
+    steps = (("select", "family"), _fit_is_possible), (("basis", "second"), _terms_are_possible)
+    for names, possible in steps:
+        free = [name for name in names if name not in row]
+        tried = (
+            whole | dict(zip(free, c, strict=True)) for c in product(*(factors[n] for n in free))
+        )
+        if not (found := next((one for one in tried if possible(one, can)), None)):
+            return None
+        whole = found
+    return whole
 
 
 def _plainest_rows(can: Capabilities) -> dict[Pair, tuple[_Row, _Row]]:
     """For each possible pair, the choices that bring it, and the plainest row with those."""
-    factors, found = _factors(can), {}
+    factors = _factors(can)
+    found: dict[Pair, tuple[_Row, _Row]] = {}
     choices = [(name, c) for name, listed in factors.items() for c in listed if c.features]
     alone = (dict([choice]) for choice in choices)
     together = (dict(two) for two in combinations(choices, 2) if two[0][0] != two[1][0])
@@ -144,6 +184,7 @@ def _recipe(row: _Row) -> Recipe:
         "size": (4, 5),
         "spare": range(14, 22),
         "spacing": ("whole",),
+        "response": ("additive",),
     }
     varied: Recipe = {"units": ("percent", "age", "year", "income"), "ties": ("some", None)}
     return {**usual, **{axis: (value,) for axis, value in axes.items()}, **(varied if many else {})}
@@ -164,10 +205,21 @@ def _coverings(can: Capabilities) -> Iterator[Covering]:
     factors, owed = _factors(can), _plainest_rows(can)
     while owed:
         needed, row = next(iter(owed.values()))
-        for name, choices in factors.items():
-            others = (row | {name: choice} for choice in choices if name not in needed)
-            possible = [row, *(other for other in others if _possible(other, can))]
-            row = max(possible, key=lambda one: len(_pairs(one) & owed.keys()))
+        for name in (name for name in factors if name not in needed):
+            rest = {feature for key in row if key != name for feature in row[key].features}
+            gains = (
+                (sum(frozenset((a, b)) in owed for a in choice.features for b in rest), choice)
+                for choice in (row[name], *factors[name])
+            )
+            for _, choice in sorted(gains, key=lambda pair: -pair[0]):
+                other = row | {name: choice}
+                if choice is row[name] or (
+                    _is_quick(other)
+                    and _fit_is_possible(other, can)
+                    and _terms_are_possible(other, can)
+                ):
+                    row = other
+                    break
         mine = [owed.pop(pair)[1] for pair in sorted(_pairs(row) & owed.keys(), key=sorted)]
         plainer = {str(_axes(one)): _recipe(one) for one in mine if one != row}
         yield Covering(_recipe(row), tuple(plainer.values()))

@@ -81,9 +81,7 @@ def _numbered_levels(facts: Facts) -> bool:
 
 
 _DATA = {
-    "wide": _unusual(
-        "fewer rows than coefficients", lambda f: f.informative < dimension(f.problem)
-    ),
+    "wide": Regime("fewer rows than coefficients", lambda f: f.informative < dimension(f.problem)),
     "many_rows": Regime("many rows", lambda f: f.problem.rows >= MANY_ROWS),
     "ties": Regime("tied x", lambda f: any(len(np.unique(x)) < len(x) for x in f.x.values())),
     "near_ties": _unusual("nearly tied x", _nearly_tied),

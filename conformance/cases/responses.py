@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from exactgam.conformance.cases import build_data
+from exactgam.conformance.cases.build_data import Site
 from exactgam.conformance.cases.everyday_data import normal_quantile
 from exactgam.conformance.cases.sketch import Sketch, is_least_squares, is_limited
 from exactgam.families import FAMILIES, Interval
@@ -25,7 +26,8 @@ _SIGNALS: dict[str, Callable[[float, float, float], float]] = {
 """Functions of x, of its place t in [0, 1], and of a uniform u. Most values lie in [0, 10]."""
 
 
-def _signal(sketch: Sketch, rows: int) -> list[float]:
+def _signal(site: Site) -> list[float]:
+    sketch, rows = site.sketch, site.rows
     x = build_data.covariate(sketch, 0, rows)
     low, span = min(x), (max(x) - min(x)) or 1.0
     places = [(value - low) / span for value in x]
@@ -34,24 +36,28 @@ def _signal(sketch: Sketch, rows: int) -> list[float]:
     if sketch.response == "separated":
         return [float(t > 0.5) for t in places]
     noise = build_data.uniforms(sketch, "y", rows)
+    if sketch.response == "additive" or (sketch.units and sketch.response == "curve"):
+        return _additive(site, places, noise)
     if sketch.response != "curve":
         return list(map(_SIGNALS[sketch.response], x, places, noise))
-    if sketch.units:
-        return _everyday_signal(sketch, places, noise)
     if sketch.seed == 0:
         return [float(_PLAIN_Y[row % len(_PLAIN_Y)]) for row in range(rows)]
     decimals = 0 if sketch.spacing in ("grid", "whole") else 2
     return [float(round(y, decimals)) for y in map(_SIGNALS["curve"], x, places, noise)]
 
 
-def _everyday_signal(sketch: Sketch, places: list[float], noise: list[float]) -> list[float]:
-    """An effect of each term's covariate, and normal noise."""
+def _additive(site: Site, places: list[float], noise: list[float]) -> list[float]:
+    """An effect of every column, so that no term is best left out, and normal noise."""
     means = [1 + _wave(t) for t in places]
-    for index in range(1, len(sketch.terms)):
-        others = build_data.ranks(sketch, index, len(places))
-        means = [mean + 8 * t * (1 - t) / index for mean, t in zip(means, others, strict=True)]
-    errors = (normal_quantile(max(u, 1e-9)) for u in noise)
-    return [abs(round(mean + 1.25 * z, 2)) for mean, z in zip(means, errors, strict=True)]
+    others = [name for name in site.data if name != "x"]
+    for name in others:
+        distinct = {value: k for k, value in enumerate(sorted(set(site.data[name])))}
+        ranks = [distinct[value] / len(distinct) for value in site.data[name]]
+        effects = [3 * t if name in site.factors else 12 * t * (1 - t) for t in ranks]
+        means = [mean + e / math.sqrt(len(others)) for mean, e in zip(means, effects, strict=True)]
+    spread = 1.25 if site.sketch.units else 0.5
+    errors = (spread * normal_quantile(max(u, 1e-9)) for u in noise)
+    return [abs(round(mean + error, 2)) for mean, error in zip(means, errors, strict=True)]
 
 
 def _shares(sketch: Sketch, signal: list[float], weights: list[float] | None) -> list[float]:
@@ -69,9 +75,10 @@ def _between(ends: Interval, signal: list[float]) -> list[float]:
     return [low + span * round(min(0.1 + value / 14, 0.95), 3) for value in signal]
 
 
-def response(sketch: Sketch, rows: int, weights: list[float] | None) -> list[float]:
-    """The response, for any registered family."""
-    family, signal = FAMILIES[sketch.family[0]], _signal(sketch, rows)
+def response(site: Site, weights: list[float] | None) -> list[float]:
+    """The response, for any registered family. The site holds the columns that the terms read."""
+    sketch, rows = site.sketch, site.rows
+    family, signal = FAMILIES[sketch.family[0]], _signal(site)
     ends = family.response
     if sketch.response == "separated":
         return signal

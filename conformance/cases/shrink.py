@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -33,7 +34,8 @@ def _no_harder(can: Capabilities, name: str, present: Any) -> st.SearchStrategy[
     Nearly every draw gives the present value, so that Hypothesis starts from the known failure.
     """
     axis = AXES[name]
-    plainer = [v for v in axis.values[: axis.values.index(present)] if axis.able(can, v)]
+    before = takewhile(lambda value: value != present, axis.values)
+    plainer = [value for value in before if axis.able(can, value)]
     values = [*plainer[: 3 if name == "seed" else _PLAINEST_TRIED], present]
     if len(values) == 1:
         return st.just(present)

@@ -16,7 +16,6 @@ from exactgam.conformance.cases.everyday_data import VARIABLES
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.families import FAMILIES, REALS, Family
 from exactgam.problem import Criterion
-from exactgam.result import ON_REQUEST
 from exactgam.terms import BASES, Shape
 
 Listed = Sequence[Any] | Callable[[], Sequence[Any]]
@@ -256,7 +255,9 @@ class Sketch:
         (),
         lambda can, pair: pair[1] in can.families.get(pair[0], ()),
     )
-    response: str = _axis(("curve", "noise", "near_line", "line", "constant", "separated"))
+    response: str = _axis(
+        ("curve", "additive", "noise", "near_line", "line", "constant", "separated")
+    )
     predict: str | None = _axis(
         (None, "one", "inside", "grid", "outside", "far", "remote"),
         (None, "inside"),
@@ -286,8 +287,8 @@ class Sketch:
     gamma: float | None = _axis((None, 1.5), (), _option("gamma"))
     fixed: bool | None = _axis((None, True), (), _option("fixed"))
     target_edf: float | None = _axis((None, 2.5, 3.25), (), _option("target_edf"))
-    report: str | None = _axis(
-        (None, *ON_REQUEST), (), lambda can, key: not key or key in can.reports
+    report: tuple[str, ...] = _axis(
+        ((),), (), lambda can, keys: not keys or set(keys) & set(can.reports)
     )
 
 

@@ -10,10 +10,12 @@ from exactgam.conformance.checks import (
     everyday,
     families,
     fits,
+    inference,
     invariance,
     named,
     outputs,
     selection,
+    terms,
     uniqueness,
 )
 from exactgam.conformance.checks.check import Check
@@ -22,10 +24,12 @@ from exactgam.errors import InputError
 
 _MODULES = (
     fits,
+    terms,
     everyday,
     named,
     invariance,
     outputs,
+    inference,
     uniqueness,
     selection,
     certificates,

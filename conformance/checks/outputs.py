@@ -49,8 +49,9 @@ def _other_ways(trial: Trial) -> Grade | None:
     grades: list[Grade | None] = []
     for name, fitted in trial.reply.other_ways.items() if not trial.chooses_lambdas else ():
         grade = trial.grade("fitted", [math.nan if value is None else value for value in fitted])
-        shown = grade and grade.comparison and grade.comparison.replace(quantity=f"way:{name}")
-        grades.append(grade and replace(grade, topic=f"way:{name}", comparison=shown))
+        if grade and grade.comparison:
+            shown = grade.comparison.replace(quantity=f"way:{name}")
+            grades.append(replace(grade, topic=shown.quantity, comparison=shown))
     return worst(grades)
 
 

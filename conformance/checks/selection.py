@@ -1,214 +1,121 @@
-"""A chosen λ is judged by its criterion, never by its value.
+"""A chosen λ is judged by its criterion, never by its value. So is an estimated family parameter.
 
-The reference's referee looks for the optimum. Where it finds a better λ, or the subject's criterion
-is a variant, the exact criterion is followed along lines through the choice: each λ alone, and all
-together. That tells a search that stopped on a slope from one that found a local minimum.
+The reference's referee looks for a better λ. A search that stopped on a slope is told from one that
+found a local minimum by going downhill from the choice.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
 
-from exactgam.conformance.cases.sketch import Recipe
+from exactgam.conformance.cases.sketch import CRITERIA, Recipe, families_where
 from exactgam.conformance.checks.check import Check
+from exactgam.conformance.checks.everyday import EVERYDAY
 from exactgam.conformance.checks.fits import KNOWN_SCALE, OTHER_FAMILY
 from exactgam.conformance.grading import diagnosis
 from exactgam.conformance.grading.grade_reply import Trial
-from exactgam.conformance.grading.grades import Grade
-from exactgam.conformance.grading.scales import LEAST_RESIDUAL_DF
+from exactgam.conformance.grading.grades import Grade, at_most, holds
+from exactgam.conformance.grading.rivals import Contest, Rival
 from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.running.records import Comparison, Diagnosis, Verdict
-from exactgam.conformance.truth import Truth, digits_of
-from exactgam.errors import InputError
-from exactgam.problem import Criterion
-from exactgam.reference.arithmetic.balls import Undecided
-from exactgam.reference.selection.referee import gap as refereed_gap
+from exactgam.conformance.truth import SENSITIVITY_FACTOR, digits_of
 
 LOCAL_OPTIMUM = "local_optimum"
 """The convention of a subject that documents that it may stop at a local minimum."""
 
+LOCAL_AMONG_SEVERAL = "local_optimum_among_several"
+"""The same for several λ, of a subject that finds the global minimum for one."""
+
 LAMBDA_GRID = "lambda_grid"
 """The convention of a subject that documents that it takes λ from a grid."""
 
-_KEYS = {"gcv": "gcv", "gcv_per_term": "gcv", "ubre": "ubre", "reml": "reml"}
-_RUNGS = [power / 2 for power in range(-14, 13)] + [7.0, 8.0, 10.0, 13.0]
-"""log₁₀ λ, in units of the λ that balances the data and the penalty."""
-_BOTTOM = -30.0
-_HALVINGS = 10
 _STEP = 1.005
 _LEVEL = 1e-9
 
 
-@dataclass(frozen=True)
-class _Search:
-    """The criterion at the choice, the least found, and the least reached without climbing."""
-
-    chosen: float
-    least: float
-    downhill: float
-    lambdas: Sequence[float]
+def _half_the_digits(trial: Trial) -> float:
+    """A criterion is flat at its minimum, so a search that stops on its slope gets only these."""
+    return float(10.0 ** (-trial.digits / 2))
 
 
-def _criterion(truth: Truth, key: str) -> float:
-    with suppress(Undecided):
-        if truth.exists and len(value := truth.values(key)):
-            return float(value[0])
-    return math.nan
+def _gap(name: str, least: float, got: float, allowed: float, scale: float) -> Comparison:
+    share = max(got - least, 0) / scale
+    return Comparison(
+        quantity=f"least_{name}",
+        exact=(least,),
+        got=(got,),
+        allowed=(allowed,),
+        digits=digits_of(share),
+        share=share,
+    )
 
 
-def _rival(truth: Truth, key: str) -> float:
-    """The criterion at another λ. Near interpolation GCV is 0/0, and no one is asked to look."""
-    value, df = _criterion(truth, key), truth.data.n - _criterion(truth, "edf")
-    return value if df >= LEAST_RESIDUAL_DF and not math.isnan(value) else math.inf
-
-
-def _floor(value_at: Callable[[float], float]) -> float:
-    """The place below which the criterion only slopes down to an interpolating fit, if it does."""
-    if value_at(_BOTTOM) < math.inf:
-        return -math.inf
-    for rung, higher in pairwise(_RUNGS):
-        if value_at(higher) <= value_at(rung) < math.inf:
-            return rung
-    return _RUNGS[-1]
-
-
-def _along(value_at: Callable[[float], float], start: float, level: float) -> tuple[float, float]:
-    """The best place on a line, and the best that is reached from `start` without climbing."""
-    floor = _floor(value_at)
-
-    def height(place: float) -> float:
-        return value_at(place) if place >= floor or place == start else math.inf
-
-    def refined(place: float) -> float:
-        for step in (2.0**-k for k in range(2, 2 + _HALVINGS)):
-            place = min((place, place - step, place + step), key=height)
-        return place
-
-    reached = [start]
-    for side in ([r for r in _RUNGS if r > start], [r for r in _RUNGS[::-1] if r < start]):
-        best = start
-        for rung in side:
-            if height(rung) > height(best) + level:
-                break
-            best = min(best, rung, key=height)
-        reached.append(best)
-    return refined(min([start, *_RUNGS], key=height)), refined(min(reached, key=height))
-
-
-def _search(truth: Truth, key: str, shared: bool, known: _Search | None = None) -> _Search:
-    units, lambdas = truth.unit_lambdas, [float(lam) for lam in truth.stated.lambdas]
-    chosen, count = _criterion(truth, key), len(lambdas)
-    places = [
-        min(max(math.log10(lam / unit) if lam else -math.inf, -40), 40)
-        for lam, unit in zip(lambdas, units, strict=True)
-    ]
-    lines = [] if shared else [[k] for k in range(count)]
-    lines += [list(range(count))] if shared or count > 1 else []
-    least, downhill = (chosen, lambdas), chosen
-    if known and (value := _rival(truth.at(known.lambdas), key)) < chosen:
-        least = value, list(known.lambdas)
-    for line in lines:
-
-        def point(place: float, line: list[int] = line) -> list[float]:
-            moved = {k: units[k] * 10 ** (places[k] + place - places[line[0]]) for k in line}
-            if shared:
-                moved = dict.fromkeys(line, moved[0])
-            return [moved.get(k, lam) for k, lam in enumerate(lambdas)]
-
-        @cache
-        def value_at(place: float, point: Callable[[float], list[float]] = point) -> float:
-            return _rival(truth.at(point(place)), key)
-
-        best, local = _along(value_at, places[line[0]], _LEVEL * _scale(truth, key))
-        least = min(least, (value_at(best), point(best)), key=lambda pair: pair[0])
-        downhill = min(downhill, value_at(local))
-    return _Search(chosen, least[0], downhill, least[1])
-
-
-def _refereed(truth: Truth, criterion: Criterion) -> _Search | None:
-    """The reference's own search, which knows only the stated criteria."""
-    chosen = _criterion(truth, _KEYS[criterion])
-    with suppress(Undecided, InputError):
-        if not truth.active and (found := refereed_gap(truth.stated, criterion, digits=18)).gap:
-            lambdas = [float(lam) for lam in found.optimum.lambdas]
-            return _Search(chosen, chosen - float(found.gap), chosen, lambdas)
-    return None
-
-
-def _scale(truth: Truth, key: str) -> float:
-    """GCV has the units of y². REML is a log-likelihood, and UBRE is in units of its scale."""
-    value = abs(_criterion(truth, key))
-    return max(value, 1e-6 * truth.scales.rss / truth.data.n) if key == "gcv" else 1.0
+def _listed(rival: Rival) -> str:
+    return ", ".join(f"{lam:.4g}" for lam in rival.lambdas)
 
 
 def _optimal(trial: Trial) -> Grade | None:
-    if not (criterion := trial.options.select):
+    if not trial.options.select or trial.options.target_edf:
         return None
-    truth, key, shared = trial.assumed, _KEYS[criterion], criterion == "gcv"
-    if math.isnan(_criterion(truth, key)):
+    contest = Contest(trial.assumed, trial.options)
+    if not (choice := contest.choice):
         return None
-    # A criterion is flat at its minimum, so a search that stops on its slope gets half the digits.
-    scale = _scale(truth, key)
-    allowed = 10.0 ** (-trial.digits / 2) * scale
-    found = _refereed(truth, criterion)
-    if not (found and found.chosen - found.least <= allowed):
-        found = _search(truth, key, shared, found)
-    gap = found.chosen - found.least
-    if gap > allowed:
-        allowed += 16 * truth.sensitivity(key)
-    shown = Comparison(
-        quantity=f"least_{key}",
-        exact=(found.least,),
-        got=(found.chosen,),
-        allowed=(allowed,),
-        digits=digits_of(gap / scale),
-    )
-    if gap <= allowed:
+    if moved := [k for k in trial.options.fixed or () if _moved(trial, k)]:
+        return holds("fixed", f"λ number {moved[0]} was to stay as it was given")
+    name, allowed = contest.name, _half_the_digits(trial) * contest.scale
+    best = contest.best(allowed)
+    if choice.value - best.value > allowed:
+        allowed += SENSITIVITY_FACTOR * trial.assumed.sensitivity(name)
+    shown = _gap(name, best.value, choice.value, allowed, contest.scale)
+    if choice.value - best.value <= allowed:
         return Grade("pass", "choice", shown)
-    chosen, better = (
-        ", ".join(f"{float(lam):.4g}" for lam in lambdas)
-        for lambdas in (truth.stated.lambdas, found.lambdas)
+    message = (
+        f"{name} is {choice.value:.7g} at λ = {_listed(choice)}, "
+        f"but {best.value:.7g} at λ = {_listed(best)}"
     )
-    message = f"{key} is {found.chosen:.7g} at λ = {chosen}, but {found.least:.7g} at λ = {better}"
-    named = _shortcut(trial, found, allowed, key) or _other_criterion(trial, key)
+    named = _shortcut(trial, contest, choice, best, allowed) or _other_criterion(trial, choice)
     verdict: Verdict = "convention" if named and named.declared else "wrong"
     return Grade(verdict, "choice", shown, named, message)
 
 
-def _shortcut(trial: Trial, found: _Search, allowed: float, key: str) -> Diagnosis | None:
+def _moved(trial: Trial, index: int) -> bool:
+    """Whether a λ that was to be fixed is reported as another. A library may rescale its own."""
+    used, given = trial.truth.stated.lambdas[index], trial.problem.lambdas[index]
+    return trial.reply.terms is None and not math.isclose(used, given, rel_tol=1e-9)
+
+
+def _shortcut(
+    trial: Trial, contest: Contest, choice: Rival, best: Rival, allowed: float
+) -> Diagnosis | None:
     """A way of searching that would have ended at the choice, a declared one first."""
-    truth, declared = trial.assumed, trial.description.conventions
-    around = (truth.at(float(lam) * step for lam in found.lambdas) for step in (0.5, 2.0))
+    declared, downhill = trial.description.conventions, contest.downhill.value
+    around = (contest.value([lam * step for lam in best.lambdas]) for step in (0.5, 2.0))
     ways = {
         LOCAL_OPTIMUM: (
-            found.downhill + allowed,
+            downhill + allowed,
             "λ is at a local minimum of the criterion, not at the lowest",
         ),
-        LAMBDA_GRID: (
-            max(_criterion(other, key) for other in around),
-            "λ is only as good as one within a factor of 2 of the optimum",
-        ),
+        LAMBDA_GRID: (max(around), "λ is only as good as one within a factor of 2 of the optimum"),
     }
-    digits = digits_of((found.chosen - found.downhill) / _scale(truth, key))
+    if contest.several:
+        summary = "several λ are at a local minimum of the criterion, not at the lowest"
+        ways[LOCAL_AMONG_SEVERAL] = downhill + allowed, summary
+    digits = digits_of((choice.value - downhill) / contest.scale)
     for name in sorted(ways, key=lambda name: name not in declared):
         limit, summary = ways[name]
         # Any slightly wrong criterion would pass for a grid, so a grid must be declared.
-        if found.chosen <= limit and (name in declared or name == LOCAL_OPTIMUM):
+        if choice.value <= limit and (name in declared or name == LOCAL_OPTIMUM):
             return Diagnosis(name=name, summary=summary, digits=digits, declared=name in declared)
     return None
 
 
-def _other_criterion(trial: Trial, key: str) -> Diagnosis | None:
+def _other_criterion(trial: Trial, choice: Rival) -> Diagnosis | None:
     """A variant of the criterion that has a sharp minimum at the choice."""
-    lambdas = [float(lam) for lam in trial.truth.stated.lambdas]
+    name = (trial.options.select or "").removesuffix("_per_term")
     for variant in VARIANTS.values():
-        if key in variant.formulas and variant.name in trial.suspects:
-            other = diagnosis.under(trial.assumed, {*trial.assumed.variants, variant})
+        if name in variant.formulas and variant.name in trial.suspects:
+            truth = diagnosis.under(trial.assumed, {*trial.assumed.variants, variant})
+            other = Contest(truth, trial.options)
             below, here, above = (
-                _criterion(other.at(lam * step for lam in lambdas), key) / _scale(other, key)
+                other.value([lam * step for lam in choice.lambdas]) / other.scale
                 for step in (1 / _STEP, 1, _STEP)
             )
             # Many criteria are level near λ = 0 or ∞, so a match there shows nothing.
@@ -216,6 +123,34 @@ def _other_criterion(trial: Trial, key: str) -> Diagnosis | None:
                 gap = (above - below) ** 2 / (8 * (above + below - 2 * here))
                 return Diagnosis(name=variant.name, summary=variant.summary, digits=digits_of(gap))
     return None
+
+
+def _estimate(trial: Trial) -> Grade | None:
+    if not (
+        trial.problem.estimates_parameter and (parameter := trial.problem.distribution.parameter)
+    ):
+        return None
+    contest = Contest(trial.truth, trial.options)
+    if not (choice := contest.choice):
+        return None
+    got, allowed = contest.at_own_estimate(), _half_the_digits(trial)
+    shown = _gap(contest.name, choice.value, got, allowed, 1.0)
+    if got - choice.value <= allowed:
+        return Grade("pass", "estimate", shown)
+    message = (
+        f"{contest.name} is {got:.7g} at {parameter.name} = {trial.truth.estimate:.4g}, "
+        f"but {choice.value:.7g} at the best {parameter.name}"
+    )
+    return Grade("wrong", "estimate", shown, message=message)
+
+
+def _on_target(trial: Trial) -> Grade | None:
+    if not (targets := trial.options.target_edf):
+        return None
+    edf = trial.assumed.values("term_edf")
+    miss = max(abs(edf[target.term] - float(target.edf)) for target in targets)
+    fault = "at the reported λ a term's EDF misses its target by {value:.3g}"
+    return None if math.isnan(miss) else at_most("target", miss, _half_the_digits(trial), fault)
 
 
 _ONE: Recipe = {
@@ -229,6 +164,13 @@ _ONE: Recipe = {
 }
 _TWO: Recipe = {**_ONE, "terms": (2,), "basis": ("bspline", "natural", "random"), "size": (4, 5)}
 _COUNTS: Recipe = {**OTHER_FAMILY, **_ONE, "basis": ("bspline", "natural"), "size": (4, 5)}
+_EVERYDAY: Recipe = {**EVERYDAY, "terms": (1,), "select": CRITERIA, "predict": (None,)}
+_WITH_PARAMETER: Recipe = {
+    **_COUNTS,
+    "family": families_where(lambda family, link: family.parameter and link == family.links[0]),
+    "parameter": ("estimated",),
+    "spare": range(24, 32),
+}
 
 
 def _selection(name: str, summary: str, cases: int, *recipes: Recipe) -> Check:
@@ -273,5 +215,44 @@ CHECKS = (
         4,
         {**_COUNTS, "select": ("reml",)},
         {**_COUNTS, "family": KNOWN_SCALE, "select": ("ubre",)},
+    ),
+    _selection(
+        "everyday",
+        "λ is chosen rightly on everyday data, for up to three terms and a thousand rows.",
+        14,
+        _EVERYDAY,
+        {**_EVERYDAY, "units": ("income", "population", "timestamp", "concentration")},
+        {**_EVERYDAY, "y_scale": (1e-5, 1e5)},
+        {**_EVERYDAY, "terms": (2, 3), "basis": ("bspline", "natural"), "size": (5, 6, 7)},
+        {**_EVERYDAY, "many": (300, 1100), "select": _ONE["select"]},
+        {**_EVERYDAY, **_COUNTS, "many": (40,), "select": ("reml", "ubre"), "size": (6, 7)},
+    ),
+    _selection(
+        "criteria",
+        "ML and leave-one-out CV are minimised, `gamma` is heeded, and a fixed λ stays.",
+        8,
+        {**_ONE, "select": ("ml",)},
+        {**_ONE, "select": ("loocv",)},
+        {**_ONE, "gamma": (1.5,)},
+        {**_TWO, "fixed": (True,), "select": ("gcv_per_term", "reml")},
+    ),
+    Check(
+        "selection.target_edf",
+        "selection",
+        "agreement",
+        "A λ that is set by a term's EDF gives it that EDF, to half the digits.",
+        ({**_ONE, "select": (None,), "target_edf": (2.5, 3.25), "terms": (1, 2), "size": (6, 7)},),
+        cases=4,
+        judge=_on_target,
+    ),
+    Check(
+        "selection.parameter",
+        "selection",
+        "agreement",
+        "An estimate of a family's θ, p or φ minimises REML or ML, to half the digits.",
+        ({**_WITH_PARAMETER, "select": (None,)}, {**_WITH_PARAMETER, "select": ("reml", "ml")}),
+        cases=4,
+        judge=_estimate,
+        also=("selection.optimum",),
     ),
 )

@@ -22,13 +22,13 @@ from exactgam.conformance.cases.regimes import REGIMES, regimes
 from exactgam.conformance.cases.sketch import menu
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.checks.check import Check
+from exactgam.conformance.subjects import own_engines
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.conformance.subjects.wire import fit_request
 from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_LOOSE, Truth
-from exactgam.problem import Problem
+from exactgam.errors import ExactgamError
+from exactgam.problem import Options, Problem
 from exactgam.reference import evaluate
-from exactgam.reference.arithmetic.balls import Undecided
-from exactgam.terms import BASES
 
 SHARE = 0.5
 """Of the cases that a check has in the default profile."""
@@ -44,13 +44,11 @@ QUANTITIES = (
     *("scale", "standard_errors", "log_likelihood", "aic"),
 )
 
-_EVERYTHING = Capabilities(
-    bases=tuple(BASES),
-    by=True,
-    infinite_lambda=True,
-    options=("method", "start", "order"),
-    select=("gcv",),
+_EVERYTHING = Capabilities.parse(
+    own_engines.capabilities()
+    | {"estimates": (), "options": ("method", "start", "order"), "select": ("gcv", "reml", "ml")}
 )
+"""An estimated parameter and the other ways to choose λ have no answer that is proven global."""
 
 
 def _up(value: float) -> float:
@@ -71,28 +69,37 @@ def _allowance(truth: Truth, quantity: str) -> frozen.Allowance | None:
     return frozen.Allowance(scale=(max(scales),) if same else scales, slack=_up(slack))
 
 
-def _chosen(problem: Problem) -> dict[str, frozen.Allowance]:
-    """A choice of λ is judged by the value of GCV alone, so that must be well defined."""
-    best = evaluate(problem, keys=["gcv", "edf"], digits=17)
-    if best.status != "ok" or best.gcv is None or not best.lambdas:
+def _chosen(problem: Problem, key: str) -> dict[str, frozen.Allowance]:
+    """A choice of λ is judged by the value of its criterion alone, so that must be well defined."""
+    best = evaluate(problem, keys=[key, "edf"], digits=17)
+    if best.status != "ok" or getattr(best, key) is None or not best.lambdas or best.edf is None:
         return {}
-    truth = Truth(problem.with_lambdas(map(float, best.lambdas)))
-    if truth.data.n - float(best.edf) < 2 or not (allowance := _allowance(truth, "gcv")):
+    truth = Truth(problem.with_lambdas(float(lam or 0) for lam in best.lambdas))
+    if truth.data.n - float(best.edf) < 2 or not (allowance := _allowance(truth, key)):
         return {}
-    return {"gcv": allowance.replace(scale=(_up(float(best.gcv)),))}
+    scale = _up(float(getattr(best, key))) if key in ("gcv", "loocv") else 1.0
+    return {key: allowance.replace(scale=(scale,))}
+
+
+def _is_slow(problem: Problem, options: Options) -> bool:
+    return evaluate(problem, options.replace(max_sweeps=200), keys=[]).status != "ok"
 
 
 def _frozen(check: Check, problem: Problem) -> frozen.Frozen | None:
     options, truth = problem.options, Truth(problem)
     if options and options.select:
-        allowances = _chosen(problem) if len(problem.lambdas) == 1 else {}
-    elif options and evaluate(problem, options.replace(max_sweeps=200), keys=[]).status != "ok":
+        # Only here is the least value proven to be the global one.
+        proven = len(problem.lambdas) == 1 and problem.least_squares and options.select != "loocv"
+        allowances = _chosen(problem, options.select) if proven else {}
+    elif options and options.method == "backfit" and _is_slow(problem, options):
         return None
     elif truth.exists:
-        allowances = {name: found for name in QUANTITIES if (found := _allowance(truth, name))}
+        keys = (*QUANTITIES, *(options.report or () if options else ()))
+        allowances = {name: found for name in keys if (found := _allowance(truth, name))}
     else:
         allowances = {}
-    if truth.exists and not {"fitted", *(["gcv"] if options else [])} & set(allowances):
+    needed = options.select if options and options.select else "fitted"
+    if truth.exists and not (problem.convex and needed in allowances):
         return None
     request: dict[str, Any] = json.loads(fit_request(problem, options))
     return frozen.Frozen(
@@ -115,7 +122,7 @@ def _problems(check: Check, recipe: int, draws: int) -> Iterator[Problem]:
 def _add(cases: list[frozen.Frozen], check: Check, problem: Problem) -> bool:
     """Add the problem, unless it is there already or has no answer that can be written."""
     name = case_id(problem)
-    with suppress(Undecided):
+    with suppress(ExactgamError):
         if not any(old.id.endswith(name) for old in cases) and (case := _frozen(check, problem)):
             export.answered(case, 6)
             cases.append(case)

@@ -130,7 +130,8 @@ def _circumstances(trial: Trial) -> dict[str, Any]:
     with suppress(*_BEYOND_US):
         if trial.reply.status != "unsupported":
             truth = trial.truth
-            lambdas, unique, condition = truth.problem.lambdas, truth.system.unique, truth.condition
+            lambdas, unique = truth.problem.lambdas, truth.system.unique
+            condition = truth.condition if truth.solved else None
     return {
         "case": case_id(problem),
         "regimes": regimes(problem, unique),

@@ -4,30 +4,33 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, ctx
 
-from exactgam.conformance.grading.reread import reread, value_of
+from exactgam.conformance.cases.facts import Floats
+from exactgam.conformance.grading.reread import Formula, reread, value_of
 from exactgam.problem import Problem
+from exactgam.reference import solver
 from exactgam.reference.arithmetic.balls import Imprecise, Undecided
 from exactgam.reference.arithmetic.linalg import Matrix, Scalar, trace
-from exactgam.reference.fits.deviance import Deviance
 from exactgam.reference.fits.fit import Fit
-from exactgam.reference.fits.gaussian import GaussianFit
-from exactgam.reference.fits.generalised import GeneralisedFit
-from exactgam.reference.model.normal_equations import System
+from exactgam.reference.model.normal_equations import Data, System
+from exactgam.reference.selection.landscape import Lambdas, Landscape
+from exactgam.values.numbers import to_fmpq
 
 PRECISIONS = (256, 640, 2048, 8192)
 _SHARP_BITS = 130
 _NEGLIGIBLE = 2.0**-200
 
 Balls = list[Scalar | None]
+_Same = TypeVar("_Same")
 
 
-def _as_it_is(value: Any) -> Any:
+def _as_it_is(value: _Same) -> _Same:
     return value
 
 
@@ -50,7 +53,7 @@ class Variant:
     summary: str
     problem: Callable[[Problem], Problem] = _as_it_is
     system: Callable[[System], System] = _as_it_is
-    formulas: Mapping[str, Callable[[Fit], Any]] = field(default_factory=dict)
+    formulas: Mapping[str, Formula] = field(default_factory=dict)
     shows_in: tuple[str, ...] = ()
     foil: "Variant | None" = None
     mimicked_in: tuple[str, ...] = ()
@@ -65,46 +68,65 @@ def flatten(value: Any) -> list[Any] | None:
     return [entry for item in value for entry in (item if isinstance(item, list) else [item])]
 
 
-def floats(matrix: Matrix) -> Any:
+def floats(matrix: Matrix) -> Floats:
     """A matrix of rationals or balls as a NumPy array."""
     entries = np.array([float(entry) for entry in matrix.entries()])
     return entries.reshape(matrix.nrows(), matrix.ncols())
 
 
+class _GivenEstimate(Landscape):
+    """Takes a subject's estimate of the family's parameter in place of the reference's own."""
+
+    def __init__(self, data: Data, estimate: float) -> None:
+        super().__init__(data)
+        self._given = to_fmpq(Fraction(estimate))
+
+    def estimate(self, lambdas: Lambdas) -> Scalar:
+        return self._given
+
+
 class Exact:
-    """The minimiser of a system, with each quantity worked out when it is first read."""
+    """The minimiser of a system, with each quantity worked out when it is first read.
+
+    `near` is a similar problem: the search starts from its answer, and its `estimate` of the
+    family's parameter is kept unless another is given.
+    """
 
     def __init__(
-        self, system: System, variants: Sequence[Variant] = (), near: "Exact | None" = None
+        self,
+        system: System,
+        variants: Sequence[Variant] = (),
+        near: "Exact | None" = None,
+        estimate: float | None = None,
     ) -> None:
-        """`near` is a similar problem, from whose answer the search for this one may start."""
-        self.system, self.variants, self._near = system, tuple(variants), near
-        self.problem = system.data.problem
+        self.system, self.variants, self.problem = system, tuple(variants), system.data.problem
+        self.estimate: float | None = near.estimate if near and estimate is None else estimate
+        self._near, self._start = near, None if near is None else near._start
         self._minimisers: dict[int, Fit] = (
             near._minimisers if near and near.system is system else {}
         )
-        self._fits: dict[int, Fit] = {}
-        self._values: dict[str, Any] = {}
+        self._values: dict[str, Floats] = {}
         self._balls: dict[str, Balls | None] = {}
 
-    @cached_property
-    def _deviance(self) -> Deviance:
-        deviance, start = Deviance(self.system), self._near and self._near._deviance
-        if start and start.space == deviance.space:
-            deviance.near = start.near
-        return deviance
+    _start: Fit | None
 
     @cached_property
     def exists(self) -> bool:
-        """Whether there is a minimiser at all."""
-        return self.problem.least_squares or self._deviance.obstacle is None
+        """Whether there may be a minimiser: no proof says that there is none."""
+        return solver.obstacle(self.system) is None
+
+    @cached_property
+    def _fitter(self) -> Callable[[], Fit]:
+        known = self._near._minimisers.values() if self._near else ()
+        given = None if self.estimate is None else _GivenEstimate(self.system.data, self.estimate)
+        near = next(iter(known), self._start)
+        return solver.fitter(self.system, "balls", near=near, landscape=given)
 
     def _minimiser(self) -> Fit:
-        if self.problem.least_squares:
-            return GaussianFit(self.system, arb_mat)
-        return GeneralisedFit(self.system, self._deviance)
+        return self._fitter()
 
-    def _fit(self) -> Fit:
+    def fit(self) -> Fit:
+        """The fit at the current precision, with the variants' formulas."""
         if ctx.prec not in self._minimisers:
             self._minimisers[ctx.prec] = self._minimiser()
         fit = self._minimisers[ctx.prec]
@@ -113,14 +135,12 @@ class Exact:
                 fit = reread(fit, variant.formulas)
         return fit
 
-    def read(self, reader: Callable[[Any], Any]) -> Balls | None:
+    def read(self, reader: Callable[[Fit], object]) -> Balls | None:
         """What `reader` takes from the fit, at the first precision that makes it sharp."""
         for bits in PRECISIONS:
             with ctx.workprec(bits):
                 try:
-                    if bits not in self._fits:
-                        self._fits[bits] = self._fit()
-                    values = flatten(reader(self._fits[bits]))
+                    values = flatten(reader(self.fit()))
                 except (ZeroDivisionError, Imprecise):
                     continue
                 balls = values and [None if value is None else arb(value) for value in values]
@@ -134,17 +154,22 @@ class Exact:
             self._balls[quantity] = self.read(lambda fit: value_of(fit, quantity))
         return self._balls[quantity]
 
-    def values(self, quantity: str) -> Any:
+    def values(self, quantity: str) -> Floats:
         """The entries as doubles, with NaN for those that are not determined."""
         if quantity not in self._values:
             balls = self.balls(quantity) or ()
             self._values[quantity] = np.array([math.nan if b is None else float(b) for b in balls])
         return self._values[quantity]
 
-    def errors(self, quantity: str, others: Sequence[Scalar | float | None]) -> Any:
+    def errors(self, quantity: str, others: Sequence[Scalar | float | None]) -> Floats:
         """others − exact, rounded only after the subtraction; NaN where either is missing."""
         pairs = zip(others, self.balls(quantity) or (), strict=True)
         return np.array([math.nan if a is None or b is None else float(a - b) for a, b in pairs])
+
+    @property
+    def solved(self) -> bool:
+        """Whether any quantity has been worked out."""
+        return bool(self._balls)
 
     @cached_property
     def condition(self) -> float | None:
@@ -159,7 +184,7 @@ class Exact:
         """Whether H is singular, or a few thousand roundings of G could make it so."""
 
         def nearness(fit: Fit) -> list[Scalar]:
-            return [trace(fit.gram, k) * trace(fit.inverse, k) for k in self.system.shares if k]
+            return [trace(fit.gram, k) * trace(fit.inverse, k) for k in fit.system.shares if k]
 
         return not self.system.unique or any(b > 1e12 for b in self.read(nearness) or () if b)
 

@@ -13,6 +13,7 @@ from exactgam.conformance.grading.exact import Variant, flatten, floats
 from exactgam.conformance.grading.grades import Grade
 from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.running.records import Comparison, Diagnosis
+from exactgam.conformance.subjects.capabilities import constraint_matters
 from exactgam.conformance.subjects.protocol import Description, Reply
 from exactgam.conformance.truth import Compared, Truth
 from exactgam.errors import ExactgamError
@@ -81,23 +82,27 @@ class Trial:
 
     @cached_property
     def _solved(self) -> Problem:
-        solved, parameter = self.reply.solved(self.problem), self.problem.distribution.parameter
+        solved = self.reply.solved(self.problem)
         sizes = [sum(term.size for term in p.explicit().terms) for p in (solved, self.problem)]
         if sizes[0] > sizes[1] + MOST_EXTRA_COEFFICIENTS:
             raise Undecided("the reported terms have too many coefficients to solve exactly")
-        if solved.estimates_parameter and parameter:
-            # With no estimate, any value serves to tell whether there is a minimiser.
-            estimate = None if self.invalid else self.reply.family_parameter
-            solved = solved.replace(family_parameter=estimate or sum(parameter.search) / 2)
         if self.chooses_lambdas and self.reply.lambdas and not self.invalid:
             return solved.with_lambdas(lam or 0.0 for lam in self.reply.lambdas)
         return solved
 
     def _truth_of(self, solved: Problem) -> Truth:
-        reply = self.reply
-        if self.chooses_lambdas and reply.fitted and not (reply.lambdas or reply.terms):
-            return _at_recovered_lambda(Truth(solved), reply.fitted)
-        return Truth(solved)
+        reply, estimated = self.reply, solved.estimates_parameter and not self.invalid
+        truth = Truth(solved, estimate=reply.family_parameter if estimated else None)
+        if reply.status != "ok" or not reply.fitted or self.unknown or self.invalid:
+            return truth
+        if self.chooses_lambdas and not (reply.lambdas or reply.terms):
+            return _at_recovered_lambda(truth, reply.fitted)
+        if solved.convex or not truth.exists or self._misfit(truth) <= 10.0**-self.digits:
+            return truth
+        with suppress(ExactgamError, ArithmeticError):  # Any local minimiser is a right answer.
+            other = truth.from_means([math.nan if mean is None else mean for mean in reply.fitted])
+            return min(truth, other, key=self._misfit)
+        return truth
 
     @cached_property
     def truth(self) -> Truth:
@@ -106,7 +111,7 @@ class Trial:
         A subject that is sent no `constraint` may take either, and is graded under the closer.
         """
         stated = self._truth_of(self._solved)
-        if self.can.constraints or self._misfit(stated) <= 10.0**-self.digits:
+        if self.can.constraints or self.unknown or self._misfit(stated) <= 10.0**-self.digits:
             return stated
         others = (_with_constraint(self._solved, name) for name in (None, "none"))
         rivals = [self._truth_of(p) for p in others if _constraints_matter(p, self._solved)]
@@ -114,10 +119,12 @@ class Trial:
         return best if diagnosis.LEAST_GAIN * self._misfit(best) < self._misfit(stated) else stated
 
     def _misfit(self, truth: Truth) -> float:
-        """The greatest relative error in the keys that a constraint changes; 0 if none is known."""
+        """The greater relative error of the fit and of its components."""
         given = {key: flatten(getattr(self.reply, key)) for key in ("fitted", "components")}
         errors = [diagnosis.error(truth, key, got) for key, got in given.items() if got]
-        return max((error for error in errors if error < math.inf), default=0.0)
+        return max(
+            (error for error in errors if error < math.inf), default=math.inf if errors else 0.0
+        )
 
     @cached_property
     def conventional(self) -> Truth:
@@ -269,11 +276,7 @@ def _with_constraint(problem: Problem, constraint: str | None) -> Problem:
 def _constraints_matter(one: Problem, other: Problem) -> bool:
     """Whether two problems that differ only in their constraints can have different fits."""
     changed = (a for a, b in zip(one.terms, other.terms, strict=True) if a != b)
-    spare_constants = (
-        not term.by and all(p.form.derivative or p.form.difference for p in term.term_penalties)
-        for term in changed
-    )
-    return not all(spare_constants)
+    return any(constraint_matters(term, one.intercept) for term in changed)
 
 
 def _at_recovered_lambda(truth: Truth, fitted: Answer) -> Truth:

@@ -7,8 +7,9 @@ from flint import arb
 
 from exactgam.reference.arithmetic.linalg import Scalar
 from exactgam.reference.fits.fit import Fit
-from exactgam.reference.selection.criteria import criteria_of
+from exactgam.reference.readings import Readings
 from exactgam.reference.theory.overlap import worst_concurvity
+from exactgam.result import KEYS, ON_REQUEST
 
 Formula = Callable[[Any], Any]
 """A function of a fit of any family."""
@@ -41,11 +42,14 @@ def _scale(scale: Scalar, old: Any, new: Any) -> Scalar:
     return scale if old.data.problem.distribution.known_scale else scale * _df_ratio(old, new)
 
 
-def _errors(errors: list[Scalar | None], old: Any, new: Any) -> list[Scalar | None] | None:
+def _errors(errors: list[Any], old: Any, new: Any) -> list[Any] | None:
     if new.scale is None or not old.scale > 0:
         return None
     factor = arb(new.scale / old.scale).nonnegative_part().sqrt()
-    return [None if error is None else error * factor for error in errors]
+    return [
+        _errors(one, old, new) if isinstance(one, list) else None if one is None else one * factor
+        for one in errors
+    ]
 
 
 def _aic(aic: Scalar, old: Any, new: Any) -> Scalar | None:
@@ -59,7 +63,7 @@ _FOLLOWERS: dict[str, tuple[tuple[str, ...], Callable[[Any, Any, Any], Any] | No
     "gcv": (("edf",), lambda gcv, old, new: gcv * _df_ratio(old, new) ** 2),
     "ubre": (("edf",), lambda ubre, old, new: ubre + 2 * (new.edf - old.edf) / old.data.n),
     "scale": (("edf",), _scale),
-    "standard_errors": (("edf", "scale"), _errors),
+    **{key: (("edf", "scale"), _errors) for key in KEYS if key.endswith("_errors")},
     "aic": (("edf", "log_likelihood"), _aic),
 }
 """For each key, those that it is made from, and its new value from its old one and the two fits."""
@@ -71,7 +75,14 @@ def value_of(fit: Fit, key: str) -> Any:
         return getattr(fit, key)
     if key == "concurvity":
         return [v if v is None else float(v) for v in worst_concurvity(fit.data.problem)]
-    return criteria_of(fit).reml if key == "reml" else getattr(fit, key)
+    if key in ON_REQUEST:
+        return Readings(fit, fit.data.problem.options).read(key)
+    return getattr(fit, key)
+
+
+def as_it_was(fit: Fit) -> Fit:
+    """The fit under all the views of it."""
+    return as_it_was(fit._fit) if isinstance(fit, _Reread) else fit
 
 
 def reread(fit: Fit, formulas: Mapping[str, Formula]) -> Fit:

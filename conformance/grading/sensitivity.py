@@ -70,7 +70,7 @@ def perturbed(problem: Problem, seed: int, covariates: bool = True) -> Problem:
 
 def rank(data: Data) -> int:
     """The rank of the weighted design, modulo a large prime, which is far quicker."""
-    return int(nmod_mat(data.rounded.gram.numer_denom()[0], _PRIME).rank())
+    return int(nmod_mat(data.gram.numer_denom()[0], _PRIME).rank())
 
 
 def blurred(system: System, seed: int) -> System:
@@ -79,7 +79,7 @@ def blurred(system: System, seed: int) -> System:
     This is what any solver in doubles is handed in place of B. It breaks the rank of B, but the
     solve stays in the same complement of ker H, so the answer does not jump.
     """
-    signs, design = Random(seed), system.design.rounded
+    signs, design = Random(seed), system.design
 
     def noise(part: fmpq_mat) -> fmpq_mat:
         size = max(map(abs, part.entries()))
@@ -88,6 +88,4 @@ def blurred(system: System, seed: int) -> System:
         return fmpq_mat(part.nrows(), part.ncols(), entries)
 
     shifts = hstack([fmpq_mat(design.rows, int(design.intercept)), *map(noise, design.parts)])
-    return system.with_data(
-        system.data.rounded.with_design(design.with_matrix(design.matrix + shifts))
-    )
+    return system.with_data(system.data.with_design(design.with_matrix(design.matrix + shifts)))

@@ -11,9 +11,9 @@ from pydantic import AfterValidator, Field
 
 from exactgam.errors import InputError
 from exactgam.families import FamilyName, LinkName
-from exactgam.problem import Criterion, Model, Options
+from exactgam.problem import Criterion, Model, Options, Problem
 from exactgam.result import ON_REQUEST
-from exactgam.terms import BASES, Constraint
+from exactgam.terms import BASES, BaseTerm, Constraint
 from exactgam.values.schema import Record, suggestion
 
 MAX_ROWS = 5000
@@ -59,6 +59,16 @@ def _one_of(known: Collection[str]) -> AfterValidator:
 
 
 BasisName = Annotated[str, _one_of(BASES)]
+
+
+def constraint_matters(term: BaseTerm, intercept: bool) -> bool:
+    """Whether making a term sum to zero could change the fit.
+
+    It cannot if the intercept takes up the constant, and the term has that constant for free.
+    """
+    forms = (penalty.form for penalty in term.term_penalties)
+    spared = all((form.derivative or form.difference) and not form.shrink for form in forms)
+    return not (intercept and term.holds_constant and spared and not term.by)
 
 
 class Capabilities(Record):
@@ -133,6 +143,15 @@ class Capabilities(Record):
         """The entries of `BaseTerm.features` that the subject reads."""
         return {*self.features, *(f"margin:{basis}" for basis in self.margins)}
 
+    def _drops(self, term: BaseTerm) -> bool:
+        return term.sums_to_zero and set(self.constraints) == {"none"}
+
+    def restated(self, problem: Problem) -> Problem:
+        """A problem that the subject does not lack, with only constraints that it declares."""
+        free = {"constraint": "none"}
+        terms = tuple(t.model_copy(update=free) if self._drops(t) else t for t in problem.terms)
+        return problem.model_copy(update={"terms": terms})
+
     def lacks(self, model: Model, options: Options | None) -> str | None:
         """Something in a model that is newer than the first protocol, and is not declared.
 
@@ -149,11 +168,11 @@ class Capabilities(Record):
                 return f"the basis {term.basis}"
             if missing := term.features - self.every_feature:
                 return f"the feature {min(missing)}"
-            if self.constraints and term.sums_to_zero and "sum_to_zero" not in self.constraints:
+            if self._drops(term) and constraint_matters(term, model.intercept):
                 return "the constraint sum_to_zero"
         options = options or Options()
         if options.select not in (*_FIRST_CRITERIA, *self.select):
             return f"the criterion {options.select}"
         newer = (name for name in ("gamma", "fixed", "target_edf") if getattr(options, name))
-        missing = {*newer} - {*self.options} | {*(options.report or ())} - {*self.reports}
-        return f"the option {min(missing)}" if missing else None
+        unknown = {*newer} - {*self.options} | {*(options.report or ())} - {*self.reports}
+        return f"the option {min(unknown)}" if unknown else None

@@ -2,14 +2,36 @@
 
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args
 
+from exactgam.conformance.subjects.capabilities import Feature, OptionName
 from exactgam.errors import InputError
-from exactgam.problem import Options, Problem
-from exactgam.terms import BASES
+from exactgam.families import FAMILIES
+from exactgam.problem import Criterion, Options, Problem
+from exactgam.result import ON_REQUEST
+from exactgam.terms import BASES, Constraint
 
 DEVICES = ("cpu", "cuda", "cuda-emulated")
 DIGITS = 12
+
+
+def capabilities() -> dict[str, object]:
+    """Everything in the problem format, with every basis and family that is registered by now."""
+    return {
+        "bases": list(BASES),
+        "margins": list(BASES),
+        "constraints": get_args(Constraint),
+        "features": get_args(Feature),
+        "shape_programme": "stated",
+        "families": {name: family.links for name, family in FAMILIES.items()},
+        "estimates": [name for name, family in FAMILIES.items() if family.parameter],
+        "by": True,
+        "infinite_lambda": True,
+        "coefficients": True,
+        "options": get_args(OptionName),
+        "select": get_args(Criterion),
+        "reports": ON_REQUEST,
+    }
 
 
 def adapter(device: str) -> Callable[..., Any]:
@@ -30,14 +52,7 @@ def adapter(device: str) -> Callable[..., Any]:
         "hardware": engines.require(device),
         "digits": DIGITS,
         "strict": True,
-        "capabilities": {
-            "bases": [name for name in BASES if name not in ("thin_plate", "cyclic_bspline")],
-            "constraints": ["none"],
-            "by": True,
-            "infinite_lambda": True,
-            "coefficients": True,
-            "options": ["method", "start", "order", "tolerance", "max_sweeps"],
-            "select": ("gcv", "gcv_per_term", "ubre", "reml"),
-        },
+        "conventions": ["local_optimum_among_several"],
+        "capabilities": capabilities(),
     }
     return fit

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -12,16 +12,18 @@ from pydantic import (
     Field,
     PlainValidator,
     StrictBool,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
     WithJsonSchema,
+    WrapValidator,
     create_model,
-    field_validator,
     model_validator,
 )
 
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.errors import InputError
 from exactgam.problem import Problem
-from exactgam.result import KEYS, Status, Values
+from exactgam.result import KEYS, ON_REQUEST, Status, Values
 from exactgam.terms import Term
 from exactgam.values.numbers import exact
 from exactgam.values.schema import Record
@@ -68,6 +70,22 @@ Doubles = Annotated[
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
 
 
+def _else(default: object) -> WrapValidator:
+    """For a key that an older adapter may use for something else: another type means `default`."""
+
+    def validate(given: object, handler: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return handler(given)
+        except ValidationError:
+            return default
+
+    return WrapValidator(validate)
+
+
+Note = Annotated[str | None, _else(None)]
+Notes = Annotated[dict[str, str], _else({})]
+
+
 class Message(Record):
     """A record from another program. Keys that this version does not know are ignored."""
 
@@ -84,8 +102,8 @@ class Description(Message):
 
     name: str = Field(min_length=1, max_length=200)
     version: str = Field(max_length=200)
-    library: str | None = Field(None, description="The library, if this is one of its variants.")
-    environment: str | None = Field(None, description="The language and its version.")
+    library: Note = Field(None, description="The library, if this is one of its variants.")
+    environment: Note = Field(None, description="The language and its version.")
     hardware: str | None = Field(None, description="What it runs on, where that matters.")
     digits: Annotated[int, Field(ge=1, le=15)] | None = Field(
         None, description="The digits to grade at, where the subject claims more than the default."
@@ -95,7 +113,7 @@ class Description(Message):
     conventions: Texts = Field(
         (), description="The named other problems that the library documents that it solves."
     )
-    sources: dict[str, str] = Field({}, description="Where the library documents each convention.")
+    sources: Notes = Field({}, description="Where the library documents each convention.")
 
 
 class Bounds(Message):
@@ -115,7 +133,7 @@ class Snippet(Message):
 
 if TYPE_CHECKING:
 
-    class _Numbers(Message, Values[float]):  # type: ignore[misc]
+    class _Numbers(Message, Values[float]):
         """A field of doubles for each key of a result."""
 
 else:
@@ -146,21 +164,15 @@ class Reply(_Numbers):
     concurvity: Doubles | None = Field(
         None, description="For each term, the greatest R² of a function of its own on the others."
     )
-    errors: dict[str, str] = Field(
+    errors: Notes = Field(
         {}, description="For each key that is missing because its own call raised, the message."
     )
-    other_ways: dict[str, Doubles] = Field(
+    other_ways: Annotated[dict[str, Doubles], BeforeValidator(lambda given: given or {})] = Field(
         {}, description="`fitted` again by other routes, such as another solver or a second fit."
     )
-    outside_contract: str | None = Field(
+    outside_contract: Note = Field(
         None, description="Where the library documents that it is unreliable for such input."
     )
-
-    @field_validator("errors", "other_ways", mode="before")
-    @classmethod
-    def _empty_list(cls, given: Any) -> Any:
-        """R writes an empty named list as []."""
-        return {} if given in ([], None) else given
 
     def solved(self, problem: Problem) -> Problem:
         """The problem that this reply answers: `problem` with the reported terms, if any.
@@ -173,7 +185,9 @@ class Reply(_Numbers):
             term if term.constraint else term.model_copy(update={"constraint": asked.constraint})
             for term, asked in zip(self.terms, problem.terms, strict=True)
         ]
-        return problem.replace(terms=terms, options=None)
+        return problem.replace(
+            terms=terms, options=problem.options and problem.options.replace(start=None)
+        )
 
     def fitting(self, problem: Problem) -> Self:
         """This reply, once its terms and the lengths of its lists are seen to fit the problem."""
@@ -212,9 +226,15 @@ def decode(line: str | bytes) -> dict[str, Any]:
     return message
 
 
-def read_reply(line: str | bytes, problem: Problem) -> Reply:
-    """The reply on a line, whatever the line holds: a malformed one has crashed, and says why."""
+def read_reply(line: str | bytes, problem: Problem, reports: Collection[str] = ON_REQUEST) -> Reply:
+    """The reply on a line, whatever the line holds: a malformed one has crashed, and says why.
+
+    A key that is given on request is read only if the subject `reports` it, since an older adapter
+    may use its name for something else. `reml` has always been a key.
+    """
+    unread = set(ON_REQUEST) - {"reml", *reports}
     try:
-        return Reply.parse(decode(line)).fitting(problem)
+        keys = {key: value for key, value in decode(line).items() if key not in unread}
+        return Reply.parse(keys).fitting(problem)
     except (InputError, RecursionError) as error:
         return Reply(status="crashed", message=f"malformed reply: {error}")

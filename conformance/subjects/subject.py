@@ -58,10 +58,12 @@ class Subject(ABC):
         if lacking := can.lacks(problem, options):
             return Reply(status="unsupported", message=f"the subject does not declare {lacking}")
         try:
-            line = self._reply_line(fit_request(problem, options, bool(can.constraints)))
+            line = self._reply_line(
+                fit_request(can.restated(problem), options, bool(can.constraints))
+            )
         except Broken as broken:
             return broken.reply
-        return read_reply(line, problem)
+        return read_reply(line, problem, can.reports)
 
     def __enter__(self) -> Self:
         return self

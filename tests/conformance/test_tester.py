@@ -3,31 +3,35 @@
 import pytest
 
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.grading.apply_checks import Examined, Examiner
+from exactgam.conformance.grading.apply_checks import Examiner
 from exactgam.conformance.grading.batches import batches
+from exactgam.conformance.grading.diagnosis import Suspects
 from exactgam.conformance.running.campaign import check
 from exactgam.conformance.specs import from_function
 from exactgam.conformance.subjects.subject import FunctionSubject
 from tests.conformance import precise
 from tests.conformance.backfitter import Backfitter
 from tests.conformance.dense import Dense
-from tests.conformance.wrong import WRONG
+from tests.conformance.spoilt import WRONG
 
 
-def test_there_are_thirty_wrong_implementations():
-    assert len(WRONG) >= 30
+def test_every_check_has_an_implementation_that_fails_it():
+    # These two give no `wrong` to a lenient subject, and have their tests in `grading/`.
+    others = {"solve.extra_calls", "uniqueness.nulls"}
+    assert {name for name, _ in WRONG.values()} | others == set(CHECKS)
 
 
-@pytest.mark.parametrize("implementation", WRONG, ids=lambda cls: cls.__name__)
+@pytest.mark.parametrize("implementation", WRONG, ids=lambda one: one.__name__)
 def test_a_wrong_implementation_is_caught_by_the_default_cases_of_its_check(implementation):
     name, diagnosis = WRONG[implementation]
-    examiner, examined = Examiner(FunctionSubject(implementation.adapter()), 6), Examined([], [])
+    suspects = Suspects(exhaustive=diagnosis is not None)
+    examiner = Examiner(FunctionSubject(implementation.adapter()), 6, suspects)
     for batch in batches([CHECKS[name]], examiner.subject.describe().capabilities, 1.0, 0, 0):
         examined = batch(examiner).concerning([name])
         if any(outcome.verdict == "wrong" for outcome in examined.outcomes):
-            break
-    assert any(outcome.verdict == "wrong" for outcome in examined.outcomes)
-    assert diagnosis is None or diagnosis in examined.diagnosed
+            assert diagnosis is None or diagnosis in examined.diagnosed
+            return
+    pytest.fail("no case was wrong")
 
 
 @pytest.mark.parametrize(

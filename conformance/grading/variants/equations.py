@@ -6,28 +6,49 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 from flint import fmpq, fmpq_mat
 
 from exactgam.conformance.grading.exact import Variant
 from exactgam.penalties import CURVATURE
 from exactgam.problem import Problem
-from exactgam.reference.arithmetic.linalg import block_diagonal, identity, sparse, take, trace
+from exactgam.reference.arithmetic.linalg import (
+    block_diagonal,
+    identity,
+    nonzeros,
+    sparse,
+    take,
+    trace,
+)
 from exactgam.reference.bases import Basis, basis_of
 from exactgam.reference.model.design import Design
 from exactgam.reference.model.normal_equations import Data, System
-from exactgam.terms import BSpline, Curve, Natural, Penalised
+from exactgam.terms import BaseTerm, BSpline, Curve, Cyclic, Functions, Natural
 from exactgam.values.numbers import to_fmpq, to_fraction
 
-Change = Callable[[System], System]
+_SPLINES = BSpline | Natural | Cyclic | Functions
+
+Factor = Callable[[Data, BaseTerm], Fraction | float]
+"""What the λ of a term or a margin is multiplied by."""
 Rule = Callable[[Basis, fmpq], list[tuple[int, fmpq]]]
 """A basis's row at an x outside its domain."""
 
 
-def _curves(design: Design) -> list[tuple[Any, range]]:
+def _curves(design: Design) -> list[tuple[Curve, range]]:
+    """The piecewise polynomials without a `by`, each with its columns."""
     pairs = zip((space.term for space in design.spaces), design.blocks, strict=True)
-    return [(term, block) for term, block in pairs if isinstance(term, Curve) and not term.by]
+    return [(term, block) for term, block in pairs if isinstance(term, _SPLINES) and not term.by]
+
+
+def _penalised_curves(system: System) -> list[tuple[Curve, range, fmpq]]:
+    """Those of them whose one λ is positive and finite, with that λ."""
+    problem, blocks = system.data.problem, system.design.blocks
+    lambdas = {blocks[p.term].start: system.lambdas[p.lambda_index] for p in problem.penalties}
+    return [
+        (term, block, to_fmpq(Fraction(lambdas[block.start])))
+        for term, block in _curves(system.design)
+        if term.penalties is None and 0 < lambdas.get(block.start, 0) < math.inf
+    ]
 
 
 def _constant(basis: Basis, x: fmpq) -> list[tuple[int, fmpq]]:
@@ -49,7 +70,7 @@ def _continued(rule: Rule, design: Design) -> Design:
         basis = basis_of(term)
         for row, x in enumerate(design.column(term.x, 0)):
             if not (basis.periodic or basis.breaks[0] <= x <= basis.breaks[-1]):
-                matrix, entries = fmpq_mat(matrix or design.rounded.matrix), dict(rule(basis, x))
+                matrix, entries = fmpq_mat(matrix or design.matrix), dict(rule(basis, x))
                 for i, column in enumerate(block):
                     matrix[row, column] = entries.get(i, 0)
     return design if matrix is None else design.with_matrix(matrix)
@@ -63,24 +84,25 @@ def _extrapolation(rule: Rule, system: System) -> System:
     return System(old.with_design(design, new), system.lambdas)
 
 
-def _lambda_times(factor: Callable[[Data, Penalised], Any], system: System) -> System:
-    terms = system.data.problem.terms
-    parts = [part for term in terms for _ in range(term.copies) for part in term.penalised]
+def _lambda_times(factor: Factor, system: System) -> System:
+    problem = system.data.problem
+    first = {p.lambda_index: p for p in reversed(problem.penalties)}
+    parts = (problem.terms[p.term].marginals[p.margin or 0] for _, p in sorted(first.items()))
     pairs = zip(system.lambdas, parts, strict=True)
     lambdas = tuple(lam * Fraction(factor(system.data, part)) for lam, part in pairs)
     return system if lambdas == system.lambdas else System(system.data, lambdas)
 
 
-def _range_cubed(data: Data, part: Penalised) -> Any:
+def _range_cubed(data: Data, part: BaseTerm) -> Fraction:
     x = data.problem.data[part.x] if isinstance(part, Curve) else (0, 1)
-    return (max(x) - min(x)) ** 3 or 1
+    return Fraction(max(x) - min(x)) ** 3 or Fraction(1)
 
 
-def _mean_weight(data: Data, part: Penalised) -> Any:
+def _mean_weight(data: Data, part: BaseTerm) -> Fraction:
     return to_fraction(sum(data.design.column(data.problem.weights, 1)) / data.n)
 
 
-def _lambda_variant(name: str, summary: str, factor: Callable[[Data, Penalised], Any]) -> Variant:
+def _lambda_variant(name: str, summary: str, factor: Factor) -> Variant:
     return Variant(name, f"λ is {summary}", system=partial(_lambda_times, factor))
 
 
@@ -89,9 +111,10 @@ def _free_ends(problem: Problem) -> Problem:
     terms = [
         BSpline.parse(
             {"x": t.x, "degree": 3, "lambda": t.lam, "penalty": CURVATURE}
+            | {"constraint": t.constraint}
             | {"knots": (t.knots[0],) * 3 + t.knots + (t.knots[-1],) * 3}
         )
-        if isinstance(t, Natural) and t.knots and not t.by
+        if isinstance(t, Natural) and t.knots and not (t.by or t.features)
         else t
         for t in problem.terms
     ]
@@ -101,11 +124,10 @@ def _free_ends(problem: Problem) -> Problem:
 def _third(system: System) -> System:
     """Where f″ = a + bu on a span of length h, ∫f″² is h(a² + ab + b²/3), and b = h·f‴."""
     entries = []
-    lambdas = dict(zip((omega.start for omega in system.data.omegas), system.lambdas, strict=True))
-    for term, block in _curves(system.design):
-        basis, lam = basis_of(term), lambdas.get(block.start, 0)
-        if term.roughness == CURVATURE and basis.degree == 3 and 0 < lam < math.inf:
-            lost = to_fmpq(Fraction(lam)) * (fmpq(333, 1000) - fmpq(1, 3))
+    for term, block, lam in _penalised_curves(system):
+        basis = basis_of(term)
+        if term.roughness == CURVATURE and basis.degree == 3:
+            lost = lam * (fmpq(333, 1000) - fmpq(1, 3))
             for (a, b), span in zip(pairwise(basis.breaks), basis.spans, strict=True):
                 jerks = [(block[i], 6 * f[3]) for i, f in span.items()]
                 entries += [(i, j, lost * (b - a) ** 3 * u * v) for i, u in jerks for j, v in jerks]
@@ -148,9 +170,26 @@ def _ridge_variant(
 
 
 def _zero_weights_count(system: System) -> System:
-    if system.data.n == system.design.rows:
-        return system
-    return system.with_data(system.data.with_n(system.design.rows))
+    rows = system.design.rows
+    return system if system.data.n == rows else system.with_data(system.data.with_n(rows))
+
+
+def _over_all_knots(system: System) -> System:
+    """B-splines go on beyond their domain, as far as the outer knots, and so may their penalty."""
+    entries = []
+    for term, block, lam in _penalised_curves(system):
+        order = term.roughness and term.roughness.derivative
+        if isinstance(term, BSpline) and order and term.knots[0] < term.knots[1]:
+            # With more knots at each end, the domain is the whole range of the given ones.
+            step, extra = term.knots[1] - term.knots[0], range(1, term.degree + 1)
+            before = [term.knots[0] - step * k for k in reversed(extra)]
+            after = [term.knots[-1] + step * k for k in extra]
+            wider = basis_of(term.replace(knots=[*before, *term.knots, *after])).integrals(order)
+            own = range(term.degree, term.degree + len(block))
+            beyond = (take(wider, own, own) - basis_of(term).integrals(order)) * lam
+            entries += nonzeros(beyond, block.start, block.start)
+    size = system.design.size
+    return system.with_penalty(system.penalty + sparse(size, size, entries)) if entries else system
 
 
 def _beyond(name: str, summary: str, rule: Rule) -> Variant:
@@ -174,6 +213,11 @@ VARIANTS = (
         "divided by the range of x cubed",
         lambda data, part: 1 / Fraction(_range_cubed(data, part)),
     ),
+    Variant(
+        "penalty_over_all_knots",
+        "the penalty is integrated over all the knots, beyond the domain",
+        system=_over_all_knots,
+    ),
     Variant("third_0.333", _THIRD, _free_ends, _third),
     Variant("third_0.333_natural", f"{_THIRD}, with natural ends imposed", system=_third),
     _ridge_variant(
@@ -192,7 +236,7 @@ VARIANTS = (
         "count_zero_weights",
         "rows of zero weight count in n",
         system=_zero_weights_count,
-        shows_in=("gcv", "ubre", "scale", "standard_errors", "log_likelihood", "aic", "reml"),
+        shows_in=("gcv", "ubre", "scale", "standard_errors", "log_likelihood", "aic", "reml", "ml"),
     ),
 )
 

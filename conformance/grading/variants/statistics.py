@@ -1,18 +1,17 @@
 """Variants with the right minimiser, from which something else is read off."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from flint import arb, fmpq
 
 from exactgam.conformance.grading.exact import Variant
-from exactgam.conformance.grading.scales import LEAST_RESIDUAL_DF, known_scale
+from exactgam.conformance.grading.reread import Formula, as_it_was, value_of
+from exactgam.conformance.grading.scales import LEAST_RESIDUAL_DF
 from exactgam.reference.arithmetic.linalg import Scalar, inner, take
 from exactgam.reference.fits.fit import Fit
 from exactgam.reference.fits.inference import unscaled_covariance
-
-Formula = Callable[[Any], Any]
-"""A function of a fit of any family."""
+from exactgam.reference.selection.criteria import criteria_of
 
 _GAMMA = fmpq(14, 10)
 _ILL_CONDITIONED = ("large_lambda", "tiny_lambda", "near_ties", "near_concurvity", "shifted_y")
@@ -51,16 +50,35 @@ def _gcv_of(fit: Fit, values: list[Scalar | None]) -> Scalar | None:
     return _over(fit.data.n * _squares(fit, values), fit.residual_df, 2)
 
 
+def _gcv_of_predictor(fit: Fit) -> Scalar | None:
+    """Under the identity link this would be `gcv_unweighted`, so there it changes nothing."""
+    identity = fit.data.problem.link == "identity"
+    return fit.gcv if identity else _gcv_of(fit, fit.predictor(fit.data.design))
+
+
+def _observed_edf(fit: Fit) -> Scalar:
+    return inner(criteria_of(as_it_was(fit)).inverse, fit.gram)
+
+
+def _reml_without_constant(fit: Fit) -> Scalar | None:
+    criteria, reml = criteria_of(as_it_was(fit)), value_of(fit, "reml")
+    if reml is None:
+        return None
+    return reml + criteria.prior.nullity * (2 * arb.pi() * criteria.scale("reml")).log() / 2
+
+
 def _dispersion(formula: Formula) -> Formula:
     """A formula for the scale, which leaves a known or undetermined one alone."""
-    return lambda f: f.scale if f.scale is None or known_scale(f.data.problem) else formula(f)
+    return lambda f: (
+        f.scale if f.scale is None or f.data.problem.distribution.known_scale else formula(f)
+    )
 
 
 def _normal(power: int) -> Formula:
     """The Gaussian log-likelihood at the variances scale/wᵖᵒʷᵉʳ."""
 
     def formula(fit: Any) -> Any:
-        if fit.data.problem.family != "gaussian" or fit.scale is None or not fit.scale > 0:
+        if not fit.data.problem.least_squares or fit.scale is None or not fit.scale > 0:
             return fit.log_likelihood
         rows = [(w, r) for w, r in zip(_prior(fit), fit.pearson, strict=True) if w]
         logs = sum((2 * arb.pi() * fit.scale / w**power).log() for w, _ in rows)
@@ -132,11 +150,27 @@ VARIANTS = (
         components=lambda f: list(map(_less, f.components, _weighted_shifts(f))),
         intercept=lambda f: None if f.intercept is None else f.intercept + sum(_weighted_shifts(f)),
     ),
-    _variant("edf_without_intercept", "the EDF leaves out the intercept", edf=lambda f: f.edf - 1),
+    replace(
+        _variant(
+            "edf_without_intercept", "the EDF leaves out the intercept", edf=lambda f: f.edf - 1
+        ),
+        # A solver that drops a straight line in an x far from 0 also loses exactly 1.
+        mimicked_in=(*_ILL_CONDITIONED, "shifted_x", "scaled_x"),
+    ),
     _variant("edf_of_variance", "the EDF is tr(S²)", edf=lambda f: f.variance_trace),
     _variant("edf_upper", "the EDF is tr(2S − S²)", edf=lambda f: 2 * f.edf - f.variance_trace),
     _variant(
         "edf_sum_of_smoothers", "the EDF adds up each term's own smoother", edf=_own_smoothers
+    ),
+    _variant(
+        "edf_observed_hessian",
+        "the EDF is tr(H⁻¹G) with the observed weights in H, and the Fisher weights in G",
+        edf=_observed_edf,
+    ),
+    _variant(
+        "reml_without_constant",
+        "REML leaves out the term −(Mp/2)·log 2πφ",
+        reml=_reml_without_constant,
     ),
     _variant(
         "gcv_gamma_1.4",
@@ -157,11 +191,16 @@ VARIANTS = (
     _variant(
         "gcv_linear_predictor",
         "GCV compares y with the linear predictor",
-        gcv=lambda f: _gcv_of(f, f.predictor(f.data.design)),
+        gcv=_gcv_of_predictor,
     ),
     _variant("ubre_keeps_scale", "UBRE does not take away the scale", ubre=lambda f: f.ubre + 1),
-    _variant(
-        "ubre_adds_scale", "UBRE adds twice the scale for taking it away", ubre=lambda f: f.ubre + 3
+    replace(
+        _variant(
+            "ubre_adds_scale",
+            "UBRE adds twice the scale for taking it away",
+            ubre=lambda f: f.ubre + 3,
+        ),
+        replaces="ubre_keeps_scale",
     ),
     _variant(
         "frequency_weights",

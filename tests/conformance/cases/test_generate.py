@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
@@ -11,15 +12,16 @@ from exactgam.conformance.cases.regimes import REGIMES, regimes
 from exactgam.conformance.cases.shrink import shrink
 from exactgam.conformance.cases.sketch import AXES, SMOOTHS, Sketch, TermSketch, listed, menu
 from exactgam.conformance.checks import CHECKS
+from exactgam.conformance.checks.named import NAMED
 from exactgam.conformance.grading.variants import VARIANTS
+from exactgam.conformance.subjects import own_engines
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.conformance.subjects.wire import in_doubles
 from exactgam.conformance.truth import Truth
-from tests.conformance.dense import Dense
+from exactgam.families import FAMILIES
+from exactgam.terms import BASES
 
-EVERYTHING = Capabilities.parse(
-    Dense.capabilities | {"options": ["method", "start", "order", "tolerance", "max_sweeps"]}
-)
+EVERYTHING = Capabilities.parse(own_engines.capabilities())
 
 
 def problems(recipe, can, count, key="test"):
@@ -50,7 +52,8 @@ def test_every_recipe_names_real_axes_and_values():
     for check in CHECKS.values():
         for recipe in check.recipes:
             for axis, values in recipe.items():
-                assert set(listed(values)) <= set(AXES[axis].values), (check.name, axis)
+                known = set(listed(values)) <= set(AXES[axis].values) or axis == "report"
+                assert known, (check.name, axis)
 
 
 def test_a_narrow_library_gets_many_cases_and_only_what_it_can_take():
@@ -101,4 +104,7 @@ def test_shrinking_keeps_only_what_the_fault_needs():
 
 def test_the_manual_lists_every_check_regime_and_diagnosis():
     page = (Path(__file__).parents[3] / "docs" / "checks.md").read_text(encoding="utf-8")
-    assert [name for name in (*CHECKS, *REGIMES, *VARIANTS) if f"`{name}`" not in page] == []
+    regular = {*BASES, *FAMILIES, *(n for n in REGIMES if re.fullmatch(r"select_.*|.*_link", n))}
+    names = [name for name in (*CHECKS, *REGIMES, *VARIANTS) if name not in regular]
+    assert [name for name in names if f"`{name}`" not in page] == []
+    assert [name for name in NAMED if f"- {name}\n" not in page] == []

@@ -236,7 +236,11 @@ def test_each_variant_is_told_from_the_others(variant):
         data, keys = HARD | {"y": [round(y - 1e5) for y in HARD["y"]]}, {"family": "poisson"}
     if variant.name == "ridge":
         data = HARD | {"y": [y * 1e3 for y in HARD["y"]]}
-    if variant.name == "third_0.333":
+    if variant.name == "edf_observed_hessian":
+        keys = {"family": "gamma", "link": "log"}
+    if variant.name == "penalty_over_all_knots":
+        keys = {"terms": [TERMS[0] | {"knots": list(range(985, 1026, 5))}]}
+    if variant.name in ("third_0.333", "edf_without_intercept"):
         keys = {"terms": TERMS[1:]}
     predict = {"x": [1012.0, 1003], "u": [2.0, 3], "o": [0.0, 1]}
     posed = problem(
