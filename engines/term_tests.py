@@ -30,6 +30,7 @@ class TermTest(NamedTuple):
     p_value: float
 
 
+@np.errstate(all="ignore")
 def mixture_tail(x: float, weights: Sequence[float] | Floats, residual_df: float | None) -> float:
     """P(Σ aᵢχ²₁ > x·χ²_d/d) for positive `weights` a, with d = `residual_df`. None means d = ∞.
 
@@ -61,21 +62,26 @@ def mixture_tail(x: float, weights: Sequence[float] | Floats, residual_df: float
         low, high = (middle, high) if slope(middle) < 0 else (low, middle)
     saddle = end * low
     curvature = ((a / (1 - a * saddle)) ** 2).sum() / 2 + x * b / (1 + b * saddle) ** 2
-    width, reach = (curvature + saddle**-2) ** -0.5, 15 if (a > 0.02).sum() > 20 else 90
+    width, (a, counts) = (curvature + saddle**-2) ** -0.5, np.unique(a, return_counts=True)
+
+    def integrand(lean: float, u: Floats) -> tuple[Floats, Floats]:
+        """Its imaginary part along the path, and the logarithm of |M| there."""
+        s = saddle + width * (lean * (np.cosh(u) - 1) + 1j * np.sinh(u))
+        logs = np.log(1 - np.outer(s, a)) @ (counts / -2)
+        logs -= x * s if residual_df is None else residual_df / 2 * _log1p(b * s)
+        return (np.exp(logs) / s * (lean * np.sinh(u) + 1j * np.cosh(u))).imag, logs.real
+
     # Leaning the path damps the oscillation of a few terms, but makes a product of many grow.
     for lean, step in ((0.4, 0.05), (0.1, 0.02), (0.0, 0.01), (0.0, 0.002)):
-        u = np.arange(0, reach, step)
-        s = saddle + width * (lean * (np.cosh(u) - 1) + 1j * np.sinh(u))
-        logs = -sum(np.log(1 - weight * s) for weight in a) / 2
-        logs -= x * s if residual_df is None else residual_df / 2 * _log1p(b * s)
-        if logs.real.max() > logs[0].real + 0.1:
-            continue
-        values = (np.exp(logs) / s * (lean * np.sinh(u) + 1j * np.cosh(u))).imag
+        coarse = integrand(lean, np.arange(90.0))[1]
+        reach = 1 + np.flatnonzero(coarse > coarse[0] - 40)[-1]
+        values, logs = integrand(lean, np.arange(0, reach, step))
         values[0] /= 2
-        integral = values.sum() * width * step / math.pi
-        if abs(values[::2].sum() - values[1::2].sum()) <= 1e-8 * abs(values.sum()):
-            break  # The trapezoidal rule squares its error when the step is halved.
-    return float(np.clip(integral + (not upper), 0, 1))
+        # The trapezoidal rule squares its error when the step is halved.
+        settled = abs(values[::2].sum() - values[1::2].sum()) <= 1e-8 * abs(values.sum())
+        if settled and logs.max() <= logs[0] + 0.1:
+            break
+    return float(np.clip(values.sum() * width * step / math.pi + (not upper), 0, 1))
 
 
 def _log1p(z: NDArray[np.complex128]) -> NDArray[np.complex128]:

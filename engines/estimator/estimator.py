@@ -6,6 +6,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Self
 
+from exactgam.display.progress import ticker
 from exactgam.engines.estimator import parameters, storage
 from exactgam.engines.estimator.analysis import Analysis
 from exactgam.engines.estimator.data import reading
@@ -68,9 +69,7 @@ class Estimator(Analysis):
         options = parameters.solver_options(
             str(self.method), select, sweeps, positive("gamma", self.gamma)
         )
-        progress = (
-            self.progress if callable(self.progress) else self.progress and parameters.ticker()
-        )
+        progress = self.progress if callable(self.progress) else self.progress and ticker("fitting")
         default = self.select is None
         return Settings(options, self.df, str(self.device), self.certify, progress or None, default)
 

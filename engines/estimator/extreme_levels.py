@@ -10,10 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import product
+from typing import cast
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats, OnDevice
+from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
@@ -25,11 +26,11 @@ from exactgam.values.columns import Levels
 from exactgam.values.levels import Level, level_text
 
 
-def at_level(table: Table, name: str, level: Level) -> OnDevice:
+def at_level(table: Table, name: str, level: Level) -> Flags:
     """Whether each row has this level, in a column of labels or of numbers."""
     if table.is_factor(name) or (isinstance(level, str) and table.about(name).labels):
-        return table.matches(name, level)
-    return table.numeric(name) == float(level)
+        return cast(Flags, table.matches(name, level))
+    return cast(Flags, table.numeric(name) == float(level))
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Extreme:
         cells = zip(self.columns, self.levels, strict=True)
         return " and ".join(f"{name} is {level_text(level)}" for name, level in cells)
 
-    def holds(self, table: Table) -> OnDevice:
+    def holds(self, table: Table) -> Flags:
         """Whether each row is one of them."""
         cells = zip(self.columns, self.levels, strict=True)
         return reduce(np.logical_and, (at_level(table, name, level) for name, level in cells))

@@ -7,8 +7,13 @@ from functools import partial
 import numpy as np
 
 from exactgam.engines import devices
-from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate
+from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.double_double import (
+    DoubleDouble,
+    concatenate,
+    to_double,
+    to_double_double,
+)
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
@@ -100,7 +105,7 @@ def _checked(
 
 
 def _moved(reader: Reader, direction: DoubleDouble, chunk: Chunk) -> OnDevice:
-    return abs(chunk.dot(reader, direction)) > identify.UNMOVED
+    return 1.0 * (abs(chunk.dot(reader, direction)) > identify.UNMOVED)
 
 
 def padded(dropped: Positions, values: Floats) -> Floats:
@@ -158,17 +163,18 @@ class Fitted:
         predictor, names = self.predictor, self.model.predictors
         checked = partial(_checked, predictor.layout.reader, predictor.response, task)
         try:
-            return table.collect(self.model, names, checked)
+            values: OnDevice = table.collect(self.model, names, checked)
         except _NotFinite:
             table.check_finite(names)  # Names the cell.
             raise
+        return values
 
     def limits(self, table: Table) -> OnDevice:
         """What the extreme levels add to the linear predictor of each row: 0 or ±∞."""
         values = padded(table.dropped, extreme_levels.limits(table, self.statistics.extremes))
         return devices.get("cuda").xp.asarray(values) if table.resident else values
 
-    def undetermined(self, table: Table) -> OnDevice:
+    def undetermined(self, table: Table) -> Flags:
         """For each row, whether equally good fits predict differently there."""
         assert self.loose is not None
         moved = self.evaluate(table, partial(_moved, self.predictor.layout.reader, self.loose)) > 0
@@ -188,12 +194,12 @@ class Fitted:
 
         layout, correction = old.layout.part(model, kept), self.details.correction
         coefficients, centres = rest(old.coefficients), rest(old.centres, recentre=False)
-        correction = correction and correction._replace(root=rest(correction.root))
+        correction = correction and correction._replace(root=to_double(rest(correction.root)))
         extremes = tuple(own for own in self.statistics.extremes if own.term in kept)
         return Fitted(
             replace(old, model=model, layout=layout, coefficients=coefficients, centres=centres),
             tuple(self.labels[j] for j in kept),
             replace(self.statistics, extremes=extremes),
-            None if self.loose is None else rest(self.loose),
+            None if self.loose is None else to_double_double(rest(self.loose)),
             KnownDetails([], {}, {}, rest(self.details.root), correction),
         )

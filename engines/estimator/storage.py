@@ -98,7 +98,7 @@ def _as_json(value: object, key: str = "") -> Json:
     """As `jsonable`, but a level that is a number stays one: as text it would be a label."""
     if isinstance(value, Mapping):
         return {name: _as_json(entry, name) for name, entry in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | frozenset):
         return [_as_json(entry, key) for entry in value]
     if isinstance(value, Fraction) and key in _LEVEL_KEYS:
         return value.numerator if value.denominator == 1 else float(value)
@@ -172,14 +172,14 @@ def restore(content: dict[str, Any]) -> Fitted:
     layout = Layout(model, own.origins, stored)
     response = Response.of(model, own.y_origin, own.offset_origin)
     raw, centres = unpack(own.raw, layout.size), unpack(own.centres, layout.size)
-    loose = None if own.loose is None else unpack(own.loose, layout.size)
+    loose = None if own.loose is None else to_double_double(unpack(own.loose, layout.size))
     details = KnownDetails(
         [np.array(c) for c in own.coefficients],
         dict(zip(own.places, own.edf, strict=True)),
         dict(zip(own.places, own.tests, strict=True)),
         unpack(own.root, layout.size, -1),
         own.correction
-        and Correction(unpack(own.correction[0], layout.size, -1), *own.correction[1:]),
+        and Correction(to_double(unpack(own.correction[0], layout.size, -1)), *own.correction[1:]),
     )
     predictor = Predictor(model, layout, response, raw, centres)
     return Fitted(predictor, own.labels, statistics, loose, details)

@@ -128,11 +128,13 @@ def train(table: Table, outline: Model, design: Design, settings: Settings) -> F
 
 
 def _selection(solved: Fit, choice: Choice | None) -> str:
-    if choice is None or len(choice.fixed) == len(solved.model.lambdas):
+    if choice is None or len(choice.fixed) == (
+        count := solved.objective.coordinates.penalties.shape[0]
+    ):
         return "no λ chosen"
     if choice.df is not None:
         return f"λ for {choice.df:g} df"
-    if len(choice.fixed) + len(choice.targets) == len(solved.model.lambdas):
+    if len(choice.fixed) + len(choice.targets) == count:
         return "λ for each term's df"
     text = _CRITERIA.get(choice.criterion, f"λ by {choice.criterion.upper()}")
     return text + f" with γ = {choice.gamma:g}" * (choice.gamma != 1)

@@ -80,7 +80,7 @@ class Features:
         term = shaped(knots.at_quantiles(even, sites.distinct()) if crowded else even, shape)
         if self.shrink:
             term = term.with_constraint(intercept=True).with_shrinkage(one)
-        lam = lam[: len(term.lambdas)]
+            lam = lam[: len(term.lambdas)]
         if any(value is not None for value in lam):
             term = term.with_lambdas(tuple(smoothing("lam", value) for value in lam))
         return Part(f"s({name})", term, tuple(value is not None for value in lam))

@@ -29,6 +29,9 @@ Of 10⁸ normal values, the fullest part holds 0.28."""
 
 _SAMPLE = 10_000
 
+_FAR = 1e4
+"""In units of the range of the middle 80% of a column's distinct values."""
+
 
 def uniform(low: float, high: float, spans: int, beyond: int) -> tuple[Fraction, ...]:
     """Knots for `spans` equal spans that cover [low, high], with `beyond` more on each side.
@@ -214,29 +217,48 @@ def _divided_difference(sites: list[Fraction], gap: Fraction) -> list[Fraction]:
     return [scale / math.prod(a - b for b in sites if b != a) for a in sites]
 
 
+def _rows(knots: tuple[Fraction, ...], degree: int, order: int) -> list[list[Fraction]]:
+    """The penalty's rows for B-splines on these knots: divided differences at the knot averages.
+
+    The coefficients of a straight line are linear in those averages, so a line is not penalised.
+    """
+    size = len(knots) - degree - 1
+    runs = [knots[i + 1 : i + degree + 1] or knots[i : i + 2] for i in range(size)]
+    sites, zero = [sum(run, Fraction(0)) / len(run) for run in runs], [Fraction(0)]
+    gap, rows = median_low([b - a for a, b in pairwise(sites)] or [Fraction(1)]), []
+    for i in range(size - order):
+        window = sites[i : i + order + 1]
+        # The two ends keep their own scale. They are then nearly straight, like a natural spline's,
+        # and a lone outlier has no more coefficients to settle than its one row can.
+        own = (window[-1] - window[0]) / order if order and i in (0, size - order - 1) else gap
+        rows.append(
+            zero * i + _divided_difference(window, max(gap, own)) + zero * (size - order - i - 1)
+        )
+    return rows
+
+
 def at_quantiles(even: BSpline, values: Floats) -> BSpline:
     """The P-spline `even`, with its knots moved to quantiles of the sorted distinct `values`.
 
-    The differences become divided differences at the knot averages. The coefficients of a straight
-    line are linear in those, so that a line is still not penalised.
+    Values that lie `_FAR` from the others, as a code for "missing" may, get a straight piece of
+    their own, joined on at a corner. One smooth curve could not span both scales in doubles.
     """
     assert even.penalty and even.penalty.difference is not None
-    degree, order = even.degree, even.penalty.difference
-    inner = quantiles(values, even.basis_size - degree + 1)
-    knots, size = inner[:1] * degree + inner + inner[-1:] * degree, len(inner) + degree - 1
-    if size < even.basis_size:  # The values are adjacent doubles.
+    degree, order, size = even.degree, even.penalty.difference, even.basis_size
+    low, high = np.quantile(values, [0.1, 0.9], method="nearest")
+    bulk = values[abs(values - (low + high) / 2) <= _FAR * (high - low)]
+    far = [(a, b) for a, b in ((values[0], bulk[0]), (bulk[-1], values[-1])) if a < b]
+    if not degree or size - degree * len(far) <= max(degree, order) or len(bulk) < 3:
+        bulk, far = values, []
+    inner = quantiles(bulk, count := size - degree * len(far) - degree + 1)
+    if len(inner) < count:  # The values are adjacent doubles.
         return even
-    runs = [knots[i + 1 : i + degree + 1] or knots[i : i + 2] for i in range(size)]
-    sites, zero = [sum(run, Fraction(0)) / len(run) for run in runs], (Fraction(0),)
-    gap = median_low([b - a for a, b in pairwise(sites)] or [Fraction(1)])
-    windows = [sites[i : i + order + 1] for i in range(size - order)]
-    rows = [_divided_difference(window, gap) for window in windows]
-    # The two ends keep their own scale. They are then nearly straight, like a natural spline's,
-    # and a lone outlier has no more coefficients to settle than its one row can.
-    for end in (0, -1) if order else ():
-        own = (windows[end][-1] - windows[end][0]) / order
-        rows[end] = _divided_difference(windows[end], max(gap, own))
-    root = tuple((*zero * i, *row, *zero * (size - order - i - 1)) for i, row in enumerate(rows))
-    return even.model_copy(
-        update={"knots": knots, "penalty": Penalty.model_construct(root=root, rounded=False)}
-    )
+    knots, root = inner[:0], list[tuple[Fraction, ...]]()
+    for breaks in sorted([inner, *(tuple(map(Fraction, ends)) for ends in far)]):
+        own, zero = breaks[:1] * degree + breaks + breaks[-1:] * degree, (Fraction(0),)
+        first = max(len(knots) - degree - 2, 0)  # Pieces share the coefficient at their corner.
+        rows = _rows(own, degree, order if breaks is inner else min(order, 2))
+        root += [(*zero * first, *row, *zero * (size - first - len(row))) for row in rows]
+        knots = knots[:-1] + own[degree + 1 :] if knots else own
+    penalty = Penalty.model_construct(root=tuple(root), rounded=False)
+    return even.model_copy(update={"knots": knots, "penalty": penalty})

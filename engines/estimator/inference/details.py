@@ -106,9 +106,9 @@ class FitDetails:
 
     @cached_property
     def edf(self) -> dict[Place, float]:
-        system = self._fit.system
-        free = system.sensitivity > 0 if self._rule is None else 1 - self._rule.lost
-        each = free - (system.shrinkage**2).sum(axis=1)
+        system, each = self._fit.system, self._fit.coordinate_edf
+        if self._rule:
+            each = each + (system.sensitivity == 0) - self._rule.lost
         return {place: float(each[self._columns(place)].sum()) for place in places(self._fit.model)}
 
     @cached_property
@@ -127,8 +127,8 @@ class FitDetails:
             return self._fit.raw_root()
         # Double-double makes a band p times as dear, so it is kept only where doubles would cancel.
         root = self._working_root
-        loss = (self._fit.objective.quadratic.magnitudes * (root.hi**2).sum(axis=1)).max()
-        return self._coordinates.to_raw(root if loss > 1e4 else root.hi)
+        loss = (self._fit.objective.quadratic.magnitudes * (to_double(root) ** 2).sum(axis=1)).max()
+        return self._coordinates.to_raw(root if loss > 1e4 else to_double(root))
 
     @cached_property
     def correction(self) -> Correction | None:

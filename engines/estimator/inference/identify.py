@@ -106,14 +106,13 @@ def moves_predictions(
     Those in an extreme level do not count, as their linear predictor is infinite.
     """
     model, layout, random = fit.model, fit.objective.layout, np.random.default_rng(0)
-    size = 1000 + 50 * layout.size
+    size, direction = 1000 + 50 * layout.size, fit.null_direction
+    assert direction is not None
     factors = {name: levels for term in model.terms for name, levels, _ in term.level_columns}
     columns = {name: random.choice(column(levels), size) for name, levels in factors.items()}
     for name in sorted({name for term in model.terms for name in term.inputs} - set(factors)):
         low, high = ranges[name]
         columns[name] = low + random.random(size) * (high - low or abs(low) or 1.0)
     table = table_of(columns, factors=factors)
-    moves = table.collect(
-        model, columns, lambda chunk: chunk.dot(layout.reader, fit.null_direction)
-    )
+    moves = table.collect(model, columns, lambda chunk: chunk.dot(layout.reader, direction))
     return bool((abs(moves) > UNMOVED)[limits(table, extremes) == 0].any())

@@ -116,7 +116,7 @@ def test_gcv_gives_mgcvs_edf_for_each_term(shared):
     assert list(model.term_edf_.values()) == pytest.approx([6.75, 2.25, 3.01], abs=0.005)
 
 
-@pytest.mark.parametrize("others", [[999], [-1e9, 1e6], [-9999] * 40, [1e12]], ids=str)
+@pytest.mark.parametrize("others", [[999], [-1e9, 1e6], [-9999] * 40, [1e12, 9.97e36]], ids=str)
 def test_default_knots_survive_outliers(others):
     random = np.random.default_rng(0)
     x = np.append(random.random(500), others)

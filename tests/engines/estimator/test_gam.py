@@ -20,9 +20,10 @@ from sklearn.utils import estimator_checks
 
 import exactgam
 from exactgam import GAM, InputError, NotUniqueWarning, reference
+from exactgam.display.progress import ticker
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import TableRows
-from exactgam.engines.estimator import outcomes, parameters
+from exactgam.engines.estimator import outcomes
 from exactgam.engines.estimator.data import survey
 from exactgam.engines.estimator.formula import knots
 from tests.engines.estimator.samples import arrays, floats, frame
@@ -206,8 +207,8 @@ def test_progress(capsys):
     GAM(progress=messages.append).fit(X, Y)
     GAM(progress=True, lam=1).fit(X, Y)
     assert "200 rows" in messages[0]
-    parameters.ticker(3600)("early")
-    parameters.ticker(0)("late")
+    ticker("fitting", 3600)("early")
+    ticker("fitting", 0)("late")
     printed = capsys.readouterr().err
     assert "late" in printed and "early" not in printed
 
