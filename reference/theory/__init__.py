@@ -1,6 +1,15 @@
 """The theory of additive splines, computed exactly.
 
 The functions here return SymPy's values. Those of the same names in the modules return FLINT's.
+
+Read in this order:
+
+- `splines`: truncated powers, the natural basis, and conversion between bases
+- `smoothing`: the smoother matrix, the Reinsch form, and λ for a target EDF
+- `symbolic`: a fit as rational functions of λ
+- `overlap`: concurvity, and the angles between two terms
+- `smoothers`: backfitting with any linear smoothers, which `iteration` shows to converge or not
+- `reals` and `inputs`: exact algebraic numbers, and vectors and matrices as users give them
 """
 
 import math

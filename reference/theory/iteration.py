@@ -11,7 +11,11 @@ from exactgam.result import Enclosure, Value
 
 
 def is_stable(polynomial: fmpq_poly) -> bool:
-    """Whether every root lies strictly inside the unit circle, by the test of Schur and Cohn."""
+    """Whether every root lies strictly inside the unit circle, by the test of Schur and Cohn.
+
+    >>> is_stable(fmpq_poly([1, 2])), is_stable(fmpq_poly([1, 0, 1]))
+    (True, False)
+    """
     c = polynomial.coeffs()
     while len(c) > 1:
         if abs(reflection := c[0] / c[-1]) >= 1:
@@ -23,7 +27,8 @@ def is_stable(polynomial: fmpq_poly) -> bool:
 class Steps:
     """The steps of an iteration, which lie in a `span` that M maps into itself.
 
-    Each step is M times the one before, so they have a sum iff M contracts what they span.
+    A step is the change in x, and each is M times the one before. So the iteration converges
+    exactly when M's spectral radius on that span is below 1.
     """
 
     def __init__(self, matrix: fmpq_mat, span: fmpq_mat, digits: int = 30) -> None:
@@ -33,7 +38,7 @@ class Steps:
 
     @classmethod
     def following(cls, matrix: fmpq_mat, first: fmpq_mat) -> "Steps":
-        """The least span that holds the step `first` and all after it."""
+        """The span of `first`, M·first, M²·first and so on: the steps of one run."""
         steps = [first]
         for _ in range(matrix.nrows() - 1):
             steps.append(matrix * steps[-1])

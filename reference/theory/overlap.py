@@ -35,7 +35,8 @@ class Concurvity:
 
     Each is an R², unweighted and unpenalised, of the term's centred values on the intercept and
     all other terms: the `worst` over its functions, that of the function `observed` in the fit,
-    and an `estimate` pooled over its basis. An index is None where the function is zero or open.
+    and an `estimate` pooled over its basis. An index is None where that function is zero or
+    undetermined.
     """
 
     worst: list[Value]
@@ -123,7 +124,14 @@ def worst_concurvity(problem: Problem, *, digits: int = 30) -> list[Value]:
 
 
 def concurvity(problem: Problem, *, digits: int = 30) -> Concurvity:
-    """The worst, observed and estimated concurvity of each term."""
+    """The worst, observed and estimated concurvity of each term.
+
+    >>> data = {"u": [0, 1, 2], "v": [0, 2, 1], "y": [1, 0, 2]}
+    >>> terms = [{"basis": "linear", "x": "u"}, {"basis": "linear", "x": "v"}]
+    >>> lines = Problem.parse({"data": data, "response": "y", "terms": terms})
+    >>> concurvity(lines).worst
+    [1/4, 1/4]
+    """
     system = fixed_system(problem)
     terms, make = _overlaps(system), fitter(system)
     settled = partial(certified, digits=digits, size=system.design.size)
@@ -140,7 +148,14 @@ def concurvity(problem: Problem, *, digits: int = 30) -> Concurvity:
 
 
 def angles(problem: Problem, first: int = 0, second: int = 1, *, digits: int = 30) -> Angles:
-    """The angles between two terms, in the inner product of the weights."""
+    """The angles between two terms, in the inner product of the weights.
+
+    >>> data = {"u": [0, 1, 2], "v": [0, 2, 1], "y": [1, 0, 2]}
+    >>> terms = [{"basis": "linear", "x": "u"}, {"basis": "linear", "x": "v"}]
+    >>> lines = Problem.parse({"data": data, "response": "y", "terms": terms})
+    >>> angles(lines).cosines
+    [1/2]
+    """
     system, count = System(problem), len(problem.terms)
     if first == second or not all(type(j) is int and 0 <= j < count for j in (first, second)):
         raise InputError(f"angles need two different terms of the {count}, counted from 0")

@@ -1,6 +1,6 @@
-"""Exact arithmetic on real algebraic numbers, and spectra that stay exact while that is quick.
+"""Exact arithmetic on real algebraic numbers, and eigenvalues: exact if small, else enclosed.
 
-A ball among the operands gives a ball.
+If any operand is a ball, so is the result.
 """
 
 import operator
@@ -40,7 +40,11 @@ def _once(decide: Callable[[], Any]) -> Any:
 
 
 def compare(a: Real, b: Real) -> int:
-    """The sign of a − b, exactly."""
+    """The sign of a − b, exactly.
+
+    >>> compare(square_root(fmpq(2)), fmpq(141, 100))
+    1
+    """
     if not isinstance(a, Algebraic) and not isinstance(b, Algebraic):
         return int(a > b) - int(a < b)
     if isinstance(a, Algebraic) and a == b:
@@ -59,7 +63,7 @@ def _companion(value: Real) -> fmpq_mat:
 
 
 def _root_in(polynomial: fmpq_poly, enclose: Callable[[], arb]) -> Real:
-    """The real root that every ball of `enclose` holds."""
+    """The real root of the polynomial that `enclose` encloses, ever more tightly with precision."""
     roots = list(dict.fromkeys(real_roots(polynomial)))
 
     def isolate() -> Real:

@@ -42,8 +42,11 @@ def local_smoother(
 ) -> fmpq_mat:
     """The matrix of local polynomial regression at the points x; degree 0 is a kernel average.
 
-    The window reaches a fixed `bandwidth` to each side, or out to the last of the nearest
-    `neighbours`, a point counting as its own first.
+    The window reaches a fixed `bandwidth` to each side, or out to the farthest of the nearest
+    `neighbours`. A point is its own nearest neighbour.
+
+    >>> local_smoother([0, 1, 2], bandwidth=1, kernel="uniform").tolist()[0]
+    [1/2, 1/2, 0]
     """
     xs, counts = vector("x", x), _Counts.parse({"degree": degree, "neighbours": neighbours})
     if len(xs) > MAX_SMOOTHER_ROWS:
@@ -143,7 +146,7 @@ class SmootherSweeps:
         every = Steps(self.sweep, hstack([moves, self.gain]), digits)
         these = every if every.converges else Steps.following(self.sweep, step)
         limit = self._split(self.start + these.total(step)) if these.converges else None
-        # With the steps' span divided out, M is the identity on what is left.
+        # M has the eigenvalue 1 exactly when the steps do not span the whole space.
         whole = every.basis.ncols() == self.sweep.nrows()
         return SmootherRun(
             intercept=self.intercept,
@@ -174,6 +177,10 @@ def backfit_smoothers(
 
     With `centre` the intercept is the mean of y, and each component's mean is taken off as it is
     smoothed. Without it there is no intercept. `sweeps` is how many iterates to list.
+
+    >>> run = backfit_smoothers([[["1/2"]], [["1/2"]]], [3], centre=False)
+    >>> run.rate, run.limit
+    (1/4, [[1], [1]])
     """
     listing = _Counts.parse({"sweeps": sweeps}).sweeps
     return SmootherSweeps(smoothers, y, centre, order, start).verdict(listing, digits)

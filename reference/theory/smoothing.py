@@ -83,7 +83,14 @@ def _hat(fit: Fit) -> Matrix:
 
 
 def smoother_matrix(problem: Problem, *, digits: int = 30) -> Value:
-    """S = XH⁻¹XᵀW, which takes the response less the offset to the fit less the offset."""
+    """S = XH⁻¹XᵀW, which takes the response less the offset to the fit less the offset.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 0, 2]}
+    >>> terms = [{"basis": "natural", "x": "x", "lambda": 1}]
+    >>> spline = Problem.parse({"data": data, "response": "y", "terms": terms})
+    >>> smoother_matrix(spline).tolist()[1]
+    [3/10, 2/5, 3/10]
+    """
     system = fixed_system(problem)
     make = fitter(system)
     if not is_zero(system.design.matrix * system.kernel):
@@ -92,7 +99,11 @@ def smoother_matrix(problem: Problem, *, digits: int = 30) -> Value:
 
 
 def reinsch(x: Any, lam: Any, weights: Any = None, *, digits: int = 30) -> ReinschForm:
-    """The Reinsch form at any λ from 0 (interpolation) to "inf" (the least-squares line)."""
+    """The Reinsch form at any λ from 0 (interpolation) to "inf" (the least-squares line).
+
+    >>> reinsch([0, 1, 2], 1).shrinkage
+    [1, 1, 1/10]
+    """
     xs = vector("x", x)
     ws = [fmpq(1)] * len(xs) if weights is None else vector("weights", weights, len(xs))
     if min(ws) < 0:
@@ -136,6 +147,12 @@ def lambda_for_df(problem: Problem, df: Any, *, digits: int = 30) -> Value:
 
     It is an algebraic number on a small problem and otherwise an enclosure; 0 or ∞ at the ends of
     the EDF's range. The problem's own λ are not read.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 0, 2]}
+    >>> terms = [{"basis": "natural", "x": "x", "lambda": 1}]
+    >>> spline = Problem.parse({"data": data, "response": "y", "terms": terms})
+    >>> lambda_for_df(spline, "5/2")
+    1/9
     """
     target = to_fmpq(exact(df))
     system = System(gaussian_system(problem, "a target df").data, [1] * len(problem.lambdas))

@@ -32,7 +32,11 @@ def _power(knot: fmpq, degree: int) -> str:
 
 
 def truncated_powers(knots: Any, degree: int = 3) -> list[str]:
-    """1, t, …, t^degree and each (t − knot)₊^degree, as text for a `functions` term."""
+    """1, t, …, t^degree and each (t − knot)₊^degree, as text for a `functions` term.
+
+    >>> truncated_powers([1], degree=2)
+    ['1', 't', 't^2', '(t - 1)_+^2']
+    """
     if not isinstance(degree, int) or degree < 0:
         raise InputError("the degree must be a whole number, 0 or more")
     polynomials = ["1", "t", *(f"t^{k}" for k in range(2, degree + 1))][: degree + 1]
@@ -43,6 +47,9 @@ def natural_powers(knots: Any) -> list[str]:
     """1, t and each d_k − d_{K−1}, as text for a `functions` term: the natural cubic splines.
 
     With the knots ξ₁ < … < ξ_K, d_k = ((t − ξ_k)₊³ − (t − ξ_K)₊³)/(ξ_K − ξ_k).
+
+    >>> len(natural_powers([0, 1, 2, 3]))
+    4
     """
     *rest, last = _increasing(knots)
     if not rest:
@@ -72,7 +79,11 @@ def basis_functions(basis: Any) -> list[Piecewise]:
 
 
 def derivative_penalty(basis: Any, order: int = 2) -> fmpq_mat:
-    """Ω with θᵀΩθ = ∫(f⁽ᵒʳᵈᵉʳ⁾)² over the domain. A basis too rough for it is refused."""
+    """Ω with θᵀΩθ = ∫(f⁽ᵒʳᵈᵉʳ⁾)² over the domain. A basis too rough for it is refused.
+
+    >>> derivative_penalty({"basis": "functions", "functions": ["t^2"], "domain": [0, 3]}).tolist()
+    [[12]]
+    """
     Penalty.parse({"derivative": order})
     functions = _basis(basis)
     for function in functions.functions:
@@ -99,6 +110,10 @@ def conversion(source: Any, target: Any) -> fmpq_mat:
 
     The two functions are then equal on the whole line. A source function that the target does not
     span is refused. Where the target's functions are dependent, the first ones are used.
+
+    >>> line = {"basis": "functions", "functions": ["t"], "domain": [0, 2]}
+    >>> conversion(line, {"basis": "natural", "knots": [0, 1, 2]}).entries()
+    [0, 1, 2]
     """
     old, new = _basis(source), _basis(target)
     domains = {(basis.breaks[0], basis.breaks[-1]) for basis in (old, new)}
@@ -117,7 +132,11 @@ def conversion(source: Any, target: Any) -> fmpq_mat:
 
 
 def greville(basis: Any) -> list[fmpq]:
-    """The coefficients of f(t) = t in a B-spline basis: the means of `degree` running knots."""
+    """The coefficients of f(t) = t in a B-spline basis: the means of `degree` running knots.
+
+    >>> greville({"basis": "bspline", "degree": 2, "knots": [0, 0, 0, 1, 1, 1]})
+    [0, 1/2, 1]
+    """
     term = _curve(basis)
     if not isinstance(term, BSpline) or term.degree == 0:
         raise InputError("Greville abscissae need B-splines of degree 1 or more")

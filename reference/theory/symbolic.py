@@ -71,7 +71,7 @@ def _parts(value: Any) -> tuple[Any, Any]:
 
 @dataclass(frozen=True)
 class SymbolicFit:
-    """The keys of a `Result` as rational functions, None where the problem leaves one open."""
+    """The keys of a `Result` as rational functions, or None where one is undetermined."""
 
     intercept: Ratio | None
     coefficients: list[list[Ratio | None]]
@@ -113,6 +113,12 @@ def symbolic_fit(problem: Problem, symbols: str | Sequence[str | None] = "lambda
     """The fit with a symbol in place of every λ.
 
     A list names a symbol for each λ in the order of `Model.lambdas`, and None keeps one as it is.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 0, 2]}
+    >>> terms = [{"basis": "natural", "x": "x", "lambda": 1}]
+    >>> spline = Problem.parse({"data": data, "response": "y", "terms": terms})
+    >>> symbolic_fit(spline).edf.expression()
+    (18*lambda + 3)/(9*lambda + 1)
     """
     chosen = _symbols(problem, symbols)
     names = tuple(dict.fromkeys(filter(None, chosen)))

@@ -1,4 +1,14 @@
-"""Checking worked examples: the function behind `exactgam verify`."""
+"""Checking worked examples: the function behind `exactgam verify`.
+
+Read in this order:
+
+- `sheets`: what claims are made about, which is a problem or just its matrices
+- `claims/`: what a claim says, and whether a true value bears it out
+- `truths/`: the true value of everything that may be claimed
+- `mistakes/`: why a claim is wrong
+- `marking`: the mark of each claim, from those three, and `report`: the marks as a document
+- `derivation`: the worked solution that `exactgam solve --steps` prints
+"""
 
 from pathlib import Path
 
@@ -27,6 +37,10 @@ def verify(*sources: Source) -> Verification:
 
     An integer, a fraction or a formula must equal the true value, and a decimal must be the true
     value rounded to the digits shown. Bad input, an unknown key included, raises `InputError`.
+
+    >>> matrices = {"H": [[2, 1], [1, 1]], "b": [1, 0]}
+    >>> verify({"matrices": matrices, "claims": {"theta": [1, -1], "rate": "1/3"}}).summary
+    '1 of 2 claims hold, 1 wrong'
     """
     if sources:
         return Verification(tuple(map(_example, sources)))

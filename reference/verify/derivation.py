@@ -314,6 +314,13 @@ def steps(source: Source, *, digits: int = 10, **options: Any) -> Derivation:
 
     A value is a fraction where that is short, and otherwise has `digits` digits. `options` are
     fields of `Options`, laid over the problem's own.
+
+    >>> print(steps({"matrices": {"H": [[4]], "b": [2]}}))
+    The normal equations
+    --------------------
+      H = [ 4 ]
+      b = (2)
+      θ̂ = (1/2)
     """
     sheet = read_sheet(source)[0].changed(options)
     problem = sheet.posed()

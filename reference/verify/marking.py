@@ -32,7 +32,7 @@ _FIRST = Effort(30)
 
 
 def _efforts(claim: Claim) -> Iterator[Effort]:
-    """Balls first. Only rationals can confirm a fraction, and are tried once it looks right."""
+    """Rising precisions. Balls refute a fraction quickly, but only rationals can confirm it."""
     yield from (_FIRST, Effort(120), Effort(120, "rational"), Effort(480))
     if (digits := min(digits_shown(claim.value) + 100, MAX_CERTIFIED_DIGITS)) > 480:
         yield Effort(digits)
@@ -74,7 +74,7 @@ class Marker:
         return self._trees[key]
 
     def _attempt(self, claim: Claim, working: type[Working], effort: Effort) -> "_Attempt":
-        """The best verdict among the right answers; of equals, the first."""
+        """The claim against whichever of its right answers gives it the best verdict."""
         attempts = []
         for value, remark in self._truths(working, effort).answers(claim):
             attempts.append(_Attempt(judge(claim.value, value), value, remark, effort.digits))
@@ -227,7 +227,7 @@ class _Attempt:
 
     @property
     def explains(self) -> bool:
-        """Whether a slip's value is the claim itself: not open, and not merely bounded by it."""
+        """Whether the claim is a slip's value. An undetermined one, or a bound, does not count."""
         known = any(value is not None for value in entries(self.value))
         return self.judgement.verdict == "holds" and known and self.remark is None
 

@@ -162,7 +162,7 @@ class _Summarised(NamedTuple):
 
 
 def _sampled(
-    open_table: Callable[..., Table], step: int, numeric: list[str], first: int, *rest: Any
+    open_table: Callable[..., Any], step: int, numeric: list[str], first: int, *rest: Any
 ) -> Any:
     return _Summarised(merging.sample_of(step, numeric, first, open_table(first, *rest)))
 

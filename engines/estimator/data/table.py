@@ -21,6 +21,7 @@ from exactgam.engines.estimator.data import missing, survey
 from exactgam.engines.estimator.data.sources import Rename, column_of, columns_in, from_file, on_gpu
 from exactgam.errors import InputError, in_cell
 from exactgam.problem import Model
+from exactgam.values.cells import Cells
 from exactgam.values.columns import Column
 from exactgam.values.doubles import Columns, Converted, fits_doubles, float_column, missing_rows
 from exactgam.values.levels import Level, distinct_levels, level, places
@@ -135,10 +136,10 @@ class Table:
             )
         return about.numbers
 
-    def exact(self, name: str) -> Column:
+    def exact(self, name: str) -> Column | Cells:
         """A column for a `Problem`, with every digit that the fit saw."""
         about = self.about(name)
-        if about.numbers is None:
+        if about.numbers is None and about.labels is not None:
             return about.labels
         if about.exact is not None:
             return about.exact.each_row(about.exact.values)

@@ -144,9 +144,9 @@ def unwrapped(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Judgement:
-    """The verdict, with the claimed and the true entries that earned it, unless it is `holds`.
+    """A verdict, and the place, claimed value and true value of each entry that does not hold.
 
-    Where the shapes differ, the one fault is the whole value.
+    If the shapes differ, `faults` has one entry, which is the whole value.
     """
 
     verdict: Verdict
@@ -154,7 +154,11 @@ class Judgement:
 
 
 def judge(claim: Any, value: Any) -> Judgement:
-    """The verdict on a whole value. Brackets around one entry are free, and so is a flat list."""
+    """The verdict on a whole value, which may be written flat, or with brackets around one entry.
+
+    >>> [judge(claim, fmpq(29, 15)).verdict for claim in ("1.93", "1.930", "58/30")]
+    ['holds', 'wrong', 'holds']
+    """
     claim, value = nested(claim), nested(value)
     said, true = list(leaves(claim)), entries(value)
     if not grouped_alike(claim, value):

@@ -55,7 +55,7 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """A claimed value, the way to it, and the γ that is claimed around it, if any."""
+    """A claimed value, the way to it, and any γ that its table, or an outer one, claims."""
 
     path: tuple[Step, ...]
     value: Any
@@ -89,7 +89,11 @@ def _is_table(value: Any) -> bool:
 def flatten(
     table: Mapping[Any, Any], path: tuple[Step, ...] = (), gamma: Any = None
 ) -> list[Claim]:
-    """Every claim in a table, in the order written."""
+    """Every claim in a table, in the order written.
+
+    >>> [claim.label for claim in flatten({"edf": 2, "sweep": {"1": {"theta": [1, 1]}}})]
+    ['edf', 'sweep.1.theta']
+    """
     gamma = table.get("gamma", table.get("γ", gamma))
     claims = []
     for key, value in table.items():

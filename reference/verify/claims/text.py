@@ -89,7 +89,11 @@ def _marked(value: Number) -> str:
 
 
 def true_text(value: Any, digits: int = 10) -> str:
-    """A computed value on one line. A lone fraction or root gets its decimal too."""
+    """A computed value on one line. A lone fraction or root gets its decimal too.
+
+    >>> true_text(exact("29/15"), 4)
+    '29/15 ≈ 1.933'
+    """
     if isinstance(value := unwrapped(nested(value)), list):
         value = list(map(unwrapped, value))
     text = _abridged(value, lambda entry: _marked(number(entry, digits)))

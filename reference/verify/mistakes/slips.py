@@ -35,7 +35,7 @@ _SMOOTHER = {"edf", "term_edf", "variance_trace", "eigenvalues", "S"}
 class Slip(Working):
     """`text` says what went wrong, and `keys` are the claims that it could explain.
 
-    A slip that the problem gives no chance for raises `InputError`.
+    A slip that cannot be made on the problem at hand raises `InputError`.
     """
 
     text: ClassVar[str]

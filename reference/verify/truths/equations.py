@@ -160,7 +160,7 @@ class Equations:
         return GaussianIterate(self.system, self.declared.working(theta))
 
     def point(self, theta: fmpq_mat) -> dict[str, Any]:
-        """All that may be claimed of some θ, which fixes the split even where H is singular."""
+        """What may be claimed of a given θ. Its components are determined even if H is singular."""
         fit, data, terms = self.fit(theta), self.system.data, range(len(self.A))
         return self.certificate(theta) | {
             "coefficients": lambda: self.declared.split(theta),

@@ -53,10 +53,10 @@ def _rational(value: Scalar) -> Scalar:
     return mantissa * fmpq(2) ** int(exponent) if abs(exponent) < 10_000 else value
 
 
-def _kind(*lists: Sequence[Scalar]) -> Callable[..., Matrix]:
+def _kind(*lists: Sequence[Scalar]) -> type[fmpq_mat] | type[arb_mat]:
     """The type of matrix that can hold these values."""
     balls = any(isinstance(value, arb) for values in lists for value in values)
-    kind: Callable[..., Matrix] = arb_mat if balls else fmpq_mat
+    kind: type[fmpq_mat] | type[arb_mat] = arb_mat if balls else fmpq_mat
     return kind
 
 

@@ -154,7 +154,7 @@ class Working:
         return rules.any_direction(example, hstack(list(directions)))
 
     def objectives(self) -> Any:
-        """Those of the run that the options ask for, or else of as many sweeps as are claimed."""
+        """The objective after each sweep: of the whole run if it backfits, else as many as claimed."""
         if self.options.method == "backfit" or not self.problem.least_squares:
             return self.result("objectives")
         sweeps = rules.first_few(lambda k: self.equations.objective(self.equations.iterate(k)))
@@ -201,7 +201,7 @@ class Working:
         return int(space.size - space.redundant(False).ncols())
 
     def _contrast(self, weights: Any) -> dict[str, Any]:
-        """Σ cᵢyᵢ, and the same sum for the constant and each function: can the model show it?"""
+        """Σ cᵢyᵢ for the `weights` c, and the same sum for the constant and each function."""
         design = self.declared.data.design
         contrast = column(vector("weights", weights, design.rows))
         parts = [column([1] * design.rows)] * design.intercept + self.by_term(self.declared.centred)

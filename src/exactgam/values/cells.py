@@ -12,12 +12,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from exactgam.errors import InputError, LimitError, in_cell
 from exactgam.limits import MAX_ROWS
-from exactgam.values.numbers import shown
+from exactgam.values.dates import LOCAL_MOMENT, kind_of_time
+from exactgam.values.numbers import is_number, shown
 
 if TYPE_CHECKING:
     import numpy as np
     import pyarrow as pa
     from numpy.typing import NDArray
+
+
+_FOR_PANDAS = 20_000
+"""Rows past which a column's distinct values are found by pandas, which is slow to import."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +95,51 @@ class Text:
         return Cells(coded.values, coded.codes, separator=self.separator)
 
     @cached_property
-    def doubles(self) -> NDArray[np.float64] | None:
-        """The nearest doubles, if every cell is a plain decimal below 2⁵³ in size."""
-        import pyarrow as pa
+    def has_commas(self) -> bool:
+        """Whether any cell has a comma."""
+        return self._anywhere(",")
 
+    def _anywhere(self, mark: str) -> bool:
+        import pyarrow.compute as pc
+
+        return bool(pc.any(pc.match_substring(self.array, mark)).as_py())
+
+    @cached_property
+    def doubles(self) -> NDArray[np.float64] | None:
+        """The nearest doubles, if all cells are decimals below 2⁵³ with the same decimal mark."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        if (
+            not len(self)
+            or self.array.null_count
+            or not is_number(self.array[0].as_py().replace(",", "."))
+        ):
+            return None
+        array = self.array
+        if self.has_commas and not self._anywhere("."):
+            array = pc.replace_substring(array, ",", ".")
         try:
-            self.array[:1].cast(pa.float64())  # Arrow would try every cell of a column of labels.
-            doubles: NDArray[np.float64] = _numpy(self.array.cast(pa.float64()))
+            doubles: NDArray[np.float64] = _numpy(array.cast(pa.float64()))
         except pa.ArrowInvalid:
             return None
-        return doubles if not self.array.null_count and (abs(doubles) < 2**53).all() else None
+        return doubles if (abs(doubles) < 2**53).all() else None
+
+    @cached_property
+    def moments(self) -> NDArray[np.datetime64] | None:
+        """The cells as NumPy's dates, if all are ISO dates with no time zone."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        if not len(self) or self.array.null_count or not kind_of_time(self.array[0].as_py()):
+            return None
+        if not pc.all(pc.match_substring_regex(self.array, f"^{LOCAL_MOMENT}$")).as_py():
+            return None
+        try:
+            counts: NDArray[np.int64] = _numpy(self.array.cast(pa.timestamp("us")).cast(pa.int64()))
+        except pa.ArrowInvalid:
+            return None
+        return counts.view("M8[us]")
 
 
 Raw: TypeAlias = Union["NDArray[Any]", Cells, Text]
@@ -139,8 +179,8 @@ def as_cells(column: Raw) -> Cells:
     import numpy as np
 
     array = np.asarray(column)
-    if len(array) > 100_000 and array.dtype.kind in "biuf" and array.dtype.itemsize <= 8:
-        from pandas import factorize  # Hashing saves more than this import costs.
+    if len(array) > _FOR_PANDAS and array.dtype.kind in "biuf" and array.dtype.itemsize <= 8:
+        from pandas import factorize
 
         codes, values = factorize(array, use_na_sentinel=False)
     else:
@@ -162,7 +202,12 @@ def _from_numpy(values: Any) -> Raw:
     array: NDArray[Any] = np.asanyarray(values)
     if array.dtype.kind in "biufmM":
         return array
-    return Cells((array.astype(str) if array.dtype.kind == "S" else array).tolist())
+    array = array.astype(str) if array.dtype.kind == "S" else array
+    if len(array) <= _FOR_PANDAS or hasattr(array, "mask"):
+        return Cells(array.tolist())
+    import pandas as pd
+
+    return _from_pandas(pd.Series(array, dtype=object, copy=False))
 
 
 def _from_pandas(values: Any) -> Raw:

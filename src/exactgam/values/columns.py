@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeGuard
 
 from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
@@ -15,12 +15,18 @@ from exactgam.values.levels import Level, distinct_levels, places, unseen
 from exactgam.values.numbers import exact, is_number, rational_text, shown
 from exactgam.values.schema import NUMBER_SCHEMA
 
-Column = Any
-"""A tuple of `Fraction`, a tuple of `Level`, or a float64 NumPy array (each entry its exact binary
-value). Arrays are kept as they are so that large problems stay cheap; `rationals` reads either."""
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Column: TypeAlias = tuple[Any, ...] | NDArray[Any]
+    """A tuple of `Fraction`, a tuple of `Level`, or an array of doubles, each its exact value.
+
+    An array is kept as it is, so that a large problem stays cheap. `rationals` reads either."""
+else:
+    Column = Any  # Naming the array's type would load NumPy, which a small exact solve never needs.
 
 
-def is_array(column: Column) -> bool:
+def is_array(column: object) -> TypeGuard[NDArray[Any]]:
     """Whether the column is a NumPy array of numbers that doubles hold exactly."""
     dtype = getattr(column, "dtype", None)
     return getattr(dtype, "kind", "") == "f" and getattr(dtype, "itemsize", 16) <= 8
@@ -76,6 +82,9 @@ def level_column(
     ('2', '1')
     """
     cells = as_cells(raw_column(name, column))
+    if set(map(id, cells.values)) <= set(map(id, levels)) and cells.separator is None:
+        # The column has been read before, and holds the levels themselves.
+        return cells.each_row(cells.values)
     found = meaning.labels_in(name, cells)
     distinct = {id(label): label for label in found}
     place = dict(zip(distinct, places(distinct.values(), levels), strict=True))

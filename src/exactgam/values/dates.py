@@ -20,11 +20,13 @@ if TYPE_CHECKING:
 SCALE = "days since 1970-01-01"
 
 _DAY = 86_400
-_MOMENT = re.compile(
-    r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
-    r"(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(\.[0-9]{1,18})?)?"
-    r" ?(Z|UTC|[+-][0-9]{2}(?::?[0-9]{2})?)?)?"
-)
+_DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_TIME = r"[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,18})?)?"
+_MOMENT = re.compile(f"{_DATE}(?:{_TIME} ?(Z|UTC|[+-][0-9]{{2}}(?::?[0-9]{{2}})?)?)?")
+
+LOCAL_MOMENT = f"{_DATE}(?:{_TIME})?"
+"""The pattern of a date, perhaps with a time, that has no time zone."""
+
 _LENGTH = re.compile(r"(-?)([0-9]{1,9}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]{1,18})?)")
 
 
@@ -43,7 +45,7 @@ def kind_of_time(cell: object) -> str | None:
     if isinstance(cell, dt.date):
         zone = getattr(cell, "tzinfo", None)
     elif isinstance(cell, str) and (found := _MOMENT.fullmatch(cell)):
-        zone = found[2]
+        zone = found[1]
     else:
         return None
     return "a date with no time zone" if zone is None else "a date with a time zone"

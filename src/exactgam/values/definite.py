@@ -7,7 +7,11 @@ _ROUNDS = 6
 
 
 def is_semidefinite(omega: fmpq_mat) -> bool:
-    """Whether xᵀΩx ≥ 0 for every x. Floats only guide the search: the answer is exact."""
+    """Whether xᵀΩx ≥ 0 for every x. Floats only guide the search: the answer is exact.
+
+    >>> is_semidefinite(fmpq_mat([[1, 1], [1, 1]])), is_semidefinite(fmpq_mat([[1, 2], [2, 1]]))
+    (True, False)
+    """
     matrix = omega.numer_denom()[0]
     if matrix.nrows() > _SMALL:
         # Ω is congruent to its block on independent columns, which is nonsingular, beside zeros.

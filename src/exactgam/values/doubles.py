@@ -70,10 +70,13 @@ def _coded(cells: Cells) -> Cells:
 def _simplest(raw: Raw) -> Raw:
     """An array in place of a list or a text, where that is quick and changes no value."""
     if isinstance(raw, Text) and not raw.decimal and raw.doubles is not None:
-        # One numeral such as 12.5 shows that the points do not mark thousands.
+        # One numeral such as 12.5 shows that the column's marks are not for thousands.
         head = [str(text) for text in raw.array[:100].to_pylist()]
-        if raw.separator in (",", "") or not meaning.may_mark_thousands(head):
+        certain = raw.separator in (",", "") and not raw.has_commas
+        if certain or not meaning.may_mark_thousands(head):
             return raw.doubles
+    if isinstance(raw, Text) and raw.moments is not None:
+        return raw.moments
     if isinstance(raw, Cells) and raw.codes is None and set(map(type, raw.values)) <= {int, float}:
         array = np.array(raw.values)
         kind = array.dtype.kind

@@ -7,7 +7,7 @@ import reprlib
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Protocol, SupportsInt
 
 from flint import fmpq, fmpz
 
@@ -50,19 +50,37 @@ class Enclosure:
         return f"{self.mid} ± {self.rad}"
 
 
+class AnyRational(Protocol):
+    """A rational number of any library."""
+
+    @property
+    def numerator(self) -> SupportsInt: ...
+
+    @property
+    def denominator(self) -> SupportsInt: ...
+
+
 def _tidy(text: str) -> str:
     return text.strip().replace("−", "-")
 
 
 def is_number(value: object) -> bool:
-    """Whether `value` is a number, or text that spells a decimal or a fraction."""
+    """Whether `value` is a number, or text that spells a decimal or a fraction.
+
+    >>> is_number("−1/12"), is_number("1,5")
+    (True, False)
+    """
     if isinstance(value, str):
         return NUMBER.fullmatch(_tidy(value)) is not None
     return isinstance(value, (Decimal, numbers.Real, *RATIONALS))
 
 
 def exact(value: object) -> Fraction:
-    """The rational that `value` stands for: text as written, a float as its binary value."""
+    """The rational that `value` stands for: text as written, a float as its binary value.
+
+    >>> exact("0.1"), exact(0.375)
+    (Fraction(1, 10), Fraction(3, 8))
+    """
     if type(value) is Fraction:
         return value
     if isinstance(value, str | Decimal):
@@ -100,14 +118,23 @@ def _decimal(text: str) -> Fraction:
     return Fraction(Decimal(text))
 
 
-def rounded(value: Any, digits: int, rounding: str = ROUND_HALF_EVEN) -> Decimal:
-    """A rational to `digits` significant digits. FLINT writes a long one faster than Python."""
+def rounded(value: AnyRational, digits: int, rounding: str = ROUND_HALF_EVEN) -> Decimal:
+    """A rational as a decimal of `digits` significant digits.
+
+    >>> rounded(Fraction(29, 15), 4)
+    Decimal('1.933')
+    """
+    # FLINT writes a long integer faster than Python does.
     parts = (Decimal(str(fmpz(int(part)))) for part in (value.numerator, value.denominator))
     return Context(digits, rounding, MIN_EMIN, MAX_EMAX).divide(*parts)
 
 
 def decimal_text(value: Fraction, digits: int) -> str | None:
-    """The decimal that equals `value`, if one does with at most `digits` significant digits."""
+    """The decimal that equals `value`, if one does with at most `digits` significant digits.
+
+    >>> decimal_text(Fraction(3, 8), 5), decimal_text(Fraction(1, 3), 5)
+    ('0.375', None)
+    """
     if Fraction(decimal := rounded(value, digits)) != value:
         return None
     if decimal.adjusted() >= 16:
@@ -116,7 +143,11 @@ def decimal_text(value: Fraction, digits: int) -> str | None:
 
 
 def shown(value: object) -> str:
-    """A short, printable form of any value, for a message."""
+    """A short, printable form of any value, for a message.
+
+    >>> shown(Fraction(1, 4)), shown(Fraction(1, 3)), shown("a")
+    ('0.25', '1/3', "'a'")
+    """
     if isinstance(value, RATIONALS) and not isinstance(value, bool):
         number = Fraction(int(value.numerator), int(value.denominator))
         text = decimal_text(number, 17) or rational_text(number)
@@ -126,7 +157,7 @@ def shown(value: object) -> str:
     return f"{value!s:.40}" if isinstance(value, Decimal | numbers.Real) else reprlib.repr(value)
 
 
-def rational_text(value: Any) -> str:
+def rational_text(value: AnyRational) -> str:
     """`29/15`, or `3` for an integer. FLINT writes it, as Python caps the digits of an int."""
     return str(fmpq(fmpz(int(value.numerator)), fmpz(int(value.denominator))))
 

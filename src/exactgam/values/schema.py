@@ -26,7 +26,7 @@ NUMBER_SCHEMA = {"type": ["number", "string"]}
 
 
 def unchanged(value: Any) -> Any:
-    """A serializer that keeps exact values exact; `files` turns them into text."""
+    """A serializer that keeps exact values exact. `io.json_text` turns them into text."""
     return value
 
 
@@ -57,7 +57,11 @@ def at_most(limit: int) -> AfterValidator:
 
 
 def suggestion(word: object, known: Iterable[object]) -> str:
-    """The end of a message about an unknown name: the nearest known one, or all of them."""
+    """The end of a message about an unknown name: the nearest known one, or all of them.
+
+    >>> suggestion("lamda", ["lambda"]), suggestion("z", ["a", "b"])
+    ("did you mean 'lambda'?", 'expected one of a, b')
+    """
     names = list(map(str, known))
     folded = {name.casefold(): name for name in names}
     if isinstance(word, str) and (close := get_close_matches(word[:99].casefold(), folded, n=1)):
