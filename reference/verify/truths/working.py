@@ -154,7 +154,7 @@ class Working:
         return rules.any_direction(example, hstack(list(directions)))
 
     def objectives(self) -> Any:
-        """The objective after each sweep: of the whole run if it backfits, else as many as claimed."""
+        """The objective after each sweep: of a run of backfitting, or as many as are claimed."""
         if self.options.method == "backfit" or not self.problem.least_squares:
             return self.result("objectives")
         sweeps = rules.first_few(lambda k: self.equations.objective(self.equations.iterate(k)))

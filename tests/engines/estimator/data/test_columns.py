@@ -1,9 +1,9 @@
 """A column means the same whatever it comes from."""
 
 import datetime as dt
-import io
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import dask.dataframe as dd
 import numpy as np
@@ -17,6 +17,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import exactgam
 from exactgam import GAM, InputError, Problem
 from exactgam.engines.estimator.data.table import table_of
+from exactgam.io import tables
 from exactgam.values import doubles
 
 X = np.arange(1.0, 13)
@@ -211,7 +212,7 @@ def test_a_row_of_totals_is_refused():
 def test_whole_numbers_and_decimals_lose_no_digit(tmp_path, monkeypatch):
     whole = [1_700_000_000 * 10**9 + 1001 * k for k in range(12)]
     pd.DataFrame({"x": whole, "y": Y}).to_csv(tmp_path / "t.csv")
-    text = pd.read_csv(io.StringIO((tmp_path / "t.csv").read_text()), dtype=str)
+    text = tables.read(tmp_path / "t.csv", ["x"])
     assert table_of(text, ["x"]).numeric("x").tolist() == whole
     tenths = [10**9 + Decimal(k) / 1000 for k in range(12)]
     data = pa.table({"x": tenths, "y": Y})
@@ -220,3 +221,15 @@ def test_whole_numbers_and_decimals_lose_no_digit(tmp_path, monkeypatch):
     assert_allclose(model.predict(data), np.polyval(np.polyfit(X, Y, 1), X), 1e-13)
     monkeypatch.setattr(doubles, "MAX_EXACT_TABLE_ROWS", 5)
     assert "rounded to doubles" in exactgam.fit(data, "y ~ x", certify=True).certificate_
+
+
+def test_files_of_format_1_give_the_answers_of_the_first_release():
+    # That release read 01234 and 1234, or 1/1 and 2/2, as one level. It wrote model.json.
+    folder = Path(__file__).parent / "format-1"
+    predicted = GAM.load(folder / "model.json").predict(
+        pd.read_csv(folder / "labels.csv", dtype=str)
+    )
+    assert_allclose(predicted[:3], [3.3602196181, 0.578508601, 3.7921630574], atol=1e-10)
+    result = exactgam.solve(folder / "problem.json")
+    assert list(map(len, result.coefficients)) == [3, 2, 2, 1, 3]
+    assert result.predicted[:2] == [Fraction(49355657, 13866131), Fraction(81651785, 110929048)]
