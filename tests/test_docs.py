@@ -19,7 +19,7 @@ import pytest
 from exactgam import limits
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md")])
 FENCE = re.compile(
     r"(?:<!-- exit (?P<status>\d+) -->\s*)?^(?P<fence> *`{3,})(?P<language>\w*)(?P<rest>[^\n]*)\n"
     r"(?P<body>.*?)^(?P=fence) *$",
