@@ -62,7 +62,7 @@ def _evidence(response: Response, reader: Reader, c: DoubleDouble, chunk: Chunk)
     x, x_lo = chunk.stack(reader.keys)
     extremes = np.array([size, float((1 / w).max()), float(w.max()), len(x_lo) > 0])
     ranges = chunk.device.host(chunk.xp.concatenate([x.max(axis=1), -x.min(axis=1)]))
-    products = to_double_double(chunk.products(reader, u, w, True))
+    products = chunk.products(reader, u, w, True)
     return _Evidence(products, float((u * residual).sum()), np.append(extremes, ranges))
 
 
@@ -156,14 +156,14 @@ def _obstacle(fit: Fit) -> str | None:
         return "only a Gaussian fit under the identity link is certified"
     if fit.solution.system.null is not None:
         return "the problem is singular, or within rounding of it and solved as if it were"
+    if fit.on_face:
+        return "a shape constraint binds"
     for block in fit.objective.coordinates.blocks:
         label, bases = block.own.term.label, [margin.basis for margin in block.own.own]
         if not all(basis.exact for basis in bases):
             return f"the functions of {label} are computed with no proven error"
         if not math.isfinite(block.error):
             return f"the penalties of {label} are diagonalised with no proven error"
-        if getattr(block.own.term, "shape", None):
-            return f"{label} has a shape constraint"
         if any(
             b.periodic and isinstance(b.functions, Table) and not b.functions.degree for b in bases
         ):

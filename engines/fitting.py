@@ -85,7 +85,7 @@ class Fit:
         for block, own in zip(objective.coordinates.blocks, layout.columns, strict=True):
             centred[own] = block.centred
         centres = objective.column_means() * centred if centred.any() else centred
-        c = objective.coordinates.to_raw(self.solution.theta)
+        c = objective.raw(self.solution.theta)
         return Predictor(self.model, layout, objective.response, c, centres)
 
     @property
@@ -186,12 +186,7 @@ class Fit:
 
         Another `root`, in working coordinates, may take the place of that of H⁻¹.
         """
-        system, objective = self.system, self.objective
-        loss = (objective.quadratic.magnitudes * system.sensitivity).max(initial=0.0)
-        root = system.root if root is None else root
-        return objective.coordinates.to_raw(
-            root if loss > 10.0 ** (15 - digits) else to_double(root)
-        )
+        return self.objective.raw_root(self.system.root if root is None else root, digits)
 
     def _null_mix(self, null: DoubleDouble) -> DoubleDouble:
         """Working coordinates in general position in a null space, each vector of it at size 1."""

@@ -82,16 +82,14 @@ def _at_nodes(margin: Margin, nodes: Sequence[Fraction]) -> DoubleDouble:
     x, (name,), reader = rounded(nodes), margin.columns, reader_of([(0, [margin])])
     rows = TableRows({Key(name): x.hi, Key(name, low=True): x.lo})
     chunk = Chunk(rows.device, rows.columns, 0, len(nodes))
-    return concatenate(
-        [to_double_double(chunk.products(reader, u, None, True)) for u in np.eye(len(nodes))]
-    )
+    return concatenate([chunk.products(reader, u, None, True) for u in np.eye(len(nodes))])
 
 
 def _sums(readers: Sequence[tuple[Reader, bool]], chunk: Chunk) -> tuple[DoubleDouble, ...]:
     ones, sums = chunk.xp.ones(chunk.size if readers else 0), []
     for reader, gram in readers:
         precise = all(f.cost == 1 or f.cost * chunk.size <= _AFFORDABLE for f, _ in reader.maps)
-        sums.append(to_double_double(chunk.products(reader, ones, ones if gram else None, precise)))
+        sums.append(chunk.products(reader, ones, ones if gram else None, precise))
     return (to_double_double([chunk.size]), *sums)
 
 

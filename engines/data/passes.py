@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
@@ -100,7 +101,7 @@ def totals(response: Response, names: tuple[str, ...], logs: bool, chunk: Chunk)
 
 def least_squares(
     response: Response, reader: Reader, precise: bool, c: Numbers | None, chunk: Chunk
-) -> tuple[Numbers, float]:
+) -> tuple[DoubleDouble, float]:
     """The residuals' products with B and their sum of squares; at c = None, the Gram matrix too."""
     _, y, w = response.read(chunk)
     residual = y - (response.offsets(chunk) if c is None else response.linear(reader, c, chunk))
@@ -115,6 +116,6 @@ def variance(reader: Reader, spread: Numbers, chunk: Chunk) -> OnDevice:
     return sum(chunk.dot(reader, spread[:, j]) ** 2 for j in range(spread.shape[1]))
 
 
-def column_sums(reader: Reader, precise: bool, chunk: Chunk) -> tuple[Numbers]:
+def column_sums(reader: Reader, precise: bool, chunk: Chunk) -> tuple[DoubleDouble]:
     """1ᵀB."""
     return (chunk.products(reader, chunk.xp.ones(chunk.size), None, precise)[0],)

@@ -106,8 +106,10 @@ class Chunk:
         """Bc."""
         return self.device.dot(reader.plan, *self._inputs(reader, isinstance(c, DoubleDouble)), c)
 
-    def products(self, reader: Reader, u: OnDevice, w: OnDevice | None, precise: bool) -> Numbers:
-        """The row uᵀB and below it, if `w` is given, M with M + Mᵀ = BᵀWB."""
+    def products(
+        self, reader: Reader, u: OnDevice, w: OnDevice | None, precise: bool
+    ) -> DoubleDouble:
+        """The row uᵀB and below it, if `w` ≥ 0 is given, M with M + Mᵀ = BᵀWB."""
         return self.device.products(reader.plan, *self._inputs(reader, precise), u, w, precise)
 
     def quadratic(self, reader: Reader, m: Floats) -> OnDevice:

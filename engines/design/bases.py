@@ -16,7 +16,7 @@ from exactgam.engines.arithmetic import rational
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded, to_double_double
 from exactgam.engines.arithmetic.rational import Exact
-from exactgam.engines.design.pieces import Table
+from exactgam.engines.design.pieces import Roundings, Table
 from exactgam.errors import InputError, LimitError
 from exactgam.penalties import Penalty
 from exactgam.terms import BaseTerm
@@ -29,8 +29,8 @@ class RowMap:
     size: int
     cost = 1
     """The number of elementary functions that one row takes."""
-    roundings: float | None = None
-    """As `Table.roundings`; None if each value is accurate relative to its own size."""
+    roundings = Roundings(4.0, of_each_value=True)
+    """How far the values err in doubles."""
 
     def evaluate(self, x: DoubleDouble, precise: bool) -> Numbers:
         """One row for each function, given one for each input. Doubles suffice unless `precise`."""

@@ -150,6 +150,13 @@ class Block:
         free = ~copy.values[[bool(lam) for lam in lambdas]].any(axis=0)
         copy.kept[np.argmax(abs(constant) * free)] = False
 
+    @cached_property
+    def raw_constant(self) -> Floats:
+        """The raw coefficients of 1, each 0 or 1, if the intercept stands for it. Else zeros."""
+        if not self.absorbed:
+            return np.zeros(self.to_raw.shape[0])
+        return kronecker([spectra.raw_constant(margin.basis) for margin in self.own.margins])
+
     def _each_copy(self, products: DoubleDouble) -> DoubleDouble:
         """A map from the products of eigenvectors, as a map from the working coordinates."""
         parts = [

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
 from exactgam.engines.arithmetic.sparse import Sparse
 from exactgam.engines.design.blocks import Block
 from exactgam.engines.design.layout import Layout
@@ -41,6 +41,7 @@ class Coordinates:
         self.columns, self.size = [slice(a, b) for a, b in pairwise(ends)], ends[-1]
         maps = [_INTERCEPT] * model.intercept + [block.to_raw for block in self.blocks]
         self._map = Sparse.block_diagonal(maps)
+        self._steps = [self._map]
         placed = model.penalties
         self.penalties = np.zeros((len({p.lambda_index for p in placed}), self.size))
         self.tied: set[int] = set()
@@ -54,15 +55,39 @@ class Coordinates:
             if len(tied := {rows[k] for k in block.tied[copy]}) > 1:
                 self.tied |= tied
 
+    def balance(self, diagonal: Floats | None) -> None:
+        """Keep each term's raw coefficients near zero where its rows are, given G's raw diagonal.
+
+        A constant can move between a term and the intercept with no change in any working column.
+        Left alone, the wild coefficients of a thin tail would put a large constant on the whole
+        term, and multiply the roundings of all its other rows. None undoes the balance.
+        """
+        self._steps, size = [self._map], self.layout.size
+        pairs = zip(self.blocks, self.layout.columns, strict=True)
+        movable = [(block, own) for block, own in pairs if block.raw_constant.sum() > 1]
+        if diagonal is None or not movable:
+            return
+        shares, nulls = np.zeros((2, len(movable), size))
+        for row, (block, own) in enumerate(movable):
+            weights = diagonal[own] * block.raw_constant
+            if all(margin.levels for margin in block.own.margins):  # This keeps G's zeros.
+                weights = 1.0 * (np.arange(len(weights)) == weights.argmax())
+            shares[row, own] = weights / (weights.sum() or 1.0)
+            nulls[row, 0], nulls[row, own] = 1.0, -block.raw_constant
+        levels = Sparse.of((self._map.T @ shares.T).T)
+        self._steps = [self._map.above(levels), Sparse.identity(size).above(Sparse.of(nulls)).T]
+
     @overload
     def to_raw(self, theta: Floats) -> Floats: ...
     @overload
     def to_raw(self, theta: DoubleDouble) -> DoubleDouble: ...
     def to_raw(self, theta: Numbers) -> Numbers:
         """Tθ, in the precision of θ. A vector's sums are in double-double in any case."""
-        if isinstance(theta, DoubleDouble) or theta.ndim > 1:
-            return self._map @ theta
-        return (self._map @ to_double_double(theta)).hi
+        if not isinstance(theta, DoubleDouble) and theta.ndim == 1:
+            return self.to_raw(to_double_double(theta)).hi
+        for step in self._steps:
+            theta = step @ theta
+        return theta
 
     @overload
     def pull_back(self, raw: Floats) -> Floats: ...
@@ -70,12 +95,27 @@ class Coordinates:
     def pull_back(self, raw: DoubleDouble) -> DoubleDouble: ...
     def pull_back(self, raw: Numbers) -> Numbers:
         """Tᵀa, in the precision of a."""
-        return self._map.T @ raw
+        for step in reversed(self._steps):
+            raw = step.T @ raw
+        return raw
+
+    def rough_gram(self, raw: Floats) -> Floats:
+        """TᵀGT in doubles, which is good enough to steer an iteration."""
+        return self._map.T @ (self._map.T @ raw).T
+
+    def _with_balance(self, own: Floats, raw: Floats, power: int) -> Floats:
+        """`own`, plus what the balance adds to Σᵢ |Tᵢⱼ|^`power`·rawᵢ."""
+        if len(self._steps) == 1:
+            return own
+        first, second = (step.with_values(abs(step.values.hi) ** power) for step in self._steps)
+        moved = second.T @ raw
+        moved[: self.layout.size] = 0.0
+        return own + first.T @ moved
 
     def reach(self, raw: Floats) -> Floats:
         """Given bounds on the raw columns, bounds on the terms that are summed for working ones."""
         maps = [_INTERCEPT] * self.layout.intercept + [block.reach for block in self.blocks]
-        return Sparse.block_diagonal(maps).T @ raw
+        return self._with_balance(Sparse.block_diagonal(maps).T @ raw, raw, 1)
 
     @cached_property
     def inequalities(self) -> DoubleDouble:
@@ -87,17 +127,18 @@ class Coordinates:
             block_diag(lead, *(part.lo for part in parts)),
         )
 
-    def magnitudes(self, gram: Numbers) -> Floats:
+    def magnitudes(self, gram: DoubleDouble, precise: bool = True) -> Floats:
         """For each working column, the squared size on which its rounding errors scale.
 
         A spline's value errs by a rounding of its polynomial's coefficients, however small the
-        value is. In doubles every raw column of a term therefore counts as its largest.
+        value is. Unless the rows were `precise`, every raw column of a term counts as its largest.
         """
-        diagonal = to_double(gram).diagonal().copy()
-        for margins, own in zip(self.layout.terms, self.layout.columns, strict=True):
+        diagonal = gram.hi.diagonal().copy()
+        for margins, term in zip(self.layout.terms, self.layout.columns, strict=True):
             tables = (m.basis.functions for m in margins)
             growth = math.prod(table.growth for table in tables if isinstance(table, Table))
             if growth > 1:
-                floor = diagonal[own].max() * growth
-                diagonal[own] += floor * (1e-28 * growth if isinstance(gram, DoubleDouble) else 0.5)
-        return self._map.with_values(self._map.values.hi**2).T @ diagonal
+                floor = diagonal[term].max() * growth
+                diagonal[term] += floor * (1e-28 * growth if precise else 0.5)
+        own = self._map.with_values(self._map.values.hi**2).T @ diagonal
+        return self._with_balance(own, diagonal, 2) if precise else own

@@ -42,7 +42,7 @@ def _record(integers: str, floats: str = "") -> np.dtype[Any]:
 
 
 SLOT = _record("factor factors base extent count")
-FACTOR = _record("column count span spans degree table lane size skip")
+FACTOR = _record("column count span spans degree table bernstein lane size skip")
 SPAN = _record("first", "origin origin_lo rate rate_lo period period_lo")
 
 
@@ -52,7 +52,8 @@ class Plan(NamedTuple):
     slots: factors `factor` to `factor + factors` make `count` values, which lie among the
     `extent` columns from `base` on.
     factors: with no `spans`, `count` data columns from `column` on. Otherwise, a span's non-zero
-    functions from number `skip` on, as polynomials of `degree` from `table` on. The margin has
+    functions from number `skip` on, as polynomials of `degree` from `table` on, and in Bernstein's
+    form from `bernstein` on, unless that is 0. The margin has
     `size` functions, and multiplies `lane` of the factor before, or nothing if that is −1.
     spans: function `first` is the span's first, u = (x − origin)·rate, and the span starts at its
     origin, except the first, which reaches to −∞. Where there is a `period`, x wraps first.
@@ -144,6 +145,11 @@ def _outline(
                     group |= {"span": len(firsts), "spans": len(functions.first)}
                     tables.append(functions.coefficients[:, :, skip : skip + 4].map(np.ravel))
                     filled += tables[-1].hi.size
+                    if functions.bernstein is not None:
+                        tables.append(
+                            to_double_double(functions.bernstein[..., skip : skip + 4].ravel())
+                        )
+                        group["bernstein"], filled = filled, filled + tables[-1].hi.size
                 else:
                     group["column"] = (mapped if functions else column) + skip
                 own.append(group)

@@ -4,14 +4,22 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_poly
 
 from exactgam.engines.arithmetic import rational
-from exactgam.engines.arithmetic.arrays import Integers
+from exactgam.engines.arithmetic.arrays import Floats, Integers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded, to_double_double
 from exactgam.engines.arithmetic.rational import Exact
+
+
+class Roundings(NamedTuple):
+    """An error of so many roundings to a double, of each value or else of its row's norm."""
+
+    number: float
+    of_each_value: bool
 
 
 def lanes(width: int) -> int:
@@ -25,7 +33,7 @@ class Table:
 
     On span s, function `first[s] + a` is Σₖ `coefficients[s, k, a]`·uᵏ, where u is `rates[s]` times
     the distance from the span's start. The first and the last span lie outside the domain, and
-    measure u from its ends. `least_norm` is a lower bound on the Euclidean norm of a row's values.
+    measure u from its ends.
     """
 
     coefficients: DoubleDouble
@@ -33,7 +41,11 @@ class Table:
     rates: DoubleDouble
     width: int
     size: int
+    bernstein: Floats | None = None
+    """For B-splines, the coefficients of uᵏ(1 − u)ⁿ⁻ᵏ inside the domain. None of them is negative,
+    so in doubles this form gives even a tiny value to nearly full precision."""
     least_norm: float = 0.0
+    """A lower bound on the Euclidean norm of a row's values."""
     closed: bool = False
     """Whether the domain's right end belongs to the last span inside it, as a derivative needs."""
 
@@ -47,14 +59,16 @@ class Table:
         return float(abs(self.coefficients.hi[1:-1]).sum(axis=1).max())
 
     @cached_property
-    def roundings(self) -> float:
-        """In doubles, a value errs by at most this many roundings of the norm of its row."""
-        if np.count_nonzero(self.coefficients.hi, axis=1).max() <= 1:  # Nothing can cancel.
-            return 4.0 * self.degree + 1
-        # Each power of u brings three roundings of u, and one of Horner's rule.
-        sizes = abs(self.coefficients.hi[1:-1]).transpose(0, 2, 1)
-        worst = float((sizes @ (4.0 * np.arange(self.degree + 1) + 2)).max())
-        return worst / self.least_norm if self.least_norm else math.inf
+    def roundings(self) -> Roundings:
+        """How far the values can err in doubles. Each power of u, or of 1 − u, brings five."""
+        sizes = abs(self.coefficients.hi)
+        if self.bernstein is not None or np.count_nonzero(sizes, axis=1).max() <= 1:
+            return Roundings(5.0 * self.degree + bool(self.degree), of_each_value=True)
+        norms = np.linalg.norm(sizes[1:-1], axis=2)
+        least = np.maximum(norms[:, 0] - norms[:, 1:].sum(axis=1), self.least_norm)
+        with np.errstate(divide="ignore"):
+            ratios = norms @ (5.0 * np.arange(self.degree + 1) + 2) / least
+        return Roundings(float(ratios.max()) if self.least_norm else math.inf, of_each_value=False)
 
     def derivative(self, order: int, length: DoubleDouble) -> "Table":
         """The derivatives in x, where the domain has this `length` in the units of x."""
@@ -62,7 +76,7 @@ class Table:
         for _ in range(order):
             powers = np.arange(1.0, table.shape[1])[:, None]
             table = table[:, 1:] * powers * rates if len(powers) else table * 0.0
-        return replace(self, coefficients=table, least_norm=0.0, closed=True)
+        return replace(self, coefficients=table, bernstein=None, least_norm=0.0, closed=True)
 
 
 def indicator_table(count: int, outside: float = 0.0) -> Table:
@@ -94,8 +108,11 @@ class Pieces:
     def degree(self) -> int:
         return int(max(0, *(p.degree() for span in self.polynomials for p in span), 0))
 
-    def table(self, least_norm: float = 0.0) -> Table:
-        """The pieces rounded to double-double, continued by their tangents at both ends."""
+    def table(self, positive: bool = False) -> Table:
+        """The pieces rounded to double-double, continued by their tangents at both ends.
+
+        B-splines are `positive`: they have no negative coefficient in the Bernstein basis.
+        """
         left = [fmpq_poly([p(0), p.derivative()(0)]) for p in self.polynomials[0]]
         right = [fmpq_poly([p(1), p.derivative()(1)]) for p in self.polynomials[-1]]
         spans = [left, *self.polynomials, right]
@@ -106,7 +123,11 @@ class Pieces:
         rates = [1 / (right - left) for left, right in pairwise(self.breaks)]
         first = np.array([self.first[0], *self.first, self.first[-1]])
         padded = rounded([rates[0], *rates, rates[-1]])
-        return Table(rounded(table), first, padded, self.width, self.size, least_norm)
+        bernstein, n = None, self.degree
+        if positive and n:
+            change = [[math.comb(n - j, n - k) for j in range(n + 1)] for k in range(n + 1)]
+            bernstein = rounded(np.array(change, dtype=object) @ table).hi
+        return Table(rounded(table), first, padded, self.width, self.size, bernstein)
 
     def at_breaks(self, derivative: int = 0) -> Exact:
         """Each function's derivative in u, at each break."""

@@ -85,6 +85,13 @@ def constant_of(basis: Basis) -> DoubleDouble:
     return rounded(basis.constant)
 
 
+@lru_cache(maxsize=128)
+def raw_constant(basis: Basis) -> Floats:
+    """The raw coefficients of the function 1."""
+    assert basis.constant is not None
+    return rounded(basis.constant if basis.to_raw is None else basis.to_raw @ basis.constant).hi
+
+
 def _to_raw(basis: Basis) -> DoubleDouble:
     return identity(basis.size) if basis.to_raw is None else rounded(basis.to_raw)
 

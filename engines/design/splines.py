@@ -66,7 +66,7 @@ def _spline_basis(
     size = pieces.size if to_raw is None else to_raw.shape[1]
     ones = _ones(size)
     integral = partial(_integral, pieces, to_raw, ones, powers)
-    return Basis(size, pieces.table(pieces.width**-0.5), ones, integral, to_raw, **more)  # type: ignore[arg-type]
+    return Basis(size, pieces.table(positive=True), ones, integral, to_raw, **more)  # type: ignore[arg-type]
 
 
 def _greville(knots: list[fmpq], degree: int) -> Exact:

@@ -27,7 +27,7 @@ from exactgam.engines.arithmetic.double_double import (
 from exactgam.engines.design import radial
 from exactgam.engines.design.bases import Basis, Margin, Roughness, RowMap, Setting, margin_of
 from exactgam.engines.design.eigenbasis import identity, orthonormal, solutions
-from exactgam.engines.design.pieces import Table, lanes
+from exactgam.engines.design.pieces import Roundings, Table, lanes
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_THIN_PLATE_KNOTS
 from exactgam.terms import ThinPlate
@@ -97,10 +97,11 @@ class _Surface(RowMap):
         return self.knots.shape[1]
 
     @cached_property
-    def roundings(self) -> float:  # type: ignore[override]
-        """The weights are large and cancel. The roundings of their products are independent."""
+    def roundings(self) -> Roundings:  # type: ignore[override]
+        """An estimate: the weights are large and cancel, and their roundings are independent."""
         largest = np.linalg.norm(self.functions.weights.hi, axis=0).max()
-        return float(8 + largest * abs(self.knots.hi).max() ** self.power / math.sqrt(self.size))
+        reach = math.sqrt((self.knots.hi**2).sum(axis=0).mean()) ** self.power
+        return Roundings(float(8 + largest * reach / math.sqrt(self.size)), of_each_value=False)
 
     def _radial_part(self, t: DoubleDouble) -> DoubleDouble:
         axis, order = self.monomials.axis, self.monomials.order

@@ -1,4 +1,8 @@
-"""Where the arithmetic on rows happens. A device supplies three products with the raw design B."""
+"""Where the arithmetic on rows happens. A device supplies three products with the raw design B.
+
+`Device` below is the interface. `cpu` implements it with the Numba kernels of `cpu_kernels` and
+`cpu_sums`, and `cuda` for a GPU and for its emulation. `memory` says how much room the host has.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,7 @@ from exactgam.errors import InputError, SetupError
 from exactgam.values.schema import suggestion
 
 if TYPE_CHECKING:
+    from exactgam.engines.arithmetic.double_double import DoubleDouble
     from exactgam.engines.design.kernel_plan import Plan
 
 
@@ -48,8 +53,12 @@ class Device(Protocol):
         u: OnDevice,
         w: OnDevice | None,
         precise: bool,
-    ) -> Numbers:
-        """On the host: the row uᵀB and below it, if `w` is given, M with M + Mᵀ = BᵀWB."""
+    ) -> DoubleDouble:
+        """On the host: the row uᵀB and below it, if `w` ≥ 0 is given, M with M + Mᵀ = BᵀWB.
+
+        Unless `precise`, the rows of √W·B are rounded to doubles. Their sums must still be as
+        accurate as `solvers.error_bound` takes them to be.
+        """
 
     def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:
         """diag(B M Bᵀ) for a symmetric M."""

@@ -11,7 +11,7 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.design.kernel_plan import Plan
-from exactgam.engines.devices import cores, cpu_kernels
+from exactgam.engines.devices import cores, cpu_kernels, cpu_sums
 from exactgam.engines.devices.cpu_kernels import BLOCK
 
 _NOTHING = np.zeros(0)
@@ -29,11 +29,14 @@ class _Scratch(threading.local):
 
     slots = -1
 
+    def __init__(self) -> None:
+        self.tile = _aligned(8 * cpu_sums.TILE)
+
     def of(self, plan: Plan) -> tuple[Any, ...]:
         if (slots := len(plan.slots)) != self.slots:
             values = _aligned(8 * BLOCK * (slots + 1)).reshape(2, -1)
-            work = _aligned(48 * BLOCK).reshape(6, -1)
-            self.arrays = (np.zeros((slots + 3, BLOCK), np.int64), values[0], values[1], work)
+            work = _aligned(20 * BLOCK).reshape(5, -1)
+            self.arrays = (np.zeros((slots + 2, BLOCK), np.int64), values[0], values[1], work)
             self.slots = slots
         return self.arrays
 
@@ -78,15 +81,12 @@ class Cpu:
 
     def products(
         self, plan: Plan, x: Floats, x_lo: Floats, u: Floats, w: Floats | None, precise: bool
-    ) -> Numbers:
+    ) -> DoubleDouble:
         shape = (1 if w is None else 1 + plan.size, plan.size + 3)
-        hi = np.zeros(shape[0] * shape[1])
-        lo = np.zeros(len(hi)) if precise else _NOTHING
-        weights = _NOTHING if w is None else w
-        cpu_kernels.products(plan, x, x_lo, precise, u, weights, hi, lo, *_SCRATCH.of(plan))
-        return (
-            DoubleDouble(hi.reshape(shape), lo.reshape(shape)) if precise else hi.reshape(shape)
-        )[:, :-3]
+        hi, lo = np.zeros((2, shape[0] * shape[1]))
+        arguments = (u, _NOTHING if w is None else w, hi, lo, _SCRATCH.tile)
+        cpu_sums.products(plan, x, x_lo, precise, *arguments, *_SCRATCH.of(plan))
+        return DoubleDouble(hi.reshape(shape), lo.reshape(shape))[:, :-3]
 
     def quadratic(self, plan: Plan, x: Floats, x_lo: Floats, m: Floats) -> Floats:
         h = np.zeros(x.shape[1])

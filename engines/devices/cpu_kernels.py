@@ -1,4 +1,4 @@
-"""The CPU's passes over the rows. Each rebuilds the raw design a block at a time.
+"""The CPU's evaluation of the raw design, a block of rows at a time, and its products by row.
 
 `x` holds a chunk's columns as rows, and `x_lo` their low parts, or nothing. Coefficient arrays are
 padded by three zeros, since a slot is always read and written four lanes at a time.
@@ -59,8 +59,8 @@ def expand(
 ) -> None:  # fmt: skip
     """Write each slot's first column, counted from its base, and its values for a block of rows.
 
-    `start` has three spare rows, the last all zero, and `hi` and `lo` one spare slot. `work` is
-    scratch too, but its last two rows must be left as zeros.
+    `start` has two spare rows, and `hi` and `lo` one spare slot. `work` is scratch too, but its
+    last row must be left as zeros.
     """
     spans, table, table_lo, count = plan.spans, plan.table, plan.table_lo, len(plan.slots)
     found, n = start[count + 1], np.uint64(rows)
@@ -97,6 +97,7 @@ def expand(
                             t[r], t_lo[r], turns, 0.0, low_end.period, low_end.period_lo
                         )
                 _locate(spans[left : left + factor.spans], left, t, n, found)
+                inside, last = factor.bernstein - factor.table, left + factor.spans - 1
                 for r in range(n):
                     i = found[r]
                     while t_lo[r] < spans[i].origin_lo and t[r] == spans[i].origin and i > left:
@@ -104,26 +105,33 @@ def expand(
                     span = spans[np.uint64(i)]
                     first[r] = span.first + factor.skip
                     k, out = factor.table + 4 * (i - left) * (degree + 1), at + 4 * int(np.int64(r))
-                    vh = load(table, k + 4 * degree)
-                    if precise:
+                    u = splat(((t[r] - span.origin) + (t_lo[r] - span.origin_lo)) * span.rate)
+                    if inside > 0 and not precise and left < i < last:
+                        end, k = spans[np.uint64(i + 1)], k + inside
+                        v = splat(((end.origin - t[r]) + (end.origin_lo - t_lo[r])) * span.rate)
+                        if degree == 3:
+                            vh, square = fma(load(table, k + 12), u, load(table, k + 8) * v), v * v
+                            vh = fma(vh, u, load(table, k + 4) * square)
+                            vh = fma(vh, u, load(table, k) * (square * v))
+                        else:
+                            vh, power = load(table, k + 4 * degree), v
+                            for j in range(k + 4 * degree - 4, k - 4, -4):
+                                vh, power = fma(vh, u, load(table, j) * power), power * v
+                    elif precise or inside > 0:  # Beyond its domain, a B-spline's terms can cancel.
                         dh, dl = plus(t[r], 0.0, -span.origin, 0.0)
                         dh, dl = plus(dh, dl, t_lo[r], 0.0)
                         dh, dl = plus(dh, dl, -span.origin_lo, 0.0)
                         uh, ul = times(dh, dl, span.rate, span.rate_lo)
-                        vl = load(table_lo, k + 4 * degree)
+                        vh, vl = load(table, k + 4 * degree), load(table_lo, k + 4 * degree)
                         for j in range(k + 4 * degree - 4, k - 4, -4):
                             vh, vl = add_product(
                                 load(table, j), load(table_lo, j), vh, vl, splat(uh), splat(ul)
                             )
                         store(lo, out, vl)
                     else:
-                        u = splat(((t[r] - span.origin) + (t_lo[r] - span.origin_lo)) * span.rate)
-                        if degree == 3:
-                            vh = fma(fma(vh, u, load(table, k + 8)), u, load(table, k + 4))
-                            vh = fma(vh, u, load(table, k))
-                        else:
-                            for j in range(k + 4 * degree - 4, k - 4, -4):
-                                vh = fma(vh, u, load(table, j))
+                        vh = load(table, k + 4 * degree)
+                        for j in range(k + 4 * degree - 4, k - 4, -4):
+                            vh = fma(vh, u, load(table, j))
                     store(hi, out, vh)
             if factor.lane >= 0:
                 for r in range(rows):
@@ -172,96 +180,6 @@ def dot(
                 eta[begin + r] = plus(ah, al, bh, bl)[0]
             else:
                 eta[begin + r] = (lane(sh, 0) + lane(sh, 1)) + (lane(sh, 2) + lane(sh, 3))
-
-
-@kernel
-def _accumulate(
-    precise: bool, rows: int, lanes: int, left: Floats, left_lo: Floats, first_left: Integers,
-    right: Floats, right_lo: Floats, first_right: Integers,
-    sums: Floats, sums_lo: Floats, down: int, across: int,
-) -> None:  # fmt: skip
-    """Add each row's outer product of two slots, at (first_left·down + first_right·across)."""
-    if precise:
-        for r in range(rows):
-            at = first_left[np.uint64(r)] * down + first_right[np.uint64(r)] * across
-            b, b_lo = load(right, 4 * r), load(right_lo, 4 * r)
-            for i in range(lanes):
-                ah, al = splat(left[np.uint64(4 * r + i)]), splat(left_lo[np.uint64(4 * r + i)])
-                a, a_lo = add_product(load(sums, at), load(sums_lo, at), ah, al, b, b_lo)
-                store(sums, at, a)
-                store(sums_lo, at, a_lo)
-                at += down
-    elif lanes == 4:
-        for r in range(rows):
-            at = first_left[np.uint64(r)] * down + first_right[np.uint64(r)] * across
-            a, b = load(left, 4 * r), load(right, 4 * r)
-            for i in range(4):
-                store(sums, at + i * down, fma(splat(lane(a, i)), b, load(sums, at + i * down)))
-    else:
-        for i in range(lanes):
-            for r in range(rows):
-                at = (first_left[np.uint64(r)] + i) * down + first_right[np.uint64(r)] * across
-                a = splat(left[np.uint64(4 * r + i)])
-                store(sums, at, fma(a, load(right, 4 * r), load(sums, at)))
-
-
-@kernel
-def products(
-    plan: Plan, x: Floats, x_lo: Floats, precise: bool, u: Floats, w: Floats, out: Floats,
-    out_lo: Floats, start: Integers, hi: Floats, lo: Floats, work: Floats,
-) -> None:  # fmt: skip
-    """Add Bᵀu to row 0 of `out` and, if `w` is not empty, M with M + Mᵀ = BᵀWB to the rest."""
-    count, width, zero = len(plan.slots), plan.size + 3, splat(0.0)
-    left, left_lo, local, local_lo, origin = work[2], work[3], work[4], work[5], start[count + 2]
-    for begin in range(0, len(u), BLOCK):
-        rows = min(BLOCK, len(u) - begin)
-        expand(plan, x, x_lo, begin, rows, precise, start, hi, lo, work)
-        for a in range(-1, count if len(w) else 0):
-            if a < 0:
-                top, height, lanes, first = 0, 1, 1, origin
-                for r in range(rows):
-                    left[4 * r], left_lo[4 * r] = u[begin + r], 0.0
-            else:
-                slot = plan.slots[a]
-                top, height, lanes, first = 1 + slot.base, slot.extent, slot.count, start[a]
-            for b in range(max(a, 0), count):
-                if a >= 0 and b <= a + 1:
-                    share = 0.5 if a == b else 1.0
-                    for r in range(rows):
-                        at, weight = 4 * (BLOCK * a + r), splat(share * w[np.uint64(begin + r)])
-                        if precise:
-                            vh, vl = times(weight, zero, load(hi, at), load(lo, at))
-                            store(left_lo, 4 * r, vl)
-                        else:
-                            vh = weight * load(hi, at)
-                        store(left, 4 * r, vh)
-                corner, extent = top * width + plan.slots[b].base, plan.slots[b].extent
-                # Overlapping stores stall the next load, so a small pair of terms is summed with
-                # a quad of its own for each column. That also keeps the sums short and accurate.
-                small = height * extent <= min(2 * rows, len(local) // 4)
-                _accumulate(
-                    precise, rows, lanes, left, left_lo, first,
-                    hi[4 * BLOCK * b :], lo[4 * BLOCK * b :], start[b],
-                    local if small else out[corner:],
-                    local_lo if small else out_lo[corner * precise :],
-                    4 * extent if small else width, 4 if small else 1,
-                )  # fmt: skip
-                for j in range(extent if small else 0):
-                    for i in range(height):
-                        at, here = corner + i * width + j, 4 * (i * extent + j)
-                        if precise:
-                            vh, vl = plus(
-                                load(out, at),
-                                load(out_lo, at),
-                                load(local, here),
-                                load(local_lo, here),
-                            )
-                            store(out_lo, at, vl)
-                            store(local_lo, here, zero)
-                        else:
-                            vh = load(out, at) + load(local, here)
-                        store(out, at, vh)
-                        store(local, here, zero)
 
 
 @kernel

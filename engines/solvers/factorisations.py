@@ -1,25 +1,30 @@
 """Minimise a quadratic deviance plus a diagonal penalty: Hθ = b with H = G + D.
 
-A Cholesky factor in doubles serves where H is well conditioned. Otherwise G is gathered and reduced
-in double-double, which resolves all that a QR of the rows would and keeps exact dependence exact.
+There are three factorisations, each dearer and more accurate than the last. `Cholesky` in doubles
+steers an iteration. `PreciseCholesky` works in double-double on the same sums, and finishes most
+fits. `Revealing` takes rows that were read in double-double. It resolves all that a QR of the rows
+would, and keeps exact dependence exact.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic import double_double_kernels
-from exactgam.engines.arithmetic.arrays import DD_EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
+    cholesky,
+    invert_upper,
     solve_lower,
     solve_upper,
     to_double,
     to_double_double,
 )
+from exactgam.engines.solvers.error_bound import Sums
 from exactgam.result import Status
 
 
@@ -49,6 +54,18 @@ class Quadratic:
     rows: int
     spread: float | None = None
     excess: Numbers | None = None
+    sums: Sums | None = None
+    precise_score: DoubleDouble | None = None
+
+    @cached_property
+    def precise(self) -> "Quadratic":
+        """The same in double-double, with `gram` taken afresh from the raw `sums`."""
+        gram = to_double_double(self.gram) if self.sums is None else self.sums.gram
+        origin, score = (
+            to_double_double(self.origin),
+            self.precise_score or to_double_double(self.score),
+        )
+        return replace(self, origin=origin, score=score, gram=gram)
 
     @property
     def finite(self) -> bool:
@@ -99,10 +116,6 @@ class System:
                 "rank_failed", "λ is too small to settle a direction that is near singular"
             )
 
-    def within(self, limit: float) -> bool:
-        """Whether this precision is enough; double-double is the most that there is."""
-        return True
-
     @property
     def edf(self) -> float:
         return self.data_rank - self.slack
@@ -135,32 +148,20 @@ def _inverse_factor(h: Floats) -> tuple[Floats, float]:
 
 
 class Cholesky(System):
-    """In doubles. `condition` is that of H, scaled by the sizes of its rounding errors."""
+    """In doubles. `error` estimates that of H⁻¹, from H's condition, scaled by its roundings."""
 
     def __init__(self, quadratic: Quadratic, penalty: Floats) -> None:
-        h = quadratic.gram.copy()
+        h = to_double(quadratic.gram).copy()
         h.flat[:: len(h) + 1] += penalty
-        self.penalty, self.rank, self.data_rank = penalty, len(h), len(h)
-        self.root, self.log_determinant = _inverse_factor(h)
-        self.shrinkage = np.sqrt(penalty)[:, None] * self.root
+        self._set(penalty, *_inverse_factor(h))
+        scaled = (quadratic.magnitudes + penalty) * self.sensitivity
+        self.error = EPSILON * math.sqrt(scaled @ scaled)
+
+    def _set(self, penalty: Floats, root: Numbers, log_determinant: float) -> None:
+        self.penalty, self.rank, self.data_rank = penalty, len(penalty), len(penalty)
+        self.root, self.log_determinant = root, log_determinant
+        self.shrinkage = np.sqrt(penalty)[:, None] * to_double(root)
         self.slack = float(penalty @ self.sensitivity)
-        self._sizes, self._rows = quadratic.magnitudes + penalty, quadratic.rows
-        scaled = self._sizes * self.sensitivity
-        self.condition = math.sqrt(scaled @ scaled)
-
-    def within(self, limit: float) -> bool:
-        """Whether the EDF and predictions err by less than about `limit` roundings.
-
-        The EDF feels only the part H⁻¹DH⁻¹ of H⁻¹, and the rounding of the score, which moves
-        predictions, averages out over the rows.
-        """
-        if 6 * self.condition <= limit:
-            return True
-        felt = ((self.root @ self.shrinkage.T) ** 2).sum(axis=1)
-        averaged = self.condition / max(1.0, self._rows / 100) ** 0.5
-        # Over many rows the rounding of the basis averages out, and only that of the sums is left.
-        safety = 6 if self._rows < 10_000 else 3
-        return bool(max(safety * np.linalg.norm(self._sizes * felt), averaged) <= limit)
 
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
         q, root = quadratic, self.root
@@ -168,6 +169,26 @@ class Cholesky(System):
         theta = root @ (q.target @ root)
         theta += root @ ((q.score + q.gram @ (q.origin - theta) - self.penalty * theta) @ root)
         return theta, max(q.at(theta), 0.0)
+
+
+class PreciseCholesky(Cholesky):
+    """In double-double. `error` is a bound, sharp enough to tell whether it is within `limit`."""
+
+    def __init__(self, quadratic: Quadratic, penalty: Floats, limit: float) -> None:
+        assert quadratic.sums is not None
+        gram, every = quadratic.sums.gram, np.arange(len(penalty))
+        # With the sparsest columns first, the diagonal block of a large factor costs little.
+        order = np.argsort(np.count_nonzero(gram.hi, axis=0), kind="stable")
+        h = gram.map(lambda part: part.take(order, 0).take(order, 1))
+        h[every, every] += penalty[order]
+        factor = cholesky(h)
+        root = invert_upper(factor)[order.argsort()]
+        self._set(penalty, root, 2 * float(np.log(factor.hi.diagonal()).sum()))
+        self.error = quadratic.sums.factorisation_error(root, quadratic.magnitudes + penalty, limit)
+
+    def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
+        theta = self.root @ (quadratic.precise.target @ self.root)
+        return theta, max(quadratic.precise.at(theta), 0.0)
 
 
 class Revealing(System):
@@ -178,7 +199,7 @@ class Revealing(System):
     """
 
     def __init__(self, quadratic: Quadratic, penalty: Floats) -> None:
-        gram, size = quadratic.gram.map(np.ascontiguousarray), len(penalty)
+        gram, size = to_double_double(quadratic.gram).map(np.ascontiguousarray), len(penalty)
         self.penalty, self._size = penalty, size
         # The rounding of a chunk's sums grows with its rows where values repeat.
         self._resolution = 4 * DD_EPSILON * (size + min(quadratic.rows, 1 << 14))

@@ -128,6 +128,8 @@ def minimise(
     """The minimiser, to `tolerance` in every η. `limit` is as for `Objective.factorise`."""
     if objective.gaussian:
         solution = objective.newton(penalty, limit)
+        if not inner and objective.settles(solution):
+            return solution
         objective.refine(inner(solution) if inner else solution)
         solution = Solution(*solution.system.solve(objective.quadratic), solution.system)
         return inner(solution) if inner else solution

@@ -1,8 +1,8 @@
 """The penalised deviance of a model on its rows, held as its latest quadratic expansion."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from exactgam.engines import devices
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
-from exactgam.engines.arithmetic.double_double import rounded, to_double, to_double_double
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data import passes
 from exactgam.engines.data.moments import Survey
 from exactgam.engines.data.passes import Response
@@ -19,16 +19,20 @@ from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.layout import Layout
 from exactgam.engines.families import Likelihood
 from exactgam.engines.solvers import family_passes, subspaces
-from exactgam.engines.solvers.factorisations import Cholesky, Failure, Quadratic, Revealing, System
+from exactgam.engines.solvers.error_bound import ACCURATE as ACCURATE
+from exactgam.engines.solvers.error_bound import USABLE as USABLE
+from exactgam.engines.solvers.error_bound import Sums
+from exactgam.engines.solvers.factorisations import (
+    Cholesky,
+    Failure,
+    PreciseCholesky,
+    Quadratic,
+    Revealing,
+    System,
+)
 from exactgam.engines.solvers.family_passes import Start
 from exactgam.problem import Model
 from exactgam.terms import Linear
-
-ACCURATE = 2e3
-"""The limit for `System.within` at which doubles give a fit and its EDF to 12 digits."""
-
-USABLE = 1e9
-"""The limit at which they still steer an iteration."""
 
 Progress = Callable[[str], None]
 
@@ -105,6 +109,7 @@ class Objective:
         self.start = Start(float(not self.gaussian), typical or 0.1)
         self.remote = False  # Whether an expansion has met an |η| beyond `family_passes.REMOTE`.
         self.precise = self.n <= self.coordinates.size
+        self._balanced = self.precise
         self.first = self.quadratic = self.fisher = self._first()
 
     @property
@@ -131,21 +136,34 @@ class Objective:
 
     def raw(self, theta: Numbers) -> Numbers:
         """The raw coefficients, in the precision of the fit."""
-        return self.coordinates.to_raw(to_double_double(theta) if self.precise else theta)
+        raw = self.coordinates.to_raw(to_double_double(theta))
+        return raw if self.precise else raw.hi
+
+    def raw_root(self, root: Numbers, digits: int = 12) -> Numbers:
+        """A covariance's root over the raw coefficients, in the precision that `digits` need."""
+        assert self.quadratic.sums is not None
+        return self.quadratic.sums.raw_root(root, digits)
 
     def _quadratic(
-        self, origin: Numbers, products: Numbers, deviance: float, spread: float | None = None
-    ) -> Quadratic:
-        pull_back, origin = (
-            self.coordinates.pull_back,
-            to_double_double(origin) if self.precise else origin,
+        self, origin: Numbers, products: DoubleDouble, deviance: float, spread: float | None = None,
+        precise: bool = False,
+    ) -> Quadratic:  # fmt: skip
+        coordinates, precise = self.coordinates, precise or self.precise
+        sums = Sums(coordinates, products[1:] + products[1:].T) if products.shape[0] > 1 else None
+        if sums and not self._balanced:
+            coordinates.balance(sums.diagonal)
+            self._balanced = True
+        score = coordinates.pull_back(products[0])
+        origin, slope = (to_double_double(origin), score) if precise else (origin, score.hi)
+        if sums is None:
+            return replace(
+                self.first, origin=origin, deviance=deviance, score=slope, precise_score=score
+            )
+        gram = sums.gram if precise else coordinates.rough_gram(sums.raw.hi)
+        magnitudes = coordinates.magnitudes(sums.raw, precise)
+        return Quadratic(
+            origin, deviance, slope, gram, magnitudes, self.n, spread, None, sums, score
         )
-        score = pull_back(products[0])
-        if products.shape[0] == 1:
-            return replace(self.first, origin=origin, deviance=deviance, score=score)
-        raw = products[1:] + products[1:].T
-        gram, magnitudes = pull_back(pull_back(raw).T), self.coordinates.magnitudes(raw)
-        return Quadratic(origin, deviance, score, gram, magnitudes, self.n, spread)
 
     def _first(self) -> Quadratic:
         zeros = np.zeros(self.coordinates.size)
@@ -166,9 +184,7 @@ class Objective:
         else:
             task = partial(passes.column_sums, self.layout.reader, self.precise)
             (sums,) = self.rows.fold(task, passes.add, self.layout.reader.plan)
-        return (
-            sums * rounded([Fraction(1, self.all_rows)]) if self.precise else sums / self.all_rows
-        )
+        return sums / self.all_rows if self.precise else sums.hi / self.all_rows
 
     def expand(self, theta: Numbers, fisher: bool = False) -> Quadratic:
         """The expansion at θ, with the residuals recomputed from the rows."""
@@ -186,9 +202,9 @@ class Objective:
             self.fisher = quadratic
         return quadratic
 
-    def quadratic_of(self, products: Numbers) -> Quadratic:
+    def quadratic_of(self, products: DoubleDouble) -> Quadratic:
         """Any sums that `Chunk.products` gave with weights, in working coordinates."""
-        return self._quadratic(np.zeros(self.coordinates.size), products, 0.0)
+        return self._quadratic(np.zeros(self.coordinates.size), products, 0.0, precise=True)
 
     def move(self, theta: Numbers, parameter: float | None) -> None:
         """Expand the deviance at θ and this value of the parameter, or `restart` if that fails."""
@@ -204,23 +220,28 @@ class Objective:
         self.quadratic = self.expand(np.zeros(self.coordinates.size))
 
     def use_double_double(self) -> None:
-        """Work in double-double from now on."""
+        """Evaluate the rows in double-double from now on."""
         if not self.precise:
             self.precise, started = True, self.quadratic is not self.first
+            self.coordinates.balance(None)
             if self.gaussian or not started:
                 self.first = self._first()
             self.quadratic = self.expand(self.quadratic.origin) if started else self.first
 
     def factorise(self, penalty: Floats, limit: float = USABLE, fisher: bool = False) -> System:
-        """The Hessian of the latest expansion, in double-double if doubles exceed `limit`."""
+        """The Hessian of the latest expansion, in the least precision that errs within `limit`.
+
+        Only a search may rest on an estimate. Below `USABLE` a bound decides: see `error_bound`.
+        """
         quadratic = self.expand(self.quadratic.origin, fisher=True) if fisher else self.quadratic
         if self.precise or not len(penalty):
-            return Revealing(replace(quadratic, gram=to_double_double(quadratic.gram)), penalty)
-        try:
-            if (system := Cholesky(quadratic, penalty)).within(limit):
+            return Revealing(quadratic, penalty)
+        with suppress(np.linalg.LinAlgError):
+            if limit >= USABLE and (system := Cholesky(quadratic, penalty)).error <= limit:
                 return system
-        except np.linalg.LinAlgError:
-            pass
+        with suppress(np.linalg.LinAlgError):
+            if (system := PreciseCholesky(quadratic, penalty, limit)).error <= limit:
+                return system
         self.use_double_double()
         return self.factorise(penalty, limit, fisher)
 
@@ -233,6 +254,15 @@ class Objective:
         theta = theta + true.root @ ((q.excess @ (theta - q.origin)) @ true.root)
         lost = float(to_double((theta - q.origin) @ (q.excess @ (theta - q.origin))))
         return Solution(theta, max(q.at(theta) - lost, 0.0), true)
+
+    def settles(self, solution: Solution) -> bool:
+        """Whether a least-squares solution needs no second reading of the rows.
+
+        Its coefficients come from sums that are all but exact. Its deviance is a difference from
+        the sum of squares that was read, and so must not be much smaller than that.
+        """
+        exact = isinstance(solution.system, PreciseCholesky)
+        return exact and solution.deviance > self.quadratic.deviance / 200
 
     def refine(self, solution: Solution) -> None:
         """Expand a Gaussian deviance afresh at a solution, and check it against the old sums."""

@@ -107,11 +107,12 @@ def test_rows_that_change_during_a_fit_are_reported_as_drift():
     columns[Key("y")] = columns[Key("y")].copy()
 
     def tamper(message):
-        if message.startswith("pass 2"):
+        if message.startswith("pass 3"):
             columns[Key("y")][0] += 10
 
     with pytest.raises(Failure) as failure:
-        fit(given.model, TableRows(columns), progress=tamper)
+        # Backfitting is one of the fits that read their rows more than once.
+        fit(given.model, TableRows(columns), Options(method="backfit"), progress=tamper)
     assert failure.value.status == "cache_drift"
 
 

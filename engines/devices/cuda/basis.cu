@@ -4,9 +4,9 @@
 
 typedef long long integer;
 
-// The records of layout.py.
+// The records of design/kernel_plan.py.
 struct Slot { integer factor, factors, base, extent, count; };
-struct Factor { integer column, count, span, spans, degree, table, lane, size, skip; };
+struct Factor { integer column, count, span, spans, degree, table, bernstein, lane, size, skip; };
 struct Span { integer first; double origin, origin_lo, rate, rate_lo, period, period_lo; };
 
 struct DoubleDouble { double hi, lo; };
@@ -64,17 +64,29 @@ __device__ inline integer evaluate(DESIGN_PARAMETERS, integer s, integer row, Do
             while (i > 0 && t.hi == own[i].origin && t.lo < own[i].origin_lo) --i;
             const Span span = own[i];
             first += span.first;
-            DoubleDouble u = {((t.hi - span.origin) + (t.lo - span.origin_lo)) * span.rate, 0.0};
-            if (precise) {
+            const integer at_span = 4 * i * (factor.degree + 1);
+            const bool inside = 0 < i && i < factor.spans - 1;
+            for (int a = 0; a < 4; ++a) values[a] = {0.0, 0.0};
+            // Beyond its domain a B-spline's terms can cancel, so it takes double-double there.
+            if (precise || (factor.bernstein && !inside)) {
                 DoubleDouble offset = DoubleDouble{t.hi, 0.0} + DoubleDouble{-span.origin, 0.0};
                 offset = (offset + DoubleDouble{t.lo, 0.0}) + DoubleDouble{-span.origin_lo, 0.0};
-                u = offset * DoubleDouble{span.rate, span.rate_lo};
-            }
-            for (int a = 0; a < 4; ++a) values[a] = {0.0, 0.0};
-            for (integer k = factor.degree; k >= 0; --k) {
-                const integer j = factor.table + 4 * (i * (factor.degree + 1) + k);
-                for (int a = 0; a < 4; ++a)
-                    values[a] = madd<precise>(values[a], u, {table[j + a], precise ? table_lo[j + a] : 0.0});
+                const DoubleDouble u = offset * DoubleDouble{span.rate, span.rate_lo};
+                for (integer k = factor.degree; k >= 0; --k) {
+                    const integer j = factor.table + at_span + 4 * k;
+                    for (int a = 0; a < 4; ++a)
+                        values[a] = madd<true>(values[a], u, {table[j + a], table_lo[j + a]});
+                }
+            } else {
+                // Horner's rule in u, on coefficients times powers of v: 1 - u in Bernstein's form.
+                const double u = ((t.hi - span.origin) + (t.lo - span.origin_lo)) * span.rate;
+                double v = 1.0, power = 1.0;
+                if (factor.bernstein)
+                    v = ((own[i + 1].origin - t.hi) + (own[i + 1].origin_lo - t.lo)) * span.rate;
+                for (integer k = factor.degree; k >= 0; --k, power *= v) {
+                    const integer j = (factor.bernstein ? factor.bernstein : factor.table) + at_span + 4 * k;
+                    for (int a = 0; a < 4; ++a) values[a].hi = fma(values[a].hi, u, table[j + a] * power);
+                }
             }
         }
         if (factor.lane < 0) {

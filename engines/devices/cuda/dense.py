@@ -18,7 +18,7 @@ KERNELS = ("basis_rows", "basis_dot", "basis_sums", "precise_gram")
 THREADS_PER_BLOCK = 256
 
 _RUN = 2048
-"""Rows in one partial sum. Many short sums fill the card, and round less than one long sum."""
+"""Rows in one partial sum. Many short sums fill the card. `solvers.error_bound` assumes this."""
 
 _SUMMING_THREADS = 1 << 16
 
@@ -40,7 +40,7 @@ class Dense:
         raise NotImplementedError
 
     def chunk_rows(self, plan: Plan | None) -> int:
-        return max(self.memory // (8 * (plan.size + 32 if plan else 64)), 1)
+        return max(self.memory // (8 * (3 * plan.size + 32 if plan else 64)), 1)
 
     def _design(self, plan: Plan, x: OnDevice, x_lo: OnDevice) -> tuple[Any, ...]:
         """The kernels' leading arguments."""
@@ -62,9 +62,9 @@ class Dense:
         self.launch("basis_rows", rows * len(plan.slots), *self._design(plan, x, x_lo), *arguments)
         return parts
 
-    def gram(self, runs: OnDevice) -> OnDevice:
-        """SᵀS for each run S of rows."""
-        return runs.transpose(0, 2, 1) @ runs
+    def gram(self, left: OnDevice, right: OnDevice) -> OnDevice:
+        """AᵀB, or its transpose, for each pair of runs A and B of rows."""
+        return left.transpose(0, 2, 1) @ right
 
     def dot(self, plan: Plan, x: OnDevice, x_lo: OnDevice, c: Numbers) -> OnDevice:
         xp, eta, precise = self.xp, self.xp.empty(x.shape[1]), to_double_double(c)
@@ -81,35 +81,47 @@ class Dense:
         u: OnDevice,
         w: OnDevice | None,
         precise: bool,
-    ) -> Numbers:
-        count, size = min(_power_of_two(len(u) // 32), _SUMMING_THREADS), plan.size
-        parts = self.xp.zeros((1 + precise, count, size))
-        arguments = (precise, u, count, size, parts[0], parts[-1])
+    ) -> DoubleDouble:
+        count, size = min(1 << (len(u) // 64).bit_length(), _SUMMING_THREADS), plan.size
+        parts = self.xp.zeros((2, count, size))
+        arguments = (precise, u, count, size, parts[0], parts[1])
         self.launch("basis_sums", count, *self._design(plan, x, x_lo), *arguments)
-        score = self._total(parts)[None]
+        score = self._total(parts[0], parts[1])[None]
         if w is None:
             return score
         rows = self._rows(plan, x, x_lo, None if precise else self.xp.sqrt(w))
-        half = self._precise_gram(rows, w) if precise else self._total(self.gram(rows[0])[None]) / 2
+        half = self._precise_gram(rows, w) if precise else self._split_gram(rows[0])
         return concatenate([score, half[:size, :size]])
 
-    def _precise_gram(self, rows: OnDevice, w: OnDevice) -> Numbers:
+    def _split_gram(self, runs: OnDevice) -> DoubleDouble:
+        """Half the Gram matrix of rows S, to about 18 digits, from two products in doubles.
+
+        The head A of a column is rounded to 26 bits of the column's norm, so that BLAS sums AᵀA
+        with no rounding at all. The rest, (S + A)ᵀ(S − A), is smaller by as many bits.
+        """
+        xp = self.xp
+        _, exponents = xp.frexp(xp.sqrt((runs * runs).sum(axis=1, keepdims=True)))
+        shift = xp.ldexp(xp.full(exponents.shape, 1.5), exponents + 26)
+        head = runs + shift
+        head -= shift
+        tail = runs - head
+        runs += head
+        return self._total(self.gram(head, head) / 2, self.gram(runs, tail) / 2)
+
+    def _precise_gram(self, rows: OnDevice, w: OnDevice) -> DoubleDouble:
         _, count, run, width = rows.shape
-        parts = self.xp.zeros((2, _power_of_two(count), width, width))
+        parts = self.xp.zeros((2, count, width, width))
         arguments = (rows[0], rows[1], w, len(w), run, width, parts[0], parts[1])
         self.launch("precise_gram", count * width * width, *arguments)
-        return self._total(parts)
+        return self._total(parts[0], parts[1])
 
-    def _total(self, parts: OnDevice) -> Numbers:
-        """On the host, the sum of partial sums: doubles, or the high and low parts of 2ᵏ sums."""
-        if len(parts) == 1:
-            flat = parts[0].reshape(parts.shape[1], -1)
-            return self.host(self.xp.ones(len(flat)) @ flat).reshape(parts.shape[2:])
-        hi, lo = parts[0], parts[1]
+    def _total(self, hi: OnDevice, lo: OnDevice) -> DoubleDouble:
+        """On the host, the total of some partial sums, each in two parts, which it overwrites."""
         while (half := len(hi) // 2) > 0:
-            total, error = two_sum(hi[:half], hi[half:])
-            hi, lo = two_sum(total, error + (lo[:half] + lo[half:]))
-        return DoubleDouble(self.host(hi[0]), self.host(lo[0]))
+            total, error = two_sum(hi[:half], hi[-half:])
+            hi[:half], lo[:half] = two_sum(total, error + (lo[:half] + lo[-half:]))
+            hi, lo = hi[:-half], lo[:-half]
+        return DoubleDouble(*two_sum(self.host(hi[0]), self.host(lo[0])))
 
     def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:
         runs = self._rows(plan, x, x_lo, self.xp.ones(x.shape[1]))[0]
@@ -117,7 +129,3 @@ class Dense:
         product = rows @ self.xp.asarray(np.pad(m, (0, runs.shape[2] - plan.size)))
         product *= rows
         return product @ self.xp.ones(runs.shape[2])
-
-
-def _power_of_two(least: int) -> int:
-    return 1 << max(least - 1, 0).bit_length()

@@ -43,17 +43,17 @@ class Gpu(Dense):
         on_host: Floats = self.xp.asnumpy(array)
         return on_host
 
-    def gram(self, runs: OnDevice) -> OnDevice:
+    def gram(self, left: OnDevice, right: OnDevice) -> OnDevice:
         """As in `Dense`, without the transposed copy that `cupy.matmul` makes of a batch."""
         from cupy_backends.cuda.libs import cublas
 
-        count, run, width = runs.shape
+        count, run, width = left.shape
         out, (one, zero) = self.xp.empty((count, width, width)), np.array([[1.0], [0.0]])
         # To cuBLAS, which reads by columns, a run is the width × run matrix Sᵀ.
-        operand = (runs.data.ptr, width, run * width)
+        a, b = ((runs.data.ptr, width, run * width) for runs in (left, right))
         cublas.dgemmStridedBatched(
             self.xp.cuda.device.get_cublas_handle(), cublas.CUBLAS_OP_N, cublas.CUBLAS_OP_T,
-            width, width, run, one.ctypes.data, *operand, *operand,
+            width, width, run, one.ctypes.data, *a, *b,
             zero.ctypes.data, out.data.ptr, width, width * width, count,
         )  # fmt: skip
         return out

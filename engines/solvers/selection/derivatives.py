@@ -24,11 +24,8 @@ from exactgam.engines.solvers.subspaces import restricted
 
 def spread(objective: Objective, system: System, root: Numbers, digits: int = 8) -> Numbers:
     """The raw form of root·rootᵀ for `passes.variance`, good to about so many digits."""
-    loss = (objective.quadratic.magnitudes * system.sensitivity).max(initial=0.0)
-    if not isinstance(root, np.ndarray) and loss > 10.0 ** (16 - digits):
-        return objective.coordinates.to_raw(root)
-    raw = objective.coordinates.to_raw(to_double(root))
-    return raw @ raw.T
+    raw = objective.raw_root(root, digits)
+    return raw @ raw.T if isinstance(raw, np.ndarray) else raw
 
 
 def _weight_gradient(

@@ -1,0 +1,108 @@
+"""The bound that decides whether rows evaluated in doubles will do, or must be read again.
+
+A device sums the products of its rounded rows almost exactly, and the p × p work that follows can
+be done in double-double. So the computed H is, all but exactly, that of a design B + E, and only
+the rounding E of the rows is left. Each entry of E has a bound, which gives ‖√W·Ez‖² ≤ Σ Λᵢzᵢ² for
+all raw coefficients z. With H⁻¹ = KKᵀ, every standard error then has a relative error of at most
+‖√Λ·K‖₂, to first order. docs/engines.md has the details.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
+from exactgam.engines.design.bases import Margin
+from exactgam.engines.design.coordinates import Coordinates
+from exactgam.engines.design.pieces import Roundings, Table
+
+ACCURATE = 1e-12
+"""The bound that a finished fit must meet. It holds even if every rounding is the worst there can
+be, and all of them push the same way."""
+
+USABLE = 1e-6
+"""The bound at which a factorisation still steers an iteration."""
+
+_TILE_ERROR = 2.0**-83
+"""The error of a CPU's sum, relative to the product of the norms of its two terms."""
+
+
+def _split_error(size: int) -> float:
+    """The error of a GPU's sum, relative to the product of the norms of its two columns."""
+    return 2.0**-78 * max(2048.0, 4.0 * size + 32) ** 1.5
+
+
+def _term_errors(margins: list[Margin], diagonal: Floats) -> tuple[Floats, int]:
+    """A term's part of Λ, in squared roundings, and the number of its non-zero values in a row."""
+    squares = diagonal.reshape([margin.raw_size for margin in margins])
+    roundings, count, spread = 0.0, 1, 1
+    for axis, margin in enumerate(margins):
+        functions = margin.basis.functions
+        width = functions.width if isinstance(functions, Table) else margin.raw_size
+        own = functions.roundings if functions else Roundings(1.0, of_each_value=True)
+        # An indicator is exact. Any other value is rounded again as it is multiplied.
+        roundings, count = roundings + own.number + bool(own.number), count * width
+        if own.of_each_value:
+            spread *= width
+        else:
+            squares = np.broadcast_to(squares.sum(axis, keepdims=True), squares.shape)
+    return roundings**2 * spread * squares.ravel(), count
+
+
+class Sums:
+    """The `raw` Gram matrix of one pass over the rows."""
+
+    def __init__(self, coordinates: Coordinates, raw: DoubleDouble) -> None:
+        self.coordinates, self.raw, self.diagonal = coordinates, raw, raw.hi.diagonal()
+
+    @cached_property
+    def gram(self) -> DoubleDouble:
+        """G in working coordinates."""
+        return self.coordinates.pull_back(self.coordinates.pull_back(self.raw).T)
+
+    @cached_property
+    def _errors(self) -> tuple[Floats, Floats]:
+        """Λ, and a diagonal matrix that bounds the error of the sums as a quadratic form."""
+        layout = self.coordinates.layout
+        rows, traces, count = np.zeros(layout.size), self.diagonal.copy(), 1
+        for margins, own in zip(layout.terms, layout.columns, strict=True):
+            rows[own], width = _term_errors(margins, self.diagonal[own])
+            traces[own], count = traces[own].sum(), count + width
+        sums = (
+            _split_error(layout.size) * count * self.diagonal + _TILE_ERROR * layout.size * traces
+        )
+        return rows * (len(layout.columns) * EPSILON**2), sums
+
+    def error(self, raw_root: Floats, enough: float) -> float:
+        """A bound on the relative error of any standard error, given the root of H⁻¹.
+
+        It is sharpened only as far as is needed to show that it is `enough`. NaN proves nothing.
+        """
+        rows, sums = self._errors
+        variances = np.einsum("ij,ij->i", raw_root, raw_root)
+        rest, frobenius = float(sums @ variances), math.sqrt(rows @ variances)
+        if frobenius + rest <= enough or not frobenius < enough * math.sqrt(len(rows)):
+            return frobenius + rest
+        scaled = np.sqrt(rows)[:, None] * raw_root / frobenius
+        return frobenius * math.sqrt(np.linalg.norm(scaled.T @ scaled)) + rest
+
+    def factorisation_error(self, root: DoubleDouble, sizes: Floats, enough: float) -> float:
+        """`error`, for a root found in double-double from columns of these squared `sizes`."""
+        own = 8 * DD_EPSILON * len(sizes) ** 2 * float(sizes @ (root.hi**2).sum(axis=1))
+        return own + self.error(self.coordinates.to_raw(root).hi, enough - own)
+
+    def raw_root(self, root: Numbers, digits: int = 12) -> Numbers:
+        """A root of H⁻¹ over the raw coefficients, in doubles if variances then keep `digits`.
+
+        A variance is a sum that cancels about as much as the greatest variance inflation factor.
+        """
+        raw, allowed = self.coordinates.to_raw(root), 10.0 ** (12 - digits)
+        doubles = to_double(raw)
+        inflation = (self.diagonal * np.einsum("ij,ij->i", doubles, doubles)).max(initial=0.0)
+        enough = ACCURATE * allowed
+        fine = raw is doubles or (
+            inflation <= 2e3 * allowed and self.error(doubles, enough) <= enough
+        )
+        return doubles if fine else raw
