@@ -42,7 +42,8 @@ def result_of(
         witness=[listed(values) for values in training.witness] if fitted.unique is False else None,
         intercept=listed(np.array([predictor.intercept]), shift)[0] if problem.intercept else None,
         coefficients=[
-            listed(c, moved | isinstance(term, ThinPlate))  # It has no declared coefficients.
+            # A thin plate spline has no declared coefficients.
+            listed(c, moved | any(isinstance(part, ThinPlate) for part in term.marginals))
             for term, c, moved in zip(problem.terms, fitted.coefficients, undetermined, strict=True)
         ],
         components=training.components(),

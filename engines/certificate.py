@@ -55,7 +55,8 @@ class _Evidence(NamedTuple):
 
 def _evidence(response: Response, reader: Reader, c: DoubleDouble, chunk: Chunk) -> _Evidence:
     _, y, w = response.read(chunk)
-    eta, offsets = chunk.dot(reader, c), response.offsets(chunk)
+    eta = chunk.dot(reader, c)
+    offsets = chunk.xp.asarray(response.offsets(chunk))
     residual = y - (eta + offsets)
     u = w * residual
     size = float((abs(y) + abs(eta) + abs(offsets)).max())

@@ -48,7 +48,7 @@ class Predictor:
         """The mean of the response, and NaN where η gives none in the family's range."""
         return self.response.likelihood(chunk.device).mean(self.linear(chunk))
 
-    def component(self, term: int, rows: TableRows, coefficients: Numbers = None) -> Floats:
+    def component(self, term: int, rows: TableRows, coefficients: Numbers | None = None) -> Floats:
         """One term's values. Other raw `coefficients` may stand in for the fit's."""
         own = self.layout.columns[term]
         c = (self.coefficients if coefficients is None else coefficients)[own]

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias, TypeVar, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactgam.engines.arithmetic import double_double_kernels
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
@@ -93,10 +94,7 @@ class DoubleDouble:
         return to_double_double(other) @ self
 
 
-Operand: TypeAlias = Floats | DoubleDouble | float
-
-Precision = TypeVar("Precision", Floats, DoubleDouble)
-"""One of the two kinds of array, for a function that returns the kind that it is given."""
+Operand: TypeAlias = DoubleDouble | NDArray[np.floating | np.bool_] | float
 
 
 def _owned(array: Floats) -> Floats:
@@ -122,7 +120,7 @@ def to_double_double(a: Operand | Sequence[float]) -> DoubleDouble:
 
 def to_double(a: Operand) -> Floats:
     """The nearest doubles."""
-    return a.hi if isinstance(a, DoubleDouble) else np.asarray(a)
+    return a.hi if isinstance(a, DoubleDouble) else np.asarray(a, np.float64)
 
 
 def split(value: Any) -> tuple[float, float]:

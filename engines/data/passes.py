@@ -62,7 +62,7 @@ class Response:
         own = self.parameter if parameter is None else parameter
         return self.formulas(self.family, self.link, own, device)
 
-    def offsets(self, chunk: Chunk) -> OnDevice:
+    def offsets(self, chunk: Chunk) -> OnDevice | float:
         """The offset, less its origin."""
         return _shifted(chunk, self.offset, self.offset_origin) if self.offset else 0.0
 
@@ -82,8 +82,8 @@ class Response:
 
 
 def _shifted(chunk: Chunk, name: str, origin: float) -> OnDevice:
-    column: OnDevice = chunk.get(Key(name))
-    low = chunk.get(Key(name, low=True))
+    column = chunk.get(Key(name))
+    low = chunk.low(name)
     return column - origin if low is None else (column - origin) + low
 
 
@@ -113,7 +113,9 @@ def variance(reader: Reader, spread: Numbers, chunk: Chunk) -> OnDevice:
     """diag(B M Bᵀ), given M in doubles or, where that would cancel, its root in double-double."""
     if isinstance(spread, np.ndarray):
         return chunk.quadratic(reader, spread)
-    return sum(chunk.dot(reader, spread[:, j]) ** 2 for j in range(spread.shape[1]))
+    squares = (chunk.dot(reader, spread[:, j]) ** 2 for j in range(spread.shape[1]))
+    total: OnDevice = sum(squares, chunk.xp.zeros(chunk.size))
+    return total
 
 
 def column_sums(reader: Reader, precise: bool, chunk: Chunk) -> tuple[DoubleDouble]:

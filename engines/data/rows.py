@@ -62,11 +62,14 @@ class Chunk:
         self._mapped = mapped
         self._stacked: dict[tuple[Key, ...], tuple[OnDevice, OnDevice]] = {}
 
-    def get(self, key: Key) -> OnDevice | None:
-        """A column as contiguous doubles, or None if the table lacks it."""
-        if key not in self._columns:
-            return None
-        return self.xp.ascontiguousarray(self.xp.asarray(self._columns[key][self._rows], "f8"))
+    def get(self, key: Key) -> OnDevice:
+        """A column as contiguous doubles."""
+        column: OnDevice = self.xp.asarray(self._columns[key][self._rows], "f8")
+        return column if column.flags.c_contiguous else column.copy()
+
+    def low(self, name: str) -> OnDevice | None:
+        """What a numeric column's doubles leave out, or None if that is nothing."""
+        return self.get(key) if (key := Key(name, low=True)) in self._columns else None
 
     def stack(self, keys: tuple[Key, ...]) -> tuple[OnDevice, OnDevice]:
         """Columns as the rows of one array, and their low parts if any has them."""

@@ -20,7 +20,7 @@ from exactgam.engines.design.pieces import Roundings, Table
 from exactgam.errors import InputError, LimitError
 from exactgam.penalties import Penalty
 from exactgam.terms import BaseTerm
-from exactgam.values.columns import Level
+from exactgam.values.levels import Level
 
 
 class RowMap:
@@ -165,7 +165,8 @@ def sum_of_squares(root: Exact, weights: Exact, null: Exact, constant: Exact | N
     spared = (
         constant is not None and not rational.product(root, constant[:, None]).astype(bool).any()
     )
-    spanning = rounded(rational.orthogonal(np.vstack([constant, null]) if spared else null).T)
+    rows = np.vstack([constant, null]) if spared and constant is not None else null
+    spanning = rounded(rational.orthogonal(rows).T)
     spanning = spanning * (1 / np.linalg.norm(spanning.hi, axis=0))
     if spanning.shape[1] == root.shape[1]:
         return Roughness(to_double_double(np.zeros((0, root.shape[1]))), spanning, spared)

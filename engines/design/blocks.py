@@ -22,6 +22,7 @@ from exactgam.engines.arithmetic.double_double import (
     concatenate,
     kron,
     rounded,
+    to_double,
     to_double_double,
 )
 from exactgam.engines.arithmetic.sparse import Sparse
@@ -100,7 +101,8 @@ class Block:
         values = np.zeros((len(lambdas), self._size))
         for k, form in forms.items():
             values[k] = 0.0 if isinstance(form, Form) else form
-        change, free, tied = None, ~values.any(axis=0), list[int]()
+        free: Flags = values.sum(axis=0) == 0
+        change, tied = None, list[int]()
         general, space = any(isinstance(form, Form) for form in forms.values()), None
         if own.constrained:
             means = self._selected().T @ own.stored["means"]
@@ -146,7 +148,7 @@ class Block:
         """Leave out an unpenalised coordinate that the constant has a large share of."""
         constant = kronecker([spectrum.constant for spectrum in self.spectra])
         if copy.change is not None:
-            constant = np.linalg.lstsq(copy.change.hi, constant)[0]
+            constant = to_double(np.linalg.lstsq(copy.change.hi, constant)[0])
         free = ~copy.values[[bool(lam) for lam in lambdas]].any(axis=0)
         copy.kept[np.argmax(abs(constant) * free)] = False
 
@@ -216,7 +218,7 @@ class Block:
         """The working coordinates of each declared coefficient's function, up to a constant."""
         (spectrum, *_), copies = self.spectra, len(self._copies)
         if spectrum.basis.from_declared is None:
-            return np.linalg.pinv(self.to_declared.hi, rcond=0.0)
+            return to_double(np.linalg.pinv(self.to_declared.hi, rcond=0.0))
         columns = self._each_copy(spectrum.dense).hi
         if spectrum.basis.constant is not None and (self.absorbed or self.own.constrained):
             levels = np.ones((copies, 1)) if self.absorbed else np.eye(copies)
@@ -251,7 +253,7 @@ class Block:
         # A straight line meets convexity with equality, and must do so here as well.
         sizes = np.tile(abs(rows.hi).sum(axis=1), len(self._copies))[:, None]
         matrix = matrix * (1.0 * (abs(matrix.hi) > 1e-26 * sizes))
-        return matrix[matrix.hi.any(axis=1)]
+        return to_double_double(matrix[matrix.hi.any(axis=1)])
 
 
 def _to_declared(basis: Basis) -> DoubleDouble | None:

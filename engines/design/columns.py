@@ -13,7 +13,7 @@ from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.design.bases import Basis, Margin, RowMap, Setting, margin_of
 from exactgam.engines.design.pieces import Pieces, indicator_table
 from exactgam.terms import Columns, Indicators, Linear
-from exactgam.values.columns import Level
+from exactgam.values.levels import Level
 
 INTERCEPT = Margin(Basis(1, indicator_table(1, outside=1.0)), (), (0, 1))
 """The constant function. It has no column of its own, and any serves."""

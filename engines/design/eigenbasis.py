@@ -52,7 +52,8 @@ def identity(size: int) -> DoubleDouble:
 
 def _unit_columns(matrix: DoubleDouble) -> DoubleDouble:
     sizes = abs(matrix.hi).max(axis=0, initial=0.0)
-    return matrix * np.ldexp(1.0, -np.frexp(sizes)[1])
+    scales: Floats = np.ldexp(1.0, -np.frexp(sizes)[1])
+    return matrix * scales
 
 
 def solutions(
@@ -71,7 +72,7 @@ def orthonormal(space: DoubleDouble, norm: DoubleDouble | None = None) -> Double
     """Gram–Schmidt under the norm ‖`norm`·θ‖, by default the Euclidean one."""
     for _ in range(4 if space.shape[1] else 0):
         image = (space if norm is None else norm @ space).hi
-        upper = np.linalg.qr(image, mode="r")
+        upper = np.asarray(np.linalg.qr(image, mode="r"))
         if len(upper) < space.shape[1] or not upper.diagonal().all():
             break
         # The sign keeps each column's direction, and the constant positive.

@@ -15,6 +15,7 @@ from exactgam.engines.arithmetic.double_double import (
     concatenate,
     invert_upper,
     rounded,
+    to_double,
     to_double_double,
 )
 from exactgam.engines.arithmetic.sparse import Sparse
@@ -75,7 +76,9 @@ class Spectrum:
     def constant(self) -> Floats:
         """The function 1 in these coordinates."""
         ones = constant_of(self.basis).hi
-        return ones if self.vectors is None else np.linalg.lstsq(self.vectors.hi, ones)[0]
+        return (
+            ones if self.vectors is None else to_double(np.linalg.lstsq(self.vectors.hi, ones)[0])
+        )
 
 
 @lru_cache(maxsize=128)

@@ -168,7 +168,7 @@ class _Knots:
         m, half = self.order, self.variables / 2
         common = 4**m * math.pi**half * math.factorial(m - 1)
         if self.variables % 2:
-            return math.gamma(half - m) / common
+            return float(math.gamma(half - m) / common)
         return float(2 * (-1) ** (m + 1 + int(half)) / common / math.factorial(m - int(half)))
 
 

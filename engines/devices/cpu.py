@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import DoubleDouble
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.design.kernel_plan import Plan
 from exactgam.engines.devices import cores, cpu_kernels, cpu_sums
 from exactgam.engines.devices.cpu_kernels import BLOCK
@@ -74,7 +74,7 @@ class Cpu:
 
     def dot(self, plan: Plan, x: Floats, x_lo: Floats, c: Numbers) -> Floats:
         precise = isinstance(c, DoubleDouble)
-        hi, lo = (_padded(c.hi), _padded(c.lo)) if precise else (_padded(c), _NOTHING)
+        hi, lo = _padded(to_double(c)), _padded(to_double_double(c).lo) if precise else _NOTHING
         eta = np.empty(x.shape[1])
         cpu_kernels.dot(plan, x, x_lo, precise, hi, lo, eta, *_SCRATCH.of(plan))
         return eta

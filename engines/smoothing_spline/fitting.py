@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble
@@ -19,8 +18,8 @@ from exactgam.engines.solvers.objective import Solution
 
 def column(chunk: Chunk, name: str) -> Numbers:
     """A numeric column, in double-double if it has low parts."""
-    high: Any = chunk.get(Key(name))
-    low = chunk.get(Key(name, low=True))
+    high = chunk.get(Key(name))
+    low = chunk.low(name)
     return high if low is None else DoubleDouble(high, low)
 
 

@@ -31,7 +31,7 @@ _TILE_ERROR = 2.0**-83
 
 def _split_error(size: int) -> float:
     """The error of a GPU's sum, relative to the product of the norms of its two columns."""
-    return 2.0**-78 * max(2048.0, 4.0 * size + 32) ** 1.5
+    return 2.0**-78 * math.pow(max(2048, 4 * size + 32), 1.5)
 
 
 def _term_errors(margins: list[Margin], diagonal: Floats) -> tuple[Floats, int]:

@@ -250,10 +250,10 @@ class Revealing(System):
         return full
 
     @cached_property
-    def root(self) -> DoubleDouble:
+    def root(self) -> DoubleDouble:  # type: ignore[override]
         return self._scatter(solve_upper(self._upper, self._root))
 
-    def _forward(self, b: DoubleDouble, squared_norm: Numbers) -> DoubleDouble:
+    def _forward(self, b: Numbers, squared_norm: Floats | float) -> DoubleDouble:
         """U⁻ᵀb for columns b = Bᵀz with ‖z‖² given. What rounding alone explains is dropped."""
         y = solve_lower(self._upper.T, b[self._order])
         unseen = slice(self.data_rank, None)

@@ -169,7 +169,6 @@ class Objective:
         zeros = np.zeros(self.coordinates.size)
         if self.gaussian:
             products, deviance = self.sum(passes.least_squares, self.precise, None)
-            self._intercept_row = products[1] + products[1:, 0]
             quadratic = self._quadratic(zeros, products, deviance)
         else:
             quadratic = self.expand(zeros)
@@ -180,7 +179,8 @@ class Objective:
     def column_means(self) -> Numbers:
         """The unweighted mean of each raw column, in a model with an intercept."""
         if self.gaussian and not self.response.weights:
-            sums = self._intercept_row
+            assert self.first.sums is not None
+            sums = self.first.sums.raw[0]
         else:
             task = partial(passes.column_sums, self.layout.reader, self.precise)
             (sums,) = self.rows.fold(task, passes.add, self.layout.reader.plan)

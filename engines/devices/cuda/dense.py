@@ -57,7 +57,7 @@ class Dense:
         """
         rows, width, precise = x.shape[1], -(-plan.size // 8) * 8, scale is None
         run = min(max(_RUN, 4 * width), rows)  # The sums must take less memory than the rows.
-        parts = self.xp.zeros((1 + precise, -(-rows // run), run, width))
+        parts: OnDevice = self.xp.zeros((1 + precise, -(-rows // run), run, width))
         arguments = (precise, x if precise else scale, width, parts[0], parts[-1])
         self.launch("basis_rows", rows * len(plan.slots), *self._design(plan, x, x_lo), *arguments)
         return parts
@@ -67,8 +67,9 @@ class Dense:
         return left.transpose(0, 2, 1) @ right
 
     def dot(self, plan: Plan, x: OnDevice, x_lo: OnDevice, c: Numbers) -> OnDevice:
-        xp, eta, precise = self.xp, self.xp.empty(x.shape[1]), to_double_double(c)
-        parts = xp.asarray(np.array([precise.hi, precise.lo]))
+        eta: OnDevice = self.xp.empty(x.shape[1])
+        both = to_double_double(c)
+        parts = self.xp.asarray(np.array([both.hi, both.lo]))
         arguments = (isinstance(c, DoubleDouble), parts[0], parts[1], eta)
         self.launch("basis_dot", len(eta), *self._design(plan, x, x_lo), *arguments)
         return eta
@@ -128,4 +129,5 @@ class Dense:
         rows = runs.reshape(-1, runs.shape[2])[: x.shape[1]]
         product = rows @ self.xp.asarray(np.pad(m, (0, runs.shape[2] - plan.size)))
         product *= rows
-        return product @ self.xp.ones(runs.shape[2])
+        sums: OnDevice = product @ self.xp.ones(runs.shape[2])
+        return sums

@@ -43,7 +43,7 @@ class Gpu(Dense):
         on_host: Floats = self.xp.asnumpy(array)
         return on_host
 
-    def gram(self, left: OnDevice, right: OnDevice) -> OnDevice:
+    def gram(self, left: Any, right: Any) -> Any:
         """As in `Dense`, without the transposed copy that `cupy.matmul` makes of a batch."""
         from cupy_backends.cuda.libs import cublas
 

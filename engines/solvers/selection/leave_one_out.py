@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Numbers
-from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
@@ -23,7 +23,7 @@ from exactgam.engines.solvers.selection.jets import Jet, log
 
 def _left_out(
     response: Response, reader: Reader, precise: bool, c: Numbers, m: Numbers, chunk: Chunk
-) -> tuple[float, Numbers]:
+) -> tuple[float, DoubleDouble]:
     """The deviance of the rows, each left out; and B's products with its derivatives in η and v."""
     (likelihood, y, w), xp = response.read(chunk), chunk.xp
     eta, v = response.linear(reader, c, chunk), passes.variance(reader, m, chunk)
@@ -36,7 +36,7 @@ def _left_out(
     return total, chunk.products(reader, in_eta, in_v, precise)
 
 
-def _sums(objective: Objective, solution: Solution) -> tuple[float, Numbers]:
+def _sums(objective: Objective, solution: Solution) -> tuple[float, DoubleDouble]:
     m = spread(objective, solution.system, solution.system.root, digits=13)
     total, products = objective.sum(_left_out, objective.precise, objective.raw(solution.theta), m)
     return total, products
