@@ -135,7 +135,8 @@ class Estimator(Analysis):
     ) -> Problem:
         """The fitted terms and λ with the data given to `fit`, for `exactgam.solve` to check."""
         model, table = self.model_, self._observed(X, y, sample_weight, offset)
-        return Problem.parse(dict(model) | {"data": {x: table.exact(x) for x in model.inputs}})
+        data = {name: table.exact(name, model) for name in model.inputs}
+        return Problem.parse(dict(model) | {"data": data})
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model as versioned JSON. It replaces only another saved model."""

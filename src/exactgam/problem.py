@@ -13,7 +13,15 @@ from exactgam.migration import FILE_KEYS, upgrade
 from exactgam.result import ON_REQUEST
 from exactgam.terms import Lambda, PlacedPenalty, Term, place_penalties
 from exactgam.values.cells import library_of, raw_column
-from exactgam.values.columns import Column, is_array, level_column, number_column, rationals
+from exactgam.values.columns import (
+    Column,
+    is_array,
+    level_column,
+    levels_of,
+    number_column,
+    rationals,
+)
+from exactgam.values.levels import Level, places
 from exactgam.values.numbers import shown
 from exactgam.values.schema import NUMBER_SCHEMA, Count, Name, Number, Record, at_most, suggestion
 
@@ -211,6 +219,11 @@ class Model(Record):
         return (*names, self.response, *filter(None, [self.weights, self.offset]))
 
     @property
+    def numbers_read(self) -> set[str]:
+        """`numeric_inputs`, and each `by` column that is no factor."""
+        return {*self.numeric_inputs, *(t.by for t in self.terms if t.by and not t.by_levels)}
+
+    @property
     def inputs(self) -> tuple[str, ...]:
         """The columns that a fit reads."""
         names = (*self.predictors, self.response, *filter(None, [self.weights]))
@@ -239,12 +252,10 @@ class Problem(Model):
         _require(self.data, self.inputs, "data")
         terms = [term.with_levels(self.data) for term in self.terms]
         # A column that is read both as numbers and as a factor has numbers for its levels.
-        both = {c.name for term in terms for c in term.level_columns} & self._numeric(terms)
-        data = self.data | {name: number_column(name, self.data[name]) for name in both}
-        return [term.with_levels(data) for term in self.terms] if both else terms
-
-    def _numeric(self, terms: Iterable[Term]) -> set[str]:
-        return {*self.numeric_inputs, *(t.by for t in terms if t.by and not t.by_levels)}
+        numeric = self.model_copy(update={"terms": terms}).numbers_read
+        both = {column.name for term in terms for column in term.level_columns} & numeric
+        values = {name: levels_of(name, number_column(name, self.data[name])) for name in both}
+        return [_by_value(term, values) for term in terms] if both else terms
 
     @model_validator(mode="after")
     def _valid_data(self) -> Self:
@@ -270,7 +281,7 @@ class Problem(Model):
         return self.model_copy(update={"options": options})
 
     def _read(self, table: Table, names: tuple[str, ...], where: str) -> Table:
-        numeric = self._numeric(self.terms)
+        numeric = self.numbers_read
         with within(where):
             read = {name: number_column(name, table[name]) for name in names if name in numeric}
             for name, levels, is_open in (c for term in self.terms for c in term.level_columns):
@@ -302,6 +313,19 @@ class Problem(Model):
     def explicit(self) -> Self:
         """The same problem with default knots written out."""
         return self.model_copy(update={"terms": tuple(t.explicit(self.data) for t in self.terms)})
+
+
+def _by_value(term: Term, values: Mapping[str, tuple[Level, ...]]) -> Term:
+    """The term with each of its numerals replaced by the one of a column's `values` that it is."""
+    keys, changes = dict(term), dict[str, object]()
+    for column, lists in (("x", ("levels", "reference")), ("by", ("by_levels", "by_reference"))):
+        for key in lists:
+            if keys.get(key) and (known := values.get(keys[column])):
+                pairs = zip(keys[key], places(keys[key], known), strict=True)
+                changes[key] = tuple(dict.fromkeys(a if k is None else known[k] for a, k in pairs))
+    if keys.get("margins"):
+        changes["margins"] = tuple(_by_value(margin, values) for margin in keys["margins"])
+    return term.model_copy(update=changes)
 
 
 def _require(table: Mapping[str, Any], names: tuple[str, ...], where: str) -> None:

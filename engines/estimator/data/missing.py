@@ -26,8 +26,14 @@ def drops(missing: object) -> bool:
     return missing == "drop"
 
 
+NOTHING_LEFT = "every row has a missing value"
+
+
 class Complete(NamedTuple):
-    """The complete rows of X and of the `others`, and the positions of those that were dropped."""
+    """The complete rows of X and of the `others`, and the positions of those that were dropped.
+
+    X is None if no row is left.
+    """
 
     X: Any
     others: dict[str, Any]
@@ -100,9 +106,7 @@ def complete(
     else:
         found = drop(X, *columns.values())
         left = np.array([len(next(iter(found.X.values())))])
-    if not left.any():
-        raise InputError("every row has a missing value")
-    return found._replace(others={**others, **found.others})
+    return found._replace(X=found.X if left.any() else None, others={**others, **found.others})
 
 
 def _member(part: Any, *path: int | str) -> Any:

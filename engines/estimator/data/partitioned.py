@@ -222,7 +222,7 @@ class Partitioned(Table):
         super().numeric(name)
         return self.columns[name]
 
-    def exact(self, name: str) -> NoReturn:
+    def exact(self, name: str, model: Model) -> NoReturn:
         raise InputError("this needs every row in memory, and the data is in partitions")
 
     def matches(self, name: str, label: object) -> Any:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines.data.dask_rows import Blocks, is_dask
-from exactgam.engines.estimator.data.missing import NONE, complete, counting_all_rows
+from exactgam.engines.estimator.data.missing import NONE, NOTHING_LEFT, complete, counting_all_rows
 from exactgam.engines.estimator.data.sources import column_names, frame_keys, name_of
-from exactgam.engines.estimator.data.table import Table, table_of
+from exactgam.engines.estimator.data.table import NoRows, Table, table_of
 from exactgam.engines.estimator.formula.reader import Formula
 from exactgam.errors import InputError
 from exactgam.problem import Model
@@ -145,6 +145,8 @@ def training_table(
     beside = {"y": y if y is None else one_column(y), "weights": weights, "offset": offset}
     if drop:
         X, beside, dropped = complete(X, names, beside)
+        if X is None:
+            raise InputError(NOTHING_LEFT)
     with counting_all_rows(dropped):
         table = table_of(X, names, formula.factors if formula else ())
         features = formula.columns(False) if formula else list(table.columns)
@@ -240,6 +242,8 @@ def new_table(
     dropped = NONE
     if drop:
         X, beside, dropped = complete(X, wanted, {"offset": offset}, rename)
+        if X is None:
+            return NoRows(dropped)
         offset, rename = beside["offset"], None
     with counting_all_rows(dropped):
         table = table_of(X, wanted, factors | (formula.factors if formula else set()), rename)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from fractions import Fraction
 from functools import partial
-from typing import Any, Self, cast
+from typing import Any, NoReturn, Self, cast
 
 import numpy as np
 
@@ -136,10 +136,10 @@ class Table:
             )
         return about.numbers
 
-    def exact(self, name: str) -> Column | Cells:
-        """A column for a `Problem`, with every digit that the fit saw."""
+    def exact(self, name: str, model: Model) -> Column | Cells:
+        """A column for a `Problem` of this model, with every digit that the fit saw."""
         about = self.about(name)
-        if about.numbers is None and about.labels is not None:
+        if about.labels is not None and name not in model.numbers_read:
             return about.labels
         if about.exact is not None:
             return about.exact.each_row(about.exact.values)
@@ -171,6 +171,23 @@ class Table:
         whole = np.full_like(values, np.nan, np.float64, shape=self.size + len(self.dropped))
         whole[np.delete(np.arange(len(whole)), self.dropped)] = values
         return whole
+
+
+class NoRows(Table):
+    """Rows to predict that were all dropped. Each prediction is NaN, and all else is refused."""
+
+    def __init__(self, dropped: missing.Positions) -> None:
+        super().__init__({}, 0)
+        self.dropped = dropped
+
+    def about(self, name: str) -> NoReturn:
+        raise InputError(missing.NOTHING_LEFT)
+
+    def rows(self, model: Model, names: Iterable[str]) -> NoReturn:
+        raise InputError(missing.NOTHING_LEFT)
+
+    def collect(self, model: Model, names: Iterable[str], task: object) -> Floats:
+        return np.full(len(self.dropped), np.nan)
 
 
 def on_host(column: Any) -> Any:

@@ -156,9 +156,10 @@ def check_labels(name: str, levels: Sequence[Level], use: Use) -> None:
     Traceback (most recent call last):
     exactgam.errors.InputError: column 'mass' holds text such as '12 kg', which looks like ...
     """
-    if use == "any" and levels and all(_MEASURED.match(str(value)) for value in levels):
+    amounts = [value for value in levels if _MEASURED.match(str(value))] if use == "any" else []
+    if len(amounts) > 0.8 * len(levels):  # 1st, 2nd, 3rd and Crew are labels.
         raise InputError(
-            f"column {name!r} holds text such as {shown(levels[0])}, which looks like amounts or "
+            f"column {name!r} holds text such as {shown(amounts[0])}, which looks like amounts or "
             f"dates: write plain numbers, or dates as 2024-01-31. {_AS_LABELS}"
         )
     if use != "factor" and (pair := look_alike(levels)):

@@ -233,3 +233,20 @@ def test_files_of_format_1_give_the_answers_of_the_first_release():
     result = exactgam.solve(folder / "problem.json")
     assert list(map(len, result.coefficients)) == [3, 2, 2, 1, 3]
     assert result.predicted[:2] == [Fraction(49355657, 13866131), Fraction(81651785, 110929048)]
+
+
+@pytest.mark.parametrize("formula", ["y ~ factor(g)", "y ~ g + s(g, bs='re', sp=1)"])
+def test_the_problem_of_a_fit_has_its_numerals_as_levels(formula):
+    data = {"g": ["0.10", "0.7", "2"] * 4, "y": Y}
+    model = exactgam.fit(data, formula)
+    assert_allclose(
+        np.array(exactgam.solve(model.problem(data)).fitted, float), model.predict(data)
+    )
+
+
+def test_a_partition_with_nothing_left_is_predicted_as_nan():
+    frame = pd.DataFrame({"x": np.where(X < 4, np.nan, X), "y": Y})
+    model = exactgam.fit(frame, "y ~ x", missing="drop")
+    assert_array_equal(model.predict(dd.from_pandas(frame, 4)).compute(), model.predict(frame))
+    with pytest.raises(InputError, match="every row has a missing value"):
+        exactgam.fit(frame[:3], "y ~ x", missing="drop")
