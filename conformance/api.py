@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import reduce
+from functools import partial, reduce
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from exactgam.conformance import specs
 from exactgam.conformance.checks import chosen
@@ -19,9 +19,13 @@ from exactgam.conformance.running import baseline_files, campaign, regressions
 from exactgam.conformance.running.baseline import Baseline
 from exactgam.conformance.running.records import Finding, Progress, Run
 from exactgam.conformance.subjects import interrupts
+from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.errors import InputError, SetupError
 from exactgam.io import problem_files, safe_write
 from exactgam.problem import Problem
+
+if TYPE_CHECKING:
+    from exactgam.engines.estimator.results import Data
 
 File = str | os.PathLike[str]
 
@@ -65,6 +69,11 @@ def check(
     write_baseline: File | None = None,
     against: File | None = None,
     replay: File | Problem | None = None,
+    data: "Data | File | None" = None,
+    formula: str | None = None,
+    family: str | None = None,
+    link: str | None = None,
+    weights: str | None = None,
     jobs: int = 1,
     executor: Executor | None = None,
     progress: Callable[[Progress], None] | None = None,
@@ -73,6 +82,7 @@ def check(
 
     A subject is a name as `exactgam check` takes it, a function or a `Spec`; the default is `cpu`.
     The keywords are that command's options, and files are written only if `out` names a folder.
+    With `data` and a `formula`, the subjects are graded on that model, and not on generated cases.
     After Ctrl-C the report holds what was finished. A subject that cannot start is listed in
     `not_run`, or raises `SetupError` if no other ran either.
 
@@ -88,25 +98,37 @@ def check(
     checks = [checks] if isinstance(checks, str) else list(checks or ())
     asked = {one.name for one in chosen(checks)} if checks else None
     profile = profile or ("default" if budget is None else "thorough")
-    if replay is not None and (checks or level or baseline or write_baseline or against):
+    model = {"formula": formula, "family": family, "link": link, "weights": weights}
+    if (data is None) != (formula is None) or (data is None and any(model.values())):
+        raise InputError("a table and a formula come together, with any family, link and weights")
+    if replay is not None and data is not None:
+        raise InputError("give a problem to replay or a table, but not both")
+    given = replay if data is None else data
+    if given is not None and (checks or level or baseline or write_baseline or against):
         raise InputError(
-            "a replay grades one problem: it takes no checks, level, baseline or saved report"
+            "a replay or table is one problem: it takes no checks, level, baseline or saved report"
         )
     if write_baseline and checks:
         raise InputError("a baseline is written from a run of every check: choose none")
-    problem_file = None if isinstance(replay, Problem) else replay
-    files = _Files(*map(_path, (out, write_baseline, baseline, against, problem_file)))
+    source = given if isinstance(given, str | os.PathLike) else None
+    files = _Files(*map(_path, (out, write_baseline, baseline, against, source)))
     files.check()
     known = baseline_files.load(files.baseline) if files.baseline else Baseline()
     earlier = _earlier(files.against, seed) if files.against else None
-    problem = (
-        replay if isinstance(replay, Problem) else files.replay and problem_files.load(files.replay)
-    )
-    drawn = {"seed": seed, "profile": profile, "budget": budget, "checks": checks, "level": level}
-    words = _words(
-        {"digits": digits, "timeout": timeout, **({} if problem else drawn)}
-        | {"replay": problem_file, "baseline": baseline, "against": against}
-    )
+
+    problem: Problem | Callable[[Capabilities], Iterable[Problem]] | None = None
+    settings: dict[str, object] = {"digits": digits, "timeout": timeout}
+    if data is not None and formula is not None:
+        from exactgam.conformance import own_data  # it loads the estimator, which takes a while
+
+        fitted = own_data.fitted_problem(data, formula, family or "gaussian", link, weights)
+        problem, settings = partial(own_data.posed, fitted), settings | {"data": source, **model}
+    elif replay is not None:
+        problem = replay if isinstance(replay, Problem) else problem_files.load(Path(replay))
+        settings["replay"] = source
+    else:
+        settings |= {"seed": seed, "profile": profile, "budget": budget, "checks": checks}
+    words = _words(settings | {"level": level, "baseline": baseline, "against": against})
 
     def grade(spec: specs.Spec) -> Run:
         if problem:
@@ -169,11 +191,11 @@ class _Files:
     new_baseline: Path | None
     baseline: Path | None
     against: Path | None
-    replay: Path | None
+    source: Path | None
 
     @property
     def _inputs(self) -> list[Path | None]:
-        return [self.against and saved.located(self.against), self.replay]
+        return [self.against and saved.located(self.against), self.source]
 
     def check(self) -> None:
         """Refuse, before any work, outputs that cannot be written or would replace an input."""
@@ -200,7 +222,7 @@ class _Files:
             return report
         destination = folder.destination(report, self.out)
         safe_write.check_apart(folder.files(destination), self._inputs)
-        folder.write(report, destination, keep=filter(None, [self.replay]))
+        folder.write(report, destination, keep=filter(None, [self.source]))
         return replace(report, folder=destination)
 
 

@@ -51,7 +51,8 @@ def main() -> None:
     """Answer requests until the input ends."""
     # The adapters are named after their libraries, so this folder must not be on the path.
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != HERE]
-    load_file(PACKAGE, os.path.join(HERE, "__init__.py"))
+    # Links stay unresolved, since `serving` finds the audit's files from its own path.
+    load_file(PACKAGE, os.path.join(os.path.dirname(os.path.abspath(__file__)), "__init__.py"))
     serving = importlib.import_module(".serving", PACKAGE)
     # The protocol keeps the real streams. What a library prints goes to standard error.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", buffering=1)

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import dataclasses
 import dis
+import functools
+import importlib.util
 import json
+import os
 import platform
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 
@@ -40,6 +43,18 @@ def description_of(function: Callable[..., Any]) -> dict[str, Any]:
         "environment": f"Python {platform.python_version()}",
     }
     return {**usual, **getattr(function, "description", {})}
+
+
+@functools.cache
+def fit_writer() -> ModuleType:
+    """The audit's module that reads a fitted model's matrices. It needs nothing else of ours."""
+    here = os.path.dirname(os.path.abspath(__file__))
+    path = os.path.normpath(os.path.join(here, "../../auditing/libraries/python_models.py"))
+    spec = importlib.util.spec_from_file_location("exactgam_python_models", path)
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def _package(frame: FrameType) -> str:

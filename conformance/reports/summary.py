@@ -174,6 +174,12 @@ class Summary:
         return [f"Undecided in {text.counted(n, 'case')}: {why.rstrip('.')}." for why, n in reasons]
 
     @property
+    def _why_not(self) -> str:
+        """The commonest message among the outcomes, as the end of a clause."""
+        messages = Counter(o.message for o in self.entry.outcomes if o.message)
+        return "".join(f": {message}" for message, _ in messages.most_common(1))
+
+    @property
     def coverage(self) -> str | None:
         """How many pairs of features no graded case had, with the first few."""
         if not (pairs := self.entry.uncovered):
@@ -195,7 +201,7 @@ class Summary:
             entry.interrupted
             and "The run was interrupted: the report is partial, and may be unshrunk.",
             entry.broken and f"The smoke test points at the adapter: {entry.broken}",
-            not entry.graded and f"Nothing could be graded ({self.total.tally}).",
+            not entry.graded and f"Nothing could be graded ({self.total.tally}{self._why_not}).",
             entry.graded
             and not entry.conclusive
             and f"Most cases were undecided or refused, so it does not pass ({self.total.tally}).",

@@ -25,6 +25,7 @@ from exactgam.conformance.running.work_units import WORKBENCH, Result, Unit
 from exactgam.conformance.running.workers import Workers
 from exactgam.conformance.specs import TIMEOUT, Named, Spec, as_spec
 from exactgam.conformance.subjects import interrupts
+from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.conformance.subjects.protocol import Description
 from exactgam.conformance.subjects.wire import in_doubles
 from exactgam.errors import InputError
@@ -81,13 +82,23 @@ def check(
 
 
 def replay(
-    subject: Named, problem: Problem, *, digits: int | None = None, timeout: float = TIMEOUT
+    subject: Named,
+    problem: Problem | Callable[[Capabilities], Iterable[Problem]],
+    *,
+    digits: int | None = None,
+    timeout: float = TIMEOUT,
 ) -> Run:
-    """Grade a subject on one problem, such as a finding's, with every check that applies."""
+    """Grade a subject on one problem, such as a finding's, with every check that applies.
+
+    In place of the problem, a function may give some for the subject's capabilities.
+    """
     campaign = _Campaign(as_spec(subject), chosen(None), digits, timeout, None)
     with campaign.running():
         campaign.describe()
-        campaign.examined = campaign.unit(partial(Examiner.problem, problem=in_doubles(problem)))()
+        can = campaign.description.capabilities
+        for one in [problem] if isinstance(problem, Problem) else problem(can):
+            task = partial(Examiner.problem, problem=in_doubles(one))
+            campaign.examined.extend(campaign.unit(task)())
     return campaign.record(0, "replay")
 
 

@@ -22,9 +22,9 @@ def smoke_test(examiner: Examiner) -> tuple[str | None, Examined]:
         b for b in (*every_basis(), *SMOOTHS) if AXES["basis"].able(can, b)
     ):
         term = replace(plain.terms[0], basis=basis, size=5)
-        sketch = replace(
-            plain, terms=(term,), spare=4, seed=seed, predict="inside" if can.predict else None
-        )
+        spare = 30 if seed % 2 else 4  # a library may need more rows than it says
+        predict = "inside" if can.predict else None
+        sketch = replace(plain, terms=(term,), spare=spare, seed=seed, predict=predict)
         one = examiner.sketch(CHECKS["solve.fitted"], sketch)
         if any(outcome.verdict in (*GRADED, "refused", "undecided") for outcome in one.outcomes):
             return None, one

@@ -36,7 +36,7 @@ def fit(script: Script) -> None:
         # It divides the constrained penalty by its Frobenius norm.
         stored = spec["identifiability"]["FrozenTransform"]["transform"]
         constraint = np.reshape(stored["data"], stored["dim"])
-        penalty = ports.natural_spline(term["knots"], script.column(term))[1]
+        penalty = ports.curvature(term["knots"], script.column(term))[0]
         norm = np.linalg.norm(constraint.T @ penalty @ constraint)
         term["lambda"] = script.peek(f"model.smoothing_parameters()[{j}]") / norm
     script.reply["terms"] = script.terms

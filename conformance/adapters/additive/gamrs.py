@@ -29,7 +29,7 @@ def fit(script: Script) -> None:
     bases = saved["Additive"]["term_predictors"] if "Additive" in saved else [saved]
     for i, (j, term) in enumerate(smooths.items()):
         term["knots"] = bases[j]["Cr"]["knots"]["data"]
-        scale = ports.penalty_scale(term["knots"], script.column(term))
+        scale = ports.curvature(term["knots"], script.column(term))[1]
         term["lambda"] = script.peek(f"model.lambda_[{i}]") / scale
     script.reply["terms"] = script.terms
     script.predictions("model.predict(X{})")

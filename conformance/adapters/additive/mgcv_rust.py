@@ -8,7 +8,13 @@ from ..script import Script, adapter, require
 from . import ports
 
 
-@adapter("mgcv-rust", "mgcv_rust", ports.CAPABILITIES, ports.CONVENTIONS, compiled=True)
+@adapter(
+    "mgcv-rust",
+    "mgcv_rust",
+    ports.CAPABILITIES | {"zero_weights": False},
+    ports.CONVENTIONS,
+    compiled=True,
+)
 def fit(script: Script) -> None:
     """Fit, and report the raw λ that it chose. It does not tell its knots, which are mgcv's."""
     script.run("import mgcv_rust")
@@ -25,7 +31,10 @@ def fit(script: Script) -> None:
     for j, term in smooths.items():
         x, count = script.column(term), script.peek(f"model.k_[{j}]")
         term["knots"] = np.quantile(np.unique(x), np.linspace(0, 1, count)).tolist()
-        term["lambda"] = script.peek(f"model.lambda_[{j}]") / ports.penalty_scale(term["knots"], x)
+        # It rescales a penalty as mgcv does, unless that penalty is tiny.
+        rescaled = script.peek(f"model._native.get_penalty_scale_factors()[{j}]") != 1
+        scale = ports.curvature(term["knots"], x)[1] if rescaled else 1
+        term["lambda"] = script.peek(f"model.lambda_[{j}]") / scale
     script.reply["terms"] = script.terms
     script.predictions("model.predict(X{})")
     script.report(standard_errors=ports.STANDARD_ERRORS)

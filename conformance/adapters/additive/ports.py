@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..script import Fields, Script, require
+from ..serving import fit_writer
 
 CAPABILITIES: Fields = {
     "bases": ["natural", "linear"],
@@ -37,24 +38,7 @@ def smooths(script: Script) -> dict[int, Fields]:
     return found
 
 
-def natural_spline(
-    knots: list[float], x: list[float]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The design at x and the penalty ∫f″², for coefficients that are the values at the knots."""
-    t, h = np.array(knots), np.diff(knots)
-    slopes = np.diff(np.eye(len(t)), axis=0) / h[:, None]
-    jumps = np.diff(slopes, axis=0)
-    gram = np.diag(h[:-1] + h[1:]) / 3 + (np.diag(h[1:-1], 1) + np.diag(h[1:-1], -1)) / 6
-    inner = np.linalg.solve(gram, jumps)
-    curvature = np.pad(inner, ((1, 1), (0, 0)))  # f″ at the knots, from f at the knots
-    span = np.clip(np.searchsorted(t, x) - 1, 0, len(h) - 1)
-    u = ((np.array(x) - t[span]) / h[span])[:, None]
-    bend = ((1 - u) ** 3 - (1 - u)) * curvature[span] + (u**3 - u) * curvature[span + 1]
-    line = (1 - u) * np.eye(len(t))[span] + u * np.eye(len(t))[span + 1]
-    return line + h[span, None] ** 2 / 6 * bend, jumps.T @ inner
-
-
-def penalty_scale(knots: list[float], x: list[float]) -> float:
-    """‖Ω‖₁/‖B‖∞², by which mgcv divides a penalty. The ports do too, and do not report it."""
-    design, penalty = natural_spline(knots, x)
-    return float(np.linalg.norm(penalty, 1) / np.linalg.norm(design, np.inf) ** 2)
+def curvature(knots: list[float], x: list[float]) -> tuple[NDArray[np.float64], float]:
+    """The penalty ∫f″² on the values at the knots, and the factor by which mgcv divides it."""
+    penalty, factor = fit_writer().scaled_curvature(knots, x)
+    return penalty, factor

@@ -78,6 +78,16 @@ def check(
     replay: Annotated[
         Path | None, _file("Grade this one problem file. It writes no report without --out.")
     ] = None,
+    data: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="Grade on this table. It writes no report without --out."),
+    ] = None,
+    formula: Annotated[
+        str | None, Option(metavar="F", help="The model for --data, as `exactgam fit` takes it.")
+    ] = None,
+    family: Annotated[str | None, Option(metavar="NAME", help="Its family.")] = None,
+    link: Annotated[str | None, Option(metavar="NAME", help="Its link.")] = None,
+    weights: Annotated[str | None, Option(metavar="COLUMN", help="Its prior weights.")] = None,
     listing: Annotated[
         bool, Option("--list", help="List the known names and the checks, and stop.")
     ] = False,
@@ -96,7 +106,7 @@ def check(
         return
     # A CI server cancels a job with SIGTERM, which should keep a partial report as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    out = out or (None if replay else DEFAULT_FOLDER)
+    out = out or (None if replay or data else DEFAULT_FOLDER)
     if jobs is None:
         # Only our own engine is known to be safe to run several times over.
         ours = not command and (names or ["cpu"]) == ["cpu"]
@@ -118,11 +128,16 @@ def check(
             write_baseline=write_baseline,
             against=against,
             replay=replay,
+            data=data,
+            formula=formula,
+            family=family,
+            link=link,
+            weights=weights,
             jobs=jobs,
             executor=client and client.get_executor(pure=False),
             progress=progress,
         )
-    by_check = bool(replay or checks)
+    by_check = bool(replay or data or checks)
     terminal.summarise(Layout(report, report.folder or Path()), bool(out), by_check)
     if report.folder != out:
         print(printable(f"The fuller report in {out} was left as it is."))
