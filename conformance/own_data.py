@@ -7,7 +7,6 @@ import exactgam
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.engines.estimator.data.reading import read_file
 from exactgam.engines.estimator.results import Data
-from exactgam.errors import InputError
 from exactgam.penalties import read_lambda
 from exactgam.problem import Problem
 from exactgam.terms import BaseTerm, Natural
@@ -62,7 +61,6 @@ def posed(problem: Problem, can: Capabilities) -> Iterator[Problem]:
     if can.lambdas != "own":
         yield own
     for select in can.select if own.lambdas else ():
-        try:
+        misfit = ("gcv", "gcv_per_term") if own.distribution.known_scale else ("ubre",)
+        if select in ("reml", "ml") or not (own.estimates_parameter or select in misfit):
             yield own.replace(options={"select": select})
-        except InputError:  # such as UBRE where the scale is unknown
-            continue

@@ -52,16 +52,16 @@ class Cell:
 
     @property
     def result(self) -> str:
-        """`3 of 40 cases fail, median 8.2 digits`, or the least digits if none fails."""
+        """`fails in 3 of 40 cases, median 8.2 digits`, or the least digits if none fails."""
         cases = text.counted(self.cases, "case")
         if self.failing_cases:
             usual = f", median {text.digits(self.median)} digits" * (self.median is not None)
-            return f"{self.failing_cases:,} of {cases} fail{usual}"
+            return f"fails in {self.failing_cases:,} of {cases}{usual}"
         if self.state == "ungraded":
             return "nothing graded"
         least = f", at least {text.digits(self.least)} digits" * (self.least is not None)
         refused = f" ({n:,} refused)" if (n := self.counts.get("refused")) else ""
-        return f"none of {cases} fails{refused}{least}"
+        return f"no failure in {cases}{refused}{least}"
 
     @property
     def brief(self) -> str:

@@ -55,7 +55,7 @@ def test_the_commands_in_a_report_replay_its_finding_and_repeat_its_run():
     ]
     repeat, replay, solve, grown, _ = (line.removeprefix("exactgam ") for line in commands)
     assert "2.5" in cli(replay).stdout
-    assert "everyday  1 of 1 case fail" in cli(grown).stdout
+    assert "everyday  fails in 1 of 1 case" in cli(grown).stdout
     assert (cli(replay).exit_code, cli(replay.replace("wrong_edf", "right")).exit_code) == (1, 0)
     assert json.loads(cli(f"{solve} --json").stdout)["edf"] == "2"
     assert not Path("exactgam-report").exists()
@@ -180,6 +180,23 @@ def test_each_interpreter_gets_a_run_and_no_other_option_may_be_repeated():
     assert f"line 1.0 in {pythons[1]}" in done.stdout
     with pytest.raises(InputError, match="--replay is given 2 times"):
         cli("check --replay a.json --replay b.json")
+
+
+def test_a_subject_is_graded_on_a_users_table():
+    Path("d.csv").write_text("dose,height\n0.1,1\n0.2,3\n0.4,2\n0.7,5\n")
+
+    def renamed(fit):
+        def adapter(problem):
+            return fit({"data": {"x": problem["data"]["dose"], "y": problem["data"]["height"]}})
+
+        return from_function(adapter, lines.DESCRIPTION, isolate=False)
+
+    table = {"data": "d.csv", "formula": "height ~ dose"}
+    right, wrong = exactgam.check(renamed(lines.right), renamed(lines.wrong_edf), **table).runs
+    assert right.passed and [finding.id for finding in wrong.findings] == ["wrong:edf"]
+    assert right.settings == ("--data", "d.csv", "--formula", "height ~ dose")
+    with pytest.raises(InputError, match="come together"):
+        cli("check --data d.csv")
 
 
 def test_the_list_names_libraries_and_checks():

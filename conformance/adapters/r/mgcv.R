@@ -16,7 +16,7 @@ curves <- c("natural", "bspline", "cyclic")
 plain_terms <- list(bases = c(curves, "linear", "factor", "random", "matrix", "thin_plate"))
 every_term <- list(
   bases = c(plain_terms$bases, "cyclic_bspline", "tensor"), by = TRUE, options = I("gamma"),
-  margins = c(curves, "random", "thin_plate"), reports = I("predicted_errors"),
+  margins = c(curves, "random"), reports = I("predicted_errors"),
   features = c("penalties", "id", "null_space", "trend", "by_reference", "by_random",
                "margin_constraint")
 )

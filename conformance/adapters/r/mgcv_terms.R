@@ -81,7 +81,6 @@ tensor_source <- function(term, names, problem) {
   centred <- vapply(margins, function(margin) identical(margin$constraint, "sum_to_zero"), NA)
   require_constraint(term, if (any(centred) || has_numeric_by(term, problem)) "none" else
     "sum_to_zero")
-  require_that(all(vapply(margins, function(m) is.null(m$nodes), NA)), "nodes")
   sprintf("%s(%s, bs = %s, k = %s, m = list(%s), d = %s%s, np = FALSE",
           if (any(centred)) "ti" else "te", toString(names),
           deparse(vapply(each, `[[`, "", "bs")), literal(sapply(each, `[[`, "k")),

@@ -9,9 +9,11 @@ from functools import cache
 import pytest
 
 from exactgam import Problem
+from exactgam.conformance import own_data
 from exactgam.conformance.grading.apply_checks import Examiner
 from exactgam.conformance.specs import from_name
 from exactgam.conformance.subjects.libraries import LIBRARIES, RLibrary
+from exactgam.conformance.subjects.wire import in_doubles
 
 ROWS = range(36)
 DRAW = random.Random(1)
@@ -124,12 +126,7 @@ MGCV_TERMS = {
     "tp in two variables": [TP | {"x": ["x", "u"], "k": 10}],
     "cp": [CP],
     "te": [{"basis": "tensor", "margins": [CR, CR_U]}],
-    "te of ps and tp": [
-        {
-            "basis": "tensor",
-            "margins": [PS | {"penalty": {"difference": 2}}, TP | {"x": ["u"], "k": 4}],
-        }
-    ],
+    "te of ps": [{"basis": "tensor", "margins": [PS | {"penalty": {"difference": 2}}, CR_U]}],
     "ti": [CR, {"basis": "tensor", "margins": [centred(CR), centred(CR_U)]}],
     "id": [CR | {"id": "a"}, CR_U | {"lambda": 0.5, "id": "a"}],
     "select": [listed(CR, CURVATURE, {"null_space": True, "lambda": 3})],
@@ -197,6 +194,13 @@ def test_a_family_is_passed_on(opened, name, family, link, parameter, response):
 )
 def test_other_terms_are_passed_on(opened, name, term):
     assert_right(opened(name), [term])
+
+
+@pytest.mark.parametrize("name", ["pygam", "statsmodels", "scipy", "gamrs", "mgcv"])
+def test_a_plain_smooth_of_a_users_table_is_posed_as_the_library_fits_it(opened, name):
+    fitted = own_data.fitted_problem(DATA, "y ~ s(x, k=7)", "gaussian", None, None)
+    first, *_ = own_data.posed(fitted, opened(name).describe().capabilities)
+    assert Examiner(opened(name), 6).problem(in_doubles(first)).outcomes[0].verdict == "pass"
 
 
 def test_level_codes_reach_the_library_as_they_are(opened):

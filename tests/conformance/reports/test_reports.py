@@ -316,7 +316,7 @@ def test_findings_are_ranked_by_level_and_size(tmp_path):
         "grown; on everyday data (3 rows), off by up to 5.8 standard errors; "
         "the minimal problem fails from λ ≈ 1e11."
     )
-    assert section.levels["everyday"].result == "1 of 2 cases fail, median 1.6 digits"
+    assert section.levels["everyday"].result == "fails in 1 of 2 cases, median 1.6 digits"
     assert sentence in written(tmp_path, run)["report.md"]
     assert sentence in page(tmp_path, run).select_one(".overview").text
     assert saved.load(tmp_path).runs == (run,)
