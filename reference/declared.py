@@ -96,7 +96,9 @@ class Declared:
         """A term's Ω on all its coefficients, one for each penalty of each copy."""
         space, convert = self.data.spaces[term], self._to_working[term]
         starts = range(0, space.size, space.copy_size)
-        entries = (nonzeros(form, start, start) for start in starts for form in space.forms)
+        entries = (
+            nonzeros(form, start, start) for start in starts for form in space.penalties.forms
+        )
         return [convert.transpose() * sparse(space.size, space.size, e) * convert for e in entries]
 
     @cached_property

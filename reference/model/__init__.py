@@ -2,8 +2,9 @@
 
 In reading order:
 
-- `marginals`: the functions of one basis, and `thin_plate` with its `eigenspace`.
-- `term_spaces`: a term's products of marginals, its constraint and its penalties.
+- `marginals`: the functions of one basis. Those of `thin_plate` are irrational.
+- `term_spaces`: a term's products of marginals, and its constraint.
+- `term_penalties` and `shapes`: its penalties, and its inequalities.
 - `design` and `row_sums`: the design at a table's rows, and exact sums over them.
 - `normal_equations`: `Data`, which does not depend on λ, and `System`, which does.
 - `subspaces`: where a solve runs, and whether the minimiser is unique.

@@ -289,3 +289,10 @@ def monomials(points: Sequence[Sequence[fmpq]], exponents: Sequence[Sequence[int
 def points_of(table: Table, names: Sequence[str]) -> list[tuple[fmpq, ...]]:
     """The rows of some numeric columns."""
     return list(zip(*(exact_column(table[name]) for name in names), strict=True))
+
+
+def zeroed(row: fmpq_mat, columns: Sequence[int]) -> fmpq_mat:
+    """A row with zeros in the columns of irrational functions, where the true value is zero."""
+    for j in columns:
+        row[0, j] = 0
+    return row

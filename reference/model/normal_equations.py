@@ -127,7 +127,7 @@ class Data:
             self.spaces, self.design.blocks, self.lambda_indices, strict=True
         ):
             for start, indices in zip(block[:: space.copy_size], copies, strict=True):
-                for index, form in zip(indices, space.forms, strict=True):
+                for index, form in zip(indices, space.penalties.forms, strict=True):
                     entries[index] += nonzeros(form, start, start)
         return entries
 

@@ -75,7 +75,9 @@ class Prior:
             idle[0, k] = -data.intercept(take(idle, None, [k]))
         others = [k for k in range(idle.ncols()) if k not in is_constant]
         void = lengths * hstack([take(idle, None, others), system.kernel])
-        metric = block_diagonal([identity(first), *(s.repeated(s.metric) for s in data.spaces)])
+        metric = block_diagonal(
+            [identity(first), *(s.repeated(s.penalties.metric) for s in data.spaces)]
+        )
         basis = lengths * system.solvable.basis
         if void.ncols():
             paired = void.transpose() * metric

@@ -69,7 +69,7 @@ class Subspaces:
             for indices in self.data.lambda_indices[term]
         ]
         for penalties in {tuple(penalties) for penalties in active}:
-            self.data.spaces[term].check_rational(penalties)
+            self.data.spaces[term].penalties.check_rational(penalties)
         return active
 
     def _spared(
@@ -80,7 +80,9 @@ class Subspaces:
         if not any(active) or (within is not None and not within.ncols()):
             return within
         zero = fmpq_mat(space.copy_size, space.copy_size)
-        omega = block_diagonal([sum((space.forms[k] for k in own), zero) for own in active])
+        omega = block_diagonal(
+            [sum((space.penalties.forms[k] for k in own), zero) for own in active]
+        )
         return null_space(omega) if within is None else within * null_space(omega * within)
 
     def _idle(self, term: int, centred: bool) -> fmpq_mat:

@@ -1,4 +1,4 @@
-"""A term's space of functions: its rows, its constraint and its penalties, in working coordinates.
+"""A term's space of functions: its rows and its constraint, in working coordinates.
 
 One *copy* of a term is the products of its marginals. A factor `by` repeats the copy for each
 level, and a numeric `by` multiplies it.
@@ -6,14 +6,12 @@ level, and a numeric `by` multiplies it.
 
 import math
 import operator
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import product
 
 from flint import arb_mat, fmpq_mat
 
-from exactgam.errors import InputError
-from exactgam.penalties import Penalty
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.arithmetic.linalg import (
     Matrix,
@@ -23,27 +21,23 @@ from exactgam.reference.arithmetic.linalg import (
     kron,
     nonzeros,
     null_space,
-    nullity_bound,
     sparse,
     take,
 )
-from exactgam.reference.model import thin_plate as _registers_thin_plate  # noqa: F401
 from exactgam.reference.model.marginals import (
     Given,
     Levels,
     Marginal,
     Row,
     Table,
-    dense,
     kronecker_rows,
     marginal_of,
-    monomials,
-    points_of,
+    zeroed,
 )
 from exactgam.reference.model.precision import refined
+from exactgam.reference.model.term_penalties import Penalties
+from exactgam.reference.model.thin_plate import functions as _registers_thin_plate  # noqa: F401
 from exactgam.terms import BaseTerm
-from exactgam.terms.thin_plate import monomial_exponents
-from exactgam.values.numbers import to_fmpq
 
 _FEW_ROWS = 500
 
@@ -56,7 +50,7 @@ class Space:
 
     def __init__(self, term: BaseTerm, training: Table, balls: "Space | None" = None) -> None:
         self.term, self.training, self.balls = term, training, balls or self
-        self.marginals = (
+        self.marginals: list[Marginal] = (
             [marginal.rounded for marginal in balls.marginals]
             if balls
             else [marginal_of(part, training) for part in term.marginals]
@@ -74,6 +68,11 @@ class Space:
     def rounded(self) -> "Space":
         """The same space in rationals: see `precision`."""
         return self if self.exact else Space(self.term, self.training, self)
+
+    @cached_property
+    def penalties(self) -> Penalties:
+        """The term's penalties on one copy."""
+        return Penalties(self)
 
     @cached_property
     def irrational(self) -> list[int]:
@@ -108,7 +107,7 @@ class Space:
         """The uncentred design at the rows of a table."""
         rows = self._products(table)
         if self.shifted:
-            shift = [(j, -value) for _, j, value in nonzeros(self._shift)]
+            shift = [(j, -value) for _, j, value in nonzeros(self.shift)]
             rows = [_added(row, shift) for row in rows]
         return self._with_by(rows, table)
 
@@ -179,7 +178,8 @@ class Space:
         return True
 
     @refined
-    def _shift(self) -> Matrix:
+    def shift(self) -> Matrix:
+        """The row of what is taken from each function of a `shifted` space."""
         means = _means(self.marginals, self.training)
         entries = ((0, j, means[0, j]) for j in self.irrational)
         return sparse(1, self.copy_size, entries, type(means))
@@ -188,17 +188,17 @@ class Space:
     def means(self) -> fmpq_mat:
         """For a term that sums to zero, the row m of one copy's means over the training rows."""
         _ = self.shifted
-        return _without(_means(self.rounded.marginals, self.training), self.irrational)
+        return zeroed(_means(self.rounded.marginals, self.training), self.irrational)
 
     @cached_property
-    def _margin_means(self) -> list[fmpq_mat]:
+    def margin_means(self) -> list[fmpq_mat]:
         """For each margin, its row of means if it is constrained, and else no row."""
         rows = [fmpq_mat(0, marginal.size) for marginal in self.marginals]
         for m in self._constrained_margins:
             marginal = self.balls.marginals[m]
             if not (marginal.exact or marginal.orthogonal_to):
                 raise Undecided(f"{self.term.label}: a margin's constraint is irrational")
-            rows[m] = _without(_means([marginal.rounded], self.training), marginal.irrational)
+            rows[m] = zeroed(_means([marginal.rounded], self.training), marginal.irrational)
         return rows
 
     @cached_property
@@ -206,7 +206,7 @@ class Space:
         """A basis of the coefficients of one copy that meet its constraints, if any."""
         if not self._constrained_margins:
             return null_space(self.means) if self.term.sums_to_zero else None
-        basis = reduce(kron, map(null_space, self._margin_means))
+        basis = reduce(kron, map(null_space, self.margin_means))
         return basis * null_space(self.means * basis) if self.term.sums_to_zero else basis
 
     @cached_property
@@ -214,117 +214,12 @@ class Space:
         """K, which centres a function by taking its mean from it, in every copy and margin that
         sums to zero and holds the constant. None for K = I."""
         if self._constrained_margins:
-            pairs = zip(self.marginals, self._margin_means, strict=True)
+            pairs = zip(self.marginals, self.margin_means, strict=True)
             parts = (_less_mean(m.size, m.constant, means) for m, means in pairs)
             return self.repeated(reduce(kron, parts))
         if not self.term.sums_to_zero or self.constant is None:
             return None
         return self.repeated(_less_mean(self.copy_size, self.constant, self.means))
-
-    # The penalties.
-
-    @refined
-    def _metrics(self) -> list[Matrix]:
-        """For each margin, the M that stands for the identity on its declared coefficients."""
-        metrics = []
-        for m, (part, marginal) in enumerate(zip(self.term.marginals, self.marginals, strict=True)):
-            if not part.nodes:
-                metrics.append(_metric(marginal))
-                continue
-            rows = marginal.rows({part.numeric_inputs[0]: part.nodes})
-            values = dense(rows, marginal.size, marginal.exact)
-            metrics.append(values.transpose() * values)
-            basis = null_space(self._margin_means[m])
-            if (basis.transpose() * metrics[-1] * basis).det() == 0:
-                raise InputError(f"{part.label}: its `nodes` do not determine its functions")
-        return metrics
-
-    def _in_shifted(self, form: Matrix) -> Matrix:
-        """A form on the products of the marginals, as one on the working functions."""
-        if not self.shifted:
-            return form
-        change = identity(self.copy_size) - self.constant * self._shift
-        return change.transpose() * form * change
-
-    @refined
-    def metric(self) -> Matrix:
-        """M on one copy: θᵀMθ is the squared norm of the declared coefficients."""
-        return self._in_shifted(reduce(kron, self._metrics))
-
-    def _marginal_form(self, m: int, form: Penalty) -> Matrix:
-        marginal, balls = self.marginals[m], self.balls.marginals[m]
-        if form.trend is not None:
-            unseen = balls.irrational if form.trend < balls.orthogonal_to else ()
-            part = self.term.marginals[m]
-            return _trend(
-                marginal.rounded if unseen else marginal, part, self.training, form.trend, unseen
-            )
-        omega = marginal.omega(form)
-        if not form.shrink:
-            return omega
-        projector = _projector(_metric(marginal), null_space(marginal.rounded.omega(form)))
-        return omega + projector * to_fmpq(form.shrink)
-
-    @refined
-    def _products_forms(self) -> list[Matrix]:
-        """Each margin's penalties on the products of the marginals; None for `null_space`."""
-        forms = []
-        for m, form, *_ in self.term.term_penalties:
-            if m is None:
-                forms.append(None)
-            elif len(self.marginals) == 1:
-                forms.append(self._marginal_form(m, form))
-            else:
-                parts = [*self._metrics[:m], self._marginal_form(m, form), *self._metrics[m + 1 :]]
-                forms.append(reduce(kron, parts))
-        return forms
-
-    def _moved(self, k: int) -> bool:
-        """Whether shifting the functions changes penalty k, as it does if that sees constants."""
-        return self.shifted and not is_zero(self.rounded._products_forms[k] * self.constant)
-
-    @refined
-    def _margin_forms(self) -> dict[int, Matrix]:
-        forms = ((k, form) for k, form in enumerate(self._products_forms) if form is not None)
-        return {k: self._in_shifted(form) if self._moved(k) else form for k, form in forms}
-
-    @refined
-    def forms(self) -> list[Matrix]:
-        """Ω on one copy, for each of the term's `term_penalties`."""
-        forms, count = self._margin_forms, len(self._products_forms)
-        if len(forms) == count:
-            return list(forms.values())
-        self.check_rational(forms)
-        total = sum(self.rounded._margin_forms.values(), fmpq_mat(self.copy_size, self.copy_size))
-        within = self.constrained
-        free = null_space(total) if within is None else within * null_space(total * within)
-        projector = _projector(self.metric, free)
-        return [forms.get(k, projector) for k in range(count)]
-
-    def check_rational(self, active: Collection[int]) -> None:
-        """Refuse some penalties whose common null space may differ from that of their twins.
-
-        They agree if the penalties act on every irrational function, so that only rational ones
-        are left. They also agree if each penalty's null space is itself rational: because it does
-        not see the irrational functions, or is one margin's null space times the other margins.
-        """
-        if self.exact or not active:
-            return
-        penalties = self.term.term_penalties
-        rough = {penalties[k].margin for k in active if penalties[k].form.derivative is not None}
-        if all(m in rough for m, marginal in enumerate(self.marginals) if not marginal.exact):
-            return
-        for k in active:
-            margin, form = penalties[k][:2]
-            matrix = self.forms[k] if margin is None else self._margin_forms[k]
-            if not nonzeros(take(matrix, self.irrational)):
-                continue
-            own = margin is not None and form.trend is None
-            if own and not (self._moved(k) and nullity_bound(self.rounded._products_forms[k])):
-                continue
-            raise Undecided(
-                f"{self.term.label}: at a λ of 0 or ∞ its penalties leave an irrational subspace"
-            )
 
 
 def _added(row: Row, other: Row) -> Row:
@@ -332,18 +227,6 @@ def _added(row: Row, other: Row) -> Row:
     for j, value in other:
         entries[j] = entries.get(j, 0) + value
     return list(entries.items())
-
-
-def _without(row: fmpq_mat, columns: Sequence[int]) -> fmpq_mat:
-    """A row with zeros in the columns of irrational functions, where the true value is zero."""
-    for j in columns:
-        row[0, j] = 0
-    return row
-
-
-def _metric(marginal: Marginal) -> Matrix:
-    kind = fmpq_mat if marginal.exact else arb_mat
-    return sparse(marginal.size, marginal.size, marginal.metric(), kind)
 
 
 def _less_mean(size: int, constant: fmpq_mat | None, means: fmpq_mat) -> fmpq_mat:
@@ -364,24 +247,3 @@ def _means(marginals: Sequence[Marginal], table: Table) -> Matrix:
         rows = kronecker_rows(sizes, [marginal.rows(table) for marginal in marginals])
         entries = [(0, j, value) for row in rows for j, value in row]
     return sparse(1, math.prod(sizes), entries, fmpq_mat if exact else arb_mat) / count
-
-
-def _projector(metric: Matrix, basis: fmpq_mat) -> Matrix:
-    """The form that gives the squared norm of the orthogonal projection on a basis's span."""
-    paired = metric * basis
-    return paired * (basis.transpose() * paired).inv() * paired.transpose()
-
-
-def _trend(
-    marginal: Marginal, part: BaseTerm, table: Table, degree: int, unseen: Sequence[int]
-) -> Matrix:
-    """The form that gives the mean square of the projection on one orthogonal polynomial."""
-    names = part.numeric_inputs
-    powers = monomials(points_of(table, names), monomial_exponents(len(names), degree + 1))
-    if not (square := powers.transpose() * powers).det():
-        raise InputError(f"{part.label}: the rows are too few to have a trend {degree}")
-    # The last column of the inverse gives the polynomial that is orthogonal to the ones before.
-    last = take(square.inv(), [degree])
-    values = dense(marginal.rows(table), marginal.size, marginal.exact)
-    row = _without(last * powers.transpose() * values, unseen)
-    return row.transpose() * row / (last[0, degree] * powers.nrows())

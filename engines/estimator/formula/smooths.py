@@ -219,7 +219,7 @@ class Smooth:
         (request,) = self._plain([x for x in self.own if x is not group])
         curve, _ = self._basis(request, survey, [request])
         trends = [{"trend": j, "lambda": 1} for j in range(curve.null_dimension)]
-        penalties = [*map(terms.base.as_entry, curve.term_penalties), *trends]
+        penalties = [*map(terms.penalised.as_entry, curve.term_penalties), *trends]
         short = {"lam": 0} | ({"penalty": None} if "penalty" in dict(curve) else {})
         copies = {"by": group.name, "by_levels": survey.table.levels(group.name), "by_random": True}
         return curve.replace(penalties=penalties, **short, **copies)

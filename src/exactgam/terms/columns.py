@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from exactgam.errors import InputError
 from exactgam.penalties import RIDGE, Penalty, read_lambda
-from exactgam.terms.base import BaseTerm, LevelColumn, OptionalPenalty, Penalised, levels_but
+from exactgam.terms.base import BaseTerm, LevelColumn, levels_but
+from exactgam.terms.penalised import OptionalPenalty, Penalised
 from exactgam.terms.registry import register_basis
 from exactgam.values.columns import Column, Levels
 

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from exactgam.errors import InputError
 from exactgam.penalties import CURVATURE, Order, Penalty
-from exactgam.terms.base import OptionalPenalty, Penalised
+from exactgam.terms.penalised import OptionalPenalty, Penalised
 from exactgam.terms.registry import register_basis
 from exactgam.values.columns import Column, is_array
 from exactgam.values.expression import Piecewise, parse

@@ -1,6 +1,6 @@
 """Where each penalty of a model acts, and which of the model's λ weights it."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from exactgam.errors import InputError
@@ -40,10 +40,3 @@ def place_penalties(terms: Iterable[BaseTerm]) -> tuple[PlacedPenalty, ...]:
                     raise InputError(f"{term.label}: {shared} names one λ, but its values differ")
                 placed.append(PlacedPenalty(j, copy, margin, form, lam, index))
     return tuple(placed)
-
-
-def require_features(terms: Iterable[BaseTerm], supported: Collection[str], solver: str) -> None:
-    """Refuse a term with one of `BaseTerm.features` that a solver does not have."""
-    for term in terms:
-        if missing := sorted(term.features.difference(supported)):
-            raise InputError(f"{term.label}: {solver} does not support `{missing[0]}`")

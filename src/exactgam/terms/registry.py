@@ -31,7 +31,7 @@ def register_basis(record: _Record) -> _Record:
     The record's field `basis` has the name as its default. Each solver then needs the functions:
     the reference through `reference.model.marginals.marginal_of`, and the engines likewise.
     """
-    name = record.model_fields["basis"].default
+    name = record.__pydantic_fields__["basis"].default
     if BASES.setdefault(name, record) is not record:
         raise InputError(f"there is already a basis named {name!r}")
     return record

@@ -13,11 +13,13 @@ from exactgam.terms.base import (
     BaseTerm,
     LevelColumn,
     TermPenalty,
+)
+from exactgam.terms.curves import BSpline, Functions
+from exactgam.terms.penalised import (
     as_entry,
     listed_penalties,
     reweighted,
 )
-from exactgam.terms.curves import BSpline, Functions
 from exactgam.terms.registry import Margin, register_basis
 from exactgam.values.columns import Column
 

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from exactgam.errors import InputError
 from exactgam.penalties import Order, Penalty
-from exactgam.terms.base import Penalised
+from exactgam.terms.penalised import Penalised
 from exactgam.terms.registry import register_basis
 from exactgam.values.columns import Column, is_array
 from exactgam.values.schema import Count, Number

@@ -1,43 +1,29 @@
-"""Thin plate splines, in balls. `exactgam.terms.ThinPlate` has the definition.
+"""The radial functions Σᵢ δᵢ η(‖x − knotᵢ‖), one for each column δ of `weights`.
 
-The working functions are the monomials, which are rational, and then the radial functions
-Σᵢ δᵢ η(‖x − knotᵢ‖), one for each column δ of `weights`. Those columns are defined exactly, so
-that every precision encloses the same functions.
+Those columns are defined exactly, so that every precision encloses the same functions.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property, lru_cache
 
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq
 
-from exactgam.errors import InputError, LimitError, within
+from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_DENSE_KNOTS
-from exactgam.penalties import Penalty
 from exactgam.reference.arithmetic.balls import Imprecise, Undecided
 from exactgam.reference.arithmetic.linalg import (
-    Matrix,
-    block_diagonal,
-    column,
-    hstack,
     identity,
     null_space,
-    sparse,
     take,
     vstack,
 )
-from exactgam.reference.model.eigenspace import Eigenspace, Tie
 from exactgam.reference.model.marginals import (
-    Entry,
-    Marginal,
-    Row,
-    Table,
-    marginal_of,
     monomials,
-    points_of,
 )
 from exactgam.reference.model.precision import LEAST_BITS, refined
-from exactgam.terms import ThinPlate
+from exactgam.reference.model.thin_plate.eigenspace import Eigenspace, Tie
 from exactgam.values.numbers import to_fmpq
 
 Point = tuple[fmpq, ...]
@@ -61,6 +47,9 @@ class Radial:
                 f"a polynomial of degree below {order} is zero at every knot, as when the knots "
                 "lie on one line, so they define no spline"
             )
+        if k < len(knots):
+            with ctx.workprec(LEAST_BITS):
+                self._eigenspace = Eigenspace(lambda: self.energy, k)
 
     @property
     def _factor(self) -> arb:
@@ -95,11 +84,6 @@ class Radial:
                 for j in range(i):
                     matrix[i, j] = matrix[j, i] = self._profile(point, self.knots[j])
             return matrix * self._factor
-
-    @cached_property
-    def _eigenspace(self) -> Eigenspace:
-        with ctx.workprec(LEAST_BITS):
-            return Eigenspace(lambda: self.energy, self.k)
 
     @cached_property
     def _free(self) -> list[int]:
@@ -161,115 +145,23 @@ class Radial:
 
 
 @lru_cache(maxsize=8)
-def _radial(term: ThinPlate) -> Radial:
-    knots = tuple(tuple(map(to_fmpq, knot)) for knot in term.knots or ())
+def radial_functions(
+    knots: tuple[tuple[Fraction, ...], ...],
+    order: int,
+    exponents: tuple[tuple[int, ...], ...],
+    k: int,
+) -> Radial:
+    """The radial functions of rank k. Terms and problems with the same knots share them."""
     if len(knots) > MAX_DENSE_KNOTS:
         raise LimitError(
             f"{len(knots):,} knots are past the reference's limit of {MAX_DENSE_KNOTS:,}: "
             "give fewer `knots`"
         )
-    radial = Radial(knots, term.order, term.exponents, term.basis_size)
     try:
-        if term.basis_size < len(knots):
-            _ = radial._eigenspace
+        return Radial(tuple(tuple(map(to_fmpq, knot)) for knot in knots), order, exponents, k)
     except Tie as tie:
-        choices = " or ".join(f"k = {k}" for k in (tie.below, tie.above) if k > term.polynomials)
+        choices = " or ".join(f"k = {j}" for j in (tie.below, tie.above) if j > len(exponents))
         raise InputError(
-            f"eigenvalues {term.k} and {term.basis_size + 1} are tied, as on a regular grid, so "
-            f"no one spline has rank {term.k}: take {choices}"
+            f"eigenvalues {k} and {k + 1} are tied, as on a regular grid, so no one spline has "
+            f"rank {k}: take {choices}"
         ) from None
-    return radial
-
-
-class ThinPlateFunctions(Marginal):
-    """The monomials in x less its mean, and then the radial functions.
-
-    A constraint or a `trend` penalty has rational null spaces only if it does not see the radial
-    functions. So they are taken less their least-squares fit, over the training rows, by the first
-    `orthogonal_to` monomials.
-    """
-
-    declares_coefficients = False
-
-    def __init__(self, term: ThinPlate, training: Table) -> None:
-        self.term, self.size, self.count = term, term.basis_size, term.polynomials
-        self.irrational = range(self.count, self.size)
-        with within(term.label):
-            keys = {"x": term.x, "m": term.m, "k": term.k, "knots": term.knots}
-            self.radial = _radial(ThinPlate.model_construct(**keys))
-        trends = any(penalty.form.trend is not None for penalty in term.term_penalties)
-        self.orthogonal_to = self.count if trends else int(term.sums_to_zero)
-        self.training = points_of(training, term.x)
-        self.centre = [sum(values) / len(values) for values in zip(*self.training, strict=True)]
-
-    def _monomials(self, points: Sequence[Point], exponents: Sequence[Sequence[int]]) -> fmpq_mat:
-        centred = [[a - b for a, b in zip(point, self.centre, strict=True)] for point in points]
-        return monomials(centred, exponents)
-
-    @cached_property
-    def _training_monomials(self) -> fmpq_mat:
-        return self._monomials(self.training, self.term.exponents)
-
-    @refined
-    def _training_radial(self) -> arb_mat:
-        return arb_mat(self.radial.at(self.training))
-
-    @refined
-    def _removed(self) -> arb_mat:
-        """The coefficients of the polynomial that is taken from each radial function."""
-        rest = arb_mat(self.count - self.orthogonal_to, len(self.irrational))
-        if not self.orthogonal_to:
-            return rest
-        part = take(self._training_monomials, None, range(self.orthogonal_to))
-        if not (square := part.transpose() * part).det():
-            raise InputError(f"{self.term.label}: the rows are too few to tell its trends apart")
-        return vstack([square.inv() * (part.transpose() * self._training_radial), rest])
-
-    def _rows(self, polynomials: fmpq_mat, radial: arb_mat) -> list[Row]:
-        radial = radial - polynomials * self._removed
-        pairs = zip(polynomials.tolist(), radial.tolist(), strict=True)
-        return [list(enumerate(left + right)) for left, right in pairs]
-
-    def rows(self, table: Table) -> list[Row]:
-        if (points := points_of(table, self.term.x)) == self.training:
-            return self._rows(self._training_monomials, self._training_radial)
-        polynomials = self._monomials(points, self.term.exponents)
-        return self._rows(polynomials, arb_mat(self.radial.at(points)))
-
-    def slopes(self, table: Table) -> list[Row] | None:
-        if len(self.term.x) > 1:
-            return None
-        points = points_of(table, self.term.x)
-        derive = sparse(self.count, self.count, ((j - 1, j, j) for j in range(1, self.count)))
-        polynomials = self._monomials(points, self.term.exponents) * derive
-        return self._rows(polynomials, arb_mat(self.radial.at(points, slopes=True)))
-
-    @property
-    def constant(self) -> fmpq_mat:
-        return column([1] + [0] * (self.size - 1))
-
-    def metric(self) -> Iterable[Entry]:
-        polynomials, radial, rows = (
-            self._training_monomials,
-            self._training_radial,
-            len(self.training),
-        )
-        squares = polynomials.transpose() * polynomials / rows
-        squares = sparse(
-            self.count, self.count, ((j, j, squares[j, j] or 1) for j in range(self.count))
-        )
-        cross = -squares * self._removed
-        own = radial.transpose() * radial / rows - self._removed.transpose() * cross
-        entries: list[Entry] = [(j, j, squares[j, j]) for j in range(self.count)]
-        lower = hstack([cross.transpose(), own])
-        for i, line in enumerate(lower.tolist(), self.count):
-            entries += [(i, j, value) for j, value in enumerate(line[: i + 1])]
-            entries += [(j, i, value) for j, value in enumerate(line[:i])]
-        return entries
-
-    def omega(self, form: Penalty) -> Matrix:
-        energy = self.radial.weights.transpose() * self.radial.at_knots
-        return block_diagonal([fmpq_mat(self.count, self.count), energy])
-
-
-marginal_of.register(ThinPlate, ThinPlateFunctions)

@@ -52,7 +52,7 @@ def _in_doubles(matrix: arb_mat) -> tuple[list[arb], arb_mat]:
 
 
 def _in_mpmath(matrix: arb_mat) -> tuple[list[arb], arb_mat]:
-    import mpmath
+    import mpmath  # type: ignore[import-untyped, unused-ignore]
 
     def ball(number: mpmath.mpf) -> arb:
         return arb((int(mpmath.sign(number)) * abs(int(number.man)), int(number.exp)))
