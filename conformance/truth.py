@@ -150,6 +150,7 @@ class Truth(Exact):
             system = _system(sensitivity.perturbed(self.problem, seed))
             if sensitivity.rank(system.data) != self.rank():
                 system = _system(sensitivity.perturbed(self.problem, seed, covariates=False))
+            system = sensitivity.with_penalties_moved(system)
             for variant in self.variants:
                 system = variant.system(system)
             self._probes[seed] = Exact(system, self.variants, self)

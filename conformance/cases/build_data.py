@@ -168,7 +168,7 @@ class Site:
     def new_rows(self, name: str, places: Sequence[float]) -> list[Any]:
         """A column's values at some places, with its range taken as [0, 1]."""
         column = self.data[name]
-        if name in self.factors:
+        if name in self.factors or self.sketch.predict == "training":
             return [column[row % self.rows] for row in range(len(places))]
         low, high = min(column), max(column)
         return [high if place == 1 else low + (high - low) * place for place in places]

@@ -38,11 +38,13 @@ _PLACES = {
     "one": (0.375,),
     "inside": (0.375, 0.0, 1.0, 0.8125, 0.125),
     "grid": tuple(step / 64 for step in range(65)),
+    "training": (0.0,) * 6,
+    "fine": tuple(step / 300 for step in range(-20, 321)),
     "outside": (1.25, -0.125, 0.5, 1 + 2.0**-30),
     "far": (4.0, -3.0),
     "remote": (2048.0, -2048.0),
 }
-"""Where to predict, with each column's range taken as [0, 1]."""
+"""Where to predict, with each column's range taken as [0, 1]. `training` takes the first rows."""
 
 _PARAMETERS = {"middle": (0.5, 4.0), "low": (0.125, 0.5), "high": (0.875, 50.0)}
 """A family's parameter: its place in a bounded range, or its height above the only bound."""
@@ -215,7 +217,8 @@ def _backfitting(sketch: Sketch, problem: Problem) -> dict[str, Any]:
 def _options(sketch: Sketch, problem: Problem, can: Capabilities) -> dict[str, Any]:
     if sketch.select and not problem.lambdas:
         raise InputError("there is no λ to choose")
-    if not suits(sketch.family, sketch.select, problem.estimates_parameter):
+    only_way = can.lambdas == "own" and not problem.estimates_parameter
+    if not (only_way or suits(sketch.family, sketch.select, problem.estimates_parameter)):
         raise InputError("the criterion is not one for this family")
     options = _backfitting(sketch, problem) if sketch.method else {}
     if sketch.select:

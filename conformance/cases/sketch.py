@@ -174,6 +174,13 @@ def _has_penalty(can: Capabilities, penalty: tuple[Any, int]) -> bool:
     return kind in can.penalties and order in (can.penalties[kind] or (order,))
 
 
+def _has_new_rows(can: Capabilities, where: str | None) -> bool:
+    if where in ("training", "fine") and not can.matrices:
+        return False
+    inside = where in ("one", "inside", "training", "grid")
+    return not where or (can.predict and (inside or can.extrapolate))
+
+
 def _has_criterion(can: Capabilities, criterion: Criterion | None) -> bool:
     if can.lambdas == "own":
         return criterion in can.select[:1]
@@ -259,11 +266,9 @@ class Sketch:
         ("curve", "additive", "noise", "near_line", "line", "constant", "separated")
     )
     predict: str | None = _axis(
-        (None, "one", "inside", "grid", "outside", "far", "remote"),
+        (None, "one", "inside", "training", "grid", "fine", "outside", "far", "remote"),
         (None, "inside"),
-        lambda can, where: (
-            not where or (can.predict and (can.extrapolate or where in ("one", "inside", "grid")))
-        ),
+        _has_new_rows,
     )
     method: str | None = _axis((None, "backfit"), (), _option("method"))
     start: bool | None = _axis((None, True), (), _option("start"))

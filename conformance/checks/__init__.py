@@ -14,6 +14,7 @@ from exactgam.conformance.checks import (
     invariance,
     named,
     outputs,
+    own_basis,
     selection,
     terms,
     uniqueness,
@@ -24,6 +25,7 @@ from exactgam.errors import InputError
 
 _MODULES = (
     fits,
+    own_basis,
     terms,
     everyday,
     named,

@@ -4,7 +4,13 @@ Each grades the fitted values of its own cases. The other checks grade the rest 
 """
 
 from exactgam.conformance.cases.everyday_data import VARIABLES
-from exactgam.conformance.cases.sketch import Recipe, families_where, is_limited
+from exactgam.conformance.cases.sketch import (
+    SMOOTHS,
+    Recipe,
+    every_basis,
+    families_where,
+    is_limited,
+)
 from exactgam.conformance.checks.check import Check
 from exactgam.conformance.checks.fits import OTHER_FAMILY
 
@@ -21,9 +27,10 @@ EVERYDAY: Recipe = {
 }
 """Smooths of covariates in natural units, on 50 to 200 rows."""
 
+_ANY_BASIS: Recipe = {**EVERYDAY, "basis": lambda: (*SMOOTHS * 3, *every_basis())}
 _Y_UNITS: Recipe = {"y_scale": (1e-5, 1e5)}
-_GLM: Recipe = {**EVERYDAY, "family": OTHER_FAMILY["family"], "terms": (1, 2), "size": (5, 6, 7)}
-_LARGE: Recipe = {**EVERYDAY, "terms": (1, 2), "size": (6, 8)}
+_GLM: Recipe = {**_ANY_BASIS, "family": OTHER_FAMILY["family"], "terms": (1, 2), "size": (5, 6, 7)}
+_LARGE: Recipe = {**EVERYDAY, "basis": (*SMOOTHS * 4, "linear"), "terms": (1, 2), "size": (6, 8)}
 
 
 def _everyday(name: str, summary: str, cases: int, *recipes: Recipe) -> Check:
@@ -33,11 +40,11 @@ def _everyday(name: str, summary: str, cases: int, *recipes: Recipe) -> Check:
 CHECKS = (
     _everyday(
         "units",
-        "Smooths of ages, years, incomes, concentrations, timestamps and populations are right.",
-        18,
-        *({**EVERYDAY, "units": (name,)} for name in VARIABLES),
-        {**EVERYDAY, **_Y_UNITS},
-        {**EVERYDAY, "y_shift": (1e3,)},
+        "Terms in ages, years, incomes, concentrations, timestamps and populations are right.",
+        27,
+        *({**_ANY_BASIS, "units": (name,)} for name in VARIABLES),
+        {**_ANY_BASIS, **_Y_UNITS},
+        {**_ANY_BASIS, "y_shift": (1e3,)},
     ),
     _everyday(
         "parametric",
@@ -66,7 +73,7 @@ CHECKS = (
         3,
         {**_LARGE, "many": (4900,), "terms": (1,), "ties": (None,), "offset": (False,)},
         {**_LARGE, "many": (1100,)},
-        {**_GLM, "many": (1100,), "terms": (1,)},
+        {**_GLM, **_LARGE, "family": _GLM["family"], "many": (1100,), "terms": (1,)},
     ),
     Check(
         "coverage.pairs",

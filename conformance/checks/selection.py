@@ -78,8 +78,10 @@ def _optimal(trial: Trial) -> Grade | None:
 
 def _moved(trial: Trial, index: int) -> bool:
     """Whether a λ that was to be fixed is reported as another. A library may rescale its own."""
+    if trial.reply.terms or trial.reply.matrices:
+        return False
     used, given = trial.truth.stated.lambdas[index], trial.problem.lambdas[index]
-    return trial.reply.terms is None and not math.isclose(used, given, rel_tol=1e-9)
+    return not math.isclose(used, given, rel_tol=1e-9)
 
 
 def _shortcut(

@@ -231,6 +231,9 @@ def _beyond_us(topic: str, error: Exception) -> Grade:
 
 def _grades(trial: Trial, owner: Check | None) -> Iterator[tuple[Check, Grade]]:
     """The fit's grade, and then each judge's, skipping those that an earlier fault would spoil."""
+    if trial.unusable_matrices:
+        yield CHECKS["basis.own_matrices"], holds("matrices", trial.unusable_matrices)
+        return
     try:
         check, grade = _fit_check(trial, owner), _fairly(trial, _fit_grade(trial))
     except _BEYOND_US as error:

@@ -16,7 +16,7 @@ from exactgam.conformance.running.records import Comparison, Diagnosis
 from exactgam.conformance.subjects.capabilities import constraint_matters
 from exactgam.conformance.subjects.protocol import Description, Reply
 from exactgam.conformance.truth import Compared, Truth
-from exactgam.errors import ExactgamError
+from exactgam.errors import ExactgamError, InputError
 from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.arithmetic.linalg import generalised_inverse
@@ -53,7 +53,26 @@ class Trial:
     ) -> None:
         self.problem, self.reply, self.description = problem, reply, description
         self.digits, self.suspects, self._ask = digits, suspects or diagnosis.Suspects(), ask
-        self.options, self.can = problem.options or Options(), description.capabilities
+        self.can, self.conventions = description.capabilities, description.conventions
+        if reply.matrices is not None:
+            self.conventions += reply.matrices.conventions
+
+    @cached_property
+    def unusable_matrices(self) -> str | None:
+        """Why the reply's own matrices state no problem, if they do not."""
+        try:
+            _ = self.reply.matrices and self._solved
+        except InputError as error:
+            return str(error)
+        except Undecided:
+            pass
+        return None
+
+    @cached_property
+    def options(self) -> Options:
+        """The options that were asked for, with any `fixed` counted among the reply's own λ."""
+        own = self.reply.matrices is not None and not self.unusable_matrices
+        return (self._solved if own else self.problem).options or Options()
 
     @property
     def chooses_lambdas(self) -> bool:
@@ -74,6 +93,8 @@ class Trial:
     def unknown(self) -> str | None:
         """Why the reply does not tell which problem it answers, or None if it does."""
         reply, single = self.reply, self.options.select == "gcv" or len(self.problem.lambdas) == 1
+        if reply.matrices is not None:
+            return None
         if self.chooses_lambdas and not (reply.lambdas or reply.terms or (single and reply.fitted)):
             return "the subject chose λ, but reports neither `lambdas` nor `terms`"
         if self.problem.estimates_parameter and reply.family_parameter is None:
@@ -86,7 +107,7 @@ class Trial:
         sizes = [sum(term.size for term in p.explicit().terms) for p in (solved, self.problem)]
         if sizes[0] > sizes[1] + MOST_EXTRA_COEFFICIENTS:
             raise Undecided("the reported terms have too many coefficients to solve exactly")
-        if self.chooses_lambdas and self.reply.lambdas and not self.invalid:
+        if self.reply.lambdas and self.chooses_lambdas and not self.invalid:
             return solved.with_lambdas(lam or 0.0 for lam in self.reply.lambdas)
         return solved
 
@@ -95,7 +116,7 @@ class Trial:
         truth = Truth(solved, estimate=reply.family_parameter if estimated else None)
         if reply.status != "ok" or not reply.fitted or self.unknown or self.invalid:
             return truth
-        if self.chooses_lambdas and not (reply.lambdas or reply.terms):
+        if self.chooses_lambdas and not (reply.lambdas or reply.terms or reply.matrices):
             return _at_recovered_lambda(truth, reply.fitted)
         if solved.convex or not truth.exists or self._misfit(truth) <= 10.0**-self.digits:
             return truth
@@ -129,7 +150,7 @@ class Trial:
     @cached_property
     def conventional(self) -> Truth:
         """The truth under the conventions that the subject declares."""
-        declared = [VARIANTS[name] for name in self.description.conventions if name in VARIANTS]
+        declared = [VARIANTS[name] for name in self.conventions if name in VARIANTS]
         return diagnosis.under(self.truth, declared) if declared else self.truth
 
     @cached_property
@@ -187,7 +208,7 @@ class Trial:
         return self._diagnosed(quantity, got, stated)
 
     def _diagnosed(self, quantity: str, got: Answer, stated: Compared) -> Grade | None:
-        digits, declared = self.promised_digits, self.description.conventions
+        digits, declared = self.promised_digits, self.conventions
         compared = self.assumed.compare(quantity, got, digits) if self.assumed.variants else stated
         if not compared:
             return None
@@ -222,7 +243,7 @@ class Trial:
         compared = closest.compare(quantity, got, self.promised_digits)
         if closest is self.assumed or not compared or compared.verdict == "wrong":
             return self._against(closest, quantity, got)
-        named = diagnosis.diagnosis(closest, quantity, got, self.description.conventions)
+        named = diagnosis.diagnosis(closest, quantity, got, self.conventions)
         self.assumed = closest
         return replace(self._against(self.conventional, quantity, got), diagnosis=named)
 

@@ -8,9 +8,10 @@ from typing import Any
 from flint import fmpq, fmpq_mat, nmod_mat
 
 from exactgam.problem import Problem
-from exactgam.reference.arithmetic.linalg import hstack
+from exactgam.reference.arithmetic.linalg import hstack, nonzeros, pivots, projector, sparse, take
 from exactgam.reference.model.normal_equations import Data, System
 from exactgam.values.columns import rationals
+from exactgam.values.numbers import to_fmpq
 
 _ROUNDING = Fraction(1, 2**53)
 _PRIME = 2**61 - 1
@@ -66,6 +67,21 @@ def perturbed(problem: Problem, seed: int, covariates: bool = True) -> Problem:
         update={"data": move(problem.data), "predict": move(problem.predict)}
     )
     return moved.with_lambdas(map(free, problem.lambdas))
+
+
+def with_penalties_moved(system: System) -> System:
+    """The system with each rounded penalty moved, within its range, as far as restoring it did."""
+    changes = [0.0] * len(system.lambdas)
+    for penalty in system.data.problem.penalties:
+        changes[penalty.lambda_index] = max(changes[penalty.lambda_index], penalty.form.change)
+    entries = []
+    for lam, change, omega in zip(system.lambdas, changes, system.data.omegas, strict=True):
+        if change and 0 < lam < math.inf:
+            size = to_fmpq(Fraction(lam) * Fraction(change)) * max(map(abs, omega.matrix.entries()))
+            within = projector(take(omega.matrix, None, pivots(omega.matrix)))
+            entries += nonzeros(within * size, omega.start, omega.start)
+    size = system.design.size
+    return system.with_penalty(system.penalty + sparse(size, size, entries)) if entries else system
 
 
 def rank(data: Data) -> int:

@@ -4,10 +4,10 @@ Every default is that of the first version of the protocol. So an adapter is nev
 family, link or key that was added after it was written.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from exactgam.errors import InputError
 from exactgam.families import FamilyName, LinkName
@@ -28,6 +28,14 @@ _FIRST_FAMILIES: dict[str, tuple[str, ...]] = {
     "gamma": ("inverse", "log"),
 }
 _FIRST_CRITERIA = (None, "gcv", "gcv_per_term", "ubre", "reml")
+
+_WITH_OWN_BASIS = {
+    "bases": ("natural", "linear", "factor"),
+    "knots": "own",
+    "min_rows": 40,
+    "min_distinct": 20,
+    "wide": False,
+}
 
 Feature = Literal[
     "penalties",
@@ -137,6 +145,19 @@ class Capabilities(Record):
     reports: tuple[Annotated[str, _one_of(ON_REQUEST)], ...] = Field(
         (), description="The result keys that it gives when the option `report` names them."
     )
+
+    matrices: bool = Field(
+        False,
+        description="Whether replies bring their own `matrices`, so that the library may use any "
+        "smooth in place of the one asked for. This changes the defaults to suit a library's own.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _own_defaults(cls, given: object) -> object:
+        if not (isinstance(given, Mapping) and given.get("matrices") is True):
+            return given
+        return {**_WITH_OWN_BASIS, "lambdas": "own" if given.get("select") else "given", **given}
 
     @property
     def every_feature(self) -> set[str]:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -20,6 +20,9 @@ from pydantic import (
     model_validator,
 )
 
+from exactgam.auditing.arrays import Matrix
+from exactgam.auditing.fit_file import FitFile
+from exactgam.conformance.subjects import own_matrices
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.errors import InputError
 from exactgam.problem import Problem
@@ -145,6 +148,14 @@ else:
     )
 
 
+_BY_TERM = [name for name, key in KEYS.items() if {"terms", "lambdas"} & set(key.shape)]
+_BY_TERM += ["intercept", "concurvity", "terms"]
+
+
+def _new_rows(problem: Problem) -> int:
+    return len(next(iter(problem.predict.values()))) if problem.predict else 0
+
+
 class Reply(_Numbers):
     """The answer to `fit`: any key of a result, in doubles. Null means that none is offered.
 
@@ -158,6 +169,10 @@ class Reply(_Numbers):
     terms: Annotated[tuple[Term, ...], BeforeValidator(_hex_decoded)] | None = Field(
         None, description="The terms really used, where the library chose its knots or λ."
     )
+    matrices: FitFile | None = Field(
+        None, description="The library's own design and penalties, in place of `terms`."
+    )
+    predicted_design: Matrix | None = Field(None, description="That design at `predict`.")
     snippet: Snippet | None = None
     unique: StrictBool | None = None
     certificate: Bounds | None = None
@@ -179,6 +194,8 @@ class Reply(_Numbers):
 
         A reported term that states no constraint has the one that was asked for.
         """
+        if self.matrices is not None:
+            return own_matrices.as_problem(self.matrices, self.predicted_design, problem)
         if self.terms is None:
             return problem
         terms = [
@@ -189,8 +206,25 @@ class Reply(_Numbers):
             terms=terms, options=problem.options and problem.options.replace(start=None)
         )
 
+    def _with_answers(self, fit: FitFile, problem: Problem) -> Self:
+        """The reply with the answers in its matrices, and with no key that is given by term."""
+        own_matrices.check_answers(fit, problem)
+        columns, new = fit.design.shape[1], self.predicted_design
+        if columns > len(problem.terms) * problem.rows + MAX_REPORTED_COEFFICIENTS:
+            raise InputError(f"`matrices` has {columns} columns, far more than were asked for")
+        if new is not None and new.shape != (shape := (_new_rows(problem), columns)):
+            raise InputError(f"`predicted_design` has the shape {new.shape}, not {shape}")
+        dropped = dict.fromkeys(_BY_TERM)
+        given = own_matrices.answers(fit, problem).items()
+        return self.model_copy(
+            update=dropped | {k: v for k, v in given if getattr(self, k) is None}
+        )
+
     def fitting(self, problem: Problem) -> Self:
         """This reply, once its terms and the lengths of its lists are seen to fit the problem."""
+        if self.matrices is not None:
+            self.model_copy(update={"matrices": None, **dict.fromkeys(_BY_TERM)}).fitting(problem)
+            return self._with_answers(self.matrices, problem)
         asked = problem.explicit().terms
         if self.terms is not None and [t.inputs for t in self.terms] != [t.inputs for t in asked]:
             raise InputError("`terms` must read the problem's columns, term by term")
@@ -200,7 +234,7 @@ class Reply(_Numbers):
             raise InputError(f"`terms` has {sum(sizes)} coefficients, far more than were asked for")
         lengths = {"terms": len(sizes), "rows": problem.rows, "lambdas": len(solved.lambdas)}
         if problem.predict:
-            lengths["new_rows"] = len(next(iter(problem.predict.values())))
+            lengths["new_rows"] = _new_rows(problem)
         lists = [(name, getattr(self, name), key.shape) for name, key in KEYS.items() if key.shape]
         lists.append(("concurvity", self.concurvity, ("terms",)))
         lists += [(f"other_ways.{name}", got, ("rows",)) for name, got in self.other_ways.items()]
@@ -226,13 +260,14 @@ def decode(line: str | bytes) -> dict[str, Any]:
     return message
 
 
-def read_reply(line: str | bytes, problem: Problem, reports: Collection[str] = ON_REQUEST) -> Reply:
+def read_reply(line: str | bytes, problem: Problem, can: Capabilities | None = None) -> Reply:
     """The reply on a line, whatever the line holds: a malformed one has crashed, and says why.
 
-    A key that is given on request is read only if the subject `reports` it, since an older adapter
-    may use its name for something else. `reml` has always been a key.
+    `matrices` and the keys on request are read only if the subject declares them, since an older
+    adapter may use their names for something else. `reml` has always been a key.
     """
-    unread = set(ON_REQUEST) - {"reml", *reports}
+    unread = set(ON_REQUEST) - {"reml", *(can.reports if can else ON_REQUEST)}
+    unread |= {"matrices", "predicted_design"} if can and not can.matrices else set()
     try:
         keys = {key: value for key, value in decode(line).items() if key not in unread}
         return Reply.parse(keys).fitting(problem)

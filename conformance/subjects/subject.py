@@ -63,7 +63,7 @@ class Subject(ABC):
             )
         except Broken as broken:
             return broken.reply
-        return read_reply(line, problem, can.reports)
+        return read_reply(line, problem, can)
 
     def __enter__(self) -> Self:
         return self

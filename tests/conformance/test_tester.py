@@ -12,6 +12,7 @@ from exactgam.conformance.subjects.subject import FunctionSubject
 from tests.conformance import precise
 from tests.conformance.backfitter import Backfitter
 from tests.conformance.dense import Dense
+from tests.conformance.own_basis import OwnBasis
 from tests.conformance.spoilt import WRONG
 
 
@@ -40,8 +41,9 @@ def test_a_wrong_implementation_is_caught_by_the_default_cases_of_its_check(impl
         (Dense.adapter(), None),
         (precise.fit, ["basis", "penalty", "concurvity", "solve.combined", "solve.mixed_lambda"]),
         (Backfitter.adapter(), ["convergence", "uniqueness"]),
+        (OwnBasis.adapter(), ["basis", "everyday.units", "prediction", "selection.optimum"]),
     ],
-    ids=["dense", "precise", "backfit"],
+    ids=["dense", "precise", "backfit", "own basis"],
 )
 def test_a_correct_implementation_is_never_wrong(fit, checks):
     run = check(from_function(fit, isolate=False), profile="quick", seed=7, checks=checks)
