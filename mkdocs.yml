@@ -70,6 +70,8 @@ nav:
   - Exact answers:
       - docs/problem-file.md
       - docs/reference.md
+      - docs/families.md
+      - docs/readings.md
       - docs/referee.md
       - docs/worked-examples.md
       - docs/theory.md
@@ -84,3 +86,4 @@ nav:
       - CHANGELOG.md
   - Working on exactgam:
       - docs/architecture.md
+      - docs/extending.md

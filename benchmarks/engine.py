@@ -33,9 +33,11 @@ def command(name):
 
 
 def can_do(name, work):
+    if name not in ("discrete bam", "smooth.spline") and work.job == "fit" and work.rows > 10**5:
+        return False  # The others take minutes here.
     if (name == "smooth.spline") != (work.job == "spline"):
         return False
-    if work.shape in ("tensor", "factor"):
+    if work.shape != "plain" or work.family == "nb":
         return name.endswith("bam")
     return name != "statgpu" or work.family == "gaussian"
 
@@ -47,6 +49,8 @@ def measure(name, folder, limit):
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         start_new_session=True,
+        # Discrete bam has threads of its own, and is slowed by those of its BLAS.
+        env=os.environ | ({"OPENBLAS_NUM_THREADS": "1"} if name == "discrete bam" else {}),
     ) as process:
         try:
             _, errors = process.communicate(timeout=limit)
@@ -79,6 +83,7 @@ def compare(work, peers, limit):
             else:
                 figures, fitted = outcome
                 cells += [f"{figures['warm']:.3g}", f"{figures['warm'] / own['warm']:.1f}"]
+                cells[-1] = f"{work.wanted:g} wanted" if name == "exactgam" else cells[-1]
                 cells += [f"{figures['cold']:.3g}", f"{figures['memory']:.0f}"]
                 cells += [
                     f"{np.sqrt(np.mean((fitted - to) ** 2)):.2g}"

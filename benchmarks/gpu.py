@@ -62,7 +62,7 @@ def resident():
         Workload(10**7, 10),
         Workload(10**8, 10),
         Workload(10**7, 10, "binomial"),
-        Workload(10**7, 10, shape="skewed"),
+        Workload(10**7, 10, x="lognormal"),
     ):
         x, y, truth = work.draw(cp)
         warm, first, model = best(lambda work=work, x=x, y=y: fit(work, x, y))

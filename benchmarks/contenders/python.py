@@ -18,11 +18,8 @@ def exactgam(work):
     gam = exactgam.GAM
     if work["job"] == "spline":
         return lambda x, y: exactgam.SmoothingSpline().fit(x, y)
-    if work["shape"] not in ("tensor", "factor"):
-        return lambda x, y: gam(
-            work["functions"], select="reml", family=work["family"], device="cpu"
-        ).fit(x, y)
-    return lambda x, y: gam(formula=work["formula"], select="reml", device="cpu").fit(x, y)
+    settings = {"formula": work["formula"], "family": work["family"], "device": "cpu"}
+    return lambda x, y: gam(select="reml", **settings).fit(x, y)
 
 
 def gamrs(work):

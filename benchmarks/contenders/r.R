@@ -6,7 +6,7 @@ work <- jsonlite::fromJSON("work.json")
 x <- matrix(readBin("x.bin", "double", work$rows * work$terms), ncol = work$terms, byrow = TRUE)
 data <- setNames(as.data.frame(x), paste0("x", seq_len(work$terms) - 1))
 data$y <- readBin("y.bin", "double", work$rows)
-if (work$shape == "factor") data$x0 <- factor(data$x0)
+if (work$levels > 0) data$x0 <- factor(data$x0)
 rm(x)
 invisible(gc())
 
@@ -25,7 +25,7 @@ if (name == "smooth.spline") {
   discrete <- name == "discrete bam"
   threads <- if (discrete) 2 else 1
   formula <- as.formula(sub("factor(x0)", "x0", work$formula, fixed = TRUE))
-  fit <- function(data) bam(formula, family = work$family, data = data, discrete = discrete,
+  fit <- function(data) bam(formula, family = get(work$family)(), data = data, discrete = discrete,
                             nthreads = threads)
   mean_of <- function(model, data) predict(model, data, type = "response", n.threads = threads)
 }

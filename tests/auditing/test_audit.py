@@ -180,6 +180,7 @@ def test_an_answer_that_is_not_a_number_is_wrong(key):
         ({"weights": np.full(200, np.nan)}, "weights, row 1: the value is missing"),
         ({"design": np.full((200, 15), np.nan)}, "the design has an entry that is missing"),
         ({"design": "design.npy"}, "only a fit file on disk"),
+        ({"design": {"shape": [2e9, 1], "rows": 0, "columns": 0, "values": 1}}, "in keeping"),
         ({"family": "gaulss"}, "location-scale"),
         ({"family": "nb"}, "give the fit's theta"),
         ({"answers": {}}, "nothing can be audited"),

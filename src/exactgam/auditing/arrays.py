@@ -79,6 +79,8 @@ def _sparse(given: Mapping[str, object], info: ValidationInfo) -> scipy.sparse.c
     if any(not np.all((abs(part) < 2**31) & (part == np.rint(part))) for part in whole):
         raise InputError("a sparse matrix's shape, rows and columns must be whole numbers")
     shape, rows, columns = (part.astype(np.intp) for part in whole)
+    if len(shape) != 2 or shape.max() > 1000 * (len(values) + 10):
+        raise InputError("a sparse matrix's shape must be two numbers, in keeping with its entries")
     return scipy.sparse.csr_array((values, (rows, columns)), shape=tuple(shape))
 
 
