@@ -15,7 +15,7 @@ from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, t
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.predictor import Predictor
-from exactgam.engines.solvers import family_passes, separation
+from exactgam.engines.solvers import family_passes, separation, whitening
 from exactgam.engines.solvers.backfit import Backfitting
 from exactgam.engines.solvers.factorisations import Failure, System
 from exactgam.engines.solvers.minimiser import minimise
@@ -305,6 +305,7 @@ def _finish(model: Model, objective: Objective, solution: Solution) -> Fit:
     system.check()
     if not objective.likelihood.canonical:
         system = objective.factorise(system.penalty, ACCURATE, fisher=True)
+    system = whitening.corrected(objective, system)
     if not math.isfinite(solution.deviance + solution.penalty + system.edf):
         raise Failure("non_finite", "the solution overflows")
     return Fit(model, objective, solution, system)

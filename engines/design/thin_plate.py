@@ -28,6 +28,7 @@ from exactgam.engines.design import radial
 from exactgam.engines.design.bases import Basis, Margin, Roughness, RowMap, Setting, margin_of
 from exactgam.engines.design.eigenbasis import identity, orthonormal, solutions
 from exactgam.engines.design.pieces import Roundings, Table, lanes
+from exactgam.engines.devices import memory
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_THIN_PLATE_KNOTS
 from exactgam.terms import ThinPlate
@@ -261,6 +262,8 @@ def _basis(knots: _Knots, functions: _Functions) -> Basis:
 def _built(
     points: tuple[tuple[Fraction, ...], ...], order: int, size: int
 ) -> tuple[_Knots, _Functions, Basis]:
+    count, dense = len(points), len(points[0]) > 1
+    memory.require(8 * count * (2 * count * dense + 30 * order * size), "this thin plate spline")
     knots = _Knots(points, order)
     functions = _functions(knots, size)
     vars(knots).pop("matrix", None)  # It is large, and no longer needed.

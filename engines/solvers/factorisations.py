@@ -195,7 +195,9 @@ class Revealing(System):
     """In double-double: G = UᵀΔU by pivoting, with U unit upper triangular.
 
     In the coordinates t = Uθ, G is the diagonal Δ, and the pivot order leaves the scaled H well
-    conditioned. Doubles then suffice for the rest, whatever the range of the penalties.
+    conditioned. Doubles then suffice for the rest, whatever the range of the penalties. `error`
+    is the relative rounding of the worst pivot. Unless a tiny λ alone settles a direction, that is
+    `correctable`: see `whitening`.
     """
 
     def __init__(self, quadratic: Quadratic, penalty: Floats) -> None:
@@ -225,9 +227,11 @@ class Revealing(System):
         self._dropped = np.maximum(abs(pivots.hi[kept]), self._noise / 1000)[rank:]
         self._pivots = pivots[kept] * (np.arange(self.rank) < rank)
         self._weights = penalty[self._order]
-        # A pivot that stands clear of its rounding may still have too few digits for the EDF.
+        # A pivot that stands clear of its rounding may still have too few digits.
         rounding = self._noise[:rank] * (DD_EPSILON / self._resolution)
-        self.doubtful = bool((rounding > 1e-9 * (self._pivots.hi + self._weights)[:rank]).any())
+        self.error = float((rounding / (self._pivots.hi + self._weights)[:rank]).max(initial=0.0))
+        self.correctable = not (self._dropped > 1e-7 * self._weights[rank:]).any()
+        self.doubtful = self.error > (1e-4 if self.correctable else 1e-12)
         inverse = lapack.dtrtri(self._upper.hi, unitdiag=True)[0] if self.rank else self._upper.hi
         self._rough = np.sqrt(self._weights)[:, None] * inverse
         try:

@@ -17,6 +17,7 @@ from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.layout import Layout
+from exactgam.engines.devices import memory
 from exactgam.engines.families import Likelihood
 from exactgam.engines.solvers import family_passes, subspaces
 from exactgam.engines.solvers.error_bound import ACCURATE as ACCURATE
@@ -76,6 +77,13 @@ def _first_guess(model: Model) -> float | None:
     return 1.0 if low < 1 < high else (low + high) / 2
 
 
+def _check_memory(size: int) -> None:
+    """Refuse a fit whose p × p matrices will not fit. Each thread sums two of its own."""
+    if size > 500:
+        matrices = 20 + 2 * devices.get("cpu").threads
+        memory.require(8 * matrices * size**2, f"a model with {size:,} coefficients")
+
+
 class Objective:
     """The `first` and the latest expansion of the deviance, and the precision that they need.
 
@@ -91,6 +99,7 @@ class Objective:
         names = (model.response, model.offset or model.response, *linear)
         task = partial(passes.totals, self.response, names, bool(linear) and not self.gaussian)
         self.layout = Layout(model)
+        _check_memory(self.layout.size)
         survey = Survey.of(self.layout)
         totals, *moments = rows.fold(partial(passes.together, (task, survey.task)), passes.add)
         if not np.isfinite(totals).all():

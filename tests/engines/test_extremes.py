@@ -1,11 +1,18 @@
 """Inputs at the edge of what doubles and double-doubles can tell apart."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.interpolate import BSpline
 
 from exactgam import Options, engines, reference
+from exactgam.engines.answer import result_of
+from exactgam.engines.certificate import certify
+from exactgam.engines.data.inputs import encode
+from exactgam.engines.data.rows import TableRows
+from exactgam.engines.fitting import fit
 from exactgam.errors import LimitError
 from tests.engines.awkward import (
     CYCLIC,
@@ -131,3 +138,54 @@ def test_only_the_undetermined_coefficients_are_none(name):
     assert result.unique is False
     for key in ("coefficients", "term_edf"):
         np.testing.assert_allclose(flat(getattr(result, key)), flat(getattr(exact, key)), 1e-11)
+
+
+@pytest.mark.parametrize("far", [1e6, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e16, 1e20])
+@pytest.mark.parametrize("family", ["gaussian", "gamma"])
+def test_a_row_far_outside_the_knots_costs_no_digits_or_the_fit_is_not_ok(far, family):
+    data = {"x": [0, 0.2, 0.4, 0.5, 0.7, 0.9, far], "y": [1, 2, 5, 3, 4, 1, 2]}
+    term = natural(lam=0.001, knots=[0, 0.3, 0.6, 1])
+    given = problem(term, data=data, rows=7, predict=None, family=family)
+    result = engines.solve(given)
+    if result.status == "ok" or far <= 1e12:
+        assert_matches_reference(given, result, ["fitted", "edf", "standard_errors", "rss"])
+
+
+def test_integers_that_are_no_doubles_enter_exactly(device):
+    x = 1_700_000_000 * 10**9 + np.random.default_rng(0).integers(0, 3600 * 10**9, 24)
+    knots = [int(x.min()), int(np.sort(x)[12]), int(x.max())]
+    given = problem(natural(lam=1e30, knots=knots), data={"x": x}, predict=None)
+    for column in (x, x.astype(np.uint64), x.astype(object)):
+        rows = TableRows(encode(given, dict(given.data, x=column), given.inputs), device)
+        result = result_of(given, fitted := fit(given.model, rows), rows, device)
+        result = replace(result, certificate=certify(fitted))
+        assert_certificate_holds(result, assert_matches_reference(given, result))
+
+
+def test_sizes_at_which_low_parts_underflow_get_no_false_certificate():
+    s = 3 * 2.0**1020
+    data = {"x": [s * (1 - 2.0**-30), s * (1 - 2.0**-31), s, 2 * s], "y": [1, 3, 2, 4]}
+    term = pspline(lam=0, degree=1, knots=[0, 0, s, 2 * s, 2 * s])
+    with pytest.raises(LimitError, match="double"):
+        engines.solve(problem(term, data=data, rows=4, predict=None))
+    tiny = {"v": [f"{v:.2f}e-320" for v in V], "z": [1e300] * 24}
+    with pytest.raises(LimitError, match="double"):
+        engines.solve(problem(LINE | {"by": "z"}, data=tiny, predict=None))
+    given = problem(LINE | {"by": "z"}, data={"v": V * 1e-270, "z": [1e270] * 24}, predict=None)
+    assert_matches_reference(given, result := engines.solve(given))
+    assert result.certificate is None
+    assert "too small" in result.message
+
+
+def test_rounding_the_root_of_a_penalty_changes_no_fit_by_more_than_rounding():
+    """Two Gauss–Legendre points on each span integrate the square of a straight f″ exactly."""
+    breaks = np.linspace(0, 8, 8)
+    knots = np.concatenate([[0] * 3, breaks, [8] * 3])
+    points = (breaks[:-1, None] + (1 + np.array([-1, 1]) / 3**0.5) * 4 / 7).ravel()
+    root = BSpline(knots, np.eye(10), 3)(points, 2) * (4 / 7) ** 0.5
+    plain, rounded = (
+        engines.solve(problem(pspline(lam=30, knots=knots, penalty=penalty)))
+        for penalty in ({"derivative": 2}, {"root": root})
+    )
+    assert rounded.edf == pytest.approx(plain.edf, abs=1e-12)
+    assert rounded.fitted == pytest.approx(plain.fitted, abs=1e-12)
