@@ -130,10 +130,12 @@ class TermTests:
     def test(self, own: slice, edf: float) -> TermTest | None:
         """The test that these working coordinates are zero. `edf` is their share of the EDF.
 
-        There is none if they add nothing to the other terms, or if the fit has no residuals.
+        There is none if they add nothing to the other terms, if a shape holds them at zero, or if
+        the fit has no residuals.
         """
         penalty, scale = self._penalty[own], self._fit.scale
-        if not (scale and len(penalty) and (penalty.any() or edf > 0.5)):
+        held = self._fit.on_face and edf < 1e-9
+        if held or not (scale and len(penalty) and (penalty.any() or edf > 0.5)):
             return None
         return self._variance_test(own, scale) if penalty.all() else self._wald(own, edf, scale)
 

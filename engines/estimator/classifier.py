@@ -25,6 +25,7 @@ from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.formula.design import Design, Part
 from exactgam.engines.estimator.formula.knots import even_bspline
 from exactgam.engines.estimator.formula.reader import Formula
+from exactgam.engines.estimator.inference.summary import Summary
 from exactgam.engines.estimator.outcomes import NoMinimiserError
 from exactgam.engines.estimator.parameters import refusing_unknown
 from exactgam.engines.estimator.results import Column, Data, Lam, TermName
@@ -32,6 +33,7 @@ from exactgam.engines.estimator.training import train
 from exactgam.errors import InputError
 from exactgam.problem import Model
 from exactgam.terms import Factor, Linear, Random
+from exactgam.values.numbers import shown
 
 
 @dataclass(frozen=True)
@@ -212,6 +214,13 @@ class GAMClassifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[
         from sklearn.metrics import accuracy_score
 
         return float(accuracy_score(y, self.predict(X, offset), sample_weight=sample_weight))
+
+    def summary(self) -> Summary:
+        """As `GAM.summary`, with the class that is modelled."""
+        text = super().summary()
+        return Summary(
+            f"{text}\nThe model is of the probability of class {shown(self.classes_.tolist()[1])}."
+        )
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

@@ -64,7 +64,7 @@ class Estimator(Analysis):
     def _settings(self, outline: Model) -> Settings:
         if self.df is not None and self.select is not None:
             raise InputError("give select or df, not both")
-        select = parameters.criterion(self.select, outline, self.formula is not None)
+        select = parameters.criterion(self.select, outline, self.formula is not None or self.shrink)
         sweeps = None if self.max_sweeps is None else whole("max_sweeps", self.max_sweeps)
         options = parameters.solver_options(
             str(self.method), select, sweeps, positive("gamma", self.gamma)

@@ -76,6 +76,7 @@ class Statistics:
     dropped: tuple[int, ...] = ()
     shortfall: str | None = None
     estimated_parameter: bool = False
+    shape_binds: bool = False
     extremes: tuple[Extreme, ...] = ()
     choice: Choice | None = None
 

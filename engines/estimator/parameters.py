@@ -114,21 +114,21 @@ def _arguments(call: syntax.Node, record: Family) -> dict[str, object]:
     }
 
 
-def criterion(select: object, outline: Model, formula: bool) -> Criterion:
+def criterion(select: object, outline: Model, mixed: bool) -> Criterion:
     """The criterion that `select` names, or the default for a model of this family.
 
-    A formula's penalties are each in the units of their own x, so one λ for all would mean nothing:
-    there "gcv" chooses each λ, as in mgcv.
+    Where the penalties are `mixed`, as a formula's are in their units, one λ for all would mean
+    nothing: there "gcv" chooses each λ, as in mgcv.
     """
     if select is None:
-        return "gcv" if outline.least_squares and not formula else "reml"
+        return "gcv" if outline.least_squares and not mixed else "reml"
     if isinstance(select, bool):
         raise InputError(f"select names the criterion: for mgcv's select, write shrink={select}")
     if (name := str(select).lower()) == _GCV_OR_UBRE:
         return "ubre" if outline.distribution.known_scale else "gcv_per_term"
     if name not in _CRITERIA:
         raise InputError(f"select: unknown value {shown(select)}: {suggestion(select, _CRITERIA)}")
-    return "gcv_per_term" if name == "gcv" and formula else _CRITERIA[name]
+    return "gcv_per_term" if name == "gcv" and mixed else _CRITERIA[name]
 
 
 @lru_cache(maxsize=64)

@@ -14,20 +14,18 @@ from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.extreme_levels import Extreme
 from exactgam.engines.estimator.fitted import Bounds, Fitted, Statistics
-from exactgam.engines.estimator.formula.design import Design, Part, lambda_numbers
+from exactgam.engines.estimator.formula.design import SAMPLE_ROWS, Design, Part, lambda_numbers
 from exactgam.engines.estimator.inference import identify
-from exactgam.engines.estimator.inference.details import FitDetails
+from exactgam.engines.estimator.inference.details import FitDetails, is_parametric
 from exactgam.engines.estimator.outcomes import ERRORS
 from exactgam.engines.estimator.parameters import Settings
 from exactgam.engines.fitting import Fit, fit
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection import Choice
 from exactgam.engines.solvers.separation import Separated
+from exactgam.errors import InputError
 from exactgam.problem import Model, check_weights
 from exactgam.terms import Linear
-
-SAMPLE_ROWS = 5_000
-"""The most training rows that a fitted model keeps in memory, for its plots and checks."""
 
 _CAUTION = 1.4
 """The usual γ against overfitting."""
@@ -125,6 +123,10 @@ def train(table: Table, outline: Model, design: Design, settings: Settings) -> F
         raise ERRORS[failure.status](str(named)) from None
     except Failure as failure:
         raise ERRORS[failure.status](str(failure)) from None
+    except InputError as error:  # The engine knows a term only by its basis.
+        for term, label in zip(terms, labels, strict=True):
+            error.args = (str(error).replace(term.label, label),)
+        raise
 
 
 def _selection(solved: Fit, choice: Choice | None) -> str:
@@ -182,6 +184,7 @@ def _detach(
         one_lambda=choice is None or choice.df is not None or choice.criterion == "gcv",
         converged=solved.converged,
         shortfall=solved.message,
+        shape_binds=solved.on_face,
         estimated_parameter=objective.model.estimates_parameter,
         unique=solved.unique,
         shared=rule.terms if rule else (),
@@ -215,7 +218,10 @@ def _with_extremes(fitted: Fitted, model: Model, table: Table) -> Fitted:
     null = fit(constant, table.rows(constant, constant.inputs))
     n, edf = null.objective.n, s.edf + len(s.extremes)
     columns = {name for own in s.extremes for name in own.columns}
-    unique = fitted.loose is None and all(columns & set(model.terms[j].inputs) for j in s.shared)
+    shared = (model.terms[j] for j in s.shared)
+    unique = fitted.loose is None and all(
+        is_parametric(t) or columns & set(t.inputs) for t in shared
+    )
     statistics = replace(
         s,
         n=n,

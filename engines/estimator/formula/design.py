@@ -14,6 +14,9 @@ from exactgam.errors import InputError
 from exactgam.terms import BaseTerm, Lambda, place_penalties
 from exactgam.values.numbers import exact, is_number, shown
 
+SAMPLE_ROWS = 5_000
+"""The most training rows that stand for all: in placing knots, and in plots and checks."""
+
 
 class Survey(NamedTuple):
     """The training rows, the range of each numeric column, and the knots that the user gave."""

@@ -18,6 +18,7 @@ from exactgam.engines.data.rows import Chunk
 from exactgam.engines.estimator.data import survey
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
+from exactgam.engines.estimator.formula.design import SAMPLE_ROWS
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_COEFFICIENTS, MAX_DENSE_KNOTS
 from exactgam.penalties import Penalty
@@ -26,8 +27,6 @@ from exactgam.terms import BSpline, Lambda, ThinPlate
 _BINS, _CROWD = 16, 0.3
 """A column is crowded if one of so many equal parts of its range holds over this share of the rows.
 Of 10⁸ normal values, the fullest part holds 0.28."""
-
-_SAMPLE = 10_000
 
 _FAR = 1e4
 """In units of the range of the middle 80% of a column's distinct values."""
@@ -195,9 +194,9 @@ def crowded(table: Table, extents: Mapping[str, Extent]) -> set[str]:
     extents = {x: own for x, own in extents.items() if 1e-300 < own.high - own.low < math.inf}
     if not extents:
         return set()
-    sample = table.thinned(_SAMPLE) if table.size > 4 * _SAMPLE else table
+    sample = table.thinned(SAMPLE_ROWS)
     shares = _fullest(sample, extents)
-    if sample is not table and abs(shares - _CROWD).min() < 2.5 / math.sqrt(sample.size):
+    if sample.size < table.size and abs(shares - _CROWD).min() < 2.5 / math.sqrt(sample.size):
         shares = _fullest(table, extents)
     return {x for x, share in zip(extents, shares, strict=True) if share > _CROWD}
 

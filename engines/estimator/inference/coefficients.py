@@ -96,6 +96,7 @@ def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coeffici
     constant = np.add.reduceat(signs, starts) * model.intercept
     estimates = constant * predictor.intercept
     loadings = np.outer(constant, to_double(root[0] + predictor.centres @ root))
+    sizes = np.zeros(len(contrasts))
     if terms:
         names = {name for term in terms.values() for name in term.inputs}
         base = {name: levels.get(name, [Fraction(0)])[0] for name in names}
@@ -108,7 +109,11 @@ def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coeffici
             weights = np.add.reduceat(signs[:, None] * design, starts)
             estimates += to_double(weights @ predictor.coefficients[own])
             loadings += to_double(weights @ root[own])
+            sizes += abs(weights).sum(axis=1) * abs(to_double(root[own])).max()
     errors = np.linalg.norm(loadings, axis=1)
+    if fitted.statistics.unique is False:  # As with lm's NA: the rule holds these at zero.
+        held = errors <= 1e-10 * sizes
+        estimates, errors = np.where(held, np.nan, estimates), np.where(held, np.nan, errors)
     with np.errstate(all="ignore"):
         if fitted.statistics.extremes:
             limits = np.add.reduceat(signs * fitted.limits(table), starts)

@@ -129,6 +129,8 @@ def _notes(fitted: Fitted) -> Iterator[str | None]:
     model, s = fitted.model, fitted.statistics
     if model.lambdas:
         yield "Tests and standard errors are approximate: they take λ as given."
+    if s.shape_binds:
+        yield "A shape binds. Standard errors and tests take that as given, and so are too sure."
     if not model.convex:
         yield "With this family and link the objective is not convex: the minimum may be local."
     if not s.converged:

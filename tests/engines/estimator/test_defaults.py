@@ -195,6 +195,12 @@ def test_the_coefficient_table_is_that_of_least_squares_with_treatment_contrasts
     assert all(name in model.summary() for name in columns)
 
 
+def test_an_empty_cell_leaves_a_coefficient_out_of_the_table():
+    with pytest.warns(exactgam.NotUniqueWarning):
+        model = exactgam.fit(DATA[~(C & Q)], "gaussian ~ g*h")
+    assert model.coefficient_table().estimate.isna().tolist() == [False] * 5 + [True]
+
+
 def test_no_mean_or_band_leaves_the_familys_range(shared):
     model = exactgam.fit(shared("data/published/trees.csv"), "Volume ~ s(Girth)", family="gamma")
     new = {"Girth": [10, 24, 30]}

@@ -88,6 +88,11 @@ def test_a_shape_holds_and_is_the_references_fit(shape, order, sign):
         assert shape in model.summary()
 
 
+def test_a_term_that_its_shape_holds_flat_has_no_test():
+    model = fit("y ~ s(x) + s(z, shape='decreasing')", DATA.assign(y=DATA.y + 3 * DATA.z))
+    assert model.term_tests()["s(z)"] is None and "A shape binds" in model.summary()
+
+
 def test_an_ordered_categorical_gives_differences_from_its_first_level():
     ranked = DATA.assign(g=pd.Categorical(DATA.g, ["c", "a", "b"], ordered=True))
     model = fit("y ~ g + s(x) + s(x, by=g, k=5)", ranked)
@@ -175,6 +180,7 @@ def test_a_constant_column_leaves_predictions_open():
         ("y ~ s(x, id=1) + s(z, id=1, k=5)", "whose k differs"),
         ("y ~ s(x, id=1, sp=1) + s(z, id=1, sp=2)", "two values"),
         ("y ~ s(x, 4, sp=1)", "takes no sp"),
+        ("y ~ s(x, df=0.5)", r"no λ gives s\(x\) 0.5"),
         ("y ~ ns(k, 8)", "too many ties"),
         ("y ~ s(g)", "is a factor"),
         ("y ~ s(k, k=9)", "only 4 distinct"),
