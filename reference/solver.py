@@ -22,13 +22,16 @@ from exactgam.reference.fits.shaped import Degenerate, ShapedFitter
 from exactgam.reference.model.cost import Arithmetic, stays_rational
 from exactgam.reference.model.normal_equations import System
 from exactgam.reference.readings import Reading, Readings
+from exactgam.reference.selection.choosing import Chooser, rounded
 from exactgam.reference.selection.landscape import Landscape
-from exactgam.reference.selection.referee import Referee, rounded
-from exactgam.result import KEYS, ON_REQUEST, Certificate, Result
+from exactgam.result import ON_REQUEST, Certificate, Result
 from exactgam.values.numbers import to_fmpq
 from exactgam.values.schema import suggestion
 
 _KEYS = [field.name for field in fields(Result)]
+
+_OF_THE_RUN = ("status", "message", "certificate", "lambdas", "objectives")
+"""The keys that are not read off the fit."""
 
 _MOST_ROWS_WITH_ERRORS = 10_000
 """Past this the standard errors cost more than all the rest, and must be asked for by key."""
@@ -117,7 +120,7 @@ class _Job:
 
     def read(self, fit: Fit) -> dict[str, Reading]:
         readings = Readings(fit, self.options)
-        return {key: readings.read(key) for key in self.keys if key in KEYS or key == "unique"}
+        return {key: readings.read(key) for key in self.keys if key not in _OF_THE_RUN}
 
 
 def _remarks(fit: Fit) -> str | None:
@@ -157,7 +160,8 @@ def _backfit(system: System, job: _Job) -> Callable[[], Result]:
             run.status,
             message=None if run.status == "ok" else spent,
             certificate=Certificate(run.certificate.fitted_error, run.certificate.objective_gap),
-            **values | {"objectives": [sweep.objective for sweep in run.sweeps]},
+            objectives=[sweep.objective for sweep in run.sweeps],
+            **values,
         )
 
     return result
@@ -174,7 +178,8 @@ def _scoring(system: System, job: _Job) -> Callable[[], Result]:
             run.status,
             message=_remarks(fit) if run.status == "ok" else spent,
             certificate=run.certificate,
-            **job.read(fit) | {"objectives": [step.objective for step in run.iterations]},
+            objectives=[step.objective for step in run.iterations],
+            **job.read(fit),
         )
 
     return result
@@ -185,16 +190,16 @@ _METHODS = {"direct": _direct, "backfit": _backfit}
 
 def _selected(system: System, job: _Job) -> Callable[[], Result]:
     """The method's result at the λ that `select` and `target_edf` choose."""
-    referee, method = Referee(system.data, job.options), _METHODS[job.options.method]
-    job = replace(job, landscape=referee.landscape)
+    chooser, method = Chooser(system.data, job.options), _METHODS[job.options.method]
+    job = replace(job, landscape=chooser.landscape)
 
     def result() -> Result:
-        best = referee.optimum()
+        best = chooser.optimum()
         lambdas: list[Scalar] = best.lambdas
         notes = [best.message]
         irrational = any(isinstance(lam, arb) for lam in lambdas)
         if irrational and method is _direct and job.arithmetic != "rational":
-            found = method(referee.landscape.system(lambdas), replace(job, arithmetic="balls"))()
+            found = method(chooser.landscape.system(lambdas), replace(job, arithmetic="balls"))()
         else:
             notes += ["it is rounded to 17 digits"] * irrational
             lambdas = list(map(rounded, lambdas))

@@ -20,9 +20,9 @@ from exactgam.reference.arithmetic.balls import Imprecise, Undecided
 from exactgam.reference.arithmetic.linalg import Scalar
 from exactgam.reference.fits.deviance import NoMinimiser
 from exactgam.reference.fits.fit import Fit
+from exactgam.reference.selection.choosing import Chooser
 from exactgam.reference.selection.criteria import Criteria, criteria_of
 from exactgam.reference.selection.landscape import Lambdas, Landscape
-from exactgam.reference.selection.referee import Referee
 
 _MOST_ROWS_SEARCHED = 40
 _MOST_COEFFICIENTS_SEARCHED = 32
@@ -96,19 +96,19 @@ class _VariantLandscape(Landscape):
         return cast(Criteria, _VariantCriteria(self._truth, lambdas, self.gamma))
 
 
-class _VariantReferee(Referee):
+class _VariantReferee(Chooser):
     """A referee with no proof of a global optimum, since that needs the stated criterion."""
 
     def __init__(self, truth: Truth, options: Options) -> None:
         super().__init__(truth.data, options)
-        self.landscape, self.curve = _VariantLandscape(truth, options), None
+        self.landscape, self.provable = _VariantLandscape(truth, options), False
 
 
 class Contest:
     """A subject's λ, which are those of `truth`, against the rivals that the referee finds."""
 
     def __init__(self, truth: Truth, options: Options) -> None:
-        self._truth, self._referee = truth, Referee(truth.data, options)
+        self._truth, self._referee = truth, Chooser(truth.data, options)
         self.name = self._referee.name
         if any(not v.formulas or {self.name, "edf"} & set(v.formulas) for v in truth.active):
             self._referee = _VariantReferee(truth, options)

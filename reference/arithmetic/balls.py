@@ -16,6 +16,9 @@ from exactgam.reference.arithmetic.linalg import Scalar
 from exactgam.reference.arithmetic.to_sympy import map_values
 from exactgam.result import Enclosure
 
+TIE_BITS = 1024
+"""Where a definition turns on a tie, numbers that this precision cannot tell apart are equal."""
+
 _GUARD_BITS = 80
 _MOST_EXTRA_BITS = 2**14
 _MOST_EXPONENT = 200_000

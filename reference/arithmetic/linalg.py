@@ -26,7 +26,8 @@ def column(values: Sequence[Scalar], kind: Kind = fmpq_mat) -> Matrix:
 
 def kind_of(*matrices: Matrix) -> Kind:
     """`arb_mat` if any of the matrices holds balls, and else `fmpq_mat`."""
-    return arb_mat if any(isinstance(matrix, arb_mat) for matrix in matrices) else fmpq_mat
+    kind: Kind = arb_mat if any(isinstance(matrix, arb_mat) for matrix in matrices) else fmpq_mat
+    return kind
 
 
 def sparse(

@@ -1,4 +1,6 @@
-"""Symmetric matrices in balls: definiteness, square roots and spectral projections."""
+"""Symmetric matrices in balls: definiteness, square roots, eigenvalues and projections."""
+
+from itertools import combinations
 
 from flint import arb, arb_mat, ctx
 
@@ -78,6 +80,50 @@ def leading_projector(matrix: arb_mat, count: int) -> arb_mat:
         balance = (norm(inverse) / norm(sign)).sqrt().mid()
         sign = (sign * balance + inverse / balance) / 2
     raise Imprecise
+
+
+def eigenvalues(matrix: arb_mat) -> list[arb]:
+    """Balls that hold the eigenvalues, each as often as it occurs. Ties do no harm.
+
+    Jacobi's rotations refine NumPy's eigenvectors Q. The eigenvalues are then the diagonal of QᵀMQ,
+    give or take the norm of the rest (Weyl) and ‖QᵀQ − I‖·‖M‖ (Ostrowski).
+    """
+    import numpy as np
+
+    size, whole = matrix.nrows(), norm(matrix).upper()
+    if not 0 < whole < arb.pos_inf():
+        raise Imprecise
+    ones = arb_mat(identity(size))
+    vectors = arb_mat(np.linalg.eigh(np.array((matrix / whole).tolist(), float))[1].tolist())
+    for _ in range(ctx.prec.bit_length() - 4):
+        vectors = (vectors * (3 * ones - vectors.transpose() * vectors) / 2).mid()
+    small = whole * arb(2) ** -(ctx.prec * 7 // 8)
+    for _ in range(ctx.prec):
+        rest = vectors.transpose() * matrix * vectors
+        if (turned := _sweep(rest, vectors, small + max(e.rad() for e in rest.entries()))) is None:
+            break
+        vectors = turned
+    diagonal = [rest[i, i] for i in range(size)]
+    rest = vectors.transpose() * matrix * vectors
+    for i, value in enumerate(diagonal):
+        rest[i, i] -= value.mid()
+    error = norm(rest) + norm(vectors.transpose() * vectors - ones) * whole
+    return [value.mid() + arb(0, error.upper()) for value in diagonal]
+
+
+def _sweep(matrix: arb_mat, vectors: arb_mat, small: arb) -> arb_mat | None:
+    """The vectors after a rotation for each entry of QᵀMQ that is not small; None if all are."""
+    a, q, moved = matrix.mid().tolist(), vectors.tolist(), False
+    for i, j in combinations(range(len(a)), 2):
+        if abs(a[i][j].mid()) > small:
+            ratio = (a[j][j].mid() - a[i][i].mid()) / (2 * a[i][j].mid())
+            t = ((-1 if ratio < 0 else 1) / (abs(ratio) + (1 + ratio * ratio).sqrt())).mid()
+            s, moved = t * (c := (1 + t * t).rsqrt()), True
+            for row in (*a, *q):
+                row[i], row[j] = c * row[i] - s * row[j], s * row[i] + c * row[j]
+            pairs = list(zip(a[i], a[j], strict=True))
+            a[i], a[j] = [c * u - s * v for u, v in pairs], [s * u + c * v for u, v in pairs]
+    return arb_mat(q).mid() if moved else None
 
 
 def _blur(size: int, radius: arb) -> arb_mat:

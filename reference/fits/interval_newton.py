@@ -26,7 +26,9 @@ _BARRIERS = range(0, 100, 5)
 """The barrier's weight is 2 to minus each of these in turn, in units of the mean deviance."""
 
 _FAR = 10**5
-"""Under a link such as log, a search that takes η this far has run off to infinity."""
+"""Under a link such as log, a search that takes η this far has run off to infinity.
+
+Under a power, so has one whose η differ by a factor of its fourth power."""
 
 
 class _Blocked(Exception):
@@ -125,8 +127,11 @@ class Objective:
         scores, weights = self._newton(eta)
         descent, hessian = self.deviance.pull(scores) - self.penalty * theta, self._hessian(weights)
         if not self.family.convex:
-            if not self.family.edges and any(abs(e) > _FAR for e in eta):
-                raise Undecided("the search for a local minimiser ran off to infinity")
+            sizes = [abs(e.mid()) for e in eta]
+            if max(sizes) > (min(sizes) * _FAR**4 if self.family.edges else _FAR):
+                raise Undecided(
+                    "the search for a local minimiser ran off to an end of the mean's range"
+                )
             if not positive_definite(hessian.mid()):
                 weights = [abs(weight) for weight in weights]
                 hessian = self._hessian(weights)

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
+from exactgam.limits import MAX_BALL_ENTRIES
 from exactgam.reference.arithmetic.linalg import Subspace, column, row_products, sparse, vstack
 from exactgam.reference.model.design import Design
 from exactgam.reference.model.normal_equations import Data
 
 _CHUNK_ENTRIES = 250_000
-_KEPT_ENTRIES = 4_000_000
-"""A design of up to so many entries keeps its chunks between passes."""
 
 
 class _Chunk(NamedTuple):
@@ -58,7 +57,7 @@ class Rows:
         return _Chunk(rows, entries, matrix, matrix.transpose())
 
     def _chunks(self) -> Iterator[_Chunk]:
-        if len(self.rows) * self.data.design.size > _KEPT_ENTRIES:
+        if len(self.rows) * self.data.design.size > MAX_BALL_ENTRIES:
             return map(self._chunk, self._slices)
         if ctx.prec not in self._kept:
             self._kept = {ctx.prec: list(map(self._chunk, self._slices))}

@@ -9,15 +9,13 @@ and the order of the coefficients, and is left out.
 from flint import arb, arb_mat, ctx
 
 from exactgam.problem import Options
-from exactgam.reference.arithmetic.balls import Imprecise
+from exactgam.reference.arithmetic.balls import TIE_BITS, Imprecise
 from exactgam.reference.arithmetic.jets import Jet
 from exactgam.reference.arithmetic.linalg import hstack, take
 from exactgam.reference.arithmetic.symmetric import positive_definite
 from exactgam.reference.selection.criteria import LIKELIHOODS, Criteria
 from exactgam.reference.selection.curvature import Curvature
 from exactgam.reference.selection.landscape import ParameterAxis
-
-_ENOUGH_BITS = 512
 
 
 def correction(criteria: Criteria, options: Options) -> arb_mat | None:
@@ -47,7 +45,7 @@ def correction(criteria: Criteria, options: Options) -> arb_mat | None:
         parameter = axis.value(Jet(axis.place(fit.family_parameter), arb(1)))
     hessian = Curvature(criteria, name).hessian(places, parameter)
     if not positive_definite(hessian):
-        if ctx.prec < _ENOUGH_BITS:
+        if ctx.prec < TIE_BITS:
             raise Imprecise
         return None
     moves = criteria.inverse * hstack([criteria.penalties[k] * criteria.theta for k in places])

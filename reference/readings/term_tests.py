@@ -9,9 +9,9 @@ but the null distributions are those papers' approximations.
 from functools import cached_property
 from typing import NamedTuple
 
-from flint import acb_mat, arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from exactgam.reference.arithmetic.balls import Imprecise, sqrt
+from exactgam.reference.arithmetic.balls import TIE_BITS, Imprecise, sqrt
 from exactgam.reference.arithmetic.linalg import (
     Scalar,
     hstack,
@@ -21,13 +21,10 @@ from exactgam.reference.arithmetic.linalg import (
     take,
     trace,
 )
-from exactgam.reference.arithmetic.symmetric import leading_projector, root
+from exactgam.reference.arithmetic.symmetric import eigenvalues, leading_projector, root
 from exactgam.reference.arithmetic.tails import mixture_tail, ratio_tail
 from exactgam.reference.selection.criteria import Criteria
 from exactgam.terms import Indicators
-
-_TIE_BITS = 1024
-"""Two numbers that this precision cannot tell apart count as equal."""
 
 
 class TermTest(NamedTuple):
@@ -42,7 +39,7 @@ def _floor(value: arb) -> tuple[int, Scalar]:
     """The whole and the fractional part."""
     if (whole := value.floor().unique_fmpz()) is not None:
         return int(whole), value - whole
-    if ctx.prec < _TIE_BITS or (whole := value.unique_fmpz()) is None:
+    if ctx.prec < TIE_BITS or (whole := value.unique_fmpz()) is None:
         raise Imprecise
     return int(whole), fmpq(0)
 
@@ -72,7 +69,7 @@ class TermTests:
         try:
             return self._fractional(factor.transpose() * gram * factor, scores, rank)
         except (Imprecise, ZeroDivisionError):
-            if ctx.prec < _TIE_BITS:
+            if ctx.prec < TIE_BITS:
                 raise
             return TermTest()  # Two eigenvalues tie at the rank, which then picks out no subspace.
 
@@ -151,11 +148,9 @@ class TermTests:
         scores, whitened = factor.solve(take(self.theta, own)), factor.solve(rows)
         if not (rank := self._seen(own)):
             return TermTest(fmpq(0), fmpq(0), fmpq(1))
-        try:
-            values = acb_mat(whitened * gram * whitened.transpose()).eig(multiple=True)
-        except ValueError:
-            raise Imprecise from None
-        weights = [value.real.nonnegative_part() for value in values]
+        weights = [
+            v.nonnegative_part() for v in eigenvalues(whitened * gram * whitened.transpose())
+        ]
         statistic = inner(scores, scores) / fit.scale
         return TermTest(statistic, fmpq(rank), mixture_tail(weights, statistic, self._mixture_df))
 

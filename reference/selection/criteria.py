@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from flint import arb, arb_mat, fmpq
+from flint import arb, arb_mat, ctx, fmpq
 
-from exactgam.reference.arithmetic.balls import Imprecise, at_most
+from exactgam.reference.arithmetic.balls import TIE_BITS, Imprecise, at_most
 from exactgam.reference.arithmetic.jets import Jet
 from exactgam.reference.arithmetic.linalg import Scalar, inner, sparse, take
 from exactgam.reference.arithmetic.minimum import local_minimum
@@ -230,8 +230,10 @@ class Criteria:
                 if rest <= 0 or has_free_row(self.fit):
                     return None
                 raise Imprecise
-            if family.outside(without := eta - s * v / rest):
-                return None
+            if not family.inside(without := eta - s * v / rest):
+                if family.outside(without) or ctx.prec >= TIE_BITS:
+                    return None
+                raise Imprecise
             rows.append((without, s, v, rest))
         return rows
 
@@ -322,12 +324,3 @@ class GeneralisedCriteria(Criteria):
 def criteria_of(fit: Fit, prior: Prior | None = None, gamma: fmpq | int = 1) -> Criteria:
     """The criteria of a fit in balls, of any family."""
     return (GeneralisedCriteria if isinstance(fit, GeneralisedFit) else Criteria)(fit, prior, gamma)
-
-
-def __getattr__(name: str) -> type:
-    """`Landscape` has moved to `landscape`; this stays until its last caller has followed."""
-    if name != "Landscape":
-        raise AttributeError(name)
-    from exactgam.reference.selection.landscape import Landscape
-
-    return Landscape

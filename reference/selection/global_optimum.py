@@ -14,7 +14,7 @@ from typing import TypeAlias
 from flint import arb, arb_poly, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from exactgam.limits import MAX_PENCIL_WORK
-from exactgam.reference.arithmetic.balls import Imprecise, Undecided, at_most
+from exactgam.reference.arithmetic.balls import TIE_BITS, Imprecise, Undecided, at_most
 from exactgam.reference.arithmetic.linalg import Scalar, block_diagonal, hstack, vstack
 from exactgam.reference.arithmetic.pencils import enclosed_pencil, exact_pencil
 from exactgam.reference.arithmetic.roots import positive_roots
@@ -29,7 +29,6 @@ from exactgam.values.numbers import to_fmpq
 Polynomial: TypeAlias = fmpq_poly | arb_poly
 
 _EXACT_AFTER_BITS = 300
-_TIE_BITS = 1024
 
 
 def _order(polynomial: Polynomial) -> int:
@@ -173,6 +172,6 @@ class Curve:
             raise Imprecise
         least = min(value.upper() for _, value in points)
         tied = [point for point in points if not point[1] > least]
-        if len(tied) > 1 and ctx.prec < _TIE_BITS:
+        if len(tied) > 1 and ctx.prec < TIE_BITS:
             raise Imprecise
         return tied[-1][0], reduce(arb.union, (value for _, value in tied))

@@ -90,6 +90,10 @@ class Landscape:
             self._patterns[key] = Prior(system), None if linear else Deviance(system)
         return self._patterns[key]
 
+    def prior(self, lambdas: Lambdas) -> Prior:
+        """The prior of every λ that is 0 and ∞ where these are."""
+        return self._pattern(lambdas)[0]
+
     def system(self, lambdas: Lambdas) -> System:
         """The system at these λ, with P in balls."""
         subspaces, size = self._pattern(lambdas)[0].system.subspaces, self.data.design.size

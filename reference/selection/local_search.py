@@ -52,7 +52,7 @@ class Search:
         self.landscape, self.name, self.groups, self.held = landscape, name, groups, held
         self.centres = [fmean(landscape.centres[k] for k in group) for group in groups]
         self._values: dict[Point, float] = {}
-        self._first = 0
+        self._first, self._cause = 0, ""
 
     def lambdas(self, rho: Point) -> Lambdas:
         """The exact λ that a point stands for."""
@@ -92,7 +92,8 @@ class Search:
                     balls = self._balls(rho, sloped)
                 except (Imprecise, ZeroDivisionError):
                     continue
-                except (NoMinimiser, Undecided):
+                except (NoMinimiser, Undecided) as reason:
+                    self._cause = f": {reason}"
                     break
             if balls is None:
                 break
@@ -163,6 +164,12 @@ class Search:
             rho = snapped
         return rho
 
+    def within_range(self, rho: Point) -> Point:
+        """A point with each λ of 0 made tiny, if the criterion has no value there."""
+        if math.isfinite(self.value(rho)):
+            return rho
+        return tuple(max(r, c - _RANGE / 2) for r, c in zip(rho, self.centres, strict=True))
+
     def runs_off(self, lambdas: Lambdas) -> bool:
         """Whether some λ is at the low end of the range, and so is no minimum."""
         pairs = zip(self.point(lambdas), self.centres, strict=False)
@@ -215,7 +222,7 @@ class Search:
         dips = [p for k, p in enumerate(line) if values[k] > values[k + 1] <= values[k + 2]]
         ends = map(self._improve, [*starts, *sorted(dips, key=self.value)[:3]])
         if (best := min(ends, key=self.value, default=None)) is None:
-            raise Undecided(f"{self.name} could not be evaluated at any λ")
+            raise Undecided(f"{self.name} has no value at any λ that was tried{self._cause}")
         return self.polish(best)
 
 

@@ -84,6 +84,12 @@ MAX_SWEEPS_SHOWN = 1_000
 MAX_PENCIL_WORK = 1e13
 """coefficients⁴ × bits × (1 + bits/500) of a proof that a λ is the global optimum: minutes."""
 
+MAX_SURFACE_WORK = 1e9
+"""coefficients³ × Π(rank + 1) over the penalties, of a proof for two or three λ: minutes."""
+
+MAX_SUBDIVISION_WORK = 1e9
+"""Polynomial coefficients that such a proof may work out before it gives the bound so far."""
+
 MAX_FORMULA_SIZE = 5_000
 """Characters in a claim's formula, with its powers written out as products."""
 
@@ -99,9 +105,6 @@ MAX_SPECTRUM_ORDER = 300
 MAX_DENSE_KNOTS = 2_000
 """Knots of smoothing splines in a problem that has no O(n) form."""
 
-MAX_BALL_ENTRIES = 4_000_000
-"""Rows × coefficients of a non-Gaussian problem for the reference: minutes, and about 4 GB."""
-
 MAX_AUDIT_COEFFICIENTS = 3_000
 """Coefficients of an audited fit, unless it is a banded least squares problem."""
 
@@ -110,3 +113,6 @@ MAX_AUDIT_BAND = 12
 
 MAX_AUDIT_DIGITS = 12
 """Digits that an audit can be asked for. Its proof is in doubles."""
+
+MAX_BALL_ENTRIES = 4_000_000
+"""Rows × coefficients of a design in balls that is kept whole. Most jobs can do without it."""

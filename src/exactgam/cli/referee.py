@@ -18,6 +18,9 @@ def referee(
         str | None, Option(help="Also give the gap to the best by a criterion, such as reml.")
     ] = None,
     nearby: Annotated[bool, Option("--nearby", help="Only go downhill from the file's λ.")] = False,
+    prove: Annotated[
+        bool, Option("--prove", help="Take minutes, if need be, to prove two or three λ global.")
+    ] = False,
     digits: Annotated[int, Option(min=1, help="Digits to certify and print.")] = 12,
     as_json: Annotated[bool, Option("--json", help="Print the enclosures, as JSON.")] = False,
 ) -> None:
@@ -30,7 +33,11 @@ def referee(
     problem = load(file)
     scores = reference.criteria(problem, loocv=criterion == "loocv", digits=digits)
     name: Any = criterion
-    found = reference.gap(problem, name, nearby=nearby, digits=digits) if criterion else None
+    found = (
+        reference.gap(problem, name, nearby=nearby, prove=prove, digits=digits)
+        if criterion
+        else None
+    )
     if as_json:
         print(json.dumps(jsonable({"criteria": scores, "gap": found})))
         return

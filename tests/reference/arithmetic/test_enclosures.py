@@ -5,8 +5,14 @@ import pytest
 from flint import arb, arb_mat, ctx, fmpq
 
 from exactgam.reference.arithmetic.balls import Imprecise
+from exactgam.reference.arithmetic.linalg import identity, scale_rows
 from exactgam.reference.arithmetic.minimum import local_minimum
-from exactgam.reference.arithmetic.symmetric import leading_projector, positive_definite, root
+from exactgam.reference.arithmetic.symmetric import (
+    eigenvalues,
+    leading_projector,
+    positive_definite,
+    root,
+)
 from exactgam.reference.arithmetic.tails import mixture_tail, ratio_tail
 
 
@@ -53,6 +59,20 @@ def test_a_tie_matters_only_at_the_cut():
     assert leading_projector(matrix, 2)[0, 1].contains(fmpq(1, 2))
     with pytest.raises((Imprecise, ZeroDivisionError)):
         leading_projector(matrix, 1)
+
+
+@pytest.mark.parametrize("size", [1, 4, 30])
+def test_eigenvalues_are_enclosed_with_their_ties(size):
+    rng = random.Random(size)
+    values = sorted(fmpq(1, 3) ** rng.choice([0, 0, 1, 2, 70]) for _ in range(size))
+    axis = arb_mat([[rng.randint(1, 9)] for _ in values])
+    mirror = arb_mat(identity(size)) - axis * axis.transpose() * (
+        2 / (axis.transpose() * axis)[0, 0]
+    )
+    found = sorted(eigenvalues(mirror * scale_rows(values, mirror)), key=arb.mid)
+    assert all(
+        ball.contains(v) and ball.rad() < 1e-48 for ball, v in zip(found, values, strict=True)
+    )
 
 
 def test_definiteness_is_claimed_only_of_every_matrix_in_the_balls():

@@ -280,7 +280,7 @@ def test_summing_the_rows_in_chunks_changes_nothing(monkeypatch):
     options = Options(report=("loocv", "reml"))
     whole = solve(problem, options)
     monkeypatch.setattr(rows, "_CHUNK_ENTRIES", 15)
-    monkeypatch.setattr(rows, "_KEPT_ENTRIES", 0)
+    monkeypatch.setattr(rows, "MAX_BALL_ENTRIES", 0)
     chunked = solve(problem, options)
     for key in ("rss", "edf", "loocv", "reml"):
         assert abs(getattr(whole, key).low - getattr(chunked, key).low) < 1e-28

@@ -18,7 +18,7 @@ from exactgam.reference.arithmetic.balls import Imprecise
 from exactgam.reference.arithmetic.pencils import enclosed_pencil, exact_pencil
 from exactgam.reference.arithmetic.roots import positive_roots
 from exactgam.reference.fits.deviance import NoMinimiser
-from exactgam.reference.selection import global_optimum
+from exactgam.reference.selection import choosing, global_optimum
 from tests.reference import naive_families
 from tests.reference.naive_families import PAIRS, assert_encloses, generate_family
 from tests.reference.problems import generate
@@ -196,7 +196,7 @@ def test_a_local_minimum_has_a_gap_but_none_nearby():
     assert (wide.optimum.scope, near.optimum.scope) == ("global", "local")
 
 
-@pytest.mark.parametrize("pair", [GAUSSIAN, *PAIRS])
+@pytest.mark.parametrize("pair", PAIRS)
 @pytest.mark.parametrize("criterion", ["gcv_per_term", "reml"])
 def test_a_local_optimum_says_so_and_proves_its_gap(pair, criterion):
     problem, name = pose(pair, ["1/2", 2]), criterion.removesuffix("_per_term")
@@ -229,6 +229,7 @@ def test_gcv_shares_one_lambda_and_other_methods_get_it_rounded():
 def test_past_the_limit_on_its_proof_the_optimum_is_local(monkeypatch):
     proven = optimum(pose(GAUSSIAN, [1]), "reml")
     monkeypatch.setattr(global_optimum, "MAX_PENCIL_WORK", 0)
+    monkeypatch.setattr(choosing, "MAX_SURFACE_WORK", 0)
     searched = optimum(pose(GAUSSIAN, [1]), "reml")
     assert (proven.scope, searched.scope) == ("global", "local")
     assert float(searched.lambdas[0]) == pytest.approx(float(proven.lambdas[0]), rel=1e-12)
