@@ -6,11 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from flint import fmpq_mat
+
 from exactgam.display.document import Block, Document, Equation, Heading, Paragraph
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_STEPS_ENTRIES
 from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.balls import certified
+from exactgam.reference.declared import Declared
 from exactgam.reference.fits.backfitting import Backfitting
 from exactgam.reference.fits.inference import leverages, loocv
 from exactgam.reference.fits.local_scoring import local_scoring
@@ -83,12 +86,22 @@ class _Writer:
                 yield Paragraph(f"Evaluate each function at the rows. This term {reason}.")
             yield self.show(f"B{_below(j)}", declared.centred(j))
             omegas = declared.omegas(j)
+            if term.sums_to_zero and omegas != self._unconstrained(j):
+                yield Paragraph(
+                    "This term is confined to functions of mean zero, and its penalty does not "
+                    "spare the constant. So Ω below is the penalty of the centred function."
+                )
             if (order := textbook.difference_order(term, omegas)) is not None:
                 yield Paragraph(f"D takes differences of order {order}, and Ω = DᵀD.")
                 yield self.show(f"D{_below(j)}", textbook.differences(omegas[0].nrows(), order))
             for omega, (k, lam) in zip(omegas, lambdas, strict=False):
                 yield self.show(f"Ω{_below(k)}", omega)
                 yield self.show(f"λ{_below(k)}", lam)
+
+    def _unconstrained(self, j: int) -> list[fmpq_mat]:
+        """A term's penalty matrices as they would be without its constraint."""
+        free = self.problem.terms[j].model_copy(update={"constraint": "none"})
+        return Declared(self.problem.model_copy(update={"terms": (free,)})).omegas(0)
 
     def normal_equations(self) -> Iterator[Block]:
         declared = self.working.equations.declared
@@ -106,7 +119,7 @@ class _Writer:
         yield self.show("H = G + P", declared.H)
         yield self.show(f"b = Bᵀ{w}{z}", declared.b.entries())
         yield self.show("J(0)", declared.square)
-        if declared.confined[0] is not declared.H:
+        if math.inf in self.problem.lambdas:
             yield Paragraph("An infinite λ is not in P: it confines θ to the null space of its Ω.")
         if declared.idle.ncols():
             yield Paragraph(

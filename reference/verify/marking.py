@@ -59,7 +59,7 @@ class Marker:
         self._trees: dict[tuple[type[Working], Effort], Truths] = {}
         self._attempts: dict[Claim, _Attempt] = {}
         self._reasons: dict[Claim, _Reason | None] = {}
-        self._followers: dict[tuple[tuple[Step, ...], str], Follower] = {}
+        self._followers: dict[tuple[tuple[Step, ...], str], Follower | None] = {}
         self._named: dict[str, Claim] = {}
 
     def _tree(self, sheet: Sheet, working: type[Working], effort: Effort) -> dict[str, object]:
@@ -132,11 +132,14 @@ class Marker:
         every = [part for claim, parts in self._parts.items() for part in (claim, *parts)]
         return {claim: place_of(claim, self._truths(Working, _FIRST)) for claim in every}
 
-    def _follower(self, place: Place) -> Follower:
+    def _follower(self, place: Place) -> Follower | None:
+        """None where the work cannot be followed: it is too large, or has no exact matrices."""
         if (scope := (place.when, repr(place.given))) not in self._followers:
             own = [(p, claim) for claim, p in self._places.items() if p[:2] == place[:2]]
-            truths = self._truths(Working, _FIRST)
-            self._followers[scope] = Follower(self.sheet, truths, own, self._carried)
+            self._followers[scope] = None
+            with suppress(InputError):
+                follower = Follower(self.sheet, self._truths(Working, _FIRST), own, self._carried)
+                self._followers[scope] = follower if follower.small else None
         return self._followers[scope]
 
     def _carried(self, claim: Claim) -> object:
@@ -159,7 +162,7 @@ class Marker:
         if isinstance(self._judged(claim).value, str):
             return _Reason()
         follower = self._follower(place := self._places[claim])
-        if follower.small and (found := follower.following(place, claim)):
+        if follower and (found := follower.following(place, claim)):
             labels = {p.key: c.label for p, c in follower.claims if not p.indices}
             sources = ", ".join(labels.get(key, key) for key in found.sources)
             note = f"it follows from your {sources}" + ", as rounded" * found.rounded
@@ -168,7 +171,7 @@ class Marker:
             return self._slipped(claim, slips, True)
         if parts := self._parts.get(claim):
             return self._explain_parts(parts)
-        workings = follower.slips(place, claim) if follower.small else []
+        workings = follower.slips(place, claim) if follower else []
         slips = {
             f"{r.slip}" + f" (in {r.slip_at})" * (r.slip_at not in (None, place.key)): r.figure
             for r in workings

@@ -124,3 +124,8 @@ def test_the_latex_compiles(tmp_path):
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
     assert done.returncode == 0 and (tmp_path / "all.pdf").exists(), done.stdout[-1500:]
+
+
+def test_a_wrong_claim_is_still_marked_where_the_work_cannot_be_followed():
+    term = {"basis": "natural", "x": "x", "lambda": 1, "shape": "increasing"}
+    assert verdicts(line("gaussian", [1, 3, 2, 5], {}) | {"terms": [term]}, rss="9.87") == ["wrong"]

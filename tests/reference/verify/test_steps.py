@@ -85,3 +85,10 @@ def test_the_command_prints_each_format(tmp_path):
     assert run("solve", path, "--steps", "--format", "latex").stdout.startswith("\\documentclass")
     assert "## Backfitting" in run("solve", path, "--steps", "--format", "markdown").stdout
     assert run("solve", path, "--steps", "--format", "word").returncode == 2
+
+
+def test_a_constraint_is_explained_only_where_it_changes_the_penalty():
+    term = {"basis": "bspline", "x": NAME, "degree": 1, "knots": [0, 0, 2, 2], "lambda": 1}
+    for order in (0, 1):
+        text = steps(NAMED | {"terms": [term | {"penalty": {"difference": order}}]}).text()
+        assert ("functions of mean zero" in text) == (order == 0) and "infinite" not in text
