@@ -1,6 +1,5 @@
 """`exactgam export`: the frozen cases with their answers, as JSON that needs nothing of ours."""
 
-import json
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -121,19 +120,14 @@ def answered(case: frozen.Frozen, digits: int) -> dict[str, Any]:
 
 def _case_text(case: dict[str, Any]) -> str:
     """A line for each key and each quantity. The problem's doubles are written out in full."""
-    lines = {key: json.dumps(value) for key, value in case.items()}
-    quantities = (f'\n  "{name}": {json.dumps(value)}' for name, value in case["expected"].items())
-    lines |= {
-        "problem": json_text.dumps(case["problem"], single=json_text.exact),
-        "expected": f"{{{','.join(quantities)}\n }}",
-    }
-    return "{\n" + ",\n".join(f' "{key}": {text}' for key, text in lines.items()) + "\n}\n"
+    problem = json_text.Written(json_text.dumps(case["problem"], single=json_text.exact))
+    return json_text.dumps(case | {"problem": problem}, depth=2) + "\n"
 
 
 def _index_text(cases: list[frozen.Frozen], digits: int) -> str:
     head = {"format": INDEX_FORMAT, "version": frozen.VERSION, "digits": digits, "licence": "MIT"}
     rows = ({"id": c.id, "file": _file(c), "check": c.check, "regimes": c.regimes} for c in cases)
-    return f'{json.dumps(head)[:-1]}, "cases": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]}\n"
+    return json_text.dumps(head | {"cases": list(rows)}, depth=2) + "\n"
 
 
 def _file(case: frozen.Frozen) -> str:

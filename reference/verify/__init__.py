@@ -7,7 +7,7 @@ Read in this order:
 - `truths/`: the true value of everything that may be claimed
 - `mistakes/`: why a claim is wrong
 - `marking`: the mark of each claim, from those three, and `report`: the marks as a document
-- `derivation`: the worked solution that `exactgam solve --steps` prints
+- `derivation/`: the worked solution that `exactgam solve --steps` prints
 """
 
 from pathlib import Path

@@ -9,7 +9,7 @@ from exactgam.conformance.cases.rearrange import following_data
 from exactgam.conformance.grading.exact import Variant
 from exactgam.errors import InputError
 from exactgam.problem import Problem
-from exactgam.values.columns import rationals
+from exactgam.values.columns import Column, rationals
 
 Change = Callable[[Problem], Problem]
 Columns = Callable[[Problem], Iterable[str | None]]
@@ -28,7 +28,7 @@ def _rounded(columns: Columns, rounding: Rounding) -> Change:
     def change(problem: Problem) -> Problem:
         names = set(columns(problem))
 
-        def column(name: str, values: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
+        def column(name: str, values: Column) -> Column:
             if name not in names:
                 return values
             return tuple(Fraction(rounding(float(value))) for value in rationals(values))

@@ -27,6 +27,7 @@ from exactgam.reference.verify.claims.judging import entries
 from exactgam.values.numbers import to_fmpq
 
 MOST_ITERATIONS = 50
+"""Each value is worked out from the start again, so a long run would be slow."""
 
 _MEANS: dict[str, Callable[[fmpq], fmpq]] = {
     "identity": lambda eta: eta,

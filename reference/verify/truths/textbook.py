@@ -15,6 +15,7 @@ from exactgam.reference.theory.inputs import vector
 from exactgam.reference.theory.smoothing import band_matrices
 from exactgam.reference.verify.claims.paths import Answer, Claim, Rule
 from exactgam.terms import BaseTerm, Natural
+from exactgam.values.columns import rationals
 from exactgam.values.numbers import to_fmpq
 
 
@@ -52,7 +53,9 @@ def up_to_sign(matrices: list[fmpq_mat]) -> Rule:
 def smoothing_spline_term(problem: Problem) -> Natural | None:
     """The problem's term, if it is a least-squares smoothing spline and nothing else."""
     term = problem.terms[0] if len(problem.terms) == 1 and problem.least_squares else None
-    if not isinstance(term, Natural) or term.knots or term.by or term.penalties or term.shape:
+    if not isinstance(term, Natural) or term.by or term.penalties or term.shape:
+        return None
+    if term.knots and set(term.knots) != set(rationals(problem.data[term.x])):
         return None
     return term if problem.intercept or not term.sums_to_zero else None
 

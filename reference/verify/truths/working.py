@@ -215,7 +215,9 @@ class Working:
         problem = self.problem
         api.gaussian_system(problem, "the Reinsch form")
         if (term := textbook.smoothing_spline_term(problem)) is None:
-            raise InputError("the Reinsch form needs one `natural` term, with no `knots` or `by`")
+            raise InputError(
+                "the Reinsch form needs one plain `natural` term, with a knot at each x"
+            )
         weights = problem.data[problem.weights] if problem.weights else None
         form = smoothing.reinsch(problem.data[term.x], term.lam, weights, digits=self.digits)
         algorithm = textbook.reinsch_algorithm(problem, form.knots, form.weights)

@@ -34,13 +34,15 @@ def _filled_rows(columns: list[pa.ChunkedArray], every_row: bool) -> list[pa.Chu
     return [column.filter(filled) for column in columns]
 
 
-def _check_last_row(columns: list[pa.ChunkedArray]) -> None:
-    """Refuse a last row that calls itself a total or a mean, in a word that no other row has."""
-    row = [column[-1].as_py() for column in columns]
-    for word, column in zip(row, columns, strict=True):
-        if _SUMMARY.fullmatch(word) and column.to_pylist().count(word) == 1 < len(column):
-            found = f"row {len(column)}, {shown(', '.join(row))},"
-            raise InputError(f"{found} sums up the others: delete it or, if it is data, move it up")
+def _check_ends(columns: list[pa.ChunkedArray]) -> None:
+    """Refuse a row at either end that calls itself a total or a mean, as no other row does."""
+    size = len(columns[0])
+    for index in (0, *range(max(size - 3, 1), size)):
+        row = [column[index].as_py() for column in columns]
+        for word, column in zip(row, columns, strict=True):
+            if _SUMMARY.fullmatch(word) and column.to_pylist().count(word) == 1 < size:
+                found = f"row {index + 1}, {shown(', '.join(row))}, sums up the others"
+                raise InputError(f"{found}: delete it or, if it is data, move it off the end")
 
 
 def columns_of(sheet: Sheet, names: Iterable[str], every_row: bool = False) -> dict[str, Raw]:
@@ -54,7 +56,7 @@ def columns_of(sheet: Sheet, names: Iterable[str], every_row: bool = False) -> d
         raise InputError("there are no rows under the header")
     if sheet.separator is None:
         return {name: raw_column(name, columns[j]) for name, j in positions.items()}
-    _check_last_row(columns)
+    _check_ends(columns)
     return {name: Text(columns[j], sheet.separator) for name, j in positions.items()}
 
 

@@ -1,35 +1,26 @@
-"""A problem's solution as a derivation, step by step: what `exactgam solve --steps` prints."""
+"""The steps of a direct solve: the bases, the normal equations, the solution and its EDF."""
 
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from flint import fmpq_mat
 
-from exactgam.display.document import Block, Document, Equation, Heading, Paragraph
-from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_STEPS_ENTRIES
-from exactgam.problem import Options, Problem
+from exactgam.display.document import Block, Equation, Heading, Paragraph
+from exactgam.errors import LimitError
+from exactgam.problem import Problem
 from exactgam.reference.arithmetic.balls import certified
 from exactgam.reference.declared import Declared
-from exactgam.reference.fits.backfitting import Backfitting
 from exactgam.reference.fits.inference import leverages, loocv
-from exactgam.reference.fits.local_scoring import local_scoring
-from exactgam.reference.verify.claims.judging import entries, nested
-from exactgam.reference.verify.claims.text import decimal, number
-from exactgam.reference.verify.sheets import Normal, Source, read_sheet
-from exactgam.reference.verify.truths import irls, textbook
-from exactgam.reference.verify.truths.equations import Equations, residuals
+from exactgam.reference.verify.claims.judging import nested
+from exactgam.reference.verify.claims.text import number
+from exactgam.reference.verify.truths import textbook
+from exactgam.reference.verify.truths.equations import residuals
 from exactgam.reference.verify.truths.working import RESULT_KEYS, Effort, Working, changed
-from exactgam.result import ON_REQUEST, Status
-
-_SWEEPS = 3
-"""The iterations that are shown, beside the last one of a longer run."""
+from exactgam.result import ON_REQUEST
 
 _BELOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_ABOVE = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def _below(index: int) -> str:
@@ -37,14 +28,9 @@ def _below(index: int) -> str:
     return str(index + 1).translate(_BELOW)
 
 
-def _some(iterations: list[Any]) -> Iterator[tuple[int, str, Any]]:
-    """The first few and the last, each with its number, plain and as a superscript."""
-    for k, iteration in enumerate(iterations, 1):
-        if k <= _SWEEPS or k == len(iterations):
-            yield k, f"⁽{str(k).translate(_ABOVE)}⁾", iteration
+class Writer:
+    """Each public method but `show` gives one section."""
 
-
-class _Writer:
     def __init__(self, problem: Problem, digits: int) -> None:
         self.problem, self.digits = problem, digits
         direct = changed(problem, {"method": "direct"})
@@ -218,138 +204,3 @@ class _Writer:
         if not self.result("unique"):
             yield Paragraph("H is singular, so Hθ = b has many solutions. This is the shortest.")
         yield self.show("θ̂", equations.final().entries())
-
-    def scoring(self) -> Iterator[Block]:
-        """Local scoring, for a family that is not Gaussian."""
-        problem = self.problem
-        if problem.least_squares or problem.estimates_parameter or self.result("status") != "ok":
-            return
-        if problem.options and problem.options.start and problem.options.method == "direct":
-            yield from self.from_start()
-            return
-        yield Heading("Local scoring")
-        yield Paragraph(
-            "Each iteration fits the working response z with the weights w, both taken at the "
-            "linear predictor η of the one before. The first starts from the response itself."
-        )
-        iterations = local_scoring(self.problem, digits=self.working.digits).iterations
-        for k, above, iteration in _some(iterations):
-            yield Paragraph(f"Iteration {k}:")
-            yield self.show("z", iteration.response)
-            yield self.show("w", iteration.weights)
-            yield self.show(f"θ{above}", entries(iteration.coefficients))
-            yield self.show(f"J(θ{above})", iteration.objective)
-
-    def from_start(self) -> Iterator[Block]:
-        """The first iterations of IRLS from the problem's `start`."""
-        rows = irls.Rows(self.working.declared)
-        yield Heading("IRLS from the stated start")
-        yield Paragraph(
-            "X has the functions as declared, after a column of ones for any intercept. Each "
-            "iteration fits z = η + (y − μ)/(dμ/dη) with the weights w = (dμ/dη)²/V(μ), each times "
-            "its prior weight."
-        )
-        yield self.show("X", rows.design)
-        names = {"eta": "η", "mu": "μ", "w": "w", "z": "z", "H": "XᵀWX + P", "b": "XᵀWz"}
-        for k, above, _ in _some([None] * _SWEEPS):
-            values = irls.iteration(rows, irls.Start(), k)
-            try:
-                shown = [
-                    self.show(name, values[key])
-                    for key, name in (names | {"beta": f"β{above}"}).items()
-                ]
-            except InputError as error:
-                yield Paragraph(f"{error}, so the step would have to be shortened.")
-                return
-            yield Paragraph(f"Iteration {k}:")
-            yield from shown
-
-    def backfitting(self, objectives: bool) -> Iterator[Block]:
-        options, digits = self.problem.options or Options(), self.working.digits
-        equations = Equations(self.working.system, options, digits)
-        asked = options.method == "backfit"
-        budget = options if asked else options.replace(max_sweeps=_SWEEPS)
-        run = certified(Backfitting(equations.system, budget).runner("auto")[1], digits)
-        order = ", ".join(str(j + 1) for j in equations.backfitting.order)
-        yield Heading("Backfitting")
-        yield Paragraph(
-            f"The terms are visited in the order {order}. Each step fits one term to what the "
-            "newest values of the others leave, and lowers J by ΔᵀAΔ, where Δ is the step and A is "
-            "the term's own block of H."
-        )
-        yield self.show("θ⁽⁰⁾", entries(run.start))
-        for k, above, sweep in _some(run.sweeps):
-            yield Paragraph(f"Sweep {k}:")
-            yield self.show(f"θ{above}", entries(sweep.coefficients))
-            yield self.show("ΔᵀAΔ", [step.decrease for step in sweep.steps])
-            if objectives:
-                yield self.show(f"J(θ{above})", sweep.objective)
-        if run.status == "ok":
-            yield Paragraph("The true residual now meets the tolerance.")
-        elif asked:
-            yield Paragraph("The budget of sweeps ran out before the tolerance was met.")
-        with suppress(LimitError):
-            rate = self.show("rate", equations.rate())
-            yield Paragraph("In the long run each sweep multiplies the error by the rate.")
-            yield rate
-        bounds = run.certificate
-        yield Heading("The certificate")
-        yield Paragraph(
-            "For the last iterate and a proven γ, no greater than the least positive eigenvalue of "
-            "H, the nearest minimiser θ̂ has ‖θ − θ̂‖ ≤ ‖q‖/γ and J(θ) − J(θ̂) ≤ ‖q‖²/γ."
-        )
-        yield self.show("q = Hθ − b", bounds.residual)
-        yield self.show("γ", bounds.gamma)
-        yield self.show("‖q‖/γ", bounds.coefficient_error)
-        yield self.show("‖q‖²/γ", bounds.objective_gap)
-
-
-@dataclass(frozen=True, repr=False)
-class Derivation(Document):
-    """The steps of a solve, and the status that it ended in."""
-
-    status: Status = "ok"
-
-
-def _at_chosen_lambda(problem: Problem, digits: int) -> tuple[Problem, list[Block]]:
-    if not (problem.options and (problem.options.select or problem.options.target_edf)):
-        return problem, []
-    result = Working(problem, Effort(digits + 2), frozenset()).solved
-    if result.lambdas is None:
-        raise InputError(f"no λ can be chosen, so there are no steps: {result.message}")
-    lambdas = [lam if lam == math.inf else decimal(lam, digits) for lam in result.lambdas]
-    remark = Paragraph(f"{result.message}. The steps are at that λ, to {digits} digits.")
-    return changed(problem, {"select": None, "target_edf": None, "lambda": lambdas}), [remark]
-
-
-def steps(source: Source, *, digits: int = 10, **options: Any) -> Derivation:
-    """The derivation of a problem's answer, from a problem or anything else that `verify` reads.
-
-    A value is a fraction where that is short, and otherwise has `digits` digits. `options` are
-    fields of `Options`, laid over the problem's own.
-
-    >>> print(steps({"matrices": {"H": [[4]], "b": [2]}}))
-    The normal equations
-    --------------------
-      H = [ 4 ]
-      b = (2)
-      θ̂ = (1/2)
-    """
-    sheet = read_sheet(source)[0].changed(options)
-    problem = sheet.posed()
-    size = sum(term.size for term in problem.explicit().terms)
-    if max(problem.rows, size) * max(size, 1) > MAX_STEPS_ENTRIES:
-        raise LimitError(f"the steps would show a matrix of over {MAX_STEPS_ENTRIES:,} entries")
-    problem, blocks = _at_chosen_lambda(problem, digits)
-    writer, asked = _Writer(problem, digits), problem.options or Options()
-    linear = problem.least_squares and problem.terms
-    if isinstance(sheet, Normal):
-        blocks += writer.given_equations()
-    else:
-        blocks += writer.bases()
-        blocks += writer.normal_equations() if linear else writer.scoring()
-        blocks += writer.solution()
-        blocks += writer.reinsch()
-    if linear and (len(problem.terms) > 1 or asked.method == "backfit"):
-        blocks += writer.backfitting(not isinstance(sheet, Normal) or sheet.square is not None)
-    return Derivation(blocks, Working(problem, Effort(digits), frozenset()).solved.status)
