@@ -167,8 +167,8 @@ def _numbers(name: str, cells: Cells, decimal: bool, fractions: bool) -> Convert
     values, are_dates = meaning.numbers_in(name, cells, fractions)
     if not decimal and all(isinstance(value, str) and "/" not in value for value in values):
         doubles = np.array([float(str(value).replace("−", "-")) for value in values])
-        whole = not any(mark in str(value) for value in values for mark in ".eE")
-        if (abs(doubles) < (2**53 if whole else np.inf)).all():
+        large = (str(values[index]) for index in np.flatnonzero(abs(doubles) >= 2**53))
+        if np.isfinite(doubles).all() and not any(text.lstrip("+-−").isdigit() for text in large):
             return Converted(doubles[cells.codes])
     rationals = exact_values(name, cells, values)
     if are_dates:

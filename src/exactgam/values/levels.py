@@ -128,7 +128,8 @@ def look_alike(levels: Iterable[Level]) -> tuple[str, str] | None:
     """
     seen: dict[str, str] = {}
     for text in (value for value in levels if isinstance(value, str)):
-        key = re.sub(r"\s+", " ", unicodedata.normalize("NFKC", text).casefold()).rstrip(".")
+        folded = unicodedata.normalize("NFKC", text).casefold()
+        key = re.sub(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]", "", folded).rstrip(".")
         if seen.setdefault(key, text) != text:
             return seen[key], text
     return None

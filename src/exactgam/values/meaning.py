@@ -26,20 +26,8 @@ each different cell as a different level, as `factor()` does."""
 MISSING = "the value is missing"
 
 MARKS = frozenset(
-    [
-        "NA",
-        "N/A",
-        "n/a",
-        "NaN",
-        "nan",
-        "NULL",
-        "null",
-        "<NA>",
-        "#N/A",
-        "#DIV/0!",
-        "#VALUE!",
-        "#NUM!",
-    ]
+    {"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"}
 )
 """Text that stands for a missing value in a text file or workbook, and among numbers anywhere."""
 

@@ -215,7 +215,7 @@ def test_real_tables(name, column, rows, first, shared):
     assert (len(values), values[0]) == (rows, first)
 
 
-@pytest.mark.parametrize("twin", ["North", "north.", "ｎｏｒｔｈ"])
+@pytest.mark.parametrize("twin", ["North", "north.", "ｎｏｒｔｈ", "\u200bnorth"])
 def test_levels_that_look_alike_are_refused(tmp_path, twin):
     path = written(tmp_path, PLAIN.replace("2,north", f"2,{twin}"))
     with pytest.raises(InputError, match=r"'région' has both .* spell them alike"):
