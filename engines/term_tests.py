@@ -112,6 +112,13 @@ def _is_random(term: BaseTerm) -> bool:
     )
 
 
+def working_means(fit: Fit) -> Floats:
+    """The mean over the training rows of each working column of a recentred term, and else 0."""
+    centres = fit.predictor.centres
+    with_intercept = centres + np.eye(1, centres.shape[0])[0] * fit.model.intercept
+    return to_double(fit.objective.coordinates.pull_back(with_intercept))
+
+
 class TermTests:
     """The tests of one fit. Where it is not unique, `root` is that of the solution in hand."""
 
@@ -121,7 +128,7 @@ class TermTests:
         self._root = to_double(fit.system.root) if root is None else root
         self._gram = fit.information
         self._theta = to_double(fit.solution.theta)
-        self._means = to_double(coordinates.pull_back(fit.predictor.centres))
+        self._means = working_means(fit)
         self._residual_df = None if fit.model.distribution.known_scale else fit.residual_df
         self._random = np.zeros(len(self._theta), dtype=bool)
         for term, own in zip(fit.model.terms, coordinates.columns, strict=True):

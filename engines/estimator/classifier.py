@@ -25,6 +25,7 @@ from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.formula.design import Design, Part
 from exactgam.engines.estimator.formula.knots import even_bspline
 from exactgam.engines.estimator.formula.reader import Formula
+from exactgam.engines.estimator.inference.diagnostics import numbers
 from exactgam.engines.estimator.inference.summary import Summary
 from exactgam.engines.estimator.outcomes import NoMinimiserError
 from exactgam.engines.estimator.parameters import refusing_unknown
@@ -167,6 +168,12 @@ class GAMClassifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[
         try:
             return super()._train(table, outline, formula, features)
         except NoMinimiserError as error:
+            y, w = outline.response, outline.weights
+            counted = numbers(table, y)[numbers(table, w) > 0] if w else numbers(table, y)
+            if counted.min() == counted.max():
+                raise InputError(
+                    "only one class has any weight, and a classifier needs two"
+                ) from None
             shrunk = copy(self)
             shrunk.lam, shrunk.shrink, shrunk.df = 1, True, None
             design = _Ridged(shrunk._design(formula, features))

@@ -244,6 +244,9 @@ def at_quantiles(even: BSpline, values: Floats) -> BSpline:
     """
     assert even.penalty and even.penalty.difference is not None
     degree, order, size = even.degree, even.penalty.difference, even.basis_size
+    usual = np.median(np.diff(np.quantile(values, np.linspace(0, 1, _BINS + 1))))
+    if usual > (values[-1] - values[0]) / _BINS / 2:
+        return even  # It is ties that crowd the rows, and the distinct values are spread evenly.
     low, high = np.quantile(values, [0.1, 0.9], method="nearest")
     bulk = values[abs(values - (low + high) / 2) <= _FAR * (high - low)]
     far = [(a, b) for a, b in ((values[0], bulk[0]), (bulk[-1], values[-1])) if a < b]

@@ -13,7 +13,7 @@ from exactgam.engines.data.rows import Rows
 from exactgam.engines.estimator.inference.identify import Rule
 from exactgam.engines.estimator.inference.significance import FTest
 from exactgam.engines.fitting import Fit
-from exactgam.engines.term_tests import TermTests
+from exactgam.engines.term_tests import TermTests, working_means
 from exactgam.problem import Model
 from exactgam.terms import BaseTerm, Factor, Linear
 
@@ -98,7 +98,7 @@ class FitDetails:
     @cached_property
     def coefficients(self) -> list[Floats]:
         coordinates, theta = self._coordinates, to_double(self._fit.solution.theta)
-        means = to_double(coordinates.pull_back(self._fit.predictor.centres))
+        means = working_means(self._fit)
         return [
             block.declared(means[own]) @ theta[own]
             for block, own in zip(coordinates.blocks, coordinates.columns, strict=True)

@@ -30,8 +30,11 @@ def covariance(fitted: Fitted, corrected: bool) -> Floats:
     for basis, own in zip(predictor.layout.bases, predictor.layout.columns, strict=True):
         block = Block(basis)
         to_raw = block.to_raw @ np.eye(block.size)
-        lengths = np.linalg.norm(to_raw, axis=0)
-        working = np.linalg.pinv(to_raw / lengths) / lengths[:, None] @ to_double(root[own])
+        # A fit may also have moved a constant between the term and the intercept.
+        spanning = np.column_stack([to_raw, block.raw_constant])
+        lengths = np.linalg.norm(spanning, axis=0) + 1e-300
+        inverse = np.linalg.pinv(spanning / lengths)[:-1] / lengths[:-1, None]
+        working = inverse @ to_double(root[own])
         parts.append(block.declared(to_double(predictor.centres[own]) @ to_raw) @ working)
     whole = np.vstack(parts)
     return np.asarray(whole @ whole.T)
