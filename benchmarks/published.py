@@ -5,7 +5,7 @@
 The calls and most tables are in ../shared/data/published. R's answers are kept in the cache, so a
 second run fits only ours. Prints a Markdown table, with times in CPU seconds. The gap is the
 largest difference between the two linear predictors, in the peer's standard errors. Where it is
-over 1%, the reference works out the criterion.
+over 1%, the two fits' criteria are compared.
 """
 
 import argparse
@@ -23,10 +23,13 @@ import numpy as np
 import pandas as pd
 
 import exactgam
-from exactgam import reference
+from exactgam import engines, reference
 
 HERE = Path(__file__).resolve().parent
 DATA = HERE.parents[1] / "shared" / "data"
+REFERENCE_ENTRIES = 1_000_000
+"""Rows × coefficients past which the reference is too slow for this script."""
+
 FAMILIES = {"gamma/log": "Gamma(link=log)", "quasi": "quasi(variance=mu)"}
 
 
@@ -136,22 +139,22 @@ def gap(estimate, theirs):
 
 
 def excess(call, model, data, theirs):
-    """Our criterion, by the reference, less that of mgcv's fit.
+    """Our criterion less that of mgcv's fit, and who worked it out.
 
     mgcv's λ are converted to ours where they can be. Those of its null-space penalties cannot, and
     then its own figure for the criterion is taken, which has the same constant.
     """
     key, problem = call.ours.get("select", "reml"), model.problem(data)
-    options = exactgam.Options(report=[key])
+    problem = problem.with_options(exactgam.Options(report=[key]))
+    small = len(data) * len(model.coef_) <= REFERENCE_ENTRIES
 
     def value(posed):
-        return float(
-            getattr(reference.solve(posed.with_options(options), keys=[key], digits=10), key)
-        )
+        result = reference.solve(posed, keys=[key], digits=10) if small else engines.solve(posed)
+        return float(getattr(result, key))
 
-    if call.ours.get("shrink") or '"fs"' in call.formula:
-        return value(problem) - theirs["criterion"]
-    return value(problem) - value(problem.with_lambdas(theirs["lambdas"]))
+    converts = not (call.ours.get("shrink") or '"fs"' in call.formula)
+    other = value(problem.with_lambdas(theirs["lambdas"])) if converts else theirs["criterion"]
+    return value(problem) - other, "the reference" if small else "the CPU engine"
 
 
 def compare(number, call, cache):
@@ -175,8 +178,8 @@ def compare(number, call, cache):
     cells += [f"{theirs['seconds']:.3f}", f"{size:.0e}"]
     if size <= 0.01:
         return "agrees", [*cells, ""]
-    more = excess(call, model, data, theirs)
-    note = f"our criterion is {'lower' if more < 0 else 'higher'} by {abs(more):.2g}"
+    more, judge = excess(call, model, data, theirs)
+    note = f"by {judge}, our criterion is {'lower' if more < 0 else 'higher'} by {abs(more):.2g}"
     if '"fs"' in call.formula:
         itself = gap(peer_fit(number, call, cache, seed=1)["estimate"], theirs)
         note += f"; with its rows shuffled, mgcv is {itself:.0e} from itself"

@@ -3,5 +3,6 @@
 Read `design` first: it says what a request must give, and how the λ are then numbered. There are
 two kinds of request. `features` gives each column of X a term. `reader` reads a formula, with
 `syntax` for its grammar, `variables` for its arithmetic, `parametric` for lines and factors, and
-`smooths` for s(), te() and ti(). Each `bs` is in `bases`, and the rules for knots are in `knots`.
+`arguments` and then `smooths` for s(), te() and ti(). Each `bs` is in `bases`, and the rules for
+knots are in `knots`.
 """

@@ -4,8 +4,9 @@ from collections.abc import Container, Sequence
 from fractions import Fraction
 
 from exactgam.engines.estimator.formula import knots
+from exactgam.engines.estimator.formula.arguments import KEYWORDS, numbers
 from exactgam.engines.estimator.formula.design import Part, Survey, whole
-from exactgam.engines.estimator.formula.smooths import KEYWORDS, multiplied, numbers
+from exactgam.engines.estimator.formula.smooths import multiplied
 from exactgam.engines.estimator.formula.syntax import Node, literal
 from exactgam.engines.estimator.formula.variables import Variable
 from exactgam.errors import InputError, LimitError

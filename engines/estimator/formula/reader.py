@@ -9,6 +9,7 @@ from typing import Self
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.formula import syntax
+from exactgam.engines.estimator.formula.arguments import KEYWORDS, Smooth, top_level_knots
 from exactgam.engines.estimator.formula.design import (
     Part,
     Survey,
@@ -17,7 +18,7 @@ from exactgam.engines.estimator.formula.design import (
     smoothing,
 )
 from exactgam.engines.estimator.formula.parametric import NaturalSpline, Parametric
-from exactgam.engines.estimator.formula.smooths import KEYWORDS, Smooth, top_level_knots
+from exactgam.engines.estimator.formula.smooths import smooth_part
 from exactgam.engines.estimator.formula.syntax import Node
 from exactgam.engines.estimator.formula.variables import Variable
 from exactgam.errors import InputError, LimitError, within
@@ -187,7 +188,7 @@ class FormulaDesign:
         for term in terms:
             with within(label := term.label):
                 if isinstance(term, Smooth):
-                    part = term.part(survey, self.formula.linked(term), self.shrink)
+                    part = smooth_part(term, survey, self.formula.linked(term), self.shrink)
                 else:
                     part = term.part(survey, spanned, self.intercept)
             if isinstance(part.term, Factor) and not part.term.by:
