@@ -44,8 +44,8 @@ class Table:
     bernstein: Floats | None = None
     """For B-splines, the coefficients of uᵏ(1 − u)ⁿ⁻ᵏ inside the domain. None of them is negative,
     so in doubles this form gives even a tiny value to nearly full precision."""
-    least_norm: float = 0.0
-    """A lower bound on the Euclidean norm of a row's values."""
+    has_one: bool = False
+    """Whether one of the functions is 1, so that no row can be lost in its own rounding."""
     closed: bool = False
     """Whether the domain's right end belongs to the last span inside it, as a derivative needs."""
 
@@ -64,11 +64,16 @@ class Table:
         sizes = abs(self.coefficients.hi)
         if self.bernstein is not None or np.count_nonzero(sizes, axis=1).max() <= 1:
             return Roundings(5.0 * self.degree + bool(self.degree), of_each_value=True)
-        norms = np.linalg.norm(sizes[1:-1], axis=2)
-        least = np.maximum(norms[:, 0] - norms[:, 1:].sum(axis=1), self.least_norm)
-        with np.errstate(divide="ignore"):
-            ratios = norms @ (5.0 * np.arange(self.degree + 1) + 2) / least
-        return Roundings(float(ratios.max()) if self.least_norm else math.inf, of_each_value=False)
+        if not self.has_one:
+            return Roundings(math.inf, of_each_value=False)
+        # The ratio of the terms' sizes to the row's norm varies slowly, and is taken on a grid.
+        orders, inner = np.arange(self.degree + 1), self.coefficients.hi[1:-1]
+        terms = np.linalg.norm(inner, axis=2) * (5.0 * orders + 2)
+        ratios = (
+            terms @ u**orders / np.linalg.norm(u**orders @ inner, axis=1)
+            for u in np.linspace(0, 1, 9)
+        )
+        return Roundings(float(max(map(np.max, ratios))), of_each_value=False)
 
     def derivative(self, order: int, length: DoubleDouble) -> "Table":
         """The derivatives in x, where the domain has this `length` in the units of x."""
@@ -76,7 +81,7 @@ class Table:
         for _ in range(order):
             powers = np.arange(1.0, table.shape[1])[:, None]
             table = table[:, 1:] * powers * rates if len(powers) else table * 0.0
-        return replace(self, coefficients=table, bernstein=None, least_norm=0.0, closed=True)
+        return replace(self, coefficients=table, bernstein=None, has_one=False, closed=True)
 
 
 def indicator_table(count: int, outside: float = 0.0) -> Table:

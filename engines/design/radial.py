@@ -16,7 +16,7 @@ from exactgam.engines.arithmetic import double_double_kernels
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded, to_double_double
 from exactgam.engines.arithmetic.double_double_kernels import reciprocal, square_root
-from exactgam.engines.arithmetic.simd import add_product, kernel, plus, step, times
+from exactgam.engines.arithmetic.simd import add_product, kernel, plus, times
 from exactgam.errors import LimitError
 
 _STEPS = 128
@@ -31,24 +31,45 @@ def _constants() -> Floats:
     return np.column_stack([values.hi, values.lo])
 
 
-@step
-def _log(sh: float, sl: float, doublings: int, constants: Floats) -> tuple[float, float]:
-    """log(s·2^`doublings`), from a tabulated c and log(s/c) = 2 artanh((s − c)/(s + c))."""
-    mantissa, exponent = math.frexp(sh)
-    mh, ml = 2.0 * mantissa, sl * (2.0 * mantissa / sh)
-    i = int((mh - 1.0) * _STEPS + 0.5)
-    ah, al = plus(mh, ml, -1.0 - i / _STEPS, 0.0)
-    bh, bl = plus(mh, ml, 1.0 + i / _STEPS, 0.0)
-    bh, bl = reciprocal(bh, bl)
-    zh, zl = times(ah, al, bh, bl)
-    qh, ql = times(zh, zl, zh, zl)
-    tail = 1 / 7 + qh * (1 / 9 + qh / 11)
-    vh, vl = add_product(constants[-1, 0], constants[-1, 1], qh, ql, tail, 0.0)
-    vh, vl = add_product(constants[-2, 0], constants[-2, 1], qh, ql, vh, vl)
-    vh, vl = add_product(1.0, 0.0, qh, ql, vh, vl)
-    vh, vl = add_product(constants[i, 0], constants[i, 1], 2.0 * zh, 2.0 * zl, vh, vl)
-    twos = float(exponent - 1 + doublings)
-    return add_product(vh, vl, twos, 0.0, constants[_STEPS, 0], constants[_STEPS, 1])
+@kernel
+def _logarithms(s: Floats, doublings: int, constants: Floats, out: Floats) -> None:
+    """log(s·2^`doublings`), from a tabulated c and log(s/c) = 2 artanh((s − c)/(s + c)).
+
+    Here and below, an array of two rows holds high and low parts. Short loops vectorise.
+    """
+    count, (m, m_lo, twos) = np.uint64(s.shape[1]), np.empty((3, s.shape[1]))
+    bits, m_bits, hi, lo = s[0].view(np.int64), m.view(np.int64), out[0], out[1]
+    for k in range(count):
+        m_bits[k] = bits[k] & ((1 << 52) - 1) | (1023 << 52)
+        twos[k] = (bits[k] >> 52) - 1023 + doublings
+    for k in range(count):
+        i = np.uint64((m[k] - 1.0) * _STEPS + 0.5)
+        m_lo[k], hi[k], lo[k] = s[1, k] * (m[k] / s[0, k]), constants[i, 0], constants[i, 1]
+    (two, two_lo), (third, third_lo), (fifth, fifth_lo) = (
+        constants[-3],
+        constants[-2],
+        constants[-1],
+    )
+    for k in range(count):
+        c = np.floor((m[k] - 1.0) * _STEPS + 0.5) / _STEPS + 1.0
+        ah, al = plus(m[k], m_lo[k], -c, 0.0)
+        bh, bl = plus(m[k], m_lo[k], c, 0.0)
+        bh, bl = reciprocal(bh, bl)
+        zh, zl = times(ah, al, bh, bl)
+        qh, ql = times(zh, zl, zh, zl)
+        vh, vl = add_product(fifth, fifth_lo, qh, ql, 1 / 7 + qh * (1 / 9 + qh / 11), 0.0)
+        vh, vl = add_product(third, third_lo, qh, ql, vh, vl)
+        vh, vl = add_product(1.0, 0.0, qh, ql, vh, vl)
+        vh, vl = add_product(hi[k], lo[k], 2.0 * zh, 2.0 * zl, vh, vl)
+        hi[k], lo[k] = add_product(vh, vl, twos[k], 0.0, two, two_lo)
+
+
+@kernel
+def _multiply(values: Floats, factors: Floats, repeats: int) -> None:
+    vh, vl, fh, fl = values[0], values[1], factors[0], factors[1]
+    for _ in range(repeats):
+        for k in range(np.uint64(len(vh))):
+            vh[k], vl[k] = times(vh[k], vl[k], fh[k], fl[k])
 
 
 @kernel
@@ -57,29 +78,35 @@ def _radial(
     constants: Floats, oh: Floats, ol: Floats,
 ) -> None:  # fmt: skip
     """Σ tⁱ·rⁿ·(a log r + b) over the `parts` (i, n, a, b), where t is the offset along `axis`."""
-    has_log, degree = parts[:, 2].any(), parts[0, 0] + parts[0, 1]
+    has_log, degree, count = parts[:, 2].any(), parts[0, 0] + parts[0, 1], np.uint64(kh.shape[1])
+    s, t, g, inverse, v = np.empty((5, 2, kh.shape[1]))
+    (sh, sl), (th, tl), (gh, gl), (vh, vl) = s, t, g, v
     for row in range(xh.shape[1]):
-        for knot in range(kh.shape[1]):
-            sh = sl = th = tl = 0.0
-            for d in range(len(xh)):
-                dh, dl = plus(xh[d, row], xl[d, row], -kh[d, knot], -kl[d, knot])
-                sh, sl = add_product(sh, sl, dh, dl, dh, dl)
-                th, tl = (dh, dl) if d == axis else (th, tl)
-            if not 1e-290 < sh < math.inf:  # At its knot, a high derivative has no value.
-                oh[row, knot] = 0.0 if degree > 0 and sh < 1.0 else math.nan
-                continue
-            gh, gl = _log(sh, sl, 2 * doublings, constants) if has_log else square_root(sh, sl)
-            for part in parts:
-                if has_log:
-                    vh, vl = add_product(part[3], 0.0, part[2] / 2, 0.0, gh, gl)
-                else:
-                    vh, vl = times(part[3], 0.0, gh, gl)
-                ph, pl = reciprocal(sh, sl) if part[1] < 0 else (sh, sl)
-                for _ in range(abs(int(part[1]) >> 1)):
-                    vh, vl = times(vh, vl, ph, pl)
-                for _ in range(int(part[0])):
-                    vh, vl = times(vh, vl, th, tl)
-                oh[row, knot], ol[row, knot] = plus(oh[row, knot], ol[row, knot], vh, vl)
+        sh[:], sl[:], hi, lo = 0.0, 0.0, oh[row], ol[row]
+        for turn in range(len(xh)):
+            d = (axis + 1 + turn) % len(xh)  # The axis comes last, and so stays in t.
+            here, here_lo, along, along_lo = xh[d, row], xl[d, row], kh[d], kl[d]
+            for k in range(count):
+                th[k], tl[k] = plus(here, here_lo, -along[k], -along_lo[k])
+            for k in range(count):
+                sh[k], sl[k] = add_product(sh[k], sl[k], th[k], tl[k], th[k], tl[k])
+        if has_log:
+            _logarithms(s, 2 * doublings, constants, g)
+        for k in range(np.uint64(0) if has_log else count):
+            gh[k], gl[k] = square_root(sh[k], sl[k])
+        for k in range(count if parts[:, 1].min() < 0 else np.uint64(0)):
+            inverse[0, k], inverse[1, k] = reciprocal(sh[k], sl[k])
+        for i, n, a, b in parts:
+            constant, slope = (b, a / 2) if has_log else (0.0, b)
+            for k in range(count):
+                vh[k], vl[k] = add_product(constant, 0.0, slope, 0.0, gh[k], gl[k])
+            _multiply(v, inverse if n < 0 else s, abs(int(n) >> 1))
+            _multiply(v, t, int(i))
+            for k in range(count):
+                hi[k], lo[k] = plus(hi[k], lo[k], vh[k], vl[k])
+        for k in range(count):
+            if sh[k] < 1e-290:  # At its knot, a high derivative has no value.
+                hi[k], lo[k] = 0.0 if degree > 0 else math.nan, 0.0
 
 
 def _parts(power: int, order: int) -> Floats:
@@ -111,14 +138,15 @@ def precise_values(
 
 @kernel
 def _squared_distances(x: Floats, knots: Floats, out: Floats) -> None:
-    """The least is a tiny positive number, which has a logarithm."""
+    """In two or three variables. The least is a tiny positive number, which has a logarithm."""
+    first, second, last = knots[0], knots[1], knots[-1]
+    third = len(x) - 2.0
     for row in range(x.shape[1]):
-        own = out[row]
-        own[:] = 1e-300
-        for d in range(len(x)):
-            along, here = knots[d], x[d, row]
-            for knot in range(len(own)):
-                own[knot] += (here - along[knot]) * (here - along[knot])
+        own, a, b, c = out[row], x[0, row], x[1, row], x[-1, row]
+        for k in range(np.uint64(len(own))):
+            own[k] = (
+                (a - first[k]) ** 2 + (b - second[k]) ** 2 + (third * (c - last[k]) ** 2 + 1e-300)
+            )
 
 
 def weighted_sums(x: Floats, knots: Floats, power: int, weights: Floats) -> Floats:
@@ -128,6 +156,7 @@ def weighted_sums(x: Floats, knots: Floats, power: int, weights: Floats) -> Floa
         np.empty((count, weights.shape[1])),
         np.empty((2, block, len(weights))),
     )
+    knots = np.ascontiguousarray(knots)
     for begin in range(0, count, block):
         points = x[:, begin : begin + block].copy()
         s, v = squares[: points.shape[1]], values[: points.shape[1]]
@@ -186,10 +215,14 @@ def leading_eigenvectors(
     def outside(new: Floats, old: Floats) -> float:
         return float(np.linalg.norm(new[:, :count] - old @ (old.T @ new[:, :count]), axis=0).max())
 
-    last = math.inf
+    last, spread = math.inf, math.inf
     for done in range(200):
-        before, vectors = vectors, np.linalg.qr(rough(vectors)).Q
-        if (change := outside(vectors, before)) < 1e-14 or (done > 8 and change > 0.9 * last):
+        # Two products to one QR, if the vectors can take that without losing their digits.
+        before, image = vectors, rough(vectors)
+        vectors, upper = np.linalg.qr(rough(image) if spread < 1e6 else image)
+        sizes, change = abs(upper.diagonal()), outside(vectors, before)
+        spread = sizes.max() / sizes.min() if done == 1 and sizes.min() else spread
+        if change < 1e-13 or (done > 5 and change > 0.8 * last):
             break
         last = change
     for _ in range(200):

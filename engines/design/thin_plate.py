@@ -15,13 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic import rational
-from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.arrays import EPSILON, Floats, Integers, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     cholesky,
     concatenate,
     invert_upper,
     rounded,
+    to_double,
     to_double_double,
 )
 from exactgam.engines.design import radial
@@ -99,10 +100,17 @@ class _Surface(RowMap):
 
     @cached_property
     def roundings(self) -> Roundings:  # type: ignore[override]
-        """An estimate: the weights are large and cancel, and their roundings are independent."""
-        largest = np.linalg.norm(self.functions.weights.hi, axis=0).max()
-        reach = math.sqrt((self.knots.hi**2).sum(axis=0).mean()) ** self.power
-        return Roundings(float(8 + largest * reach / math.sqrt(self.size)), of_each_value=False)
+        """The weights are large and cancel, so this is measured, between some pairs of knots.
+
+        It is counted for one function, since the functions' roundings are independent.
+        """
+        t = self.knots.hi[:, np.argsort((self.knots.hi**2).sum(axis=0))]
+        some = np.linspace(1, self.cost - 1, 48).astype(int)
+        points = to_double_double(0.75 * t[:, some] + 0.25 * t[:, some - 1])
+        x = points * self.monomials.length + self.monomials.origin
+        rough, exact = (to_double(self.evaluate(x, precise)) for precise in (False, True))
+        errors = np.linalg.norm(rough - exact, axis=0) / np.linalg.norm(exact, axis=0) / EPSILON
+        return Roundings(float(4 + errors.max() / math.sqrt(self.size)), of_each_value=False)
 
     def _radial_part(self, t: DoubleDouble) -> DoubleDouble:
         axis, order = self.monomials.axis, self.monomials.order
@@ -147,6 +155,24 @@ class _Knots:
         self.monomials = Monomials.on(count, self.origin, self.length)
         self.t = self.monomials.unit(x)
         self.gaps = self.t[0, 1:] - self.t[0, :-1]
+
+    @cached_property
+    def breaks(self) -> tuple[list[Fraction], Integers]:
+        """In one variable, the knots with wide gaps cut up, and the knots' places among them.
+
+        Across a wide gap a function can fall from a large value to a small one, and its terms
+        would cancel.
+        """
+        breaks, places = [self.sorted[0][0]], [0]
+        for (knot,), count in zip(
+            self.sorted[1:], np.ceil(64 * self.gaps.hi).tolist(), strict=True
+        ):
+            if count > 1:
+                start, width = breaks[-1], (knot - breaks[-1]) / int(count)
+                breaks += [start + i * width for i in range(1, int(count))]
+            places.append(len(breaks))
+            breaks.append(knot)
+        return breaks, np.array(places)
 
     @cached_property
     def matrix(self) -> DoubleDouble:
@@ -228,22 +254,25 @@ def _units_part(knots: _Knots, monomials: DoubleDouble, weights: DoubleDouble) -
 
 
 def _table(knots: _Knots, functions: _Functions) -> Table:
-    """The Taylor coefficients of the raw functions of one variable, on each span between knots."""
-    power, (count, size), gaps = knots.power, functions.weights.shape, knots.gaps
-    left, right = radial.power_sums(gaps, functions.weights, power)
-    left[:, 0] += functions.weights
+    """The Taylor coefficients of the raw functions of one variable, on each span."""
+    power, size, (breaks, places) = knots.power, functions.weights.shape[1], knots.breaks
+    count, t = len(breaks), knots.monomials.unit(rounded(breaks)[None])
+    weights, gaps = to_double_double(np.zeros((count, size))), t[0, 1:] - t[0, :-1]
+    weights[places] = functions.weights
+    left, right = radial.power_sums(gaps, weights, power)
+    left[:, 0] += weights
     starts = np.arange(-1, count).clip(0)  # The span left of the domain is measured from its end.
     widths = gaps[starts.clip(0, count - 2)]
     table, scale = to_double_double(np.zeros((count + 1, power + 1, lanes(size)))), widths / widths
     for j in range(power + 1):
         own = (left[:, power - j] + right[:, power - j] * (-1.0) ** j) * float(math.comb(power, j))
         if j < knots.order:
-            slopes = replace(knots.monomials, order=j).at(knots.t).T @ functions.polynomial
+            slopes = replace(knots.monomials, order=j).at(t).T @ functions.polynomial
             own = own + slopes / float(math.factorial(j))
         table[:, j, :size], scale = own[starts] * scale[:, None], scale * widths
     table[[0, -1], knots.order :] = 0.0  # Outside the knots the degree is below m.
     rates = to_double_double(np.ones(count + 1)) / widths
-    return Table(table, np.zeros(count + 1, dtype=np.int64), rates, size, size, least_norm=1.0)
+    return Table(table, np.zeros(count + 1, dtype=np.int64), rates, size, size, has_one=True)
 
 
 def _basis(knots: _Knots, functions: _Functions) -> Basis:
@@ -284,5 +313,5 @@ def _(term: ThinPlate, setting: Setting) -> Margin:
     else:
         knots, functions, basis = _built(term.knots, term.order, size)
         setting.stored["functions"] = concatenate(functions)
-    breaks = [knot for (knot,) in knots.sorted] if knots.variables == 1 else ()
+    breaks = knots.breaks[0] if knots.variables == 1 else ()
     return Margin(basis, term.x, breaks, knots.origin, knots.length)
