@@ -105,7 +105,7 @@ def test_inputs_are_doubles_to_an_exact_reader_too(folder):
         return float(text)
 
     for path in (folder / "cases").iterdir():
-        line = next(line for line in path.read_text().split("\n") if line.startswith(' "problem"'))
+        line = next(line for line in path.read_text().split("\n") if line.startswith('  "problem"'))
         assert json.loads("{" + line.rstrip(",") + "}", parse_float=double)["problem"]["data"]
 
 
