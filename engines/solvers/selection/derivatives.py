@@ -82,6 +82,7 @@ class Point:
         self.objective, self.solution, self.shares = objective, solution, shares
         self.exact, self.neighbours = exact and not objective.gaussian, neighbours
         self.expansion, self.parameter = objective.quadratic, objective.parameter
+        self.precise = objective.precise
         system = self.integrated = solution.system
         self.nullity = system.rank - int(np.count_nonzero(system.penalty))
         if normals is not None:

@@ -1,7 +1,8 @@
 """Look along the whole range of each λ for a deeper basin, and descend into those that show."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from scipy.linalg import lapack
@@ -11,6 +12,9 @@ from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection.criteria import Score, Sums
 from exactgam.engines.solvers.selection.derivatives import Point
 from exactgam.engines.solvers.selection.search import FEW_ROWS, MARGIN, MAX_STEPS, Search, Trial
+
+_HOPE = 3.0
+"""A point this far above the best may still lead to a better one, once all the λ have moved."""
 
 
 def rise(point: Point, score: Score, k: int, factors: Floats) -> Floats:
@@ -54,70 +58,173 @@ def _moved(x: Floats, k: int, value: float) -> Floats:
     return np.where(np.arange(len(x)) == k, value, x)
 
 
-def _anchor(search: Search, x: Floats, exact: bool, best: Trial) -> Trial | None:
-    """The criterion of the working model at x. If `exact`, the fit there is first found roughly."""
-    if not exact or search.score.name == "loocv":
-        return search.attempt(x, exact, best)
-    try:
-        return search.at(x, search.solve(x, 1e-2), exact=False)
-    except Failure:
-        search.resume(best)
-        return None
+def _landmarks(
+    grid: Floats, heights: Floats, best: float, levels: list[float]
+) -> tuple[list[tuple[float, float]], list[float]]:
+    """On each side of the best ρ: the floor of any other basin, with its height; and the places
+    where the criterion has risen gently to `levels` times `_HOPE`, or else levels off.
 
-
-def _dips(search: Search, best: Trial, k: int) -> list[Floats]:
-    """Other basins along λₖ that may be deeper than the best one.
-
-    The working model at each of a few anchors gives the criterion on a fine grid around it.
+    A move of the other λ may turn such a slope into a basin.
     """
-    objective, x, size = search.objective, best.x, len(search.base)
-    faithful = objective.gaussian and search.score.name != "loocv"
-    exact = not faithful and objective.n <= FEW_ROWS
-    low, high = search.low[k] + MARGIN - 8, search.high[k] - MARGIN + 8
-    if faithful and objective.n <= 10 * size:
-        low = search.low[k]  # Few rows can all but miss a direction, which only a tiny λ frees.
-    if not exact and x[k] - low < 16 and high - x[k] < 30:
-        anchors, ends = [x[k]], [low, high]
-    elif size > 300 and len(search.penalties) > 1:
-        return []  # A factorisation for each λ would cost more than the whole search.
-    else:
-        ends = list(np.linspace(low, high, 2 + int((high - low) / (5 if exact else 28))))
-        anchors = [(a + b) / 2 for a, b in pairwise(ends)]
-    as_it_is = faithful or anchors == [x[k]] or (exact and search.score.name == "loocv")
-    here = best if as_it_is else search.at(x, best.point.solution, exact=False)
-    grids, rises = [np.arange(begin, end, 0.4) for begin, end in pairwise(ends)], []
-    for anchor, grid in zip(anchors, grids, strict=True):
-        there = here if anchor == x[k] else _anchor(search, _moved(x, k, anchor), exact, best)
-        if here and there:
-            around = rise(there.point, search.score, k, np.exp(grid - anchor))
-            rises.append(np.nan_to_num(there.jet.value - here.jet.value, nan=np.inf) + around)
-        else:
-            rises.append(np.full(len(grid), np.inf))
-    if faithful:
-        # Each anchor offers its own best, since one near interpolation may show only rounding.
-        offers = sorted((r.min(), g[r.argmin()]) for g, r in zip(grids, rises, strict=True))
-        return [_moved(x, k, place) for least, place in offers if least < -1e-7 - search.noise]
-    # These rises are approximate, so a basin of its own must lie beyond a ridge.
-    grid, height = np.concatenate(grids), np.concatenate(rises)
-    start, found = int(np.searchsorted(grid, x[k])), []
+    floors, slopes, start = [], [], int(np.searchsorted(grid, best))
+    if heights.min(initial=np.inf, where=abs(grid - best) > 2) > _HOPE:
+        return [], []
     for side in (np.arange(start, len(grid)), np.arange(start)[::-1]):
-        beyond = side[np.maximum.accumulate(height[side]) > height[side] + 0.02]
-        if len(beyond) and height[beyond].min() < 0.2:
-            found.append(_moved(x, k, grid[beyond[height[beyond].argmin()]]))
-    return found
+        places, own = grid[side], heights[side]
+        (beyond,) = (np.maximum.accumulate(own) > own + 0.02).nonzero()
+        if len(beyond) and own[floor := beyond[own[beyond].argmin()]] < _HOPE:
+            floors.append((places[floor], own[floor]))
+        for level in levels if len(side) else ():
+            last = min((own > level * _HOPE).nonzero()[0], default=-1)
+            if abs(places[last] - best) > 1.5 and own[last] > 1e-3:
+                slopes.append(places[last])
+    return floors, slopes
+
+
+class _Surroundings:
+    """The criterion around a minimum, as working models give it, which need few passes or none.
+
+    They are `faithful` for least squares. Otherwise a small fit is made afresh at each *anchor*.
+    """
+
+    def __init__(self, search: Search, best: Trial) -> None:
+        objective, self.search, self.best = search.objective, search, best
+        self.left_out, self.size = search.score.name == "loocv", len(search.base)
+        self.faithful = objective.gaussian and not self.left_out
+        self.refit = not self.faithful and objective.n <= FEW_ROWS
+        self.exact = self.faithful or (self.refit and self.left_out)
+        self.here = best if self.exact else search.at(best.x, best.point.solution, exact=False)
+
+    def _anchor(self, x: Floats) -> Trial | None:
+        search = self.search
+        if not self.refit:  # `here` is of the working model that the best trial had.
+            search.resume(self.best)
+        if self.exact or not self.refit:
+            return search.attempt(x, self.exact, self.best)
+        try:
+            trial = search.at(x, search.solve(x, 1e-2), exact=False)
+        except Failure:
+            search.resume(self.best)
+            return None
+        return trial if np.isfinite(trial.jet.value) else None
+
+    def _heights(self, anchor: Trial | None, k: int, grid: Floats) -> Floats:
+        if anchor is None:
+            return np.full(len(grid), np.inf)
+        around = rise(anchor.point, self.search.score, k, np.exp(grid - anchor.x[k]))
+        return anchor.jet.value - self.here.jet.value + around
+
+    def line(self, k: int) -> list[tuple[Floats, Floats]]:
+        """For each stretch of ρₖ's range, a fine grid and the criterion there less the best."""
+        search, x = self.search, self.best.x
+        low, high = search.low[k] + MARGIN - 8, search.high[k] - MARGIN + 8
+        if self.faithful and search.objective.n <= 10 * self.size:
+            low = search.low[k]  # Few rows can all but miss a direction, which a tiny λ frees.
+        if not self.refit and x[k] - low < 16 and high - x[k] < 30:
+            return [(grid := np.arange(low, high, 0.4), self._heights(self.here, k, grid))]
+        if self.size > 300 and len(search.penalties) > 1:
+            return []  # A factorisation for each λ would cost more than the whole search.
+        ends = np.linspace(low, high, 2 + int((high - low) / (6 if self.refit else 28)))
+        grids, found = [np.arange(begin, end, 0.4) for begin, end in pairwise(ends)], {}
+        start = min(max(int(np.searchsorted(ends, x[k])) - 1, 0), len(grids) - 1)
+        for places in (range(start, len(grids)), range(start, -1, -1)):
+            anchor: Trial | None = self.here
+            for i in (i for i in places if i not in found):
+                # The last anchor's model will do where it is near, or shows no hope.
+                middle, heights = grids[i].mean(), self._heights(anchor, k, grids[i])
+                apart = abs(middle - anchor.x[k]) if anchor else np.inf
+                if not (
+                    self.refit and (apart < 4 or (apart < 20 and _HOPE < heights.min() < np.inf))
+                ):
+                    anchor = self._anchor(_moved(x, k, middle))
+                    heights = self._heights(anchor, k, grids[i])
+                found[i] = heights
+        return [(grid, found[i]) for i, grid in enumerate(grids)]
+
+    def _settled(self, trial: Trial, held: int | None = None) -> Iterator[Floats]:
+        """The working model's minimum from a trial on, if it is another one and may be deeper."""
+        with suppress(Failure):
+            if held is not None:
+                trial = self.search.descend(trial, exact=False, held=held)
+                back = trial.jet.gradient[held] * (trial.x[held] - self.best.x[held]) > 0
+                if back and trial.jet.value > self.here.jet.value:
+                    return
+            trial = self.search.descend(trial, exact=False)
+            apart = abs(trial.point.a.diagonal() - self.here.point.a.diagonal()).max() > 0.05
+            if apart and trial.jet.value - self.here.jet.value < self.doubt:
+                yield trial.x
+
+    def _probe(self, k: int, place: float) -> Iterator[Floats]:
+        """With ρₖ held at a place, let the other λ adjust, and then descend with them all."""
+        x = _moved(self.best.x, k, place)
+        if (trial := self._anchor(x)) is None:
+            return
+        gradient, hessian = trial.jet.gradient, trial.jet.hessian
+        gains = np.minimum(gradient**2 / (abs(hessian.diagonal()) + 1e-300), 4 * abs(gradient))
+        if trial.jet.value - self.here.jet.value < 10 * (gains.sum() - gains[k]):
+            yield from [x] if self.exact and self.left_out else self._settled(trial, k)
+
+    def _exchange(self, k: int, own_term: bool) -> Iterator[Floats]:
+        """Take λₖ to ∞, and let the λ that are there now do its work: all, or its term's only."""
+        search, count = self.search, len(self.search.penalties)
+        smooth, x = search.high[:count] - MARGIN + 4, self.best.x.copy()
+        idle = x[:count] > smooth
+        if own_term:
+            idle &= (search.penalties > 0) @ (search.penalties[k] > 0)
+        x[:count][idle], x[k] = search.start[:count][idle], smooth[k] + 4
+        if idle.any() and (trial := self._anchor(x)):
+            yield from [x] if self.exact and self.left_out else self._settled(trial, k)
+
+    @property
+    def doubt(self) -> float:
+        """How far above the best a working model's minimum may be, and still be the deeper."""
+        return 1e-3 if self.faithful else 0.3
+
+    def starts(self) -> Iterator[Floats]:
+        """Points from which a descent may end lower, the likeliest first."""
+        search, x, count = self.search, self.best.x, len(self.search.penalties)
+        probes, dispensable, plenty = [], [],  search.objective.n > 20 * self.size
+        for k in range(count):
+            if not (line := self.line(k)):
+                continue
+            if self.faithful:
+                # Each stretch offers its own best, since one near interpolation may be rounding.
+                for least, place in sorted((h.min(), grid[h.argmin()]) for grid, h in line):
+                    if least < -1e-7 - search.noise:
+                        yield _moved(x, k, place)
+            grid, heights = (np.concatenate(parts) for parts in zip(*line, strict=True))
+            floors, slopes = _landmarks(grid, heights, x[k], [0.5] if plenty else [0.125, 0.5, 1])
+            for place, height in floors:
+                if not self.faithful and height < self.doubt:
+                    yield _moved(x, k, place)
+            probes += [(k, place) for place in (*(place for place, _ in floors), *slopes)]
+            if _HOPE / 1000 < heights[-1] < 3 * _HOPE:
+                dispensable.append(k)
+        if count == 1 or self.size > 300:
+            return
+        for k, place in dict.fromkeys(probes):
+            yield from self._probe(k, place)
+        for k in dispensable:
+            yield from self._exchange(k, plenty)
+        if search.objective.n <= 4 * self.size:  # All the terms together may nearly interpolate.
+            shifts = [-3, -6] if search.score.marginal else [-3, -6, -12]
+            for shift in [*shifts, -24] if search.objective.n <= self.size else shifts:
+                rough = np.append(search.start[:count] + shift, x[count:])
+                if not self.faithful:
+                    yield rough
+                elif trial := search.attempt(rough, False, self.best):
+                    yield from self._settled(trial)
 
 
 def _deeper(search: Search, best: Trial, separated: bool) -> Trial | None:
     """A better minimum. Any that has not run to separation is better than one that has."""
     count = len(search.penalties)
-    starts = [dip for k in range(count) for dip in _dips(search, best, k)]
-    if separated:
-        starts.insert(0, np.append(search.high[:count] - MARGIN, best.x[count:]))
-    for start in starts:
+    smooth = [np.append(search.high[:count] - MARGIN, best.x[count:])] * separated
+    for start in chain(smooth, _Surroundings(search, best).starts()):
         with suppress(Failure):
             if first := search.attempt(start, True, best):
                 other = search.descend(first)
-                lower = other.jet.value < best.jet.value - 1e-8
+                lower = other.jet.value < best.jet.value - 1e-8 - 100 * search.noise
                 if (separated or lower) and not search.separates(other):
                     return other
     return None

@@ -165,8 +165,14 @@ class Search:
 
     def resume(self, trial: Trial) -> None:
         """Go back to the expansion of an earlier trial."""
-        if not self.objective.gaussian and self.objective.quadratic is not trial.point.expansion:
-            self.objective.move(trial.point.solution.theta, trial.point.parameter)
+        objective, point = self.objective, trial.point
+        if objective.gaussian or objective.quadratic is point.expansion:
+            return
+        if objective.precise != point.precise:
+            objective.move(point.solution.theta, point.parameter)
+            point.expansion, point.precise = objective.quadratic, objective.precise
+        else:
+            objective.move(point.expansion, point.parameter)
 
     def attempt(self, x: Floats, exact: bool, last: Trial, gain: float = 0.0) -> Trial | None:
         """`evaluate`, or None where there is no fit or no value, as near separation."""
@@ -190,9 +196,11 @@ class Search:
         flatter = abs(hessian.diagonal())[:, None] <= abs(hessian.diagonal())
         return np.where(flatter, hessian, hessian.T)
 
-    def _step(self, here: Trial, hessian: Floats) -> Floats:
+    def _step(self, here: Trial, hessian: Floats, held: int | None) -> Floats:
         x, g = here.x, here.jet.gradient
         inside = np.where(g > 0, x > self.low, x < self.high)
+        if held is not None:
+            inside[held] = False
         (moving,) = (inside & (abs(g) > self.noise / 4)).nonzero()
         step = np.zeros(len(g))
         if len(moving):
@@ -209,8 +217,11 @@ class Search:
                     step[k] *= 10 if hessian[k, k] > 0 else 3
         return step
 
-    def descend(self, here: Trial, exact: bool = True) -> Trial:
-        """A local minimum. The trial's x takes the last short step, which its jet has not."""
+    def descend(self, here: Trial, exact: bool = True, held: int | None = None) -> Trial:
+        """A local minimum, with one variable `held` if that is given.
+
+        The trial's x has taken the last short step, and its jet has not.
+        """
         enough = self.noise if exact else 1e-4
         many = self.objective.n > FEW_ROWS
         approximate = here.point.exact or (exact and self.score.name == "loocv")
@@ -219,7 +230,7 @@ class Search:
             self.objective.report(f"choosing λ, step {count + 1}")
             gradient = here.jet.gradient
             hessian = self.exact_hessian(here) if measured else here.jet.hessian
-            step = self._step(here, hessian)
+            step = self._step(here, hessian, held)
             past = (step, here.x - last, before.diagonal(), hessian.diagonal())
             bent = np.array(list(map(_bent, *(values.tolist() for values in past))))
             step = bent if gradient @ bent < 0 else step
