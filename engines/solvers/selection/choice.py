@@ -153,8 +153,10 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
         else:
             search.resume(best := search.descend(search.first(best.x)))
         hold(best.x)
-        if estimates:
-            objective.move(best.point.solution.theta, search.parameter_at(best.x))
+        if estimates:  # The search's last short step has moved it.
+            objective.move(
+                objective.newton(search.penalty(best.x)).theta, search.parameter_at(best.x)
+            )
         if not targets:
             break
     else:

@@ -183,7 +183,7 @@ class _Surroundings:
     def starts(self) -> Iterator[Floats]:
         """Points from which a descent may end lower, the likeliest first."""
         search, x, count = self.search, self.best.x, len(self.search.penalties)
-        probes, dispensable, plenty = [], [],  search.objective.n > 20 * self.size
+        probes, dispensable, plenty = [], [], search.objective.n > 20 * self.size
         for k in range(count):
             if not (line := self.line(k)):
                 continue

@@ -6,6 +6,7 @@ model, on whose p × p sums λ is chosen. A few steps on the exact criterion the
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -168,11 +169,15 @@ class Search:
         objective, point = self.objective, trial.point
         if objective.gaussian or objective.quadratic is point.expansion:
             return
-        if objective.precise != point.precise:
+        if objective.precise != point.precise:  # The rows must be read again, in double-double.
             objective.move(point.solution.theta, point.parameter)
-            point.expansion, point.precise = objective.quadratic, objective.precise
+            point.expansion, point.precise = objective.quadratic, True
         else:
-            objective.move(point.expansion, point.parameter)
+            objective.response = replace(objective.response, parameter=point.parameter)
+            objective.start, objective.quadratic = (
+                objective.start._replace(share=0),
+                point.expansion,
+            )
 
     def attempt(self, x: Floats, exact: bool, last: Trial, gain: float = 0.0) -> Trial | None:
         """`evaluate`, or None where there is no fit or no value, as near separation."""

@@ -1,16 +1,19 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
-from exactgam import Options, engines
+from exactgam import Options, Problem, engines
 from exactgam.engines.data.inputs import encode
 from exactgam.engines.data.rows import TableRows
 from exactgam.engines.fitting import fit
 from exactgam.engines.solvers.objective import Objective
 from exactgam.engines.solvers.selection import Choice
 from exactgam.engines.solvers.selection.scale import FINE
-from exactgam.engines.solvers.selection.scan import rise
+from exactgam.engines.solvers.selection.scan import optimise, rise
 from exactgam.engines.solvers.selection.search import Search
 from exactgam.errors import InputError
+from exactgam.io.problem_files import load
 from exactgam.reference.selection.referee import gap
 from tests.engines.awkward import FAMILIES, GAUSSIAN, X, natural, problem, pspline
 from tests.engines.families.pairs import ESTIMATED, EVERY_PAIR
@@ -96,3 +99,90 @@ def test_a_fixed_lambda_stays():
     chosen = fit(given.model, rows_of(given), choice=Choice(fixed=frozenset([1]))).model.lambdas
     assert chosen[0] != 3
     assert chosen[1] == 5
+
+
+def random_problem(seed, family):
+    """Two or three correlated terms on few rows, where a criterion often has several minima."""
+    random = np.random.default_rng(seed)
+    n, count = int(random.choice([20, 30, 50, 100, 200, 400])), int(random.integers(2, 4))
+    shared, k = random.choice([0, 0.5, 0.9]), int(random.choice([5, 7, 10]))
+    z = shared * random.normal(size=(n, 1)) + (1 - shared**2) ** 0.5 * random.normal(
+        size=(n, count)
+    )
+    x = (
+        z.argsort(0).argsort(0) / (n - 1)
+        if random.random() < 0.5
+        else (z - z.min(0)) / np.ptp(z, 0)
+    )
+    f = sum(
+        random.choice([0, 0.3, 1]) * np.sin(random.choice([2, 6, 14]) * own + random.random() * 6)
+        for own in x.T
+    )
+    if family == "poisson":
+        y = 1.0 * random.poisson(np.exp(f + 1))
+    else:
+        y = f + random.normal(size=n) * random.choice([0.3, 1])
+    data = {f"x{j}": own.copy() for j, own in enumerate(x.T)}
+    terms = [natural(name, knots=[f"{i}/{k - 1}" for i in range(k)]) for name in data]
+    return Problem.parse(
+        {"data": data | {"y": y}, "response": "y", "family": family, "terms": terms}
+    )
+
+
+@pytest.mark.parametrize(
+    ("family", "criterion", "seed"),
+    [
+        *(("gaussian", "gcv_per_term", seed) for seed in (27, 49, 50, 203, 222, 254, 271, 288)),
+        ("gaussian", "reml", 113),
+        ("poisson", "ubre", 42),
+    ],
+)
+def test_a_basin_that_no_move_of_one_lambda_reaches_is_found(family, criterion, seed):
+    given = random_problem(seed, family)
+    search, found = search_on(given, criterion), optimise(search_on(given, criterion))[0].jet.value
+    starts = product([-5, 0, 6], repeat=len(search.start))
+    assert (
+        found
+        <= min(search.descend(search.first(search.start + s)).jet.value for s in starts) + 1e-6
+    )
+
+
+@pytest.mark.parametrize("name", ["stalls-1", "stalls-2"])
+def test_a_search_in_which_the_weights_move_much_ends_at_the_optimum(name, shared):
+    given = load(shared / "faults" / f"search-{name}.json")
+    result = engines.solve(given, Options(select="reml"))
+    assert float(gap(given.with_lambdas(result.lambdas), "reml", nearby=True).gap) < 1e-10
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+def test_terms_get_their_target_edf_beside_a_lambda_that_is_chosen(family):
+    terms = (natural(), natural("z"), pspline("v"))
+    targets = [{"term": 0, "edf": 2.5}, {"term": 2, "edf": 3}]
+    given = problem(*terms, response="count", family=family)
+    options = Options.parse({"select": "reml", "target_edf": targets})
+    result = engines.solve(given, options)
+    assert result.term_edf[::2] == pytest.approx([2.5, 3], rel=1e-12)
+    held = engines.solve(given.with_lambdas(result.lambdas), Options(select="reml", fixed=[0, 2]))
+    assert held.term_edf == pytest.approx(result.term_edf, abs=1e-5)
+    with pytest.raises(InputError, match="the most is 4"):
+        engines.solve(given, Options.parse({"target_edf": [{"term": 0, "edf": 9}]}))
+
+
+@pytest.mark.parametrize(("family", "most"), [("binomial", 9), ("poisson", 9), ("nb", 11)])
+def test_a_large_fit_takes_few_passes_and_ends_on_the_exact_criterion(family, most, monkeypatch):
+    random = np.random.default_rng(0)
+    x = random.random((2, 30_000)) * 8
+    mean = np.exp(np.sin(x[0]) + np.cos(x[1]) / 2 - 1)
+    counts = random.negative_binomial(3, 3 / (3 + mean))
+    data = {"x": x[0], "z": x[1], "y": 1.0 * (counts > 0 if family == "binomial" else counts)}
+    terms = [pspline(size=12), pspline("z", size=12)]
+    given = Problem.parse({"data": data, "response": "y", "family": family, "terms": terms})
+    expansions, expand = [], Objective.expand
+    monkeypatch.setattr(
+        Objective, "expand", lambda *a, **k: expansions.append(1) or expand(*a, **k)
+    )
+    fitted = fit(given.model, rows_of(given), Options(select="reml"))
+    assert len(expansions) <= most
+    search = search_on(given, "reml")
+    own = [float(value) for value in (*fitted.model.lambdas, fitted.objective.parameter or 1)]
+    assert abs(search.evaluate(np.log(own[: len(search.start)])).jet.gradient).max() < 2e-3
