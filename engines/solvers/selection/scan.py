@@ -145,9 +145,10 @@ class _Surroundings:
         """The working model's minimum from a trial on, if it is another one and may be deeper."""
         with suppress(Failure):
             if held is not None:
-                trial = self.search.descend(trial, exact=False, held=held)
+                before, trial = trial.x, self.search.descend(trial, exact=False, held=held)
                 back = trial.jet.gradient[held] * (trial.x[held] - self.best.x[held]) > 0
-                if back and trial.jet.value > self.here.jet.value:
+                stayed = abs(trial.x - before).max() < 3
+                if back and stayed and trial.jet.value > self.here.jet.value:
                     return
             trial = self.search.descend(trial, exact=False)
             apart = abs(trial.point.a.diagonal() - self.here.point.a.diagonal()).max() > 0.05
@@ -164,17 +165,6 @@ class _Surroundings:
         if trial.jet.value - self.here.jet.value < 10 * (gains.sum() - gains[k]):
             yield from [x] if self.exact and self.left_out else self._settled(trial, k)
 
-    def _exchange(self, k: int, own_term: bool) -> Iterator[Floats]:
-        """Take λₖ to ∞, and let the λ that are there now do its work: all, or its term's only."""
-        search, count = self.search, len(self.search.penalties)
-        smooth, x = search.high[:count] - MARGIN + 4, self.best.x.copy()
-        idle = x[:count] > smooth
-        if own_term:
-            idle &= (search.penalties > 0) @ (search.penalties[k] > 0)
-        x[:count][idle], x[k] = search.start[:count][idle], smooth[k] + 4
-        if idle.any() and (trial := self._anchor(x)):
-            yield from [x] if self.exact and self.left_out else self._settled(trial, k)
-
     @property
     def doubt(self) -> float:
         """How far above the best a working model's minimum may be, and still be the deeper."""
@@ -183,7 +173,7 @@ class _Surroundings:
     def starts(self) -> Iterator[Floats]:
         """Points from which a descent may end lower, the likeliest first."""
         search, x, count = self.search, self.best.x, len(self.search.penalties)
-        probes, dispensable, plenty = [], [], search.objective.n > 20 * self.size
+        probes, plenty = [], search.objective.n > 20 * self.size
         for k in range(count):
             if not (line := self.line(k)):
                 continue
@@ -198,14 +188,10 @@ class _Surroundings:
                 if not self.faithful and height < self.doubt:
                     yield _moved(x, k, place)
             probes += [(k, place) for place in (*(place for place, _ in floors), *slopes)]
-            if _HOPE / 1000 < heights[-1] < 3 * _HOPE:
-                dispensable.append(k)
         if count == 1 or self.size > 300:
             return
         for k, place in dict.fromkeys(probes):
             yield from self._probe(k, place)
-        for k in dispensable:
-            yield from self._exchange(k, plenty)
         if search.objective.n <= 4 * self.size:  # All the terms together may nearly interpolate.
             shifts = [-3, -6] if search.score.marginal else [-3, -6, -12]
             for shift in [*shifts, -24] if search.objective.n <= self.size else shifts:

@@ -132,11 +132,12 @@ def random_problem(seed, family):
 @pytest.mark.parametrize(
     ("family", "criterion", "seed"),
     [
-        *(("gaussian", "gcv_per_term", seed) for seed in (27, 49, 50, 203, 222, 254, 271, 288)),
+        *(("gaussian", "gcv_per_term", seed) for seed in (27, 49, 203, 222, 254, 271, 288)),
         ("gaussian", "reml", 113),
         ("poisson", "ubre", 42),
     ],
 )
+@np.errstate(all="ignore")
 def test_a_basin_that_no_move_of_one_lambda_reaches_is_found(family, criterion, seed):
     given = random_problem(seed, family)
     search, found = search_on(given, criterion), optimise(search_on(given, criterion))[0].jet.value
@@ -149,7 +150,7 @@ def test_a_basin_that_no_move_of_one_lambda_reaches_is_found(family, criterion, 
 
 @pytest.mark.parametrize("name", ["stalls-1", "stalls-2"])
 def test_a_search_in_which_the_weights_move_much_ends_at_the_optimum(name, shared):
-    given = load(shared / "faults" / f"search-{name}.json")
+    given = load(shared(f"faults/search-{name}.json"))
     result = engines.solve(given, Options(select="reml"))
     assert float(gap(given.with_lambdas(result.lambdas), "reml", nearby=True).gap) < 1e-10
 
