@@ -45,6 +45,20 @@ manual <- readLines(file.path(dirname(sys.frame(1)$ofile), "..", "docs", "formul
 first <- match("```r", manual)
 eval(parse(text = manual[(first + 1):(first + match("```", manual[-seq_len(first)]) - 1)]))
 
+# mgcv's fs penalises two orthogonal straight lines in each level, and rounding errors choose which.
+# bs="trends" is the same smooth with the two that exactgam takes: the mean and the centred slope.
+smooth.construct.trends.smooth.spec <- function(object, data, knots) {
+  class(object) <- "fs.smooth.spec"
+  smooth <- smooth.construct(object, data, knots)
+  each <- diag(length(smooth$flev))
+  k <- ncol(smooth$X) / nrow(each)
+  lines <- (smooth$X %*% kronecker(rep(1, nrow(each)), diag(k)))[, c(k - 1, k)]
+  level <- c(rep(0, k - 2), colMeans(lines))
+  slope <- c(rep(0, k - 2), -level[k], level[k - 1])
+  smooth$S[2:3] <- list(kronecker(each, level %o% level), kronecker(each, slope %o% slope))
+  smooth
+}
+
 # `call` is the text of a call on the table `data`. A `seed` other than 0 shuffles its rows.
 write_fit <- function(table, call, factors, path, seed) {
   data <- read.csv(table, stringsAsFactors = TRUE)

@@ -16,7 +16,7 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -182,7 +182,10 @@ def compare(number, call, cache):
     note = f"by {judge}, our criterion is {'lower' if more < 0 else 'higher'} by {abs(more):.2g}"
     if '"fs"' in call.formula:
         itself = gap(peer_fit(number, call, cache, seed=1)["estimate"], theirs)
-        note += f"; with its rows shuffled, mgcv is {itself:.0e} from itself"
+        turned = replace(call, formula=call.formula.replace('"fs"', '"trends"'))
+        alike = gap(estimate, peer_fit(f"{number}-trends", turned, cache))
+        note += f"; mgcv is {itself:.0e} from itself on shuffled rows, and {alike:.0e} from ours"
+        note += " when given our basis of the null space"
     return "better" if more < 0 else "differs", [*cells, note]
 
 
