@@ -1,4 +1,4 @@
-"""Test the tester: python benchmarks/calibration.py [wrong] [dense] [precise] [--cases N]
+"""Test the tester: python benchmarks/calibration.py [wrong] [dense] [precise] [own] [--cases N]
 
 Every wrong implementation must be caught by the default profile on three seeds. The correct ones
 must get no `wrong`, and under 5% of their cases may be `undecided`. Exits with 1 if not.
@@ -14,14 +14,15 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from exactgam.conformance.running.campaign import check
-from exactgam.conformance.running.records import GRADED
+from exactgam.conformance.running.records import GRADED, LEVELS
 from exactgam.conformance.specs import from_function
 from tests.conformance import precise
 from tests.conformance.dense import Dense
-from tests.conformance.wrong import WRONG
+from tests.conformance.own_basis import OwnBasis
+from tests.conformance.spoilt import WRONG
 
 SEEDS = (0, 1, 2)
-CORRECT = {"dense": Dense.adapter(), "precise": precise.fit}
+CORRECT = {"dense": Dense.adapter(), "precise": precise.fit, "own": OwnBasis.adapter()}
 
 
 def stop_at_a_failure(progress):
@@ -57,15 +58,20 @@ def all_are_caught():
 
 def is_never_wrong(name, least):
     """Prints the totals so far after each seed's default profile."""
-    print(f"| {name}: seeds | Digits | Graded cases | Wrong or crashed | Refused | Undecided |")
-    print("|---" * 6 + "|")
-    subject, verdicts = from_function(CORRECT[name], isolate=False), {}
+    heads = (
+        "Digits | Graded cases | Everyday, hard, extreme | Wrong or crashed | Refused | Undecided"
+    )
+    print(f"| {name}: seeds | {heads} |")
+    print("|---" * 7 + "|")
+    subject, verdicts, levels = from_function(CORRECT[name], isolate=False), {}, {}
     for seed in count():
         run = check(subject, seed=seed)
         if run.interrupted:
             sys.exit(130)
         for outcome in run.outcomes:
             verdicts.setdefault(outcome.case, set()).add(outcome.verdict)
+            if outcome.verdict in GRADED:
+                levels[outcome.case] = outcome.level
         for finding in run.findings:
             print(
                 f"{name}, seed {seed}: {finding.id} on {json.dumps(finding.problem)}",
@@ -74,7 +80,8 @@ def is_never_wrong(name, least):
         graded = sum(bool(given & GRADED) for given in verdicts.values())
         cases = Counter(verdict for given in verdicts.values() for verdict in given)
         failed, undecided = cases["wrong"] + cases["crashed"], cases["undecided"] / len(verdicts)
-        cells = (seed + 1, run.digits, graded, failed, cases["refused"], f"{undecided:.2%}")
+        shares = ", ".join(str(list(levels.values()).count(level)) for level in LEVELS)
+        cells = (seed + 1, run.digits, graded, shares, failed, cases["refused"], f"{undecided:.2%}")
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
         if graded >= least:
             break
@@ -84,7 +91,7 @@ def is_never_wrong(name, least):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="wrong, dense or precise; all by default")
+    parser.add_argument("parts", nargs="*", help="wrong, dense, precise or own; all by default")
     parser.add_argument("--cases", type=int, default=10_000)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - {"wrong", *CORRECT}:

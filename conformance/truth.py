@@ -176,11 +176,12 @@ class Truth(Exact):
 
     def allowed(self, quantity: str, digits: float, probes: int = PROBES) -> Floats:
         """The allowed error of each entry."""
-        return (
+        allowed: Floats = (
             10.0**-digits * self.scale(quantity)
             + SENSITIVITY_FACTOR * self.sensitivity(quantity, probes)
             + ULPS * np.spacing(np.abs(self.values(quantity)))
         )
+        return allowed
 
     def relative_error(self, quantity: str, got: Sequence[float | None]) -> float:
         """The greatest error over its scale: infinite for NaN, and NaN if nothing is graded."""
@@ -207,7 +208,7 @@ class Truth(Exact):
         verdict: Verdict = "pass"
         reason = None
         if (errors > allowed).any():
-            allowed, blur = self._widened(quantity, digits, errors)
+            allowed, blur = self._with_probes(quantity, digits, errors)
             if (errors > allowed).any():
                 beyond = (errors > allowed + blur) & (
                     (blur <= TOO_LOOSE * scale) | np.isinf(errors)
@@ -227,7 +228,7 @@ class Truth(Exact):
         )
         return Compared(verdict, shown, reason)
 
-    def _widened(self, quantity: str, digits: float, errors: Floats) -> tuple[Floats, float]:
+    def _with_probes(self, quantity: str, digits: float, errors: Floats) -> tuple[Floats, float]:
         """The allowance with as many probes as these errors call for, and 16 × the blur."""
         blur = 0.0
         for probes in (1, PROBES):

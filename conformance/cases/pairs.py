@@ -23,6 +23,7 @@ from exactgam.conformance.cases.sketch import (
 )
 from exactgam.conformance.running.records import GRADED, Outcome
 from exactgam.conformance.subjects.capabilities import Capabilities
+from exactgam.families import FAMILIES
 
 Pair = frozenset[str]
 
@@ -179,10 +180,12 @@ def _plainest_rows(can: Capabilities) -> dict[Pair, tuple[_Row, _Row]]:
 def _recipe(row: _Row) -> Recipe:
     axes = _axes(row)
     many = axes.get("units") is not None
+    # A few binary rows say so little that λ = ∞ is chosen, whatever is wrong with the search.
+    binary = axes.get("select") and FAMILIES[axes["family"][0]].trials
     usual: Recipe = {
         "terms": (2 if axes.get("second") else 1,),
         "size": (4, 5),
-        "spare": range(14, 22),
+        "spare": range(33, 41) if binary else range(14, 22),
         "spacing": ("whole",),
         "response": ("additive",),
     }

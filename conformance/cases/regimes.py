@@ -1,10 +1,10 @@
 """The features that make a problem hard. They are read off the problem, not taken on trust."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import get_args
+from typing import TypeVar, get_args
 
 import numpy as np
 
@@ -21,13 +21,37 @@ from exactgam.conformance.cases.facts import (
     misfit,
     unit,
 )
-from exactgam.conformance.cases.registered import Registered
 from exactgam.families import FAMILIES, LINKS
 from exactgam.penalties import Penalty
 from exactgam.problem import Criterion, Problem
 from exactgam.terms import BASES, Indicators, Natural
 
 _Test = Callable[[Facts], object]
+_Entry = TypeVar("_Entry")
+
+
+class Registered(Mapping[str, _Entry]):
+    """A table with entries for the bases and families. It is built again after a registration."""
+
+    def __init__(self, build: Callable[[], dict[str, _Entry]]) -> None:
+        self._build = build
+        self._names: tuple[str, ...] = ()
+        self._entries: dict[str, _Entry] = {}
+
+    @property
+    def _table(self) -> dict[str, _Entry]:
+        if (names := (*BASES, *FAMILIES)) != self._names:
+            self._entries, self._names = self._build(), names
+        return self._entries
+
+    def __getitem__(self, name: str) -> _Entry:
+        return self._table[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._table)
 
 
 @dataclass(frozen=True)

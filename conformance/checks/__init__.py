@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from exactgam.conformance.cases.registered import Registered
+from exactgam.conformance.cases.regimes import Registered
 from exactgam.conformance.checks import (
     certificates,
     convergence,

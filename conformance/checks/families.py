@@ -19,8 +19,10 @@ def _changes(family: Family) -> list[Recipe]:
         return [*changes, {"parameter": ("low", "high")}]
     if family.known_scale and not family.trials:
         changes.append({"y_scale": (2.0**30,)})
-    if not family.response.closed and not family.quadratic:  # No row can then draw η to infinity.
-        changes += [{"lam": TINY}, {"intercept": (False,)}]
+    # With no y at an end of its range, no row can draw η to infinity.
+    if not (family.response.closed or family.quadratic):
+        convex = [(family.name, link) for link in family.convex]
+        changes += [{"lam": TINY}, {"intercept": (False,), "family": convex}]
     return changes
 
 

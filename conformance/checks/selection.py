@@ -6,7 +6,7 @@ found a local minimum by going downhill from the choice.
 
 import math
 
-from exactgam.conformance.cases.sketch import CRITERIA, Recipe, families_where
+from exactgam.conformance.cases.sketch import CRITERIA, Recipe, families_where, listed
 from exactgam.conformance.checks.check import Check
 from exactgam.conformance.checks.everyday import EVERYDAY
 from exactgam.conformance.checks.fits import KNOWN_SCALE, OTHER_FAMILY
@@ -167,6 +167,7 @@ _ONE: Recipe = {
 _TWO: Recipe = {**_ONE, "terms": (2,), "basis": ("bspline", "natural", "random"), "size": (4, 5)}
 _COUNTS: Recipe = {**OTHER_FAMILY, **_ONE, "basis": ("bspline", "natural"), "size": (4, 5)}
 _EVERYDAY: Recipe = {**EVERYDAY, "terms": (1,), "select": CRITERIA, "predict": (None,)}
+_STRONG: Recipe = {"select": ("reml",), "response": ("additive",), "spare": range(22, 30)}
 _WITH_PARAMETER: Recipe = {
     **_COUNTS,
     "family": families_where(lambda family, link: family.parameter and link == family.links[0]),
@@ -228,6 +229,12 @@ CHECKS = (
         {**_EVERYDAY, "terms": (2, 3), "basis": ("bspline", "natural"), "size": (5, 6, 7)},
         {**_EVERYDAY, "many": (300, 1100), "select": _ONE["select"]},
         {**_EVERYDAY, **_COUNTS, "many": (40,), "select": ("reml", "ubre"), "size": (6, 7)},
+    ),
+    _selection(
+        "links",
+        "REML is minimised for each family under each link that has no edge to run to.",
+        1,
+        *({**_COUNTS, **_STRONG, "family": (pair,)} for pair in listed(OTHER_FAMILY["family"])),
     ),
     _selection(
         "criteria",

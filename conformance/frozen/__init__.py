@@ -7,7 +7,7 @@ from typing import Any
 
 from exactgam.values.schema import Record
 
-VERSION = 1
+VERSION = 2
 """It rises when cases are added. A case that was published is never changed."""
 
 STORE = Path(__file__).with_name("cases.jsonl.gz")

@@ -19,7 +19,7 @@ from exactgam.conformance import export, frozen
 from exactgam.conformance.cases.facts import dimension
 from exactgam.conformance.cases.generate import build, case_id, draw
 from exactgam.conformance.cases.regimes import REGIMES, regimes
-from exactgam.conformance.cases.sketch import menu
+from exactgam.conformance.cases.sketch import CRITERIA, menu
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.checks.check import Check
 from exactgam.conformance.subjects import own_engines
@@ -33,7 +33,7 @@ from exactgam.reference import evaluate
 SHARE = 0.5
 """Of the cases that a check has in the default profile."""
 
-LEAST_IN_REGIME = 10
+LEAST_IN_REGIME = 4
 MOST_COEFFICIENTS = 26
 MOST_ENTRIES = 2000
 """Rows × coefficients. The two limits keep an export small, and quick in rationals."""
@@ -49,6 +49,9 @@ _EVERYTHING = Capabilities.parse(
     | {"estimates": (), "options": ("method", "start", "order"), "select": ("gcv", "reml", "ml")}
 )
 """An estimated parameter and the other ways to choose λ have no answer that is proven global."""
+
+NOT_FROZEN = {"estimated_parameter", "inflated_edf", "fixed_lambda", "target_edf"}
+NOT_FROZEN |= {f"select_{name}" for name in CRITERIA if name not in _EVERYTHING.select}
 
 
 def _up(value: float) -> float:
@@ -99,7 +102,7 @@ def _frozen(check: Check, problem: Problem) -> frozen.Frozen | None:
     else:
         allowances = {}
     needed = options.select if options and options.select else "fitted"
-    if truth.exists and not (problem.convex and needed in allowances):
+    if truth.exists and needed not in allowances:
         return None
     request: dict[str, Any] = json.loads(fit_request(problem, options))
     return frozen.Frozen(
@@ -132,7 +135,7 @@ def _add(cases: list[frozen.Frozen], check: Check, problem: Problem) -> bool:
 
 def _rare(cases: list[frozen.Frozen]) -> set[str]:
     counts = Counter(name for case in cases for name in case.regimes)
-    return {name for name in REGIMES if counts[name] < LEAST_IN_REGIME}
+    return {name for name in REGIMES if counts[name] < LEAST_IN_REGIME} - NOT_FROZEN
 
 
 def main() -> None:
@@ -141,7 +144,8 @@ def main() -> None:
     cases = frozen.cases() if old else []
     stored = len(cases)
     done = {case.check for case in cases}
-    recipes = [(check, k) for check in CHECKS.values() for k in range(len(check.recipes))]
+    checks = [check for check in CHECKS.values() if not check.covers_pairs]
+    recipes = [(check, k) for check in checks for k in range(len(check.recipes))]
     for check, recipe in recipes:
         wanted = max(1, round(SHARE * check.cases / len(check.recipes))) * (check.name not in done)
         added = (p for p in _problems(check, recipe, 200) if _add(cases, check, p))

@@ -179,7 +179,7 @@ class Scales:
 
     @property
     def term_statistics(self) -> Floats:
-        return 2 * self._relative * np.fmax(self.exact.values("term_statistics"), 1)
+        return 2 * self._relative * (self.exact.values("term_statistics") + 1)
 
     @property
     def variance_components(self) -> Floats:

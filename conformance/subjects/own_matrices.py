@@ -32,9 +32,9 @@ def check_answers(fit: FitFile, problem: Problem) -> None:
         asked = np.array(problem.data[name], dtype=float) if name else default
         if not np.allclose(default if given is None else given, asked, rtol=_SAME, atol=0):
             raise InputError(f"the {key} in `matrices` differs from the problem's")
-    given, asked = fit.family_parameter, problem.family_parameter
-    if asked is not None and not np.isclose(given or 0, float(asked), rtol=_SAME, atol=0):
-        raise InputError(f"`matrices` has the family parameter {given}, not {float(asked)}")
+    used, stated = fit.family_parameter, problem.family_parameter
+    if stated is not None and not np.isclose(used or 0, float(stated), rtol=_SAME, atol=0):
+        raise InputError(f"`matrices` has the family parameter {used}, not {float(stated)}")
 
 
 def _blocks(fit: FitFile) -> list[range]:

@@ -237,6 +237,11 @@ def lambda_is_kept_small(request):
     return request.at_lambdas_times(1e-30)
 
 
+@caught_by("selection.links", families={"gamma": ["inverse", "log"]})
+def oversmooths_gamma_under_the_log_link(request):
+    return request.at_lambdas_times(5 if request.problem["link"] == "log" else 1)
+
+
 @caught_by("selection.everyday")
 def oversmooths_past_24_rows(request):
     return request.at_lambdas_times(5 if request.rows > 24 else 1)

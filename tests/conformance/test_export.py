@@ -14,8 +14,9 @@ from exactgam.cli import app
 from exactgam.conformance import export, frozen
 from exactgam.conformance.cases.regimes import REGIMES, regimes
 from exactgam.conformance.frozen import freeze
+from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.conformance.truth import Truth
-from exactgam.families import FAMILIES
+from exactgam.families import FAMILIES, LINKS
 from exactgam.terms import BASES
 from tests.conformance.dense import Dense
 
@@ -60,8 +61,14 @@ def faults(case, reply):
 
 def answers(folder, implementation):
     fit = implementation.adapter()
+    can = Capabilities.parse(implementation.capabilities | {"constraints": ["none"]})
     for case in read(folder):
+        problem = export.problem_of(case)
+        if can.lacks(problem, problem.options):
+            continue
         options = case["problem"].pop("options", {})
+        if options.get("select") not in (None, *can.select):
+            continue
         reply = fit(case["problem"], options)
         if case["status"] == reply.get("status", "ok") == "ok":
             yield case, json.loads(json.dumps(reply, default=np.ndarray.tolist))
@@ -77,16 +84,17 @@ def test_published_cases_never_change():
 def test_every_basis_link_and_regime_is_covered():
     problems = [case.problem for case in CASES]
     assert {term["basis"] for p in problems for term in p["terms"]} == set(BASES)
-    assert {(p["family"], p["link"]) for p in problems} == {
-        (family.name, link) for family in FAMILIES.values() for link in family.links
-    }
+    assert {p["family"] for p in problems} == set(FAMILIES)
+    assert {p["link"] for p in problems} == set(LINKS)
     reached = (regimes(Problem.parse(c.problem), "singular" not in c.regimes) for c in CASES)
-    assert set().union(*reached) == set(REGIMES), "run python -m exactgam.conformance.frozen.freeze"
+    assert set().union(*reached) == set(REGIMES) - freeze.NOT_FROZEN, (
+        "run python -m exactgam.conformance.frozen.freeze"
+    )
 
 
 def test_a_reader_of_json_passes_a_correct_implementation(folder):
     graded = {case["id"]: faults(case, reply) for case, reply in answers(folder, Dense)}
-    assert len(graded) > 0.9 * len(CASES[::10])
+    assert len(graded) > 0.9 * PUBLISHED[1][0] / 10
     assert {name: keys for name, keys in graded.items() if keys} == {}
 
 

@@ -15,7 +15,6 @@ from exactgam.problem import Problem
 from exactgam.reference.arithmetic.linalg import (
     block_diagonal,
     identity,
-    nonzeros,
     sparse,
     take,
     trace,
@@ -175,19 +174,22 @@ def _zero_weights_count(system: System) -> System:
 
 
 def _over_all_knots(system: System) -> System:
-    """B-splines go on beyond their domain, as far as the outer knots, and so may their penalty."""
+    """The integral runs to the outer knots, over the polynomials of the two end spans."""
     entries = []
     for term, block, lam in _penalised_curves(system):
-        order = term.roughness and term.roughness.derivative
-        if isinstance(term, BSpline) and order and term.knots[0] < term.knots[1]:
-            # With more knots at each end, the domain is the whole range of the given ones.
-            step, extra = term.knots[1] - term.knots[0], range(1, term.degree + 1)
-            before = [term.knots[0] - step * k for k in reversed(extra)]
-            after = [term.knots[-1] + step * k for k in extra]
-            wider = basis_of(term.replace(knots=[*before, *term.knots, *after])).integrals(order)
-            own = range(term.degree, term.degree + len(block))
-            beyond = (take(wider, own, own) - basis_of(term).integrals(order)) * lam
-            entries += nonzeros(beyond, block.start, block.start)
+        if isinstance(term, BSpline) and term.penalty and (order := term.penalty.derivative):
+            spans, (low, high) = basis_of(term).spans, term.domain
+            for span, a, b in ((spans[0], term.knots[0], low), (spans[-1], high, term.knots[-1])):
+                for _ in range(order):
+                    span = {i: f.derivative() for i, f in span.items()}
+                areas = (
+                    (i, j, (f * g).integral()) for i, f in span.items() for j, g in span.items()
+                )
+                entries += [
+                    (block[i], block[j], lam * (area(to_fmpq(b)) - area(to_fmpq(a))))
+                    for i, j, area in areas
+                    if a < b
+                ]
     size = system.design.size
     return system.with_penalty(system.penalty + sparse(size, size, entries)) if entries else system
 
@@ -215,7 +217,7 @@ VARIANTS = (
     ),
     Variant(
         "penalty_over_all_knots",
-        "the penalty is integrated over all the knots, beyond the domain",
+        "the penalty is integrated out to the outer knots, the end polynomials going on",
         system=_over_all_knots,
     ),
     Variant("third_0.333", _THIRD, _free_ends, _third),

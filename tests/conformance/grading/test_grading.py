@@ -255,3 +255,12 @@ def test_each_variant_is_told_from_the_others(variant):
 
     _, run = outcomes(posed, fit, digits=9)
     assert run.findings[0].id == f"wrong:{variant.name}"
+
+
+def test_the_penalty_over_all_knots_continues_the_end_polynomials():
+    """f = x² has f″² = 4, and these knots run from −1.5 to 2.5 around the domain [0, 1]."""
+    x = [i / 8 for i in range(9)]
+    term = TERMS[0] | {"knots": [k / 2 for k in range(-3, 6)], "lambda": 1e-20}
+    truth = Truth(problem([term], {"x": x, "y": [v * v for v in x]}))
+    other = under(truth, [VARIANTS["penalty_over_all_knots"]])
+    assert [1e20 * t.values("penalty")[0] for t in (truth, other)] == pytest.approx([4, 16])
