@@ -6,7 +6,7 @@ the same space, and `to_declared` converts coefficients at the end.
 """
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache, singledispatch
@@ -72,16 +72,18 @@ class Basis:
     def integrals(self, order: int) -> fmpq_mat:
         """Ω with θᵀΩθ = ∫(f⁽ᵒʳᵈᵉʳ⁾)², the integral taken span by span over the domain."""
         if order not in self._integrals:
-            entries = []
-            for (a, b), span in zip(pairwise(self.breaks), self.spans, strict=True):
-                slopes = [(i, _derivative(f, order)) for i, f in span.items()]
-                for k, (i, f) in enumerate(slopes):
-                    for j, g in slopes[: k + 1]:
-                        primitive = (f * g).integral()
-                        area = primitive(b) - primitive(a)
-                        entries += [(i, j, area)] if i == j else [(i, j, area), (j, i, area)]
-            self._integrals[order] = sparse(self.size, self.size, entries)
+            self._integrals[order] = sparse(self.size, self.size, self.integral_entries(order))
         return self._integrals[order]
+
+    def integral_entries(self, order: int) -> Iterator[tuple[int, int, fmpq]]:
+        """Each span's share (row, column, value) of those integrals."""
+        for (a, b), span in zip(pairwise(self.breaks), self.spans, strict=True):
+            slopes = [(i, _derivative(f, order)) for i, f in span.items()]
+            for k, (i, f) in enumerate(slopes):
+                for j, g in slopes[: k + 1]:
+                    primitive = (f * g).integral()
+                    area = primitive(b) - primitive(a)
+                    yield from [(i, j, area)] if i == j else [(i, j, area), (j, i, area)]
 
     @cached_property
     def to_declared(self) -> fmpq_mat | None:

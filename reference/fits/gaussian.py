@@ -1,6 +1,7 @@
 """The Gaussian fit: one linear solve of the exact normal equations."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
 from flint import arb, fmpq, fmpq_mat
@@ -8,6 +9,12 @@ from flint import arb, fmpq, fmpq_mat
 from exactgam.reference.arithmetic.linalg import Matrix, Scalar, inner
 from exactgam.reference.fits.fit import Fit
 from exactgam.reference.model.normal_equations import System
+
+
+def normal_log_likelihood(rss: Scalar, n: int, weights: Iterable[fmpq]) -> arb:
+    """The log-likelihood of n rows with variances σ²/w, at the σ² = rss/n that maximises it."""
+    logs = sum(times * arb(weight).log() for weight, times in Counter(weights).items() if weight)
+    return (logs - n * ((2 * arb.pi() * rss / n).log() + 1)) / 2
 
 
 class GaussianFit(Fit):
@@ -48,12 +55,11 @@ class GaussianFit(Fit):
 
     @property
     def log_likelihood(self) -> Scalar | None:
-        """At the variance rss/n that maximises it; None where rss = 0 leaves it unbounded."""
+        """None where rss = 0 leaves it unbounded."""
         if self.rss == 0 or (not self.rss > 0 and self.system.interpolates):
             return None
-        n, weights = self.data.n, Counter(self.weights if self.data.problem.weights else ())
-        logs = sum(times * arb(weight).log() for weight, times in weights.items() if weight)
-        return (logs - n * ((2 * arb.pi() * self.rss / n).log() + 1)) / 2
+        weights = self.weights if self.data.problem.weights else ()
+        return normal_log_likelihood(self.rss, self.data.n, weights)
 
     @property
     def aic(self) -> Scalar | None:
