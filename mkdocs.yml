@@ -69,6 +69,7 @@ nav:
       - docs/large-data.md
   - Exact answers:
       - docs/problem-file.md
+      - docs/terms.md
       - docs/reference.md
       - docs/families.md
       - docs/readings.md

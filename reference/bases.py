@@ -20,6 +20,8 @@ from exactgam.terms import BSpline, Curve, Cyclic, CyclicBSpline, Functions, Nat
 from exactgam.values.expression import Piecewise, parse
 from exactgam.values.numbers import to_fmpq
 
+_MOST_CACHED_KNOTS = 2_000
+
 Piece = dict[int, fmpq_poly]
 """The functions that are not zero on one interval, by their index, as polynomials in t."""
 
@@ -180,7 +182,7 @@ def bspline(degree: int, knots: tuple[Fraction, ...]) -> Basis:
 
 
 def _clamped_cubic(knots: tuple[Fraction, ...]) -> Basis:
-    return bspline(3, knots[:1] * 3 + knots + knots[-1:] * 3)
+    return bspline.__wrapped__(3, knots[:1] * 3 + knots + knots[-1:] * 3)
 
 
 def _natural_shares(cubic: Basis) -> list[list[tuple[int, fmpq]]]:
@@ -251,8 +253,18 @@ def basis_of(term: Curve) -> Basis:
     raise InputError(f"the reference has no basis {term.basis!r}")
 
 
-basis_of.register(BSpline, lambda term: bspline(term.degree, term.knots))
-basis_of.register(Natural, lambda term: natural(term.knots))
+@basis_of.register
+def _(term: BSpline) -> Basis:
+    build = bspline if len(term.knots) <= _MOST_CACHED_KNOTS else bspline.__wrapped__
+    return build(term.degree, term.knots)
+
+
+@basis_of.register
+def _(term: Natural) -> Basis:
+    knots = term.knots or ()
+    return (natural if len(knots) <= _MOST_CACHED_KNOTS else natural.__wrapped__)(knots)
+
+
 basis_of.register(Cyclic, lambda term: cyclic(term.knots))
 basis_of.register(CyclicBSpline, lambda term: periodic(term.degree, term.knots))
 basis_of.register(Functions, lambda term: _written(term.functions, term.domain))

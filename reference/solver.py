@@ -12,6 +12,7 @@ from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.balls import Undecided, certified
 from exactgam.reference.arithmetic.linalg import Scalar, column
 from exactgam.reference.arithmetic.to_sympy import to_sympy
+from exactgam.reference.banded.fit import solve_banded
 from exactgam.reference.fits.backfitting import Backfitting
 from exactgam.reference.fits.deviance import Deviance, NoMinimiser
 from exactgam.reference.fits.fit import Fit
@@ -234,7 +235,12 @@ def evaluate(
     """`solve` without SymPy: a rational is FLINT's `fmpq`."""
     options = options or problem.options or Options()
     options.check_selection(problem)
-    wanted, system = _wanted(problem, options, keys), System(problem)
+    wanted = _wanted(problem, options, keys)
+    if arithmetic in ("auto", "balls") and (
+        banded := solve_banded(problem, options, wanted, digits)
+    ):
+        return banded
+    system = System(problem)
     job = _Job(options, wanted, arithmetic, Landscape(system.data, options))
     try:
         method = _selected if options.select or options.target_edf else _METHODS[options.method]

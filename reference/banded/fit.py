@@ -6,6 +6,8 @@ from functools import cached_property
 
 from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly
 
+from exactgam.errors import LimitError
+from exactgam.limits import MAX_BANDED_ENTRIES, MAX_REFERENCE_COEFFICIENTS
 from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.balls import Undecided, certified, sqrt
 from exactgam.reference.arithmetic.linalg import pivots, scale_rows
@@ -20,6 +22,9 @@ from exactgam.values.numbers import exact, to_fmpq
 _FEW_COEFFICIENTS = 300
 """Up to so many, a dense solve is quick too, and may stay in rationals."""
 
+_FEW_ROWS = 20_000
+"""With more, the dense equations' sums by cells are the quicker and take any number of rows."""
+
 _LIKE_DENSE_SIZE = 400
 """The precision is capped as for a dense solve of this size."""
 
@@ -32,10 +37,16 @@ class Spline:
     """
 
     def __init__(self, problem: Problem, term: BSpline | Natural) -> None:
-        self.problem, self.term, self.basis = problem, term, basis_of(term)
+        self.problem, self.term = problem, term
         self.form, self.lam = term.term_penalties[0].form, to_fmpq(exact(term.lambdas[0]))
         self.order = self.form.derivative or self.form.difference or 0
-        self.width = max(self.basis.degree, self.order, 2)
+        self.width = max(term.degree if isinstance(term, BSpline) else 3, self.order, 2)
+        if (entries := (term.size + problem.rows) * self.width**2) > MAX_BANDED_ENTRIES:
+            raise LimitError(
+                f"(coefficients + rows) × bandwidth² is {entries:,}, past the reference's limit of "
+                f"{MAX_BANDED_ENTRIES:,}; the CPU engine takes more"
+            )
+        self.basis = basis_of(term)
         self.rows, self.weights = (
             self.rows_at(problem.data),
             self.column(problem.data, problem.weights, 1),
@@ -203,7 +214,8 @@ def _long_spline(problem: Problem, options: Options) -> BSpline | Natural | None
     if not isinstance(term, BSpline | Natural) or term.by or term.features or not term.roughness:
         return None
     term, form = term.explicit(problem.data), term.term_penalties[0].form
-    if term.size <= _FEW_COEFFICIENTS or not 0 < term.lambdas[0] < math.inf:
+    few = _FEW_COEFFICIENTS if problem.rows <= _FEW_ROWS else MAX_REFERENCE_COEFFICIENTS
+    if term.size <= few or not 0 < term.lambdas[0] < math.inf:
         return None
     if isinstance(term, BSpline) and (
         term.has_zero_function or (form.derivative or 0) > term.degree

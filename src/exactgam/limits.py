@@ -48,6 +48,9 @@ MAX_TURNS = 10**15
 MAX_REFERENCE_COEFFICIENTS = 1_200
 """Coefficients in a problem for the reference."""
 
+MAX_BANDED_ENTRIES = 4_000_000
+"""(Coefficients + rows) × bandwidth² of a banded solve in the reference: about 3 GB."""
+
 MAX_CERTIFIED_DIGITS = 10_000
 """Digits asked of an enclosure."""
 
@@ -103,7 +106,7 @@ MAX_SPECTRUM_ORDER = 300
 """Order of a matrix whose eigenvalues the theory encloses, such as the knots of a Reinsch form."""
 
 MAX_DENSE_KNOTS = 2_000
-"""Knots of smoothing splines in a problem that has no O(n) form."""
+"""Knots of a thin plate spline, or of smoothing splines in a problem that has no O(n) form."""
 
 MAX_AUDIT_COEFFICIENTS = 3_000
 """Coefficients of an audited fit, unless it is a banded least squares problem."""

@@ -1,9 +1,10 @@
 """The span of the k eigenvectors of a symmetric matrix E whose eigenvalues are greatest in size.
 
-Floats propose a decomposition E ≈ VDVᵀ, and balls prove all that follows.
+Floats propose nearly orthonormal eigenvectors V, and balls prove all that follows.
 
-1. No matrix of rank k is nearer to E than σₖ₊₁, its (k+1)-th singular value. So
-   σₖ₊₁ ≤ β = |dₖ₊₁|·‖V‖² + ‖E − VDVᵀ‖, where ‖V‖² ≤ 1 + ‖VᵀV − I‖.
+1. S = VᵀEV is nearly diagonal. Without its leading k × k block it has a norm of at most |Sₖ₊₁,ₖ₊₁|
+   plus that of its other off-diagonal entries. That, over 1 − ‖VᵀV − I‖, is a bound β on E's
+   (k+1)-th singular value.
 2. The first k columns of V are refined to U, with a k × k matrix Λ, until R = EU − UΛ is tiny.
 3. Let Π project on the other n − k eigenvectors, and let α ≤ σmin(Λ). From ΠUΛ = EΠU − ΠR follows
    ‖ΠU‖ ≤ ‖R‖/(α − β) if α > β. This is Davis and Kahan's sin θ theorem. So U, give or take that
@@ -17,14 +18,17 @@ from collections.abc import Callable
 
 from flint import arb, arb_mat, ctx
 
-from exactgam.errors import InputError
-from exactgam.reference.arithmetic.balls import Imprecise, Undecided
-from exactgam.reference.arithmetic.linalg import identity, inner, scale_rows, take
+from exactgam.errors import InputError, LimitError
+from exactgam.reference.arithmetic.balls import Imprecise
+from exactgam.reference.arithmetic.linalg import hstack, identity, inner, scale_rows, take
 
 _TIE = 1e-10
 """Eigenvalues this close, relative to their size, are tied: rounding the knots could swap them."""
 
-_MOST_FOR_MPMATH = 120
+_LEVEL = 1e-8
+"""Doubles find the eigenvectors well down to this share of the greatest eigenvalue."""
+
+_MOST_LEVELS = 8
 _PROOF_BITS = 96
 
 
@@ -41,26 +45,32 @@ def _norm(matrix: arb_mat) -> arb:
     return inner(matrix, matrix).abs_upper().sqrt().upper()
 
 
-def _in_doubles(matrix: arb_mat) -> tuple[list[arb], arb_mat]:
+def _eigenvectors(matrix: arb_mat) -> arb_mat:
+    """The eigenvectors in doubles, those of the greatest eigenvalues in size first."""
     import numpy as np
 
     # A power of two brings the entries within the range of doubles.
     mantissa, exponent = _norm(matrix).man_exp()
     unit = arb(2) ** (int(exponent) + mantissa.bit_length())
     values, vectors = np.linalg.eigh(np.array((matrix / unit).tolist(), float))
-    return [unit * value for value in values.tolist()], arb_mat(vectors.tolist())
+    return arb_mat(vectors[:, np.argsort(-abs(values))].tolist())
 
 
-def _in_mpmath(matrix: arb_mat) -> tuple[list[arb], arb_mat]:
-    import mpmath  # type: ignore[import-untyped, unused-ignore]
+def _polished(matrix: arb_mat, vectors: arb_mat) -> arb_mat:
+    """Eigenvectors after one step that makes them more orthonormal and S more diagonal.
 
-    def ball(number: mpmath.mpf) -> arb:
-        return arb((int(mpmath.sign(number)) * abs(int(number.man)), int(number.exp)))
-
-    with mpmath.workprec(ctx.prec):
-        rows = [[tuple(map(int, entry.mid().man_exp())) for entry in r] for r in matrix.tolist()]
-        values, vectors = mpmath.eigsy(mpmath.matrix([list(map(mpmath.mpf, r)) for r in rows]))
-        return list(map(ball, values)), arb_mat([list(map(ball, r)) for r in vectors.tolist()])
+    This is the first-order step of Ogita and Aishima. Close eigenvalues' vectors are not rotated.
+    """
+    size, transposed = vectors.ncols(), vectors.transpose()
+    form, excess = (transposed * matrix * vectors).mid(), transposed * vectors - identity(size)
+    step = identity(size) - excess / 2
+    for i in range(size):
+        for j in range(i):
+            coupling = form[i, j] - excess[i, j] * (form[i, i] + form[j, j]) / 2
+            if abs(coupling) < abs(gap := form[j, j] - form[i, i]) / 1000:
+                step[i, j] += coupling / gap
+                step[j, i] -= coupling / gap
+    return (vectors * step.mid()).mid()
 
 
 class Eigenspace:
@@ -70,38 +80,48 @@ class Eigenspace:
     """
 
     def __init__(self, entries: Callable[[], arb_mat], k: int) -> None:
-        self.entries, self.k = entries, k
+        self.entries, self.k, self._bits = entries, k, _PROOF_BITS
         matrix = entries()
-        if not self._separated(matrix, _in_doubles, _PROOF_BITS) and not (
-            matrix.nrows() <= _MOST_FOR_MPMATH and self._separated(matrix, _in_mpmath, ctx.prec)
-        ):
-            raise Undecided(
-                f"eigenvalue {k} is too small beside the first to be told from the next"
+        vectors, size = _eigenvectors(matrix), matrix.nrows()
+        for level in range(1, _MOST_LEVELS + 1):
+            if self._separates(matrix, vectors):
+                self.guide, self._rest = (
+                    take(vectors, None, c) for c in (range(k), range(k, size))
+                )
+                return
+            # The small eigenvalues drown in the rounding of the great ones, as an outlier among
+            # the knots makes them. Their vectors are found again, from their own block of S.
+            floor = abs(self._values[0]) * _LEVEL**level
+            start = next(
+                (i for i, value in enumerate(self._values) if abs(value) < floor), size - 1
             )
-        self.guide = take(self._vectors, None, range(k))
-        self._rest = take(self._vectors, None, range(k, matrix.nrows()))
+            vectors, self._bits = _polished(matrix, vectors), ctx.prec
+            small = take(vectors, None, range(start, size))
+            small *= _eigenvectors(small.transpose() * matrix * small)
+            vectors = _polished(matrix, hstack([take(vectors, None, range(start)), small]).mid())
+        raise LimitError(f"eigenvalue {k} is too small beside the first to be told from the next")
 
-    def _separated(
-        self, matrix: arb_mat, decompose: Callable[[arb_mat], tuple[list[arb], arb_mat]], bits: int
-    ) -> bool:
-        """Whether a decomposition is accurate enough to show the gap. If so, it sets β."""
-        values, vectors = decompose(matrix)
-        order = sorted(range(len(values)), key=lambda i: abs(values[i]).mid(), reverse=True)
-        self._values, self._vectors = [values[i] for i in order], take(vectors, None, order)
-        with ctx.workprec(bits):
-            transposed = self._vectors.transpose()
-            error = _norm(matrix - self._vectors * scale_rows(self._values, transposed))
-            square = 1 + _norm(transposed * self._vectors - identity(len(values)))
-        sizes, k = list(map(abs, self._values)), self.k
-        self._bits, self._beta = bits, (sizes[k] * square + error).upper()
+    def _separates(self, matrix: arb_mat, vectors: arb_mat) -> bool:
+        """Whether the vectors are accurate enough to show the gap. It sets β."""
+        size, k, transposed = matrix.nrows(), self.k, vectors.transpose()
+        with ctx.workprec(self._bits):
+            form = transposed * matrix * vectors
+            shortest = 1 - _norm(transposed * vectors - identity(size))
+        self._values = [form[i, i].mid() for i in range(size)]
+        sizes = list(map(abs, self._values))
+        for i in range(size):
+            for j in range(k) if i < k else [i]:
+                form[i, j] = 0 if i < k else form[i, i] - self._values[i]
+        error = _norm(form)
+        self._beta = ((max(value.abs_upper() for value in sizes[k:]) + error) / shortest).upper()
 
         def tied(j: int) -> bool:
-            return 0 < j < len(sizes) and bool(sizes[j - 1] - sizes[j] < _TIE * sizes[j - 1])
+            return 0 < j < size and bool(abs(sizes[j - 1] - sizes[j]) < _TIE * sizes[j - 1])
 
-        if tied(k) and error < sizes[k] / 10**4:
+        if tied(k) and error < sizes[k] / 10**7:
             below = next(j for j in range(k, -1, -1) if not tied(j))
-            raise Tie(below, next(j for j in range(k, len(sizes) + 1) if not tied(j)))
-        return bool(sizes[k - 1] - self._beta > 16 * error)
+            raise Tie(below, next(j for j in range(k, size + 1) if not tied(j)))
+        return bool(shortest > 0 and not tied(k) and min(sizes[:k]) - self._beta > 100 * error)
 
     def _corrections(self, residual: arb_mat) -> tuple[arb_mat, arb_mat]:
         """Newton's steps for U and Λ, with the approximate decomposition as the Jacobian."""
@@ -125,9 +145,10 @@ class Eigenspace:
             before, size = size, _norm(residual)
             if not size < before / 2:
                 break
+        # With D the diagonal of Λ, σmin(Λ) ≥ min|D|·(1 − ‖D⁻¹Λ − I‖).
         diagonal = [small[i, i] for i in range(k)]
-        least = min(entry.abs_lower() for entry in diagonal)
-        gap = least - _norm(small - scale_rows(diagonal, arb_mat(identity(k)))) - self._beta
+        relative = _norm(scale_rows([1 / entry for entry in diagonal], small) - identity(k))
+        gap = min(entry.abs_lower() for entry in diagonal) * (1 - relative) - self._beta
         if not gap > 0:
             raise Imprecise
         slack = arb(0, (size / gap).upper())
