@@ -1,7 +1,7 @@
 """From the failures with one symptom to their causes, and from all symptoms to one list.
 
 Cases have one cause if they have one diagnosis or one error message. Otherwise the plainest case
-is shrunk, the features that it is seen to need are taken for its cause, and every other case with
+is shrunk, the features that it cannot lose are taken for its cause, and every other case with
 the same symptom and those features is counted with it.
 """
 
@@ -31,6 +31,7 @@ class Cause:
     cases: tuple[Evidence, ...]
     smallest: Evidence
     features: frozenset[str] = frozenset()
+    blamed: frozenset[str] = frozenset()
     threshold: str | None = None
     grown: Evidence | None = None
 
@@ -63,11 +64,11 @@ def causes(examiner: Examiner, key: str, evidence: Sequence[Evidence]) -> list[C
     named = left[0].grade.diagnosis or left[0].grade.verdict != "wrong"
     found: list[Cause] = []
     while left and len(found) < MOST_CAUSES:
-        smallest, blamed = experiments.blamed(experiments.shrunk(left[0]))
-        features = frozenset() if named else blamed
+        smallest, features, blamed = experiments.ablated(experiments.shrunk(left[0]))
+        features = frozenset() if named else features
         mine = tuple(item for item in left if features <= set(item.outcome.regimes))
         left = [item for item in left if not features <= set(item.outcome.regimes)]
-        cause = Cause(key, mine, smallest, features, experiments.threshold(smallest, blamed))
+        cause = Cause(key, mine, smallest, features, blamed, experiments.threshold(smallest, blamed))
         grown = experiments.grown(smallest, features, rank(cause.most_ordinary.outcome.level))
         found.append(replace(cause, grown=grown))
     if left:

@@ -8,7 +8,7 @@ which to blame. A feature that has a size is bisected for its *threshold*. Last,
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactgam.conformance.cases.generate import build, case_id, plainest
 from exactgam.conformance.cases.grow import more_ordinary
@@ -48,6 +48,17 @@ def hard_features(names: Iterable[str]) -> frozenset[str]:
 def rank(name: Level | None) -> int:
     """0 for the most ordinary level."""
     return LEVELS.index(name or "hard")
+
+
+class Ablated(NamedTuple):
+    """A failing case whose features have been taken away in turn.
+
+    The fault was never seen without any of `features`. It was seen to go with each of `blamed`.
+    """
+
+    evidence: Evidence
+    features: frozenset[str]
+    blamed: frozenset[str]
 
 
 class Experiments:
@@ -119,25 +130,24 @@ class Experiments:
             yield replace(sketch, **{name: axis.plainest(self._can)})
         yield replace(sketch, spare=AXES["spare"].values[-1])
 
-    def blamed(self, evidence: Evidence) -> tuple[Evidence, frozenset[str]]:
-        """The case without the features that it does not need, and those that it does.
-
-        A feature is blamed only if the fault was seen to go when the feature went.
-        """
+    def ablated(self, evidence: Evidence) -> Ablated:
+        """The case without the features that it does not need, and what each of the rest does."""
         features = self.features(evidence)
         if evidence.sketch is None or evidence.grade.verdict == "timeout":
-            return evidence, features
+            return Ablated(evidence, features, frozenset())
         blamed: set[str] = set()
+        needless: set[str] = set()
         for sketch in self._simplifications(evidence.sketch):
             problem = build(sketch, self._can) if sketch != evidence.sketch else None
             if not problem or not (lost := features - set(regimes(problem))):
                 continue
             if again := self._recurs(sketch, problem, evidence):
                 if self.features(again) < features:
-                    return self.blamed(again)
+                    return self.ablated(again)
+                needless |= lost
             elif self._is_gone(problem, evidence):
                 blamed |= lost
-        return evidence, frozenset(blamed)
+        return Ablated(evidence, features - needless, frozenset(blamed - needless))
 
     def threshold(self, evidence: Evidence, features: frozenset[str]) -> str | None:
         """The power of ten at which the first blamed feature with a size starts to matter."""

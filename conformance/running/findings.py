@@ -21,6 +21,7 @@ _TITLES = {
     "fitted": "The fitted values are wrong",
     "predicted": "Predictions are wrong",
     "choice": "The chosen λ is not the optimum",
+    "estimate": "The estimate of the family's parameter is not the optimum",
     "minimiser": "A fit with no minimiser is reported as converged",
     "unique": "The verdict on uniqueness is wrong",
     "nulls": "Nulls are not where the problem leaves values open",
@@ -38,6 +39,8 @@ _TITLES = {
 def _title(cause: Cause) -> str:
     grade = cause.smallest.grade
     topic, way = grade.topic, grade.topic.partition("way:")[2].replace("_", " ")
+    features = [regime.summary for name, regime in REGIMES.items() if name in cause.blamed]
+    condition = f" with {' and '.join(features)}" if features else ""
     if named := grade.diagnosis:
         sentence = named.summary[0].upper() + named.summary[1:]
         undeclared = f"Undeclared: {named.summary}" if grade.verdict == "wrong" else sentence
@@ -45,11 +48,11 @@ def _title(cause: Cause) -> str:
     if grade.verdict != "wrong":
         call = f"The {way} route" if way else f"The call for `{topic}`"
         what = f"{call} fails" if way or topic in KEYS else _TITLES[grade.verdict]
+        what += condition
         return ": ".join(filter(None, [what, error_line(grade.message)[:120]]))
     title = f"The {way} route gives another fit" if way else f"`{topic}` is wrong"
-    features = [regime.summary for name, regime in REGIMES.items() if name in cause.features]
-    rest = " in other ways too" if cause.symptom.endswith(":other") else ""
-    return _TITLES.get(topic, title) + (f" with {' and '.join(features)}" if features else rest)
+    rest = " in other ways too" * cause.symptom.endswith(":other")
+    return _TITLES.get(topic, title) + condition + rest
 
 
 def _kept_exact(decimal: str) -> float | str:

@@ -201,7 +201,7 @@ report_statistics <- function(problem, options) {
   # Discrete bam and tw() take REML's estimate of an unknown scale, and bam has no Pearson option.
   pearson <- (path$call == "gam" || (mode == "bam" && is_least_squares(problem))) &&
     !(problem$family == "tweedie" && is.null(problem$family_parameter))
-  if (known || pearson) {
+  if ((known || pearson) && !identical(options$select, "loocv")) { # NCV's errors are a jackknife's
     report(scale = "model$sig2", standard_errors = "predict(model, d, se.fit = TRUE)$se.fit")
     report_on_request(problem, options$report)
   }
@@ -224,6 +224,8 @@ fit <- scripted(function(problem, options) {
                  "REML itself: bam minimises a working model's")
     require_that(options$select != "loocv" || is_least_squares(problem), "an exact leave-one-out")
   }
+  estimates_p <- problem$family == "tweedie" && is.null(problem$family_parameter)
+  require_that(!estimates_p || is.null(problem$weights), "weights, which tw() takes as repeats")
   distinct <- vapply(problem$data[unlist(lapply(problem$terms, `[[`, "x"))],
                      function(column) length(unique(column)), 0)
   require_that(mode != "bam-discrete" || all(distinct <= 1000), "over 1000 values, which it bins")

@@ -113,6 +113,7 @@ smooth_source <- function(term, j, problem) {
   }
   ids <- unlist(lapply(penalties_of(term), `[[`, "id"))
   require_that(is.null(ids) || length(penalties_of(term)) == 1, "an id on one of several lambdas")
+  require_that(is.null(ids) || !grepl("\"re\"", start), "an id on a random effect")
   if (has_numeric_by(term, problem)) {
     require_that(var(problem$data[[term$by]]) > 0, "a constant `by`, under which it centres")
   }
