@@ -31,11 +31,18 @@ class Confirmation:
     printed: str
 
 
+def can_be_confirmed(finding: Finding) -> bool:
+    """Whether its program ends in an error, prints a value, or ought to have given a warning."""
+    raises = finding.verdict in ("crashed", "refused") and not finding.diagnosis
+    silent = finding.topic in ("minimiser", "")  # format 1 did not keep the topic
+    return bool(finding.snippet and (raises or silent or shown_by(finding)))
+
+
 def confirm(run: Run, finding: Finding) -> Confirmation:
     """Run a finding's program in a new process, on the version of the library that was graded."""
     library, program = LIBRARIES.get(run.name or ""), reproducer(finding)
-    if not (library and program):
-        return Confirmation(False, "there is no program")
+    if not (library and program and can_be_confirmed(finding)):
+        return Confirmation(False, "there is no program that shows it")
     checked = HEADING in program
     version = f"=={run.version}" if isinstance(library, PythonLibrary) else ""
     with tempfile.TemporaryDirectory() as folder:
@@ -56,7 +63,7 @@ def confirm(run: Run, finding: Finding) -> Confirmation:
     if done.returncode:
         return Confirmation(False, done.stderr)
     if not (shown := shown_by(finding)):  # the fault is that the library says nothing
-        silent = not finding.comparisons and not admission(finding.topic, [done.stderr])
+        silent = not finding.comparisons and not admission("minimiser", [done.stderr, done.stdout])
         return Confirmation(silent, "no error, and no warning of it" if silent else done.stderr)
     words = done.stdout.split()[-1 - checked :]
     value, *right = (float(word.replace("NA", "nan")) for word in words)

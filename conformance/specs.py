@@ -188,7 +188,7 @@ def from_name(name: str, python: str | None = None) -> Spec:
         words = (name,) if isinstance(library, RLibrary) else arguments
         return _Library("".join(named), words, library, version)
     if name.endswith((".R", ".r")):
-        return _Process(name, (name,), ("Rscript", R_SERVER, name))
+        return _Process(name, (name,), ("Rscript", *R_SERVER, name))
     if _FUNCTION.fullmatch(name):
         return _Process(name, arguments, (python or sys.executable, LAUNCHER, name))
     if name.endswith(".py"):

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 import exactgam
-from exactgam.conformance.confirm import confirm
+from exactgam.conformance.confirm import can_be_confirmed, confirm
 from exactgam.conformance.reports import saved, text
 from exactgam.conformance.reports.entries import Report
 from exactgam.conformance.reports.findings import Shown
@@ -73,7 +73,7 @@ def library_page(name: str, sections: list[Section]) -> Iterator[str]:
         yield "## Findings, the most harmful first"
     for place, item in enumerate(found):
         yield from markdown.bug_report(item, files=False, grown=place < MOST_HARMFUL)
-        if item.snippet:
+        if can_be_confirmed(item.finding):
             yield confirmation(item)
 
 

@@ -1,10 +1,13 @@
-# Serves the protocol for an adapter in R: Rscript serve.R ADAPTER.R [MODE]
+# Serves the protocol for an adapter in R: Rscript serve.R FIT_FILE.R ADAPTER.R [MODE]
 #
 # The adapter defines `description` and `fit(problem)`, or `fit(problem, options)`, which returns a
-# list of result keys. It may call `unsupported(why)`, and print or warn freely.
+# list of result keys. It may call `unsupported(why)`, and print or warn freely. A `model` in that
+# list is sent as its `matrices`, by the audit's writer FIT_FILE.R.
 
 arguments <- commandArgs(trailingOnly = TRUE)
-mode <- arguments[2]
+mode <- arguments[3]
+writer <- new.env()
+source(arguments[1], local = writer)
 
 unsupported <- function(why) stop(errorCondition(why, class = "unsupported"))
 
@@ -38,6 +41,14 @@ attempt <- function(expression) {
   reply
 }
 
+with_matrices <- function(reply) {
+  if (!is.null(reply[["model"]])) reply$matrices <- writer$fit_record(reply[["model"]])
+  for (key in intersect(c("matrices", "predicted_design"), names(reply))) {
+    reply[[key]] <- structure(writer$to_json(reply[[key]], NULL), class = "json")
+  }
+  reply[names(reply) != "model"]
+}
+
 # jsonlite writes 15 digits at most, so doubles go as hexadecimal text.
 encode <- function(value) {
   if (is.list(value)) value[] <- lapply(value, encode)
@@ -57,12 +68,12 @@ serve <- function(adapter) {
     request <- jsonlite::parse_json(line, simplifyVector = TRUE, simplifyDataFrame = FALSE)
     if (request$op == "fit") {
       given <- head(list(request$problem, request$options), length(formals(fit)))
-      capture.output(reply <- attempt(as.list(do.call(fit, given))))
+      capture.output(reply <- attempt(with_matrices(as.list(do.call(fit, given)))))
     }
     writeLines(if (request$op != "fit") described else
-      jsonlite::toJSON(encode(reply), auto_unbox = TRUE, null = "null"))
+      jsonlite::toJSON(encode(reply), auto_unbox = TRUE, null = "null", json_verbatim = TRUE))
     flush(stdout())
   }
 }
 
-serve(arguments[1])
+serve(arguments[2])

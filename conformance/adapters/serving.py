@@ -2,6 +2,7 @@
 
 The function takes the problem, and the options as a second argument when a request has any. It
 returns a reply as a mapping or a dataclass, and may hold its description in `function.description`.
+The key `model` takes a fitted model, or (model, X, y, weights, offset), and sends its `matrices`.
 """
 
 from __future__ import annotations
@@ -100,6 +101,10 @@ def answer(function: Callable[..., Any], request: dict[str, Any]) -> str:
             reply = function(*arguments)
         if isinstance(reply, dict):
             reply = {"status": "ok", "warnings": warned, **reply}
+            if "model" in reply:
+                given = reply.pop("model")
+                arguments = list(given) if type(given) is tuple else [given]
+                reply["matrices"] = fit_writer().plain(fit_writer().fit_record(*arguments))
         return encode(reply)
     except NotImplementedError as error:
         return encode({"status": "unsupported", "message": str(error)})

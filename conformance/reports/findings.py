@@ -170,7 +170,8 @@ class Shown:
         entry, paths = self.summary.entry, [str(self.folder / name) for name in self.files]
         paths = [f"./{path}" if path.startswith("-") else path for path in paths]
         replay = [*(entry.arguments or ()), "--replay", paths[0], "--digits", str(entry.digits)]
-        commands = [["check", *replay]] * (entry.arguments is not None) + [["solve", paths[-1]]]
+        commands = [["check", *replay]] * (entry.arguments is not None)
+        commands += [["solve", paths[-1]]] * (not entry.own_basis)
         return [text.command(["exactgam", *words]) for words in commands]
 
     @property

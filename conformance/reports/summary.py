@@ -180,12 +180,18 @@ class Summary:
         return "".join(f": {message}" for message, _ in messages.most_common(1))
 
     @property
-    def coverage(self) -> str | None:
-        """How many pairs of features no graded case had, with the first few."""
-        if not (pairs := self.entry.uncovered):
-            return None
+    def notes(self) -> list[str]:
+        """What qualifies the result without failing the run."""
+        pairs = self.entry.uncovered
         some = "; ".join(pairs[:3]) + "; …" * (len(pairs) > 3)
-        return f"No graded case had {text.counted(len(pairs), 'pair')} of its features: {some}"
+        notes = [
+            self.entry.own_basis
+            and "Its basis was taken on trust: it is graded on the matrices that it reported.",
+            *self.undecided,
+            pairs and f"No graded case had {text.counted(len(pairs), 'pair')} of features: {some}",
+            self.caveat,
+        ]
+        return [note for note in notes if isinstance(note, str)]
 
     @property
     def conventions(self) -> list[str]:

@@ -240,6 +240,7 @@ class _Campaign:
             ),
             findings=tuple(found),
             regimes={name: reached[name] for name in REGIMES},
+            own_basis=can.matrices,
             uncovered=tuple(uncovered(can, outcomes.values()) if covering else ()),
             broken=self.broken,
             interrupted=self.interrupted,

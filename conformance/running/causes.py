@@ -68,7 +68,9 @@ def causes(examiner: Examiner, key: str, evidence: Sequence[Evidence]) -> list[C
         features = frozenset() if named else features
         mine = tuple(item for item in left if features <= set(item.outcome.regimes))
         left = [item for item in left if not features <= set(item.outcome.regimes)]
-        cause = Cause(key, mine, smallest, features, blamed, experiments.threshold(smallest, blamed))
+        cause = Cause(
+            key, mine, smallest, features, blamed, experiments.threshold(smallest, blamed)
+        )
         grown = experiments.grown(smallest, features, rank(cause.most_ordinary.outcome.level))
         found.append(replace(cause, grown=grown))
     if left:

@@ -64,8 +64,10 @@ def _shown_on(evidence: Evidence) -> dict[str, object]:
     """The fields of a finding that belong to one of its problems."""
     grade, reply, problem = evidence.grade, evidence.reply, evidence.problem
     terms = reply.terms
-    if reply.lambdas and all(lam is not None and lam >= 0 for lam in reply.lambdas):
+    valid = all(lam is not None and lam >= 0 for lam in reply.lambdas or ())
+    if reply.lambdas and valid and reply.matrices is None:
         terms = reply.solved(problem).with_lambdas(lam or 0.0 for lam in reply.lambdas).terms
+    compared = [grade.comparison, evidence.fitted] if grade.comparison else []
     used = [term.model_dump(by_alias=True, exclude_none=True) for term in terms or ()]
     return {
         "verdict": grade.verdict,
@@ -73,7 +75,7 @@ def _shown_on(evidence: Evidence) -> dict[str, object]:
         "level": evidence.outcome.level,
         "problem": json.loads(problem_files.dumps(problem), parse_float=_kept_exact),
         "regimes": [name for name in evidence.outcome.regimes if not REGIMES[name].incidental],
-        "comparisons": list(dict.fromkeys(filter(None, [grade.comparison, evidence.fitted]))),
+        "comparisons": list(dict.fromkeys(filter(None, compared))),
         "diagnosis": grade.diagnosis,
         "message": grade.message,
         "terms": json_text.jsonable(used) or None,

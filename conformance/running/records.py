@@ -162,6 +162,7 @@ class Run(_Saved):
     - `subject`: how it was named to us; `name`, `hardware` and `conventions` are its own words
     - `library`: what it is a variant of; `runtime`: its language and what it was run with
     - `sources`: for each convention, where the library documents it
+    - `own_basis`: it brings its own matrices, so its basis is taken on trust
     - `uncovered`: the pairs of its features that no graded case had
     - `checks`: every check that was asked for, in stage order, graded or not
     - `regimes`: for every regime, how many graded cases reached it
@@ -185,6 +186,7 @@ class Run(_Saved):
     outcomes: tuple[Outcome, ...] = ()
     findings: tuple[Finding, ...] = ()
     regimes: dict[str, int] = {}  # noqa: RUF012
+    own_basis: bool = False
     uncovered: tuple[str, ...] = ()
     broken: str | None = None
     interrupted: bool = False

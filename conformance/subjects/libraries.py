@@ -12,7 +12,8 @@ from uv import find_uv_bin
 
 ADAPTERS = Path(__file__).parents[1] / "adapters"
 LAUNCHER = str(ADAPTERS / "launch.py")
-R_SERVER = str(ADAPTERS / "serve.R")
+R_SERVER = (str(ADAPTERS / "serve.R"), str(ADAPTERS.parents[1] / "auditing/libraries/fit_file.R"))
+"""The arguments of Rscript that come before an adapter's file."""
 
 
 def _installed_pythons() -> list[str]:
@@ -92,7 +93,7 @@ class RLibrary:
     @property
     def arguments(self) -> list[str]:
         """What makes the interpreter serve the protocol."""
-        return [R_SERVER, str(ADAPTERS / "r" / self.adapter), self.mode]
+        return [*R_SERVER, str(ADAPTERS / "r" / self.adapter), self.mode]
 
     def install_line(self, version: str = "", given: str | None = None) -> str:
         """How to get R and the packages."""
@@ -125,7 +126,8 @@ LIBRARIES: dict[str, Library] = {
     "pybaselines": PythonLibrary("pybaselines", "smoothers.pybaselines:fit"),
     "pybaselines-whittaker": PythonLibrary("pybaselines", "smoothers.pybaselines:fit_whittaker"),
     "mgcv": RLibrary("mgcv", "mgcv.R", "gcv"),
-    "mgcv-default": RLibrary("mgcv", "mgcv.R", "default"),
+    "mgcv-default": RLibrary("mgcv", "mgcv_default.R"),
+    "mgcv-own-knots": RLibrary("mgcv", "mgcv.R", "knots"),
     "mgcv-reml": RLibrary("mgcv", "mgcv.R", "reml"),
     "mgcv-bam": RLibrary("mgcv", "mgcv.R", "bam"),
     "mgcv-bam-discrete": RLibrary("mgcv", "mgcv.R", "bam-discrete"),

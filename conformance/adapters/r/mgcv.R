@@ -29,7 +29,7 @@ paths <- list(
     families = c(exponential_families, list(beta = c("logit", "probit"))),
     estimates = c("negative_binomial", "tweedie", "beta"), select = c("reml", "ml", "loocv")
   ))),
-  default = list(name = "mgcv-default", call = "gam", method = "GCV.Cp", can = list(
+  knots = list(name = "mgcv-own-knots", call = "gam", method = "GCV.Cp", can = list(
     bases = c("thin_plate", curves, "linear", "factor"), families = usual_families[1],
     knots = "own", select = I("gcv_per_term")
   )),
@@ -82,7 +82,7 @@ call_source <- function(problem, options, terms, extra = NULL) {
   linked <- any(!is.na(lambda_table(problem)$id))
   control <- c(
     # A chosen sp does not depend on how the penalties are scaled, unless it is shared.
-    if (linked || (!case$selecting && mode != "default")) "scalePenalty = FALSE",
+    if (linked || (!case$selecting && mode != "knots")) "scalePenalty = FALSE",
     if (linked) "idLinksBases = FALSE",
     if (!least_squares) "epsilon = 1e-13",
     if (!least_squares && !has_known_scale(problem)) "scale.est = \"pearson\""
@@ -105,7 +105,7 @@ call_source <- function(problem, options, terms, extra = NULL) {
 sp_source <- function(problem, options, terms) {
   table <- lambda_table(problem)
   factors <- 1
-  rescaled <- mode == "default" || any(vapply(problem$terms, function(term) {
+  rescaled <- mode == "knots" || any(vapply(problem$terms, function(term) {
     term$basis == "tensor" || has_null_space_penalty(term)
   }, NA))
   if (rescaled && nrow(table)) {
@@ -126,7 +126,7 @@ report_choices <- function(problem) {
     require_that(length(factors) == nrow(table), "a null-space penalty on only some terms")
     case$reply$lambdas <- I(unname(peek("model$sp")) / factors[table$distinct])
   }
-  if (mode == "default") {
+  if (mode == "knots") {
     places <- which(vapply(problem$terms, is_smooth, NA))
     for (i in seq_along(places)) {
       knots <- c(smooths[[i]][["xp"]], smooths[[i]][["knots"]])
@@ -231,7 +231,7 @@ fit <- scripted(function(problem, options) {
   require_that(mode != "bam-discrete" || all(distinct <= 1000), "over 1000 values, which it bins")
   run("library(mgcv)")
   load_data(problem)
-  terms <- term_arguments(problem, own_knots = mode == "default")
+  terms <- term_arguments(problem, own_knots = mode == "knots")
   sp <- if (!case$selecting) sp_source(problem, options, terms)
   run("model <- %s", call_source(problem, options, terms, sp))
   if (isFALSE(peek("model$converged"))) not_converged()

@@ -27,7 +27,7 @@ def items(section: Section, commands: bool = True) -> Iterator[Item]:
     """A run as tests, of which some fail if and only if the run does."""
     notices = "\n".join(map(text.lines, section.notices))
     notes = [f"{name}: {cell.result}" for name, cell in section.levels.items()]
-    detail = "\n".join(filter(None, [notices, *notes, *map(text.lines, section.undecided)]))
+    detail = "\n".join(filter(None, [notices, *notes, *map(text.lines, section.notes)]))
     yield Item(RUN, "fail" if notices else "pass", section.headline, detail)
     for name, cell in section.checks.items():
         notes = [cell.tally, *cell.reasons, *map(described, cell.regressions)]

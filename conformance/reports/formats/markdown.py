@@ -111,7 +111,7 @@ def facts(section: Section) -> Iterator[str]:
     yield from (f"**{escaped(notice.strip())}**" for notice in (*section.notices, *regressions))
     if section.conventions:
         yield _prose(f"Declared conventions: {'; '.join(section.conventions)}.")
-    yield from map(_prose, filter(None, [*section.undecided, section.coverage, section.caveat]))
+    yield from map(_prose, section.notes)
 
 
 def _section(section: Section) -> Iterator[str]:

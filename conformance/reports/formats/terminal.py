@@ -98,7 +98,7 @@ def _print_finding(console: Console, item: Shown, saved: bool) -> None:
         *(f"Warning: {text.clipped(warning, 300)}" for warning in finding.warnings),
         item.diagnosis,
         *(f"Known: {reason}" for reason in item.cell.reasons),
-        saved and item.commands[0],
+        saved and next(iter(item.commands), None),
     ]
     for note in filter(None, notes):
         console.print(f"    {printable(str(note))}", soft_wrap=True)
@@ -113,7 +113,7 @@ def _print_section(console: Console, section: Section, saved: bool, by_check: bo
     if heard := {name: cell for name, cell in cells.items() if cell.heard}:
         _print_table(console, "check" if by_check else "stage", heard)
         console.print()
-    for note in filter(None, [*section.undecided, section.coverage, section.caveat]):
+    for note in section.notes:
         console.print(Padding(printable(note), (0, 2), expand=False), style="dim")
     for item in section.own[:MOST_FINDINGS]:
         _print_finding(console, item, saved)

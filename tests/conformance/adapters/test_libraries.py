@@ -2,17 +2,19 @@
 
 import math
 import random
+import re
 import shutil
 from contextlib import ExitStack
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from exactgam import Problem
 from exactgam.conformance import own_data
 from exactgam.conformance.grading.apply_checks import Examiner
-from exactgam.conformance.specs import from_name
-from exactgam.conformance.subjects.libraries import LIBRARIES, RLibrary
+from exactgam.conformance.specs import from_command, from_name
+from exactgam.conformance.subjects.libraries import LAUNCHER, LIBRARIES, RLibrary
 from exactgam.conformance.subjects.wire import in_doubles
 
 ROWS = range(36)
@@ -48,7 +50,7 @@ KNOWN_FAULTS = {
     "mgcv-rust": {"standard_errors"},
     "gamlss": {"predicted"},
     "gamfit": {"choice"},  # its search stops at a gradient of about 0.1
-    **{name: {"concurvity"} for name in ("mgcv", "mgcv-reml", "mgcv-default")},
+    **{name: {"concurvity"} for name in ("mgcv", "mgcv-reml", "mgcv-own-knots")},
 }
 
 
@@ -187,8 +189,8 @@ def test_a_family_is_passed_on(opened, name, family, link, parameter, response):
     [
         ("scikit-learn", CP | {"penalty": {"difference": 0}}),
         ("fields-tps", TP | {"x": ["x", "u"], "k": None}),
-        ("mgcv-default", CR),
-        ("mgcv-default", PS | {"penalty": {"difference": 2}}),
+        ("mgcv-own-knots", CR),
+        ("mgcv-own-knots", PS | {"penalty": {"difference": 2}}),
         ("csaps", CR | {"knots": None, "lambda": "inf"}),
     ],
 )
@@ -201,6 +203,24 @@ def test_a_plain_smooth_of_a_users_table_is_posed_as_the_library_fits_it(opened,
     fitted = own_data.fitted_problem(DATA, "y ~ s(x, k=7)", "gaussian", None, None)
     first, *_ = own_data.posed(fitted, opened(name).describe().capabilities)
     assert Examiner(opened(name), 6).problem(in_doubles(first)).outcomes[0].verdict == "pass"
+
+
+@pytest.mark.parametrize("file", ["own.R", "own.py"])
+def test_the_guides_adapters_bring_their_own_matrices(file, tmp_path):
+    guide = Path(__file__).parents[3] / "docs" / "validate-a-library.md"
+    source = re.search(rf'title="{file}"\n(.*?)```', guide.read_text("utf-8"), re.DOTALL)[1]
+    (path := tmp_path / file).write_text(source)
+    if file == "own.py":
+        spec = from_command([*LIBRARIES["gamrs"].interpreter(), LAUNCHER, f"{path}:fit"])
+    elif shutil.which("Rscript"):
+        spec = from_name(str(path))
+    else:
+        pytest.skip("needs R")
+    problem = Problem.parse({"data": DATA, "response": "y", "terms": [CR]})
+    with spec.open(timeout=120) as subject:
+        outcomes = Examiner(subject, 5).problem(problem).outcomes
+    passed = {outcome.check for outcome in outcomes if outcome.verdict == "pass"}
+    assert {"solve.fitted", "basis.own_matrices", "edf.total"} <= passed, outcomes
 
 
 def test_level_codes_reach_the_library_as_they_are(opened):
