@@ -143,6 +143,16 @@ def test_a_report_of_the_first_format_is_still_read(tmp_path):
     assert "edf" in page(tmp_path, run).select_one(".finding").text
 
 
+def test_the_terms_in_a_report_of_the_first_format_give_the_same_right_values(tmp_path):
+    (run,) = saved.load(SAMPLES / "report-1-terms.json").runs
+    written(tmp_path, run)
+    (finding,) = saved.load(tmp_path).runs[0].findings
+    assert finding.terms and finding.terms[0]["penalty"] == {"difference": 0}
+    assert (
+        tuple(map(float, exactgam.solve(finding.graded()).fitted)) == finding.comparisons[0].exact
+    )
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
