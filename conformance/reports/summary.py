@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median_low
 from typing import Literal
 
@@ -39,6 +39,8 @@ class Cell:
     findings: tuple[str, ...]
     reasons: tuple[str, ...]
     regressions: tuple[Regression, ...]
+    grown: int = 0
+    """For a level at which no drawn case fails, the failing findings that were grown to it."""
 
     @property
     def tally(self) -> str:
@@ -57,6 +59,8 @@ class Cell:
         if self.failing_cases:
             usual = f", median {text.digits(self.median)} digits" * (self.median is not None)
             return f"fails in {self.failing_cases:,} of {cases}{usual}"
+        if self.grown:
+            return f"no failure in {cases}, but in {text.counted(self.grown, 'grown finding')}"
         if self.state == "ungraded":
             return "nothing graded"
         least = f", at least {text.digits(self.least)} digits" * (self.least is not None)
@@ -110,8 +114,18 @@ class Summary:
         self.checks = self._by("check", [check.name for check in entry.checks])
         self.stages = self._by("stage", STAGES)
         self.groups = self._by("group", GROUPS)
-        self.levels = {name: c for name, c in self._by("level", LEVELS).items() if c.heard}
+        self.levels = {
+            name: self._with_grown(name, cell)
+            for name, cell in self._by("level", LEVELS).items()
+            if cell.heard
+        }
         self.findings = self._by("finding", [finding.id for finding in entry.findings])
+
+    def _with_grown(self, level: str, cell: Cell) -> Cell:
+        grown = [f for f in self.entry.findings if f.failed and f.grown and f.grown.level == level]
+        if cell.failing_cases or not grown:
+            return cell
+        return replace(cell, grown=len(grown), state="known" if self.entry.passed else "fail")
 
     def _by(self, field: str, names: Iterable[str]) -> dict[str, Cell]:
         outcomes = defaultdict(list)
