@@ -41,6 +41,10 @@ class DoubleDouble:
     def T(self) -> "DoubleDouble":
         return DoubleDouble(self.hi.T, self.lo.T)
 
+    def diagonal(self) -> Floats:
+        """The nearest doubles to a matrix's diagonal."""
+        return self.hi.diagonal()
+
     def __getitem__(self, index: Any) -> "DoubleDouble":
         return DoubleDouble(self.hi[index], self.lo[index])
 

@@ -110,8 +110,8 @@ def least_squares(
 
 
 def variance(reader: Reader, spread: Numbers, chunk: Chunk) -> OnDevice:
-    """diag(B M Bᵀ), given M in doubles or, where that would cancel, its root in double-double."""
-    if isinstance(spread, np.ndarray):
+    """diag(B M Bᵀ), given M in doubles, or else a root of M that is thin or in double-double."""
+    if isinstance(spread, np.ndarray) and spread.shape[0] == spread.shape[1]:
         return chunk.quadratic(reader, spread)
     squares = (chunk.dot(reader, spread[:, j]) ** 2 for j in range(spread.shape[1]))
     total: OnDevice = sum(squares, chunk.xp.zeros(chunk.size))

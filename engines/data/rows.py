@@ -10,12 +10,12 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from exactgam.engines import devices
+from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data.inputs import Encoded, Key
 from exactgam.engines.design.bases import RowMap
 from exactgam.engines.design.kernel_plan import Plan, Reader
-from exactgam.engines.devices import memory
 
 Summary = TypeVar("Summary")
 

@@ -63,8 +63,11 @@ class Coordinates:
         term, and multiply the roundings of all its other rows. None undoes the balance.
         """
         self._steps, size = [self._map], self.layout.size
-        pairs = zip(self.blocks, self.layout.columns, strict=True)
-        movable = [(block, own) for block, own in pairs if block.raw_constant.sum() > 1]
+        movable = [
+            (block, self.layout.columns[j])
+            for j, block in enumerate(self.blocks)
+            if j != self.layout.diagonal_term and block.raw_constant.sum() > 1
+        ]
         if diagonal is None or not movable:
             return
         shares, nulls = np.zeros((2, len(movable), size))
@@ -133,7 +136,7 @@ class Coordinates:
         A spline's value errs by a rounding of its polynomial's coefficients, however small the
         value is. Unless the rows were `precise`, every raw column of a term counts as its largest.
         """
-        diagonal = gram.hi.diagonal().copy()
+        diagonal = gram.diagonal().copy()
         for margins, term in zip(self.layout.terms, self.layout.columns, strict=True):
             tables = (m.basis.functions for m in margins)
             growth = math.prod(table.growth for table in tables if isinstance(table, Table))

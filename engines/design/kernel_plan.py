@@ -65,6 +65,8 @@ class Plan(NamedTuple):
     table: Floats
     table_lo: Floats
     size: int
+    diagonal: tuple[int, int] = (0, 0)
+    """The range of columns of a large term that has one non-zero value in a row, if it is given."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,9 @@ Stored = dict[str, dict[str, DoubleDouble]]
 """What a design has learnt from the training rows, or computed at some cost, by name. The outer
 key is "2" for the third term, and "2.0" for its first margin."""
 
+_LARGE = 600
+"""Up to this many levels, dense matrices are quick enough."""
+
 
 @dataclass(frozen=True)
 class TermBasis:
@@ -64,6 +67,20 @@ class TermBasis:
     def constrained(self) -> bool:
         """Whether the term's sum-to-zero constraint has to be imposed."""
         return self.term.sums_to_zero and not self.absorbed
+
+    @property
+    def is_diagonal(self) -> bool:
+        """Whether a row has one non-zero value, and each working coordinate is one raw column."""
+        return (
+            not self.constrained
+            and all(
+                m.levels or (m.basis.functions in (None, LINE.functions) and m.raw_size == 1)
+                for m in self.margins
+            )
+            and not any(m.sums_to_zero or m.nodes for m in self.term.marginals if self.is_product)
+            and all(p.form.difference == 0 and not p.form.shrink for p in self.penalties)
+            and len({p.margin for p in self.penalties}) == len(self.penalties)
+        )
 
 
 def is_on(penalty: TermPenalty) -> bool:
@@ -137,6 +154,21 @@ class Layout:
     def terms(self) -> list[list[Margin]]:
         """Each term's margins, with its `by` as the first."""
         return [own.margins for own in self.bases]
+
+    @cached_property
+    def diagonal_term(self) -> int | None:
+        """The largest term whose block of G is diagonal, if it is large enough to eliminate."""
+        sizes = [own.stop - own.start for own in self.columns]
+        large = [j for j, size in enumerate(sizes) if size > max(_LARGE, self.size * 0.6)]
+        return large[0] if large and self.bases[large[0]].is_diagonal else None
+
+    @cached_property
+    def compact_reader(self) -> Reader:
+        """`reader`, whose sums may leave out the zeros of the `diagonal_term`."""
+        if self.diagonal_term is None:
+            return self.reader
+        own = self.columns[self.diagonal_term]
+        return replace(self.reader, plan=self.reader.plan._replace(diagonal=(own.start, own.stop)))
 
     @cached_property
     def reader(self) -> Reader:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic import rational
+from exactgam.engines.arithmetic import memory, rational
 from exactgam.engines.arithmetic.arrays import EPSILON, Floats, Integers, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
@@ -29,7 +29,6 @@ from exactgam.engines.design import radial
 from exactgam.engines.design.bases import Basis, Margin, Roughness, RowMap, Setting, margin_of
 from exactgam.engines.design.eigenbasis import identity, orthonormal, solutions
 from exactgam.engines.design.pieces import Roundings, Table, lanes
-from exactgam.engines.devices import memory
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_THIN_PLATE_KNOTS
 from exactgam.terms import ThinPlate

@@ -1,7 +1,7 @@
 """Where the arithmetic on rows happens. A device supplies three products with the raw design B.
 
 `Device` below is the interface. `cpu` implements it with the Numba kernels of `cpu_kernels` and
-`cpu_sums`, and `cuda` for a GPU and for its emulation. `memory` says how much room the host has.
+`cpu_sums`, and `cuda` for a GPU and for its emulation.
 """
 
 from __future__ import annotations
@@ -57,7 +57,8 @@ class Device(Protocol):
         """On the host: the row uᵀB and below it, if `w` ≥ 0 is given, M with M + Mᵀ = BᵀWB.
 
         Unless `precise`, the rows of √W·B are rounded to doubles. Their sums must still be as
-        accurate as `solvers.error_bound` takes them to be.
+        accurate as `solvers.error_bound` takes them to be. If the plan has a `diagonal` term, a
+        device may leave out M's rows for it, and give their diagonal as one last row.
         """
 
     def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:

@@ -82,7 +82,8 @@ class Cpu:
     def products(
         self, plan: Plan, x: Floats, x_lo: Floats, u: Floats, w: Floats | None, precise: bool
     ) -> DoubleDouble:
-        shape = (1 if w is None else 1 + plan.size, plan.size + 3)
+        start, stop = plan.diagonal
+        shape = (1 if w is None else 1 + plan.size - (stop - start) + (stop > start), plan.size + 3)
         hi, lo = np.zeros((2, shape[0] * shape[1]))
         arguments = (u, _NOTHING if w is None else w, hi, lo, _SCRATCH.tile)
         cpu_sums.products(plan, x, x_lo, precise, *arguments, *_SCRATCH.of(plan))

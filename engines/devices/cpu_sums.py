@@ -110,12 +110,13 @@ def _add_pair(
     precise: bool, rows: int, left: Integers, right: Integers, counts: Integers, offset: float,
     start: Integers, hi: Floats, lo: Floats, tile: Floats, out: Floats, out_lo: Floats, width: int,
 ) -> None:  # fmt: skip
-    """Add the products of two terms, each given as the range of its slots, its base and extent.
+    """Add the products of two terms, each given as the range of its slots and of its columns.
 
-    Within one term, only half of each slot's product with itself is added.
+    The last entry of a term is its first row in `out`. Within one term, only half of each slot's
+    product with itself is added.
     """
     height, extent, same = left[3], right[3], left[0] == right[0]
-    corner, work = left[2] * width + right[2], rows * (left[1] - left[0]) * (right[1] - right[0])
+    corner, work = left[4] * width + right[2], rows * (left[1] - left[0]) * (right[1] - right[0])
     # In the totals, overlapping stores would stall the next load. A tile gives each column a quad.
     tiled = height * extent <= min(TILE, 2 * work)
     offset = 0.0 if precise else offset
@@ -183,12 +184,13 @@ def products(
     out_lo: Floats, tile: Floats, start: Integers, hi: Floats, lo: Floats, work: Floats,
 ) -> None:  # fmt: skip
     """Add Bᵀu to row 0 of `out` and, if `w` is not empty, M with M + Mᵀ = BᵀWB to the rest."""
-    count, width = len(plan.slots), plan.size + 3
-    terms, counts, found = np.zeros((count + 1, 4), np.int64), np.ones(count + 1, np.int64), 0
+    count, width, (first, stop) = len(plan.slots), plan.size + 3, plan.diagonal
+    terms, counts, found = np.zeros((count + 1, 5), np.int64), np.ones(count + 1, np.int64), 0
     for s in range(count):
         slot, counts[s] = plan.slots[s], plan.slots[s].count
         if not s or slot.base != plan.slots[s - 1].base:
             terms[found, 0], terms[found, 2], terms[found, 3] = s, slot.base, slot.extent
+            terms[found, 4] = slot.base - (stop - first) * (slot.base >= stop)
             found += 1
         terms[found - 1, 1] = s + 1
     score, norms = terms[found], np.zeros(found)  # The spare slot holds u, as a term of one column.
@@ -217,6 +219,15 @@ def products(
             for t in range(s, found):
                 # The cost follows the lanes of the left slot, so a factor goes there.
                 a, b = (t, s) if counts[terms[t, 0]] < counts[terms[s, 0]] else (s, t)
+                a, b = (b, a) if first <= terms[a, 2] < stop else (a, b)
+                if first <= terms[a, 2] < stop:  # The diagonal term with itself has the last row.
+                    own, at = terms[a, 0], len(out) - width + first
+                    values, low = hi[4 * BLOCK * own :], lows[4 * BLOCK * own * precise :]
+                    _add_in_double_double(
+                        rows, 1, 0.5, values, low, start[own], values, low, start[own],
+                        out[at:], out_lo[at:], 0, 1,
+                    )  # fmt: skip
+                    continue
                 _add_pair(
                     precise, rows, terms[a], terms[b], counts, 4 * norms[s] * norms[t], start,
                     hi, lows, tile, out[width:], out_lo[width:], width,

@@ -12,8 +12,9 @@ from functools import cached_property
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
-from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Integers, Numbers
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.structured import Bordered
 from exactgam.engines.design.bases import Margin
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.pieces import Roundings, Table
@@ -51,16 +52,40 @@ def _term_errors(margins: list[Margin], diagonal: Floats) -> tuple[Floats, int]:
     return roundings**2 * spread * squares.ravel(), count
 
 
+def _bordered(half: DoubleDouble, border: Integers) -> Bordered:
+    """M + Mᵀ, where M is diagonal but for the `border`, and may have come without its zeros."""
+    size, count = half.shape[1], len(border)
+    if half.shape[0] == size:
+        main, columns = half[np.arange(size), np.arange(size)], half[:, border] + half[border].T
+    else:
+        main, columns = half[count], half[:count].T.map(lambda part: part.copy())
+        columns[border] = columns[border] + columns[border].T
+    return Bordered.symmetric(main * 2.0, border, columns)
+
+
 class Sums:
     """The `raw` Gram matrix of one pass over the rows."""
 
-    def __init__(self, coordinates: Coordinates, raw: DoubleDouble) -> None:
-        self.coordinates, self.raw, self.diagonal = coordinates, raw, raw.hi.diagonal()
+    def __init__(self, coordinates: Coordinates, half: DoubleDouble) -> None:
+        """`half` is the M of `Device.products`."""
+        self.coordinates, layout = coordinates, coordinates.layout
+        if (term := layout.diagonal_term) is None:
+            self.raw = half + half.T
+        else:
+            self.raw = _bordered(half, np.delete(np.arange(layout.size), layout.columns[term]))
+        self.diagonal = self.raw.diagonal()
 
     @cached_property
     def gram(self) -> DoubleDouble:
         """G in working coordinates."""
-        return self.coordinates.pull_back(self.coordinates.pull_back(self.raw).T)
+        coordinates, raw = self.coordinates, self.raw
+        if (term := coordinates.layout.diagonal_term) is None:
+            return coordinates.pull_back(coordinates.pull_back(raw).T)
+        assert isinstance(raw, Bordered)
+        border = np.delete(np.arange(coordinates.size), coordinates.columns[term])
+        units = to_double_double(np.equal.outer(np.arange(coordinates.size), border))
+        columns = coordinates.pull_back(raw @ coordinates.to_raw(units))
+        return Bordered.symmetric(coordinates.pull_back(raw.main), border, columns)
 
     @cached_property
     def _errors(self) -> tuple[Floats, Floats]:

@@ -2,13 +2,15 @@
 
 There are three factorisations, each dearer and more accurate than the last. `Cholesky` in doubles
 steers an iteration. `PreciseCholesky` works in double-double on the same sums, and finishes most
-fits. `Revealing` takes rows that were read in double-double. It resolves all that a QR of the rows
+fits; `BorderedCholesky` is its form for a large factor.
+`Revealing` takes rows that were read in double-double. It resolves all that a QR of the rows
 would, and keeps exact dependence exact.
 """
 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from scipy.linalg import lapack
@@ -24,6 +26,7 @@ from exactgam.engines.arithmetic.double_double import (
     to_double,
     to_double_double,
 )
+from exactgam.engines.arithmetic.structured import Bordered, LowRank
 from exactgam.engines.solvers.error_bound import Sums
 from exactgam.result import Status
 
@@ -177,7 +180,7 @@ class PreciseCholesky(Cholesky):
     def __init__(self, quadratic: Quadratic, penalty: Floats, limit: float) -> None:
         assert quadratic.sums is not None
         gram, every = quadratic.sums.gram, np.arange(len(penalty))
-        # With the sparsest columns first, the diagonal block of a large factor costs little.
+        # With the sparsest columns first, the blocks of a factor or of a `by` cost little.
         order = np.argsort(np.count_nonzero(gram.hi, axis=0), kind="stable")
         h = gram.map(lambda part: part.take(order, 0).take(order, 1))
         h[every, every] += penalty[order]
@@ -189,6 +192,35 @@ class PreciseCholesky(Cholesky):
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
         theta = self.root @ (quadratic.precise.target @ self.root)
         return theta, max(quadratic.precise.at(theta), 0.0)
+
+
+class BorderedCholesky(PreciseCholesky):
+    """With the diagonal block of a large factor eliminated first. No p × p matrix is formed."""
+
+    def __init__(self, quadratic: Quadratic, penalty: Floats, limit: float) -> None:
+        assert quadratic.sums is not None
+        gram = quadratic.sums.gram
+        assert isinstance(gram, Bordered) and gram.columns is not None and gram.rows is not None
+        border, pivots = gram.border, gram.main + penalty
+        pivots[border] = 1.0
+        if not (pivots.hi > 0).all():
+            raise np.linalg.LinAlgError("a level has neither rows nor a penalty")
+        shares = gram.rows / pivots
+        factor = cholesky(gram.columns[border] + np.diag(penalty[border]) - shares @ gram.columns)
+        inverse, main = invert_upper(factor), pivots.hi**-0.5
+        columns = -(inverse.T @ shares).T.map(np.ascontiguousarray)
+        columns[border], main[border] = inverse, 0.0
+        self.root = root = Bordered(to_double_double(main), border, columns)
+        self.penalty, self.rank, self.data_rank = penalty, len(penalty), len(penalty)
+        self.log_determinant = float(2 * np.log(factor.diagonal()).sum() + np.log(pivots.hi).sum())
+        self.sensitivity = main**2 + (columns.hi**2).sum(axis=1)
+        self.slack, roots = float(penalty @ self.sensitivity), np.sqrt(penalty)
+        own, left = roots * main, roots[:, None] * columns.hi
+        units = 1.0 * np.equal.outer(np.arange(len(penalty)), border)
+        self.shrinkage = cast(Floats, LowRank(own, left, units))
+        self.shrunk = cast(Floats, LowRank(own**2, left, left))
+        sizes = quadratic.magnitudes + penalty
+        self.error = quadratic.sums.factorisation_error(root.thin(), sizes, limit)
 
 
 class Revealing(System):

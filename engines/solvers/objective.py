@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactgam.engines import devices
+from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data import passes
@@ -17,13 +18,13 @@ from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.layout import Layout
-from exactgam.engines.devices import memory
 from exactgam.engines.families import Likelihood
 from exactgam.engines.solvers import family_passes, subspaces
 from exactgam.engines.solvers.error_bound import ACCURATE as ACCURATE
 from exactgam.engines.solvers.error_bound import USABLE as USABLE
 from exactgam.engines.solvers.error_bound import Sums
 from exactgam.engines.solvers.factorisations import (
+    BorderedCholesky,
     Cholesky,
     Failure,
     PreciseCholesky,
@@ -77,11 +78,18 @@ def _first_guess(model: Model) -> float | None:
     return 1.0 if low < 1 < high else (low + high) / 2
 
 
-def _check_memory(size: int) -> None:
-    """Refuse a fit whose p × p matrices will not fit. Each thread sums two of its own."""
-    if size > 500:
-        matrices = 20 + 2 * devices.get("cpu").threads
-        memory.require(8 * matrices * size**2, f"a model with {size:,} coefficients")
+def _check_memory(layout: Layout) -> None:
+    """Refuse a fit whose matrices will not fit in memory."""
+    if (size := layout.size) < 500:
+        return
+    threads = devices.get("cpu").threads
+    if (term := layout.diagonal_term) is None:
+        memory.require_dense(size, "this fit", threads)
+    else:
+        border = size - (layout.columns[term].stop - layout.columns[term].start)
+        memory.require(
+            8 * (40 + 4 * threads) * size * border, f"with {size:,} coefficients, this fit"
+        )
 
 
 class Objective:
@@ -99,7 +107,7 @@ class Objective:
         names = (model.response, model.offset or model.response, *linear)
         task = partial(passes.totals, self.response, names, bool(linear) and not self.gaussian)
         self.layout = Layout(model)
-        _check_memory(self.layout.size)
+        _check_memory(self.layout)
         survey = Survey.of(self.layout)
         totals, *moments = rows.fold(partial(passes.together, (task, survey.task)), passes.add)
         if not np.isfinite(totals).all():
@@ -140,7 +148,7 @@ class Objective:
         """One pass: task(response, reader, *arguments, chunk), merged over the chunks."""
         self.passes += 1
         self.report(f"pass {self.passes} over {self.all_rows:,} rows")
-        reader = self.layout.reader
+        reader = self.layout.compact_reader
         return self.rows.fold(partial(task, self.response, reader, *arguments), merge, reader.plan)
 
     def raw(self, theta: Numbers) -> Numbers:
@@ -158,7 +166,7 @@ class Objective:
         precise: bool = False,
     ) -> Quadratic:  # fmt: skip
         coordinates, precise = self.coordinates, precise or self.precise
-        sums = Sums(coordinates, products[1:] + products[1:].T) if products.shape[0] > 1 else None
+        sums = Sums(coordinates, products[1:]) if products.shape[0] > 1 else None
         if sums and not self._balanced:
             coordinates.balance(sums.diagonal)
             self._balanced = True
@@ -168,7 +176,8 @@ class Objective:
             return replace(
                 self.first, origin=origin, deviance=deviance, score=slope, precise_score=score
             )
-        gram = sums.gram if precise else coordinates.rough_gram(sums.raw.hi)
+        dense = self.layout.diagonal_term is None
+        gram = coordinates.rough_gram(sums.raw.hi) if dense and not precise else sums.gram
         magnitudes = coordinates.magnitudes(sums.raw, precise)
         return Quadratic(
             origin, deviance, slope, gram, magnitudes, self.n, spread, None, sums, score
@@ -189,7 +198,7 @@ class Objective:
         """The unweighted mean of each raw column, in a model with an intercept."""
         if self.gaussian and not self.response.weights:
             assert self.first.sums is not None
-            sums = self.first.sums.raw[0]
+            sums = self.first.sums.raw @ np.eye(1, self.layout.size)[0]
         else:
             task = partial(passes.column_sums, self.layout.reader, self.precise)
             (sums,) = self.rows.fold(task, passes.add, self.layout.reader.plan)
@@ -245,11 +254,17 @@ class Objective:
         quadratic = self.expand(self.quadratic.origin, fisher=True) if fisher else self.quadratic
         if self.precise or not len(penalty):
             return Revealing(quadratic, penalty)
+        dense = self.layout.diagonal_term is None
         with suppress(np.linalg.LinAlgError):
-            if limit >= USABLE and (system := Cholesky(quadratic, penalty)).error <= limit:
+            if (
+                dense
+                and limit >= USABLE
+                and (system := Cholesky(quadratic, penalty)).error <= limit
+            ):
                 return system
         with suppress(np.linalg.LinAlgError):
-            if (system := PreciseCholesky(quadratic, penalty, limit)).error <= limit:
+            system = (PreciseCholesky if dense else BorderedCholesky)(quadratic, penalty, limit)
+            if system.error <= limit:
                 return system
         self.use_double_double()
         return self.factorise(penalty, limit, fisher)

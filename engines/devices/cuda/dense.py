@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate, to_double_double
 from exactgam.engines.arithmetic.simd import two_sum
@@ -46,7 +47,7 @@ class Dense:
         """The kernels' leading arguments."""
         uploaded, tables = self._uploaded
         if uploaded is not plan:
-            tables = tuple(self.xp.asarray(table.view(np.int64)) for table in plan[:-1])
+            tables = tuple(self.xp.asarray(table.view(np.int64)) for table in plan[:5])
             self._uploaded = plan, tables
         return (*tables, x, x_lo, len(x_lo), x.shape[1], len(plan.slots))
 
@@ -90,6 +91,7 @@ class Dense:
         score = self._total(parts[0], parts[1])[None]
         if w is None:
             return score
+        memory.require_dense(size, "a fit on this device")
         rows = self._rows(plan, x, x_lo, None if precise else self.xp.sqrt(w))
         half = self._precise_gram(rows, w) if precise else self._split_gram(rows[0])
         return concatenate([score, half[:size, :size]])

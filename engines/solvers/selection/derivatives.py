@@ -11,6 +11,7 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.structured import Bordered, paired, row_squares
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
@@ -24,6 +25,8 @@ from exactgam.engines.solvers.subspaces import restricted
 
 def spread(objective: Objective, system: System, root: Numbers, digits: int = 8) -> Numbers:
     """The raw form of root·rootᵀ for `passes.variance`, good to about so many digits."""
+    if isinstance(root, Bordered):
+        return objective.raw_root(root.thin(), digits)
     raw = objective.raw_root(root, digits)
     return raw @ raw.T if isinstance(raw, np.ndarray) else raw
 
@@ -94,7 +97,7 @@ class Point:
     @cached_property
     def activity(self) -> Floats:
         """−∂EDF/∂ρ: near zero for a λ that is as good as 0 or ∞."""
-        return np.asarray(self.shares @ (self.a.diagonal() - np.einsum("ij,ij->i", self.a, self.a)))
+        return np.asarray(self.shares @ (self.a.diagonal() - row_squares(self.a)))
 
     @property
     def motion(self) -> Numbers:
@@ -144,7 +147,7 @@ class Point:
             system = objective.factorise(system.penalty, math.inf, fisher=True)
         a = system.shrunk
         rest = a - a @ a
-        cross = -2 * shares @ (a * rest) @ shares.T
+        cross = -2 * paired(shares, a, rest)
         jet = Jet.in_logs(system.residual_df(objective.n), shares @ rest.diagonal(), cross)
         if not self.exact:
             return jet
@@ -169,7 +172,7 @@ class Point:
         a, weights = system.shrunk, system.penalty[system.penalty > 0]
         value = system.log_determinant - float(np.log(weights).sum())
         jet = Jet.in_logs(
-            value, shares @ (a.diagonal() - 1), (shares - shares @ (a * a)) @ shares.T
+            value, shares @ (a.diagonal() - 1), shares @ shares.T - paired(shares, a, a)
         )
         if not self.exact:
             return jet

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from exactgam.engines.devices import memory
+from exactgam.engines.arithmetic import memory
 
 LIMITED = """
 import resource

@@ -53,3 +53,8 @@ def require(size: float, what: str) -> None:
         raise LimitError(
             f"{what} needs about {size / 1e9:.1f} GB of memory, and {room / 1e9:.1f} GB is free"
         )
+
+
+def require_dense(size: int, what: str, threads: int = 0) -> None:
+    """Refuse dense work on `size` coefficients. A thread that sums rows has two more matrices."""
+    require(8 * (20 + 2 * threads) * size**2, f"with {size:,} coefficients, {what}")
