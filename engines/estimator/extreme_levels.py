@@ -2,15 +2,17 @@
 
 The deviance then falls for ever as that level's coefficient goes to infinity. In the limit its rows
 are fitted exactly and have no say in the other coefficients. So they are fitted with zero weight,
-and the level's linear predictor is reported as infinite.
+and the level's linear predictor is reported as infinite. A line in a column with only two values,
+such as 0 and 1, is a factor too.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial, reduce
-from itertools import product
-from typing import cast
+from itertools import count, product
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -18,10 +20,11 @@ from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
+from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table, on_host
 from exactgam.families import LINKS
 from exactgam.problem import Model
-from exactgam.terms import Factor
+from exactgam.terms import Factor, Linear
 from exactgam.values.columns import Levels
 from exactgam.values.levels import Level, level_text
 
@@ -43,6 +46,8 @@ class Extreme:
     value: float
     sign: int
     """The sign of their infinite linear predictor."""
+    pivot: float | None = None
+    """If the term is a line, its column's other value: the only one where it stays finite."""
 
     def __str__(self) -> str:
         cells = zip(self.columns, self.levels, strict=True)
@@ -66,31 +71,51 @@ def _ends(model: Model) -> dict[float, int]:
     }
 
 
-def _counts(cells: Model, ends: Sequence[float], chunk: Chunk) -> tuple[Floats]:
-    """For each cell of the factors: its rows of positive weight, and those not at each end."""
-    xp, y = chunk.xp, chunk.stack((Key(cells.response),))[0][0]
+class _Cells(NamedTuple):
+    """Each combination of the `levels` of some columns, to which a `term` gives a free mean."""
+
+    term: int
+    levels: dict[str, tuple[Level, ...]]
+    line: bool
+
+
+def _cells(model: Model, extents: Mapping[str, Extent]) -> list[_Cells]:
+    """Those of each term that has any. An interaction's cells make its margins' needless."""
+    found = []
+    for j, term in enumerate(model.terms):
+        if isinstance(term, Factor) and len(term.level_columns) == len(term.inputs):
+            found.append(_Cells(j, {name: levels for name, levels, _ in term.level_columns}, False))
+        elif isinstance(term, Linear) and model.intercept and not term.by:
+            low, high, between = extents[term.x]
+            if low < high and not between:
+                found.append(_Cells(j, {term.x: (Fraction(low), Fraction(high))}, True))
+    pairs = [set(own.levels) for own in found if len(own.levels) > 1]
+    return [own for own in found if not any(set(own.levels) < pair for pair in pairs)]
+
+
+def _counts(
+    model: Model, cells: Sequence[_Cells], ends: Sequence[float], chunk: Chunk
+) -> tuple[Floats, ...]:
+    """For each cell: its rows of positive weight, and how many of them are off each end.
+
+    The `model` has a plain term for each column of the `cells`, in their order.
+    """
+    xp, y = chunk.xp, chunk.stack((Key(model.response),))[0][0]
     counted = (
-        chunk.stack((Key(cells.weights),))[0][0] > 0 if cells.weights else xp.ones(chunk.size, bool)
+        1.0 * (chunk.stack((Key(model.weights),))[0][0] > 0)
+        if model.weights
+        else xp.ones(chunk.size)
     )
-    place, size = xp.zeros(chunk.size), 1
-    for j, term in enumerate(cells.terms):
-        place = place * term.basis_size + chunk.get(Key(term.inputs[0], j))
-        size *= term.basis_size
-    marks = [counted, *(counted & (y != end) for end in ends)]
-    counts = [xp.bincount(place.astype(np.intp), 1.0 * own, size) for own in marks]
-    return (chunk.device.host(xp.stack(counts)),)
-
-
-def _factors(model: Model) -> dict[int, dict[str, Levels]]:
-    """The terms that give each combination of some factors a free mean, but for their margins."""
-    found = {
-        j: {column.name: column.levels for column in term.level_columns}
-        for j, term in enumerate(model.terms)
-        if isinstance(term, Factor) and len(term.level_columns) == len(term.inputs)
-    }
-    return {
-        j: own for j, own in found.items() if not any(set(own) < set(o) for o in found.values())
-    }
+    marks, found, terms = xp.stack([counted, *(counted * (y != end) for end in ends)]), [], count()
+    for own in cells:
+        place, size = xp.zeros(chunk.size), 1
+        for (name, levels), j in zip(own.levels.items(), terms, strict=False):
+            column = chunk.stack((Key(name, None if own.line else j),))[0][0]
+            place = place * len(levels) + (column > float(levels[0]) if own.line else column)
+            size *= len(levels)
+        counts = [xp.bincount(place.astype(np.intp), mark, size) for mark in marks]
+        found.append(chunk.device.host(xp.stack(counts)))
+    return tuple(found)
 
 
 def without(table: Table, model: Model, extremes: Sequence[Extreme]) -> tuple[Table, Model]:
@@ -103,24 +128,29 @@ def without(table: Table, model: Model, extremes: Sequence[Extreme]) -> tuple[Ta
     return table.with_column(name, weights), model.model_copy(update={"weights": name})
 
 
-def find(table: Table, model: Model) -> tuple[Extreme, ...]:
+def find(table: Table, model: Model, extents: Mapping[str, Extent]) -> tuple[Extreme, ...]:
     """The extreme levels. One may show only once the rows of another are set aside."""
     ends = _ends(model)
+    if not (cells := _cells(model, extents) if ends else []):
+        return ()
+    plain = tuple(
+        Linear(x=name) if own.line else Factor(x=name, levels=levels)
+        for own in cells
+        for name, levels in own.levels.items()
+    )
     found: list[Extreme] = []
-    factors = _factors(model) if ends else {}
     while True:
-        known = len(found)
-        for j, columns in factors.items():
-            rest, weighted = without(table, model, found)
-            plain = tuple(Factor(x=name, levels=levels) for name, levels in columns.items())
-            cells = weighted.model_copy(update={"terms": plain, "offset": None})
-            task = partial(_counts, cells, list(ends))
-            ((rows, *others),) = rest.rows(cells, cells.inputs).fold(task, passes.add)
-            for k, levels in enumerate(product(*columns.values())):
-                for (value, sign), off in zip(ends.items(), others, strict=True):
-                    if rows[k] and not off[k]:
-                        found.append(Extreme(j, tuple(columns), levels, value, sign))
-        if len(found) == known or len(factors) == 1:
+        known, (rest, weighted) = len(found), without(table, model, found)
+        counting = weighted.model_copy(update={"terms": plain, "offset": None})
+        task = partial(_counts, counting, cells, list(ends))
+        sums = rest.rows(counting, counting.inputs).fold(task, passes.add)
+        for own, (rows, *others) in zip(cells, sums, strict=True):
+            every = list(product(*own.levels.values()))
+            for (value, sign), off in zip(ends.items(), others, strict=True):
+                for k in np.flatnonzero((rows > 0) & (off == 0)):
+                    pivot = float(every[1 - k][0]) if own.line else None
+                    found.append(Extreme(own.term, tuple(own.levels), every[k], value, sign, pivot))
+        if len(found) == known or len(cells) == 1 or len(ends) == 1:
             return tuple(found)
 
 
@@ -129,7 +159,12 @@ def limits(table: Table, extremes: Sequence[Extreme]) -> Floats:
 
     A level that was found later grows more slowly, so an earlier one of another term outweighs it.
     """
-    total = np.zeros(table.size)
+    signs = np.zeros(table.size)
     for own in extremes:
-        total[(total == 0) & on_host(own.holds(table))] = own.sign * math.inf
-    return total
+        if own.pivot is None:
+            side = on_host(own.holds(table))
+        else:
+            x = np.asarray(on_host(table.numeric(own.columns[0])), dtype=np.float64)
+            side = np.sign(x - own.pivot) * np.sign(float(own.levels[0]) - own.pivot)
+        signs = np.where(signs == 0, own.sign * side, signs)
+    return np.where(signs == 0, 0.0, np.copysign(math.inf, signs))

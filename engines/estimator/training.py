@@ -108,7 +108,7 @@ def train(table: Table, outline: Model, design: Design, settings: Settings) -> F
         model = _in_own_units(model, choice.fixed, extents)
     ranges = {name: extents[name][:2] for name in model.predictors if name in extents}
     try:
-        extremes = extreme_levels.find(table, model)
+        extremes = extreme_levels.find(table, model, extents)
         rest, posed = extreme_levels.without(table, model, extremes)
         if extremes and not rest.check_finite([name := posed.weights or ""])[name].high:
             raise Separated(tuple({own.term for own in extremes}), [])

@@ -113,6 +113,9 @@ def moves_predictions(
     for name in sorted({name for term in model.terms for name in term.inputs} - set(factors)):
         low, high = ranges[name]
         columns[name] = low + random.random(size) * (high - low or abs(low) or 1.0)
+    for own in extremes:
+        if own.pivot is not None:
+            columns[own.columns[0]] = np.full(size, own.pivot)
     table = table_of(columns, factors=factors)
     moves = table.collect(model, columns, lambda chunk: chunk.dot(layout.reader, direction))
     return bool((abs(moves) > UNMOVED)[limits(table, extremes) == 0].any())

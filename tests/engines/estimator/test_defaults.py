@@ -234,6 +234,18 @@ def test_a_level_at_the_end_of_the_range_gets_the_limiting_fit(family, level, va
     assert not model.residuals()[extreme].any()
 
 
+@pytest.mark.filterwarnings("error::exactgam.NotUniqueWarning")
+@pytest.mark.parametrize(("usual", "rare"), [(0, 1), (True, False), (7.5, 2.0)])
+def test_a_level_that_is_coded_as_a_number_gets_its_limit_too(usual, rare):
+    extreme = (DATA.k == 0) & ~DATA.binomial
+    X = DATA[["x"]].assign(flag=np.where(extreme, rare, usual), other=Q * 1)
+    with pytest.warns(InfiniteEffectWarning, match=f"is 0 wherever flag is {rare:g}"):
+        model = GAM(family="binomial", lam=np.inf).fit(X, DATA.binomial)
+    rest = GAM(family="binomial", lam=np.inf).fit(X[~extreme], DATA.binomial[~extreme])
+    assert_allclose(model.predict(X), np.where(extreme, 0, rest.predict(X)), 1e-10)
+    assert model.predict(X[:1].assign(flag=2 * usual - rare))[0] == 1 and model.unique_
+
+
 def test_any_other_separation_names_its_term():
     with pytest.raises(NoMinimiserError, match=r"separated by s\(x\):"):
         exactgam.fit(DATA, "I(x > 0.5) ~ s(x)", family="binomial")
