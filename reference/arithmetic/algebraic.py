@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import count, pairwise
-from typing import Any
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz_poly
 
@@ -33,8 +33,8 @@ class Algebraic:
         return f"Algebraic({fmpz_poly(list(self.coefficients))}, {self.index})"
 
 
-Real = Any
-"""An `fmpq`, or an `Algebraic` where the number is irrational."""
+Real: TypeAlias = fmpq | Algebraic
+"""An exact real number."""
 
 
 def _real_balls(polynomial: fmpz_poly) -> list[arb]:

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactgam.errors import LimitError
 from exactgam.limits import MAX_EXACT_BITS
 from exactgam.values.columns import Column, is_array
 
-Array = Any
+Array = NDArray[Any]
 """A NumPy array; one of integers of any length has the object dtype."""
 
 MOST_ROWS = 2**14

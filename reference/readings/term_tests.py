@@ -54,10 +54,8 @@ class TermTests:
 
     def test(self, term: int) -> TermTest:
         fit, own = self.fit, self.system.shares[term]
-        if fit.term_edf[term] is None or fit.scale is None or fit.scale == 0:
+        if not own or fit.term_edf[term] is None or fit.scale is None or fit.scale == 0:
             return TermTest()
-        if not own:
-            return TermTest(fmpq(0), fmpq(0), fmpq(1))
         if self._wholly_penalised(term):
             return self._random(term)
         gram = self._centred_gram(term)
@@ -88,11 +86,9 @@ class TermTests:
     @cached_property
     def _mixture_df(self) -> arb | None:
         """The residual degrees of freedom as a whole number, for the tail of a mixture."""
-        return (
-            None
-            if self.known_scale
-            else arb(max(_floor(self.fit.data.n - self.fit.edf + 0.5)[0], 1))
-        )
+        if self.known_scale:
+            return None
+        return arb(max(_floor(self.fit.data.n - self.fit.edf + 0.5)[0], 1))
 
     def _whole(self, statistic: arb, rank: int) -> TermTest:
         rest = None if self.known_scale else self.fit.residual_df
@@ -110,11 +106,8 @@ class TermTests:
             return inner(scores, leading_projector(spread, count) * scores)
 
         k, nu = _floor(rank)
-        if k >= scores.nrows() or (k and nu == 0):
+        if k >= scores.nrows() or nu == 0:
             return self._whole(leading(k := min(k, scores.nrows())), k)
-        if k < 1:
-            statistic = leading(1)
-            return TermTest(statistic, fmpq(1), ratio_tail(statistic, 1, self._mixture_df))
         before, through, after = map(leading, (k - 1, k, k + 1))
         statistic = through + nu * (after - through)
         cross = sqrt(2 * nu * (1 - nu) * (through - before) * (after - through))
@@ -147,7 +140,7 @@ class TermTests:
         factor, rows = root(variance), take(fit.inverse, own)
         scores, whitened = factor.solve(take(self.theta, own)), factor.solve(rows)
         if not (rank := self._seen(own)):
-            return TermTest(fmpq(0), fmpq(0), fmpq(1))
+            return TermTest()
         weights = [
             v.nonnegative_part() for v in eigenvalues(whitened * gram * whitened.transpose())
         ]

@@ -144,11 +144,8 @@ class Surface:
     def _whole(self) -> _Box:
         """(a, d, q) for a likelihood, and otherwise (A, B, C) with the criterion (A − B)/C."""
         a, d, gamma = self._polynomial("a"), self._polynomial("d"), self.landscape.gamma
-        n, size, degree = (
-            self.landscape.data.n,
-            len(self.solvable.kept),
-            np.indices(self.shape).sum(0),
-        )
+        n, size = self.landscape.data.n, len(self.solvable.kept)
+        degree = np.indices(self.shape).sum(axis=0)
         if self.likelihood:
             if self.exponent < 1:
                 raise Undecided("the bound needs a residual degree of freedom")

@@ -38,7 +38,6 @@ _BESIDE_TARGETS = "the other λ are a local minimum of {name} that a search foun
 _WITHIN = "{name} at λ is proven to be within {size} of its global minimum"
 _MOST_TURNS = 100
 _MOST_BOUNDED = 3
-_QUICK_SHARE = 1 / 500
 
 
 @dataclass(frozen=True)
@@ -150,16 +149,16 @@ class Chooser:
         found = self._found["targets"]
         return found if landscape.axis else self.targets.meet(found)
 
-    def _bounded(self, found: Lambdas, share: float) -> tuple[Lambdas, "Surface", float] | None:
+    def _bounded(self, found: Lambdas, effort: float) -> tuple[Lambdas, "Surface", float] | None:
         """The best λ and a level that no λ goes below, within this share of the limits on work."""
         landscape, search, count = self.landscape, self._search, len(self.given)
         if not (self.provable and len(self.groups) == count <= _MOST_BOUNDED):
             return None
         from exactgam.reference.selection.branch_and_bound import Surface
 
-        if landscape.data.design.size**3 > share * MAX_SURFACE_WORK:
+        if landscape.data.design.size**3 > effort * MAX_SURFACE_WORK:
             return None
-        if (surface := Surface(landscape, self.name)).work > share * MAX_SURFACE_WORK:
+        if (surface := Surface(landscape, self.name)).work > effort * MAX_SURFACE_WORK:
             return None
         best = search.point(found)
 
@@ -175,15 +174,15 @@ class Chooser:
             return level()
 
         try:
-            lower = surface.lower_bound(level(), improve, share * MAX_SUBDIVISION_WORK)
+            lower = surface.lower_bound(level(), improve, effort * MAX_SUBDIVISION_WORK)
         except (Undecided, FloatingPointError):
             return None
         return found if best == search.point(found) else search.lambdas(best), surface, lower
 
-    def _proven(self, found: Lambdas, share: float) -> Optimum | None:
+    def _proven(self, found: Lambdas, effort: float) -> Optimum | None:
         """The optimum with a lower bound on the criterion at every λ, where one can be proven."""
         if (key := tuple(found)) not in self._bounds:
-            self._bounds[key] = self._bounded(found, share)
+            self._bounds[key] = self._bounded(found, effort)
         if not (bounded := self._bounds[key]) or (value := self.value(bounded[0])) is None:
             return None
         best, surface, lower = bounded
@@ -199,11 +198,11 @@ class Chooser:
         return Optimum(list(best), value, scope, message, surface.value(lower))
 
     def optimum(
-        self, starts: Sequence[Lambdas] = (), nearby: bool = False, prove: bool = False
+        self, starts: Sequence[Lambdas] = (), nearby: bool = False, effort: float = 0
     ) -> Optimum:
         """The global optimum if it can be proven, or the best that searches from `starts` find.
 
-        Without `prove`, a proof for several λ gets about as much work as the search had.
+        `effort` is the share of the limits on work that branch and bound may take.
         """
         if self.targets.places:
             notes = [_NEAR_TARGETS if self.landscape.axis else _TARGETS]
@@ -226,7 +225,7 @@ class Chooser:
             ends = map(search.descend, points) if nearby else [search.explore(points)]
             self._found[key] = self._settle(search, min(ends, key=search.value))
         best = self._best(starts, self._found[key])
-        if not nearby and (proven := self._proven(best, 1 if prove else _QUICK_SHARE)):
+        if effort and not nearby and (proven := self._proven(best, effort)):
             return proven
         message = _FALLING if self._search.runs_off(best) else _NEARBY if nearby else _LOCAL
         return self._at(best, "local", message)

@@ -227,7 +227,7 @@ class Criteria:
         columns = deviance.weighted(scores), deviance.weighted(weights)
         for eta, s, w, v in zip(self.eta, *columns, deviance.variances(self.inverse), strict=True):
             if not (rest := 1 - w * v) > 0:
-                if rest <= 0 or has_free_row(self.fit):
+                if rest <= 0 or has_free_row(self.fit) or ctx.prec >= TIE_BITS:
                     return None
                 raise Imprecise
             if not family.inside(without := eta - s * v / rest):

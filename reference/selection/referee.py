@@ -18,6 +18,9 @@ from exactgam.reference.selection.landscape import Lambdas, Landscape
 from exactgam.result import Enclosure, Value
 from exactgam.values.schema import suggestion
 
+_EFFORTS = {True: 1, False: 1 / 500}
+"""Without `prove`, a proof for several λ gets about as much work as the search had."""
+
 
 @dataclass(frozen=True)
 class Score:
@@ -106,7 +109,9 @@ def optimum(
     """
     data = Data(problem)
     chooser = Chooser(data, _selecting(problem, criterion))
-    answer: Optimum = certified(partial(chooser.optimum, prove=prove), digits, data.design.size)
+    answer: Optimum = certified(
+        partial(chooser.optimum, effort=_EFFORTS[prove]), digits, data.design.size
+    )
     return answer
 
 
@@ -137,7 +142,7 @@ def gap(
         starts = [_shared(chooser, lambdas) for lambdas in starts]
 
     def both() -> tuple[Value, Optimum]:
-        return chooser.value(starts[0]), chooser.optimum(starts, nearby, prove)
+        return chooser.value(starts[0]), chooser.optimum(starts, nearby, _EFFORTS[prove])
 
     value, best = certified(both, digits, data.design.size)
     return Gap(value, best, _difference(value, best.value))

@@ -15,6 +15,7 @@ from exactgam.reference.api import gaussian_system
 from exactgam.reference.arithmetic.linalg import Scalar, column, determinant_bits
 from exactgam.reference.fits.gaussian import GaussianFit
 from exactgam.reference.model.normal_equations import System
+from exactgam.result import BasicValues
 
 
 class Ratio:
@@ -70,20 +71,8 @@ def _parts(value: Any) -> tuple[Any, Any]:
 
 
 @dataclass(frozen=True)
-class SymbolicFit:
+class SymbolicFit(BasicValues[Ratio]):
     """The keys of a `Result` as rational functions, or None where one is undetermined."""
-
-    intercept: Ratio | None
-    coefficients: list[list[Ratio | None]]
-    components: list[list[Ratio | None]]
-    fitted: list[Ratio | None]
-    predicted: list[Ratio | None] | None
-    rss: Ratio | None
-    penalty: Ratio | None
-    objective: Ratio | None
-    edf: Ratio | None
-    variance_trace: Ratio | None
-    gcv: Ratio | None
 
 
 def _eliminate(rows: list[list[fmpq_mpoly]]) -> tuple[fmpq_mpoly, list[list[fmpq_mpoly]]]:

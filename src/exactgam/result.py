@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 from exactgam.display.document import Document
 from exactgam.display.notebook import Displayed
 from exactgam.display.result_text import Shown, result_document
-from exactgam.io.json_text import Json
-from exactgam.io.json_text import jsonable as jsonable
+from exactgam.io.json_text import Json, jsonable
 from exactgam.values.numbers import Enclosure as Enclosure
 
 if TYPE_CHECKING:
@@ -67,7 +66,30 @@ N = TypeVar("N", covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Values(Generic[N]):
+class BasicValues(Generic[N]):
+    """The keys of `Values` that are rational functions of λ in a least squares fit."""
+
+    intercept: N | None = field(default=None, metadata=_key("intercept"))
+    coefficients: Sequence[Sequence[N | None]] | None = field(
+        default=None, metadata=_key("coefficients", "terms", "coefficients")
+    )
+    components: Sequence[Sequence[N | None]] | None = field(
+        default=None, metadata=_key("components", "terms", "rows")
+    )
+    fitted: Sequence[N | None] | None = field(default=None, metadata=_key("fitted", "rows"))
+    predicted: Sequence[N | None] | None = field(
+        default=None, metadata=_key("predicted", "new_rows")
+    )
+    rss: N | None = field(default=None, metadata=_key("deviance (RSS)"))
+    penalty: N | None = field(default=None, metadata=_key("penalty"))
+    objective: N | None = field(default=None, metadata=_key("objective"))
+    edf: N | None = field(default=None, metadata=_key("EDF"))
+    variance_trace: N | None = field(default=None, metadata=_key("variance trace"))
+    gcv: N | None = field(default=None, metadata=_key("GCV"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Values(BasicValues[N]):
     """The numbers that are read off a fit. One that was not computed, or is undetermined, is None.
 
     With G = BᵀWB at the Fisher weights, H = G + P, F = H⁻¹G, and n the rows of positive weight:
@@ -106,23 +128,6 @@ class Values(Generic[N]):
     witness: Sequence[Sequence[N | None]] | None = field(
         default=None, metadata=_key("null direction", "terms", "rows")
     )
-    intercept: N | None = field(default=None, metadata=_key("intercept"))
-    coefficients: Sequence[Sequence[N | None]] | None = field(
-        default=None, metadata=_key("coefficients", "terms", "coefficients")
-    )
-    components: Sequence[Sequence[N | None]] | None = field(
-        default=None, metadata=_key("components", "terms", "rows")
-    )
-    fitted: Sequence[N | None] | None = field(default=None, metadata=_key("fitted", "rows"))
-    predicted: Sequence[N | None] | None = field(
-        default=None, metadata=_key("predicted", "new_rows")
-    )
-    rss: N | None = field(default=None, metadata=_key("deviance (RSS)"))
-    penalty: N | None = field(default=None, metadata=_key("penalty"))
-    objective: N | None = field(default=None, metadata=_key("objective"))
-    edf: N | None = field(default=None, metadata=_key("EDF"))
-    variance_trace: N | None = field(default=None, metadata=_key("variance trace"))
-    gcv: N | None = field(default=None, metadata=_key("GCV"))
     term_edf: Sequence[N | None] | None = field(default=None, metadata=_key("term EDF", "terms"))
     ubre: N | None = field(default=None, metadata=_key("UBRE"))
     scale: N | None = field(default=None, metadata=_key("scale"))
@@ -176,8 +181,11 @@ class Values(Generic[N]):
     )
 
 
-KEYS: dict[str, Key] = {key.name: key.metadata["key"] for key in fields(Values)}
-"""Every numeric key, for code that treats them all alike."""
+KEYS: dict[str, Key] = {
+    key.name: key.metadata["key"]
+    for key in sorted(fields(Values), key=lambda key: key.name != "witness")
+}
+"""Every numeric key, for code that treats them all alike. In JSON `witness` follows `unique`."""
 
 ON_REQUEST = tuple(name for name, key in KEYS.items() if key.on_request)
 
