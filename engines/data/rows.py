@@ -71,6 +71,10 @@ class Chunk:
         """What a numeric column's doubles leave out, or None if that is nothing."""
         return self.get(key) if (key := Key(name, low=True)) in self._columns else None
 
+    def picked(self, rows: OnDevice) -> Encoded:
+        """Every column at some of these rows, on the host."""
+        return {key: self.device.host(self.get(key)[rows]) for key in self._columns}
+
     def stack(self, keys: tuple[Key, ...]) -> tuple[OnDevice, OnDevice]:
         """Columns as the rows of one array, and their low parts if any has them."""
         if keys not in self._stacked:

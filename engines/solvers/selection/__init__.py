@@ -6,6 +6,7 @@
 - `derivatives`: the parts of the criteria at one λ, with their derivatives in ρ = log λ
 - `curvature`: the rest of the second derivatives of REML and ML, at a greater cost
 - `search`: Newton's method on ρ
+- `approach`: the first passes of a non-Gaussian search
 - `scan`: the look along each λ for a deeper basin
 - `scale`, `leave_one_out`, `null_space`: what REML, leave-one-out CV and ML need besides
 - `targets`: the λ that give a stated EDF

@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.solvers.factorisations import Failure
+from exactgam.engines.solvers.selection.approach import approach
 from exactgam.engines.solvers.selection.criteria import Score, Sums
 from exactgam.engines.solvers.selection.derivatives import Point
 from exactgam.engines.solvers.selection.search import FEW_ROWS, MARGIN, MAX_STEPS, Search, Trial
@@ -220,7 +221,7 @@ def optimise(search: Search) -> tuple[Trial, bool]:
     """A minimum that no move of one λ is seen to improve on, and whether it ran to separation."""
     objective = search.objective
     for _ in range(4):
-        best = search.descend(search.first(search.approach()))
+        best = search.descend(search.first(approach(search)))
         separated = search.separates(best)
         for _ in range(MAX_STEPS):
             if (other := _deeper(search, best, separated)) is None:

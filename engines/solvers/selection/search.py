@@ -1,11 +1,10 @@
-"""Minimise a criterion by Newton's method on ρ = log λ, with few passes over the rows.
+"""Minimise a criterion by Newton's method on ρ = log λ.
 
-A Gaussian search needs no pass at all. For other families, the first passes each give a working
-model, on whose p × p sums λ is chosen. A few steps on the exact criterion then finish the search.
+A least-squares search needs no pass over the rows. Any other fits the model at each trial, and
+`approach` keeps those trials few.
 """
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.solvers import separation
 from exactgam.engines.solvers.factorisations import Failure
-from exactgam.engines.solvers.minimiser import advance, minimise
+from exactgam.engines.solvers.minimiser import minimise
 from exactgam.engines.solvers.objective import USABLE, Objective, Solution
 from exactgam.engines.solvers.selection import leave_one_out, null_space
 from exactgam.engines.solvers.selection.criteria import Score
@@ -88,7 +87,7 @@ class Search:
         self.noise = 1e-14 * (objective.n + len(base))
         closed_form = score.known_scale or objective.likelihood.normal_scale
         self.profile = Profile(objective, score, bool(self.parameter), stencil)
-        self._profiled = score.marginal and (bool(self.parameter) or not closed_form)
+        self.profiled = score.marginal and (bool(self.parameter) or not closed_form)
 
     @cached_property
     def _normals(self) -> Floats | None:
@@ -114,7 +113,7 @@ class Search:
         ends = {self.low[-1]: low, self.high[-1]: high}
         return ends.get(x[-1]) or bounded(self.parameter, x[-1])
 
-    def _gain(self, solution: Solution) -> tuple[float, float]:
+    def gain(self, solution: Solution) -> tuple[float, float]:
         """How far the working model's minimum is below the objective at its origin; and that."""
         quadratic = self.objective.quadratic
         here = quadratic.deviance + float(
@@ -137,7 +136,7 @@ class Search:
         if objective.gaussian:
             return objective.newton(penalty)
         if (parameter := self.parameter_at(x)) != objective.parameter:
-            gain, here = self._gain(ahead := objective.newton(penalty))
+            gain, here = self.gain(ahead := objective.newton(penalty))
             objective.move(
                 ahead.theta if gain < here / 10 else objective.quadratic.origin, parameter
             )
@@ -158,7 +157,7 @@ class Search:
         point = Point(self.objective, solution, shares, exact, self._normals, neighbours)
         if exact and score.name == "loocv":
             return Trial(x, leave_one_out.jet(point, score), point)
-        if exact and self._profiled:
+        if exact and self.profiled:
             at = point.expansion
             misfit = self.profile(point.penalised, point.nullity, at.origin, at.deviance)
             return Trial(x, misfit + point.determinants * 0.5, point)
@@ -243,10 +242,11 @@ class Search:
             # The Hessian lacks some of the weights' movement. Where that shows, it is measured.
             measured |= approximate and (count >= 12 or (longest < 0.5 and gain > earlier / 10))
             # A short step leaves a small part of its gain, and checking it would cost passes.
-            left = 1e-3 if longest < 1e-3 else 1.0
-            if many and count and float(abs(gradient) @ abs(step) ** 3) < 1e3 * self.noise:
-                left = min(left, max(gain / earlier, 1e-4)) / 1e3
-            least, earlier = enough / left if here.point.exact else enough, gain
+            left = 1e-3 if here.point.exact and longest < 1e-3 else 1.0
+            if here.point.exact and many and abs(gradient) @ abs(step) ** 3 < 1e3 * enough:
+                # With many rows, a step is off by the part that the last one was, or by a tenth.
+                left = min(left, min(max(gain / earlier, 1e-2) if count else 1e-2, 1) / 1e3)
+            least, earlier = enough / left, gain
             while (gain := -float(gradient @ step)) > least:
                 trial = self.attempt(self.inside(here.x + step), exact, here, gain)
                 if trial and trial.jet.value < here.jet.value:
@@ -274,37 +274,6 @@ class Search:
                 if not self.objective.gaussian:
                     self.objective.restart()
             x, smoother = further, 2 * smoother
-
-    def _parameter_step(self, theta: Numbers, deviance: float) -> float:
-        """Newton's step in τ towards the greatest likelihood at θ."""
-        held = Jet(deviance, np.zeros(1), np.zeros((1, 1)))
-        jet = self.profile(held, 0, theta, deviance, rough=True)
-        slope, curvature = float(jet.gradient[0]), abs(float(jet.hessian[0, 0]))
-        return -slope / max(curvature, abs(slope) / 2, 1e-300) if math.isfinite(slope) else 0.0
-
-    def approach(self) -> Floats:
-        """Bring a non-Gaussian fit near the optimum, choosing λ on each pass's working model."""
-        x, objective = self.start.copy(), self.objective
-        many = objective.n > 20 * len(self.base)
-        for _ in range(10 if not objective.gaussian and (many or self.parameter) else 0):
-            before = x.copy()
-            if many and len(self.penalties) and not objective.start.share:
-                with suppress(Failure):
-                    x = self.descend(self.first(x, exact=False), exact=False).x
-            solution = objective.newton(self.penalty(x))
-            gain, here = self._gain(solution)
-            far = bool(objective.start.share) or gain > here / 10
-            if self.parameter and not far:
-                x[-1] += self._parameter_step(solution.theta, solution.deviance)
-                x = self.inside(x)
-                objective.move(solution.theta, self.parameter_at(x))
-            else:
-                advance(objective, solution)
-            # A step that gains so little changes the working model's λ very little.
-            settled = gain < max(here / objective.n * len(self.base) / 10, 1e-300)
-            if settled and not far and not (self.parameter and abs(x[-1] - before[-1]) > 0.1):
-                break
-        return x
 
     def separates(self, trial: Trial) -> bool:
         """Whether a trial has run to separation: a smaller λ only drives more means to 0 or 1."""
