@@ -1,12 +1,17 @@
+from functools import partial
+
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 
-from exactgam import engines, reference
+from exactgam import GAM, engines, reference
 from exactgam.engines import devices
+from exactgam.engines.data.passes import Response
 from exactgam.engines.families.parametric import Tweedie
 from exactgam.families import FAMILIES
 from tests.engines.awkward import assert_matches_reference
+from tests.engines.data.cuts import assert_same_fit, frame_in
 from tests.engines.families.pairs import ESTIMATED, EVERY_PAIR
 
 
@@ -42,3 +47,38 @@ def test_the_tweedie_series_is_summed_right_however_many_terms_matter(power):
             for j in range(max(1, int(mean) - reach), int(mean) + reach)
         )
         assert value == pytest.approx(float(mpmath.log(mpmath.fsum(terms))), rel=1e-13, abs=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("family", "link", "select"),
+    [
+        ("nb", "log", "reml"),
+        ("tw", "log", "ml"),
+        ("betar", "probit", "reml"),
+        ("gamma", "identity", "loocv"),
+    ],
+)
+def test_partitions_give_the_fit_that_memory_does(family, link, select):
+    random = np.random.default_rng(1)
+    data = pd.DataFrame({"x": random.random(200), "w": random.integers(0, 3, 200)})
+    y = random.gamma(3, np.exp(np.sin(5 * data.x)))
+    data["y"] = {"nb": np.floor(y), "tw": y * (y > 1), "betar": y / (3 + y)}.get(family, y)
+    model = partial(
+        GAM, formula="y ~ s(x, shape='concave')", family=family, link=link, select=select
+    )
+    whole, spread = (
+        model().fit(rows, sample_weight="w") for rows in (data, frame_in(data, 1, 0, 199))
+    )
+    assert_same_fit(spread, whole, data)
+
+
+@pytest.mark.parametrize("name", [name for name in EVERY_PAIR if not name.startswith("quasi")])
+def test_drawn_responses_have_the_score_and_information_of_the_formulas(name):
+    given, count = EVERY_PAIR[name], 20_000
+    likelihood = Response.of(given).likelihood(devices.get("cpu"))
+    scale = 1.0 if given.distribution.known_scale else 0.05
+    eta = likelihood.link.link(mean := np.full(count, 0.6))
+    y = likelihood.draw(np.random.default_rng(0), mean, np.ones(count), scale)
+    score, information = next(likelihood.derivatives(y, eta)), next(likelihood.fisher(eta))[0]
+    assert abs(score.mean()) < 4 * (scale * information / count) ** 0.5
+    assert score.var() == pytest.approx(scale * information, rel=0.06)

@@ -1,35 +1,19 @@
-from itertools import product
-
 import numpy as np
 import pytest
 
 from exactgam import Options, Problem, engines
-from exactgam.engines.data.inputs import encode
-from exactgam.engines.data.rows import TableRows
 from exactgam.engines.fitting import fit
 from exactgam.engines.solvers.objective import Objective
 from exactgam.engines.solvers.selection import Choice
-from exactgam.engines.solvers.selection.scale import FINE
-from exactgam.engines.solvers.selection.scan import optimise, rise
-from exactgam.engines.solvers.selection.search import Search
+from exactgam.engines.solvers.selection.scan import rise
 from exactgam.errors import InputError
 from exactgam.io.problem_files import load
 from exactgam.reference.selection.referee import gap
 from tests.engines.awkward import FAMILIES, GAUSSIAN, X, natural, problem, pspline
 from tests.engines.families.pairs import ESTIMATED, EVERY_PAIR
+from tests.engines.solvers.basins import rows_of, search_on, shortfall
 
 TENSOR = problem({"basis": "tensor", "margins": [natural(knots=[0, 3, 8]), pspline("z", size=4)]})
-
-
-def rows_of(given):
-    return TableRows(encode(given, given.data, given.inputs))
-
-
-def search_on(given, criterion, gamma=1.0):
-    objective = Objective(given.model, rows_of(given))
-    penalties = objective.coordinates.penalties
-    score = Choice(criterion, gamma=gamma).score(objective)
-    return Search(objective, score, np.zeros(penalties.shape[1]), penalties, FINE)
 
 
 def assert_derivatives(search):
@@ -101,34 +85,6 @@ def test_a_fixed_lambda_stays():
     assert chosen[1] == 5
 
 
-def random_problem(seed, family):
-    """Two or three correlated terms on few rows, where a criterion often has several minima."""
-    random = np.random.default_rng(seed)
-    n, count = int(random.choice([20, 30, 50, 100, 200, 400])), int(random.integers(2, 4))
-    shared, k = random.choice([0, 0.5, 0.9]), int(random.choice([5, 7, 10]))
-    z = shared * random.normal(size=(n, 1)) + (1 - shared**2) ** 0.5 * random.normal(
-        size=(n, count)
-    )
-    x = (
-        z.argsort(0).argsort(0) / (n - 1)
-        if random.random() < 0.5
-        else (z - z.min(0)) / np.ptp(z, 0)
-    )
-    f = sum(
-        random.choice([0, 0.3, 1]) * np.sin(random.choice([2, 6, 14]) * own + random.random() * 6)
-        for own in x.T
-    )
-    if family == "poisson":
-        y = 1.0 * random.poisson(np.exp(f + 1))
-    else:
-        y = f + random.normal(size=n) * random.choice([0.3, 1])
-    data = {f"x{j}": own.copy() for j, own in enumerate(x.T)}
-    terms = [natural(name, knots=[f"{i}/{k - 1}" for i in range(k)]) for name in data]
-    return Problem.parse(
-        {"data": data | {"y": y}, "response": "y", "family": family, "terms": terms}
-    )
-
-
 @pytest.mark.parametrize(
     ("family", "criterion", "seed"),
     [
@@ -137,15 +93,8 @@ def random_problem(seed, family):
         ("poisson", "ubre", 42),
     ],
 )
-@np.errstate(all="ignore")
 def test_a_basin_that_no_move_of_one_lambda_reaches_is_found(family, criterion, seed):
-    given = random_problem(seed, family)
-    search, found = search_on(given, criterion), optimise(search_on(given, criterion))[0].jet.value
-    starts = product([-5, 0, 6], repeat=len(search.start))
-    assert (
-        found
-        <= min(search.descend(search.first(search.start + s)).jet.value for s in starts) + 1e-6
-    )
+    assert shortfall(seed, family, criterion) < 1e-6
 
 
 @pytest.mark.parametrize("name", ["stalls-1", "stalls-2"])
@@ -172,7 +121,7 @@ def test_terms_get_their_target_edf_beside_a_lambda_that_is_chosen(family):
 @pytest.mark.parametrize(("family", "most"), [("binomial", 9), ("poisson", 9), ("nb", 11)])
 def test_a_large_fit_takes_few_passes_and_ends_on_the_exact_criterion(family, most, monkeypatch):
     random = np.random.default_rng(0)
-    x = random.random((2, 30_000)) * 8
+    x = np.minimum(np.exp(0.6 * random.normal(size=(2, 30_000))), 8)
     mean = np.exp(np.sin(x[0]) + np.cos(x[1]) / 2 - 1)
     counts = random.negative_binomial(3, 3 / (3 + mean))
     data = {"x": x[0], "z": x[1], "y": 1.0 * (counts > 0 if family == "binomial" else counts)}

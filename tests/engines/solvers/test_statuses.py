@@ -15,7 +15,7 @@ from tests.engines.awkward import (
     problem,
     pspline,
 )
-from tests.engines.solvers.test_selection import rows_of
+from tests.engines.solvers.basins import rows_of
 
 SLOPE = {"basis": "linear", "x": "x"}
 
