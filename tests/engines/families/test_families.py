@@ -11,7 +11,7 @@ from exactgam.engines.data.passes import Response
 from exactgam.engines.families.parametric import Tweedie
 from exactgam.families import FAMILIES
 from tests.engines.awkward import assert_matches_reference
-from tests.engines.data.cuts import assert_same_fit, frame_in
+from tests.engines.data.cuts import frame_in
 from tests.engines.families.pairs import ESTIMATED, EVERY_PAIR
 
 
@@ -67,9 +67,10 @@ def test_partitions_give_the_fit_that_memory_does(family, link, select):
         GAM, formula="y ~ s(x, shape='concave')", family=family, link=link, select=select
     )
     whole, spread = (
-        model().fit(rows, sample_weight="w") for rows in (data, frame_in(data, 1, 0, 199))
+        model().fit(rows, sample_weight="w") for rows in (data, frame_in(data, 70, 130))
     )
-    assert_same_fit(spread, whole, data)
+    assert spread.predict(data) == pytest.approx(whole.predict(data), rel=1e-11)
+    assert spread.aic_ == pytest.approx(whole.aic_, rel=1e-11)
 
 
 @pytest.mark.parametrize("name", [name for name in EVERY_PAIR if not name.startswith("quasi")])

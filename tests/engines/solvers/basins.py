@@ -1,6 +1,6 @@
 """How often the search for λ ends in a poorer basin than descents from a grid of starts find.
 
-`python -m tests.engines.solvers.basins FIRST_SEED COUNT` prints the rate for each criterion.
+`python -m tests.engines.solvers.basins FAMILY CRITERION COUNT` prints the rate.
 """
 
 import sys
@@ -76,9 +76,7 @@ def shortfall(seed, family, criterion):
 
 
 if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:])
-    cases = {"gaussian": ("gcv_per_term", "reml"), "poisson": ("ubre", "reml")}
-    for family, criterion in ((family, name) for family in cases for name in cases[family]):
-        seeds = range(first, first + count)
-        misses = [seed for seed in seeds if shortfall(seed, family, criterion) > 1e-4]
-        print(f"{family}, {criterion}: {len(misses)} of {count} missed {misses}", flush=True)
+    family, criterion, count = sys.argv[1:]
+    seeds = range(10_000, 10_000 + int(count))
+    misses = [seed for seed in seeds if shortfall(seed, family, criterion) > 1e-4]
+    print(f"{family}, {criterion}: {len(misses)} of {count} missed {misses}")

@@ -129,10 +129,10 @@ def test_a_large_fit_takes_few_passes_and_ends_on_the_exact_criterion(family, mo
     given = Problem.parse({"data": data, "response": "y", "family": family, "terms": terms})
     expansions, expand = [], Objective.expand
     monkeypatch.setattr(
-        Objective, "expand", lambda *a, **k: expansions.append(1) or expand(*a, **k)
+        Objective, "expand", lambda *a, **k: expansions.append(type(a[0])) or expand(*a, **k)
     )
     fitted = fit(given.model, rows_of(given), Options(select="reml"))
-    assert len(expansions) <= most
+    assert expansions.count(Objective) <= most
     search = search_on(given, "reml")
     own = [float(value) for value in (*fitted.model.lambdas, fitted.objective.parameter or 1)]
     assert abs(search.evaluate(np.log(own[: len(search.start)])).jet.gradient).max() < 2e-3

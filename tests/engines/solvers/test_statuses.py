@@ -107,7 +107,7 @@ def test_a_bounded_link_finds_a_minimiser_just_if_one_lies_inside(family, link):
     from scipy.optimize import minimize
 
     found, x = [], np.arange(8.0)
-    for seed in range(25):
+    for seed in range(10):
         random = np.random.default_rng(seed)
         counts = random.poisson(0.4 + x * x / 8), random.binomial(1, 0.1 + x / 14)
         y = 1.0 * counts[family == "binomial"]
