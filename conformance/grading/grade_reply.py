@@ -11,6 +11,7 @@ import numpy as np
 from exactgam.conformance.grading import diagnosis, fresh
 from exactgam.conformance.grading.exact import Variant, flatten, floats
 from exactgam.conformance.grading.grades import Grade
+from exactgam.conformance.grading.rounded_design import with_exact_rank
 from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.running.records import Comparison, Diagnosis
 from exactgam.conformance.subjects.capabilities import constraint_matters
@@ -107,6 +108,8 @@ class Trial:
         sizes = [sum(term.size for term in p.explicit().terms) for p in (solved, self.problem)]
         if sizes[0] > sizes[1] + MOST_EXTRA_COEFFICIENTS:
             raise Undecided("the reported terms have too many coefficients to solve exactly")
+        if self.reply.matrices is not None:
+            return with_exact_rank(solved)
         if self.reply.lambdas and self.chooses_lambdas and not self.invalid:
             return solved.with_lambdas(lam or 0.0 for lam in self.reply.lambdas)
         return solved

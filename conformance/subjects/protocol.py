@@ -169,10 +169,12 @@ class Reply(_Numbers):
     terms: Annotated[tuple[Term, ...], BeforeValidator(_hex_decoded)] | None = Field(
         None, description="The terms really used, where the library chose its knots or λ."
     )
-    matrices: FitFile | None = Field(
+    matrices: Annotated[FitFile, BeforeValidator(_hex_decoded)] | None = Field(
         None, description="The library's own design and penalties, in place of `terms`."
     )
-    predicted_design: Matrix | None = Field(None, description="That design at `predict`.")
+    predicted_design: Annotated[Matrix, BeforeValidator(_hex_decoded)] | None = Field(
+        None, description="That design at `predict`."
+    )
     snippet: Snippet | None = None
     unique: StrictBool | None = None
     certificate: Bounds | None = None

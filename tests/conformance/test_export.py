@@ -21,7 +21,7 @@ from exactgam.terms import BASES
 from tests.conformance.dense import Dense
 
 CASES = frozen.cases()
-PUBLISHED = {1: (653, "2fb2b777df9bd9d9")}
+PUBLISHED = {1: (653, "2fb2b777df9bd9d9"), 2: (888, "1bbb9c9c57f4063b")}
 """For each version, the number of cases and their digest. Never edit a line: add one."""
 
 

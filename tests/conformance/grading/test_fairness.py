@@ -184,3 +184,21 @@ def test_every_undecided_has_its_reason():
     for posed, reply in cases:
         (outcome,) = examine(posed, reply).outcomes
         assert outcome.verdict == "undecided" and len(outcome.message) > 30
+
+
+def test_a_rounded_design_that_repeats_the_intercept_has_no_extra_function():
+    thirds = np.column_stack([np.divide(X, 21), np.square(X) / 147, np.zeros(8)])
+    thirds[:, 2] = 1 - thirds[:, 0] - thirds[:, 1]
+    design = np.column_stack([np.ones(8), thirds])
+    fitted = np.polyval(np.polyfit(X, Y, 2), X)
+    record = {"design": design, "response": Y, "answers": {"fitted": fitted, "edf": 3}}
+    new = [[float.hex(value) for value in design[3]]]
+    reply = {"matrices": record, "predicted": fitted[3], "predicted_design": new}
+    found = verdicts(problem(predict={"x": [3]}), reply, capabilities={"matrices": True})
+    assert found["solve.fitted"] == found["edf.total"] == found["prediction.inside"] == "pass"
+
+
+def test_matrices_for_other_data_are_the_adapters_fault():
+    record = {"design": np.ones((8, 1)), "response": Y[::-1], "answers": {"coefficients": [4.875]}}
+    (outcome,) = examine(problem(), {"matrices": record}, capabilities={"matrices": True}).outcomes
+    assert outcome.verdict == "crashed" and "response" in outcome.message
