@@ -132,11 +132,24 @@ class Analysis(Results):
         return self._effect(term, X, coverage, points, (variable, whole("order", order, 1)))
 
     def design_matrix(self, X: Data) -> Floats:
-        """The matrix whose product with `coef_` is the linear predictor, any offset aside."""
+        """The matrix whose product with `coef_` is the linear predictor, any offset aside.
+
+        >>> from exactgam import fit
+        >>> rows = {"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}
+        >>> fit(rows, "y ~ x").design_matrix({"x": [0, 2]})
+        array([[ 1. , -1.5],
+               [ 1. ,  0.5]])
+        """
         return matrices.design_matrix(self._result, self._table(X, needs_offset=False))
 
     def covariance(self, *, corrected: bool = False) -> Floats:
-        """The Bayesian covariance of `coef_`, scale·H⁻¹, or that `corrected` for choosing λ."""
+        """The Bayesian covariance of `coef_`, scale·H⁻¹, or that `corrected` for choosing λ.
+
+        >>> from exactgam import fit
+        >>> rows = {"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}
+        >>> fit(rows, "y ~ x").covariance().diagonal().round(6)
+        array([0.0875, 0.07  ])
+        """
         return matrices.covariance(self._result, corrected)
 
     def coefficient_table(self) -> "DataFrame":
@@ -157,6 +170,11 @@ class Analysis(Results):
         """For each λ the variance scale/λ of its random effect, with its square root `sd`.
 
         `low` and `high` bound `sd`, where REML or ML chose that λ. An estimated scale comes last.
+
+        >>> from exactgam import fit
+        >>> rows = {"g": list("aabbcc"), "y": [1, 3, 4, 6, 7, 9]}
+        >>> fit(rows, 'y ~ s(g, bs="re")').variance_components().variance.round(4).to_dict()
+        {'s(g)': 8.0, 'scale': 2.0}
         """
         import pandas as pd
 
@@ -165,19 +183,44 @@ class Analysis(Results):
         return pd.DataFrame(rows, columns=significance.Variance._fields).set_index("name")
 
     def summary(self) -> Summary:
-        """The fit as text: each term with its basis, EDF and test, and the coefficient table."""
+        """The fit as text: each term with its basis, EDF and test, and the coefficient table.
+
+        >>> from exactgam import fit
+        >>> rows = {"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}
+        >>> print(fit(rows, "y ~ x").summary().splitlines()[1])
+        gaussian family, identity link, 4 rows, no λ chosen
+        """
         return summary(self._result, self._formula.text if self._formula else None)
 
     def term_tests(self) -> ByTerm[FTest | None]:
-        """For each term, the approximate test that it is zero. None if it adds nothing."""
+        """For each term, the approximate test that it is zero. None if it adds nothing.
+
+        >>> from exactgam import fit
+        >>> rows = {"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}
+        >>> test = fit(rows, "y ~ x").term_tests()["x"]
+        >>> round(test.statistic, 2), test.df, round(test.p_value, 4)
+        (51.57, 1.0, 0.0188)
+        """
         return ByTerm(self._result, self._result.details.tests.__getitem__)
 
     def f_test(self, larger: Results) -> FTest:
-        """The approximate test of this model against a larger one that contains it."""
+        """The approximate test of this model against a larger one that contains it.
+
+        >>> from exactgam import fit
+        >>> rows = {"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}
+        >>> round(fit(rows, "y ~ 1").f_test(fit(rows, "y ~ x")).p_value, 4)
+        0.0188
+        """
         return significance.compare(self._result, larger._result)
 
     def concurvity(self, X: Data) -> dict[str, Concurvity]:
-        """mgcv's three indices for each term against all the others, on the training rows X."""
+        """mgcv's three indices for each term against all the others, on the training rows X.
+
+        >>> from exactgam import fit
+        >>> rows = {"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}
+        >>> round(fit(rows, "y ~ x + I(x^2)").concurvity(rows)["x"].worst, 4)
+        0.9184
+        """
         fitted, table = self._result, self._any_table(X, None, needs_offset=False)
         # A row may have been dropped from the fit for a column that is not read here.
         if table.size != fitted.statistics.rows and len(self.dropped_):
@@ -219,7 +262,14 @@ class Analysis(Results):
         sample_weight: Column | str | None = None,
         offset: Column | None = None,
     ) -> dict[str, BasisCheck]:
-        """For each smooth, whether the residuals show a pattern that a larger k could follow."""
+        """For each smooth, whether the residuals show a pattern that a larger k could follow.
+
+        >>> from exactgam import fit
+        >>> x = np.linspace(0, 1, 100)
+        >>> check = fit({"x": x, "y": np.sin(20 * x)}, "y ~ s(x, k=4)").check_k()["s(x)"]
+        >>> check.k, check.p_value < 0.01
+        (3, True)
+        """
         return diagnostics.check_k(self._result, self._rows(X, y, sample_weight, offset))
 
     def plot(

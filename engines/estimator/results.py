@@ -287,6 +287,11 @@ class Results:
 
         A `simultaneous` band covers the means of all the rows at once. A `corrected` one allows for
         λ having been chosen, like mgcv's `unconditional=TRUE`.
+
+        >>> from exactgam import fit
+        >>> band = fit({"y": [1, 2, 3, 6]}, "y ~ 1").band({"x": [0]})
+        >>> [round(float(column[0]), 3) for column in band]
+        [3.0, 1.08, 0.883, 5.117]
         """
         own, coverage = self._without(exclude), Coverage(level, simultaneous, corrected)
         if is_lazy(X):
@@ -314,6 +319,11 @@ class Results:
 
         Each row of the result is one draw at all the rows of X, so any function of them, such as
         the place of a peak, can be given an interval.
+
+        >>> from exactgam import fit
+        >>> model = fit({"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}, "y ~ x")
+        >>> model.posterior_draws({"x": [1, 2]}, count=500, random_state=0).shape
+        (500, 2)
         """
         own, random = self._without(exclude), np.random.default_rng(random_state)
         if is_lazy(X):

@@ -15,6 +15,7 @@ from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.extreme_levels import Extreme
 from exactgam.engines.estimator.fitted import Bounds, Fitted, Statistics
 from exactgam.engines.estimator.formula.design import SAMPLE_ROWS, Design, Part, lambda_numbers
+from exactgam.engines.estimator.formula.knots import Sites, near_values
 from exactgam.engines.estimator.inference import identify
 from exactgam.engines.estimator.inference.details import FitDetails, is_parametric
 from exactgam.engines.estimator.outcomes import ERRORS
@@ -122,11 +123,21 @@ def train(table: Table, outline: Model, design: Design, settings: Settings) -> F
         named = Separated(failure.terms, [labels[j] for j in sorted(failure.terms)])
         raise ERRORS[failure.status](str(named)) from None
     except Failure as failure:
-        raise ERRORS[failure.status](str(failure)) from None
+        hint = _far_value(table, model, extents) if failure.status == "rank_failed" else ""
+        raise ERRORS[failure.status](f"{failure}{hint}") from None
     except InputError as error:  # The engine knows a term only by its basis.
         for term, label in zip(terms, labels, strict=True):
             error.args = (str(error).replace(term.label, label),)
         raise
+
+
+def _far_value(table: Table, model: Model, extents: Mapping[str, Extent]) -> str:
+    """A likely cause of a failure of rank, to add to its message."""
+    for name in (name for term in model.terms for name in term.numeric_inputs):
+        values = Sites(table, extents, ((name,),)).distinct()
+        if len(far := np.setdiff1d(values, near_values(values))) and len(values) > 2:
+            return f"; {name} has the value {far[abs(far).argmax()]:g}, far from all the others"
+    return ""
 
 
 def _selection(solved: Fit, choice: Choice | None) -> str:

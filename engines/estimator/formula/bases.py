@@ -210,13 +210,15 @@ _REFUSED = {
 
 def builder(name: object) -> Builder:
     """The function that makes the basis `bs=name`."""
+    if isinstance(name, str) and name in _BUILDERS:
+        return _BUILDERS[name]
     plugged = [
         key
         for key, record in terms.BASES.items()
         if issubclass(record, terms.Curve) and not record.__module__.startswith(terms.__name__)
     ]
-    if isinstance(name, str) and name in (*_BUILDERS, *plugged):
-        return _BUILDERS.get(name, _registered)
+    if name in plugged:
+        return _registered
     known = f"is unknown: the bases are {', '.join([*_BUILDERS, 'fs', *plugged])}"
     raise InputError(f"bs={shown(name)} {_REFUSED.get(str(name), known)}")
 

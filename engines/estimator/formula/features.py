@@ -79,7 +79,7 @@ class Features:
         even = knots.even_bspline(name, sites.ends, size, degree, ("difference", order), one)
         term = shaped(knots.at_quantiles(even, sites.distinct()) if crowded else even, shape)
         if self.shrink:
-            term = term.with_constraint(intercept=True).with_shrinkage(one)
+            term = term.with_shrinkage(one)
             lam = lam[: len(term.lambdas)]
         if any(value is not None for value in lam):
             term = term.with_lambdas(tuple(smoothing("lam", value) for value in lam))

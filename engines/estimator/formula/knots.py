@@ -158,7 +158,13 @@ def _validated(size: int, degree: int, kind: str, order: int) -> BSpline:
         raise LimitError(f"{size:,} functions are past the limit of {MAX_COEFFICIENTS:,}")
     if size <= degree:
         raise InputError(f"degree {degree} needs at least {degree + 1} functions, not {size}")
-    term = {"x": "x", "degree": degree, "penalty": {kind: order}, "lambda": 1}
+    term = {
+        "x": "x",
+        "constraint": "sum_to_zero",
+        "degree": degree,
+        "penalty": {kind: order},
+        "lambda": 1,
+    }
     return BSpline.parse(term | {"knots": list(range(size + degree + 1))})
 
 
@@ -173,10 +179,10 @@ def even_bspline(
 
 def _counts(keys: tuple[Key, ...], lows: Floats, rates: Floats, chunk: Chunk) -> tuple[Floats]:
     xp, (x, _) = chunk.xp, chunk.stack(keys)
-    bins = (
-        ((row - low) * rate).astype(np.intp) for row, low, rate in zip(x, lows, rates, strict=True)
-    )
-    return (chunk.device.host(xp.stack([xp.bincount(own, minlength=_BINS) for own in bins])),)
+    bins = ((x - xp.asarray(lows)[:, None]) * xp.asarray(rates)[:, None]).astype(np.intp)
+    bins += xp.arange(0, _BINS * len(keys), _BINS)[:, None]
+    counts = xp.bincount(bins.ravel(), minlength=_BINS * len(keys))
+    return (chunk.device.host(counts).reshape(-1, _BINS),)
 
 
 def _fullest(table: Table, extents: Mapping[str, Extent]) -> Floats:
@@ -236,6 +242,12 @@ def _rows(knots: tuple[Fraction, ...], degree: int, order: int) -> list[list[Fra
     return rows
 
 
+def near_values(values: Floats) -> Floats:
+    """Some distinct values, without those that lie `_FAR` from the others."""
+    low, high = np.quantile(values, [0.1, 0.9], method="nearest")
+    return np.asarray(values[abs(values - (low + high) / 2) <= _FAR * (high - low)])
+
+
 def at_quantiles(even: BSpline, values: Floats) -> BSpline:
     """The P-spline `even`, with its knots moved to quantiles of the sorted distinct `values`.
 
@@ -247,8 +259,7 @@ def at_quantiles(even: BSpline, values: Floats) -> BSpline:
     usual = np.median(np.diff(np.quantile(values, np.linspace(0, 1, _BINS + 1))))
     if usual > (values[-1] - values[0]) / _BINS / 2:
         return even  # It is ties that crowd the rows, and the distinct values are spread evenly.
-    low, high = np.quantile(values, [0.1, 0.9], method="nearest")
-    bulk = values[abs(values - (low + high) / 2) <= _FAR * (high - low)]
+    bulk = near_values(values)
     far = [(a, b) for a, b in ((values[0], bulk[0]), (bulk[-1], values[-1])) if a < b]
     if not degree or size - degree * len(far) <= max(degree, order) or len(bulk) < 3:
         bulk, far = values, []

@@ -108,7 +108,8 @@ class Formula:
         if len(term) == 1 and node.calls(*KEYWORDS):
             with within(node.text[:80]):
                 self.terms.append(smooth := Smooth(node))
-                smooth.link(self.linked(smooth)[0])
+                if smooth.id is not None:
+                    smooth.link(self.linked(smooth)[0])
         elif len(term) == 1 and node.calls("ns"):
             with within(node.text[:80]):
                 self.terms.append(NaturalSpline(node))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -14,6 +14,7 @@ from tests.engines.estimator.samples import frame
 
 DATA = frame()
 FIRST = Path(__file__).with_name("model-1.json")
+SECOND = FIRST.with_name("model-2.json")
 
 
 @pytest.mark.parametrize(
@@ -68,6 +69,16 @@ def test_the_first_format_keeps_its_uncentred_curves_and_its_numeric_levels(tmp_
         assert "dose[0.1 − 0] 0.174357 0.1837" in " ".join(model.summary().split())
 
 
+def test_a_file_of_the_second_format_still_reads():
+    model = GAM.load(SECOND)
+    band = model.band(
+        {"x": [0.25, 1.5], "z": [0.5, 0.125], "g": ["b", "c"], "k": [1, 9]}, corrected=True
+    )
+    assert_allclose(band.estimate, [25.24939137985656, 0.11654723735537588], 1e-12)
+    assert_allclose(band.standard_error, [0.8613511912910706, 3.2574940812000786], 1e-11)
+    assert "s(x, by=g)[b]" in model.summary() and "theta" in model.summary()
+
+
 def test_other_files_are_neither_read_nor_replaced(tmp_path):
     path = tmp_path / "file"
     for content in (pickle.dumps([1]), b"[]", FIRST.read_bytes().replace(b"model/1", b"model/3")):
@@ -79,9 +90,10 @@ def test_other_files_are_neither_read_nor_replaced(tmp_path):
         GAM.load(FIRST).save(path)
 
 
+@settings(max_examples=120)
 @given(st.data())
 def test_a_damaged_file_loads_or_gets_a_message(tmp_path_factory, data):
-    content = node = json.loads(FIRST.read_text())
+    content = node = json.loads(data.draw(st.sampled_from([FIRST, SECOND])).read_text())
     while True:
         key = data.draw(st.sampled_from(list(node if isinstance(node, dict) else range(len(node)))))
         if not (node[key] and isinstance(node[key], dict | list) and data.draw(st.integers(0, 5))):
