@@ -106,7 +106,7 @@ def _checked(
 
 
 def _moved(reader: Reader, direction: DoubleDouble, chunk: Chunk) -> OnDevice:
-    return 1.0 * (abs(chunk.dot(reader, direction)) > identify.UNMOVED)
+    return (abs(chunk.dot(reader, direction)) > identify.UNMOVED).astype(np.float64)
 
 
 def padded(dropped: Positions, values: Floats) -> Floats:

@@ -122,7 +122,8 @@ class TermPanels:
             axes.vlines(np.unique(own), 0, 0.03, colour, transform=edge, linewidth=0.8, alpha=0.6)
             if self._partial is not None:
                 axes.scatter(own, self._partial[members], 5, color=colour, linewidths=0, alpha=0.5)
-        axes.set(xlabel=as_text(name), ylabel="effect")
+        unit = ", in days" * (name in self._fitted.statistics.dates)
+        axes.set(xlabel=as_text(name) + unit, ylabel="effect")
         _legend(axes, lines, list(map(_name, cells)), ", ".join(self._factors))
 
     def _levels(self, axes: "Axes") -> None:
