@@ -37,14 +37,17 @@ class refined(Generic[_Owner, _Value]):
             return self
         kept: tuple[float, _Value] | None = vars(owner).get(self.name)
         if kept is None or kept[0] < ctx.prec:
-            bits = max(ctx.prec, LEAST_BITS)
-            with ctx.workprec(bits):
-                kept = (math.inf if owner.exact else bits, self.compute(owner))
+            if owner.exact:
+                kept = (math.inf, self.compute(owner))
+            else:
+                with ctx.workprec(bits := max(ctx.prec, LEAST_BITS)):
+                    kept = (bits, self.compute(owner))
             vars(owner)[self.name] = kept
         return kept[1]
 
     def __set__(self, owner: _Owner, value: _Value) -> None:
-        vars(owner)[self.name] = (math.inf, value)
+        # Defining this makes Python call `__get__` even though the owner's dictionary has the name.
+        raise AttributeError(f"{self.name} is derived: use a constructor for another problem")
 
 
 def midpoint(value: Scalar) -> fmpq:

@@ -84,17 +84,15 @@ class Penalties:
         return omega + projector * to_fmpq(form.shrink)
 
     @refined
-    def _products_forms(self) -> list[Matrix | None]:
-        """Each margin's penalties on the products of the marginals; None for `null_space`."""
-        forms: list[Matrix | None] = []
-        for m, form, *_ in self.term.term_penalties:
-            if m is None:
-                forms.append(None)
-            elif len(self.marginals) == 1:
-                forms.append(self._marginal_form(m, form))
-            else:
-                parts = [*self._metrics[:m], self._marginal_form(m, form), *self._metrics[m + 1 :]]
-                forms.append(reduce(kron, parts))
+    def _products_forms(self) -> dict[int, Matrix]:
+        """The margins' penalties on the products of the marginals, by their place in the term."""
+        forms = {}
+        for k, (m, form, *_) in enumerate(self.term.term_penalties):
+            if m is not None:
+                others = self._metrics if len(self.marginals) > 1 else []
+                forms[k] = reduce(
+                    kron, [*others[:m], self._marginal_form(m, form), *others[m + 1 :]]
+                )
         return forms
 
     def _moved(self, k: int) -> bool:
@@ -105,13 +103,13 @@ class Penalties:
 
     @refined
     def _margin_forms(self) -> dict[int, Matrix]:
-        forms = ((k, form) for k, form in enumerate(self._products_forms) if form is not None)
+        forms = self._products_forms.items()
         return {k: self._in_shifted(form) if self._moved(k) else form for k, form in forms}
 
     @refined
     def forms(self) -> list[Matrix]:
         """Ω on one copy, for each of the term's `term_penalties`."""
-        forms, count = self._margin_forms, len(self._products_forms)
+        forms, count = self._margin_forms, len(self.term.term_penalties)
         if len(forms) == count:
             return list(forms.values())
         self.check_rational(forms)

@@ -8,13 +8,16 @@ from flint import arb_mat, fmpq, fmpq_mat
 from exactgam.errors import InputError
 from exactgam.problem import Problem
 from exactgam.reference.api import fixed_system
-from exactgam.reference.arithmetic.balls import certified
+from exactgam.reference.arithmetic.balls import Undecided, certified
 from exactgam.reference.arithmetic.linalg import (
     Matrix,
     Scalar,
+    block_diagonal,
     identity,
     inner,
-    is_zero,
+    kind_of,
+    nonzeros,
+    null_space,
     pivots,
     projector,
     sparse,
@@ -23,7 +26,8 @@ from exactgam.reference.arithmetic.linalg import (
 from exactgam.reference.declared import Declared
 from exactgam.reference.fits.fit import Fit
 from exactgam.reference.model.cost import affords_spectrum, require_rational
-from exactgam.reference.model.normal_equations import System
+from exactgam.reference.model.normal_equations import Data, System
+from exactgam.reference.model.precision import refined
 from exactgam.reference.solver import fitter
 from exactgam.reference.theory.reals import ball, spectrum, square_root
 from exactgam.result import Value
@@ -59,39 +63,90 @@ class Angles:
     rate: Value
 
 
+class _Columns:
+    """Every term's columns as they are reported: under its constraint, and centred."""
+
+    def __init__(self, data: Data) -> None:
+        self.data, self.exact = data, data.exact
+
+    @cached_property
+    def rounded(self) -> "_Columns":
+        return self if self.exact else _Columns(self.data.rounded)
+
+    @refined
+    def gram(self) -> Matrix:
+        """Their unweighted products, and the intercept's."""
+        data, design = self.data, self.data.design
+        parts = [identity(int(design.intercept))]
+        for space in data.spaces:
+            if space.constrained is None:
+                parts.append(identity(space.size))
+            else:
+                within = space.repeated(projector(space.constrained))
+                parts.append(within if space.centring is None else space.centring)
+        columns, first = block_diagonal(parts), sparse(design.size, 1, [(0, 0, 1)])
+        columns -= sum(
+            (first * data.centring(j) * columns for j in range(len(data.spaces))), 0 * columns
+        )
+        moments, kept = design.moments(None, data.problem.response, None), range(design.size)
+        return columns.transpose() * take(moments, kept, kept) * columns
+
+    def independent(self, among: list[int]) -> list[int]:
+        """Columns that span the same functions as those given."""
+        gram = take(self.rounded.gram, among, among)
+        if not self.exact:
+            size = self.data.design.size
+            if self.data.is_irrational(take(identity(size), None, among) * null_space(gram)):
+                raise Undecided("irrational functions seem dependent, which cannot be proven")
+        return [among[k] for k in pivots(gram)]
+
+
 class _Overlap:
     """V = BᵀB for a term's centred columns B, and U = BᵀQB for the projection Q on the rest."""
 
-    def __init__(self, system: System, gram: fmpq_mat, term: int) -> None:
-        self.system, self.term = system, term
-        data, size = system.data, system.design.size
-        self.block = system.design.blocks[term]
-        centring = sparse(size, 1, [(0, 0, 1)]) * data.centring(term)
-        columns = take(identity(size) - centring, None, self.block)
-        self.own = columns.transpose() * gram * columns
-        rest = [k for k in range(size) if k not in self.block]
-        rest = [rest[k] for k in pivots(take(gram, rest, rest))]
-        self.rest, self.cross = take(gram, rest, rest), take(gram, rest) * columns
+    def __init__(self, system: System, columns: _Columns, term: int) -> None:
+        self.system, self.columns, self.term = system, columns, term
+        self.block = list(system.design.blocks[term])
+        self.rest = columns.independent(
+            [k for k in range(system.design.size) if k not in self.block]
+        )
         self.kind = fmpq_mat if affords_spectrum(system) else arb_mat
 
+    @property
+    def own(self) -> Matrix:
+        return take(self.columns.gram, self.block, self.block)
+
+    @property
+    def cross(self) -> Matrix:
+        return take(self.columns.gram, self.rest, self.block)
+
     def shared(self) -> Matrix:
-        cross = self.kind(self.cross)
-        return cross.transpose() * self.kind(self.rest).solve(cross)
+        cross, rest = (
+            self.kind(self.cross),
+            self.kind(take(self.columns.gram, self.rest, self.rest)),
+        )
+        return cross.transpose() * rest.solve(cross)
 
     @cached_property
     def _independent(self) -> list[int]:
-        return pivots(self.own)
+        return [k - self.block[0] for k in self.columns.independent(self.block)]
+
+    @property
+    def _apart(self) -> bool:
+        """Whether the term is orthogonal to the rest, as a centred one is to an intercept."""
+        data = self.system.data
+        return (self.rest == [0] and data.centred[self.term]) or not nonzeros(self.cross)
 
     def worst(self) -> Scalar | None:
         """The greatest eigenvalue of V⁻¹U."""
-        if not (kept := self._independent) or is_zero(self.cross):
+        if not (kept := self._independent) or self._apart:
             return fmpq(0) if kept else None
         return spectrum(take(self.shared(), kept, kept), take(self.own, kept, kept), len(kept))[0]
 
     def _share(self, directions: Matrix) -> Scalar | None:
         """tr(DᵀUD)/tr(DᵀVD)."""
         kind = arb_mat if arb_mat in (self.kind, type(directions)) else fmpq_mat
-        size = inner(directions, type(directions)(self.own) * directions)
+        size = inner(self.own * directions, kind_of(self.own, directions)(directions))
         if size == 0:
             return None
         return inner(kind(directions), kind(self.shared()) * kind(directions)) / size
@@ -102,19 +157,26 @@ class _Overlap:
         return self._share(take(fit.theta, self.block))
 
     def estimate(self) -> Scalar | None:
-        """Pooled over the declared basis; where it holds the constant, over an orthonormal basis
-        of the coefficients whose function has mean zero, as in mgcv."""
-        space = self.system.data.spaces[self.term]
-        frame = identity(space.size)
-        if space.redundant(self.system.data.centred[self.term]) != space.redundant(False):
-            frame -= projector(Declared(self.system).centring(self.term).transpose())
-        return self._share(frame if space.to_declared is None else space.to_declared.solve(frame))
+        """Pooled over the declared basis, so None for a thin plate spline, which has none.
+
+        Where the term is centred, that is an orthonormal basis of the coefficients whose function
+        has mean zero, as in mgcv.
+        """
+        data = self.system.data
+        if not (space := data.spaces[self.term]).declares_coefficients:
+            return None
+        convert = identity(space.size) if space.to_declared is None else space.to_declared
+        within = identity(space.size)
+        if space.constrained is not None:
+            within = space.repeated(space.constrained)
+        elif space.redundant(data.centred[self.term]) != space.redundant(False):
+            within = null_space(take(data.rounded.centring(self.term), None, self.block))
+        return self._share(convert.solve(projector(convert * within)))
 
 
 def _overlaps(system: System) -> list[_Overlap]:
-    design, columns = system.design, range(system.design.size)
-    gram = take(design.moments(None, system.data.problem.response, None), columns, columns)
-    return [_Overlap(system, gram, term) for term in range(len(design.blocks))]
+    columns = _Columns(system.data)
+    return [_Overlap(system, columns, term) for term in range(len(system.design.blocks))]
 
 
 def worst_concurvity(problem: Problem, *, digits: int = 30) -> list[Value]:

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import exactgam
+from exactgam.reference import theory
 
 pytestmark = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with mgcv")
 
@@ -107,3 +108,22 @@ def test_a_root_in_doubles_gives_the_edf_of_the_integral():
     terms = [term | {"penalty": {"root": ROOT.tolist()}}]
     edf = exactgam.solve({"data": data, "response": "accel", "terms": terms}).edf
     assert float(edf) == pytest.approx(5.0078, abs=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("call", "terms"),
+    [
+        ("s(x, k=6, sp=1) + s(y, w, k=8, sp=1)", [plate("x", 6), plate("yw", 8)]),
+        (
+            "s(x, bs='cr', k=4) + ti(x, y, k=4), knots=at",
+            [natural("x"), tensor(natural("x", **ZERO), natural("y", **ZERO))],
+        ),
+    ],
+)
+def test_concurvity_is_of_the_constrained_functions(call, terms, theirs):
+    script = (
+        f"at <- list(x=c{tuple(X)}, y=c{tuple(Y)}); cat(concurvity(gam(z ~ {call}, data=d))[1, -1])"
+    )
+    problem = exactgam.Problem.parse({"data": theirs[0], "response": "z", "terms": terms})
+    worst = list(map(float, theory.concurvity(problem, digits=10).worst))
+    assert worst == pytest.approx(list(map(float, r(script).split())), abs=1e-8)
