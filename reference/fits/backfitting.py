@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from flint import arb_mat, fmpq, fmpq_mat, fmpq_poly
 
@@ -14,6 +13,7 @@ from exactgam.problem import Options
 from exactgam.reference.arithmetic.algebraic import Real, greatest_modulus
 from exactgam.reference.arithmetic.balls import at_most
 from exactgam.reference.arithmetic.linalg import (
+    Kind,
     Matrix,
     Subspace,
     column,
@@ -123,7 +123,7 @@ class Backfitting:
         """The spectral radius of M outside ker H."""
         return greatest_modulus(self.contraction)
 
-    def run(self, kind: Any = fmpq_mat, most_bits: int | None = None) -> Run:
+    def run(self, kind: Kind = fmpq_mat, most_bits: int | None = None) -> Run:
         """Sweep in the numbers of `kind` until ‖q‖ meets the tolerance or the budget is spent."""
         declared, options = self.declared, self.options
         start = declared.admit(options.start or [[Fraction(0)] * declared.size])
@@ -156,7 +156,9 @@ class Backfitting:
             self.certifier.bounds(theta),
         )
 
-    def _sweep(self, theta: Matrix, updates: Sequence[Any]) -> tuple[Matrix, list[Step]]:
+    def _sweep(
+        self, theta: Matrix, updates: Sequence[Sequence[Matrix]]
+    ) -> tuple[Matrix, list[Step]]:
         steps = []
         for j in self.order:
             own, constant, rows = updates[j]
@@ -166,7 +168,7 @@ class Backfitting:
             steps.append(Step(j, new, inner(change, own * change)))
         return theta, steps
 
-    def runner(self, arithmetic: Arithmetic) -> tuple[Any, Callable[[], Run]]:
+    def runner(self, arithmetic: Arithmetic) -> tuple[Kind, Callable[[], Run]]:
         """The kind of number that the run can afford, and a function for `certified` to call."""
         if stays_rational(self.system, arithmetic):
             try:
