@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.structured import LowRank
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection.approach import approach
 from exactgam.engines.solvers.selection.criteria import Score, Sums
@@ -121,6 +122,15 @@ class _Surroundings:
         low, high = search.low[k] + MARGIN - 8, search.high[k] - MARGIN + 8
         if self.faithful and search.objective.n <= 10 * self.size:
             low = search.low[k]  # Few rows can all but miss a direction, which a tiny λ frees.
+        if (
+            isinstance(self.here.point.a, LowRank)
+            and 2 * search.penalties[k].astype(bool).sum() > self.size
+        ):
+            # For a large factor's own λ, a few factorisations cost far less than `rise`.
+            grid = np.arange(low + 4, high - 4, 3.0)
+            trials = (self._anchor(_moved(x, k, place)) for place in grid)
+            values = np.array([trial.jet.value if trial else np.inf for trial in trials])
+            return [(grid, values - self.here.jet.value)]
         if not self.refit and x[k] - low < 16 and high - x[k] < 30:
             return [(grid := np.arange(low, high, 0.4), self._heights(self.here, k, grid))]
         if self.size > 300 and len(search.penalties) > 1:

@@ -45,7 +45,7 @@ class Trial(NamedTuple):
 def ranges(objective: Objective, penalties: Floats) -> tuple[Floats, Floats, Floats]:
     """For each penalty: a ρ to start from, and those beyond which λ is as good as 0 or ∞."""
     first = objective.first
-    seen = np.maximum(to_double(first.gram).diagonal(), 1e-12 * first.magnitudes.max() + 1e-100)
+    seen = np.maximum(first.gram.diagonal(), 1e-12 * first.magnitudes.max() + 1e-100)
     ratios = [np.sort(np.log(seen[row > 0] / row[row > 0])) for row in penalties]
     # This start shrinks about two thirds of each penalty's coordinates.
     picked = [(r[2 * len(r) // 3], r[0] - MARGIN, r[-1] + MARGIN) for r in ratios]
