@@ -1,12 +1,14 @@
 """Checks of what is reported beside the fitted values. They judge every case that has it."""
 
 import math
+from copy import copy
 from dataclasses import replace
 
 from exactgam.conformance.cases.regimes import regimes
 from exactgam.conformance.cases.sketch import Recipe
 from exactgam.conformance.checks.check import FIT, Check, Judge, agrees
 from exactgam.conformance.checks.fits import ONE_SMOOTH, OTHER_FAMILY, TRIALS, TWO_SMOOTHS, ZEROS
+from exactgam.conformance.grading.diagnosis import Suspects
 from exactgam.conformance.grading.grade_reply import Trial
 from exactgam.conformance.grading.grades import Grade, worst
 from exactgam.conformance.grading.scales import Scales
@@ -48,7 +50,10 @@ def _concurvity(trial: Trial) -> Grade | None:
 def _other_ways(trial: Trial) -> Grade | None:
     grades: list[Grade | None] = []
     for name, fitted in trial.reply.other_ways.items() if not trial.chooses_lambdas else ():
-        grade = trial.grade("fitted", [math.nan if value is None else value for value in fitted])
+        # Only known faults may explain another route, since a search would fit one by chance.
+        route = copy(trial)
+        route.suspects = Suspects(set(trial.suspects.names), exhaustive=False)
+        grade = route.grade("fitted", [math.nan if value is None else value for value in fitted])
         if grade and grade.comparison:
             shown = grade.comparison.replace(quantity=f"way:{name}")
             grades.append(replace(grade, topic=shown.quantity, comparison=shown))

@@ -73,6 +73,12 @@ def causes(examiner: Examiner, key: str, evidence: Sequence[Evidence]) -> list[C
         )
         grown = experiments.grown(smallest, features, rank(cause.most_ordinary.outcome.level))
         found.append(replace(cause, grown=grown))
+    first = evidence[0]
+    alone = len({item.outcome.case for item in evidence}) == 1 and not experiments.recurred(first)
+    if alone and first.sketch and first.grade.diagnosis and first.grade.verdict == "wrong":
+        # A diagnosis that fits one problem and none of its neighbours may be chance.
+        plain = tuple(replace(e, grade=replace(e.grade, diagnosis=None)) for e in evidence)
+        return [Cause(symptom(plain[0]), plain, plain[0], experiments.features(first))]
     if left:
         found.append(Cause(f"{key}:other", tuple(left), left[0]))
     return found

@@ -88,6 +88,13 @@ class Experiments:
         same = (e for e in self._examined(problem, like).evidence if symptom(e) == self._wanted)
         return next((replace(e, sketch=sketch, owner=like.owner) for e in same), None)
 
+    def recurred(self, first: Evidence) -> bool:
+        """Whether any experiment so far has shown the symptom on another problem."""
+        seen = (item for examined in self._tried.values() for item in examined.evidence)
+        return any(
+            symptom(e) == self._wanted and e.outcome.case != first.outcome.case for e in seen
+        )
+
     def _is_gone(self, problem: Problem, like: Evidence) -> bool:
         """Whether what failed was graded, and is right or has a known cause of another kind."""
         examined = self._examined(problem, like)

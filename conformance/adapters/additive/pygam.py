@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from ..script import Fields, Script, adapter, require, size, uniform_knots
 
+# Under a link that is not canonical it converges only linearly, and needs a finer tolerance.
 MODELS = {
     ("gaussian", "identity"): "LinearGAM({})",
     ("binomial", "logit"): "LogisticGAM({}, tol=1e-6)",
     ("poisson", "log"): "PoissonGAM({}, tol=1e-6)",
-    ("gamma", "log"): "GammaGAM({}, tol=1e-6)",
-    ("inverse_gaussian", "log"): "InvGaussGAM({}, tol=1e-6)",
+    ("gamma", "log"): "GammaGAM({}, tol=1e-9)",
+    ("inverse_gaussian", "log"): "InvGaussGAM({}, tol=1e-9)",
     ("gaussian", "log"): "GAM({}, distribution='normal', link='log', tol=1e-9)",
     ("gamma", "inverse"): "GAM({}, distribution='gamma', link='inverse', tol=1e-6)",
 }
