@@ -122,7 +122,9 @@ def test_work_past_a_limit_is_refused_before_it_starts():
     with pytest.raises(LimitError, match="work in rationals"):
         convergence_rate(problem)
     with pytest.raises(LimitError, match="coefficients"):
-        solve(smoothing_spline(*noisy(5000), 1))
+        solve(smoothing_spline(*noisy(5000), 0))
+    with pytest.raises(LimitError, match="bandwidth"):
+        solve(smoothing_spline(*noisy(230_000), 1))
     with pytest.raises(LimitError, match="digits"):
         solve(problem, digits=10**6)
 
