@@ -135,20 +135,25 @@ class Trial:
         A subject that is sent no `constraint` may take either, and is graded under the closer.
         """
         stated = self._truth_of(self._solved)
-        if self.can.constraints or self.unknown or self._misfit(stated) <= 10.0**-self.digits:
+        if self.can.constraints or self.unknown or self.reply.status != "ok":
             return stated
         others = (_with_constraint(self._solved, name) for name in (None, "none"))
         rivals = [self._truth_of(p) for p in others if _constraints_matter(p, self._solved)]
-        best = min(rivals, key=self._misfit, default=stated)
-        return best if diagnosis.LEAST_GAIN * self._misfit(best) < self._misfit(stated) else stated
+        for rival in rivals:
+            for key in ("fitted", "components", "intercept", "coefficients", "term_edf"):
+                old, new = (self._misfit(truth, key) for truth in (stated, rival))
+                if max(old, new) > max(10.0**-self.digits, diagnosis.LEAST_GAIN * min(old, new)):
+                    return rival if new < old else stated
+            if self.reply.unique == rival.system.unique != stated.system.unique:
+                return rival
+        return stated
 
-    def _misfit(self, truth: Truth) -> float:
-        """The greater relative error of the fit and of its components."""
-        given = {key: flatten(getattr(self.reply, key)) for key in ("fitted", "components")}
-        errors = [diagnosis.error(truth, key, got) for key, got in given.items() if got]
-        return max(
-            (error for error in errors if error < math.inf), default=math.inf if errors else 0.0
-        )
+    def _misfit(self, truth: Truth, key: str = "fitted") -> float:
+        """The relative error in one key: 0 if it is not given, or not determined."""
+        if not truth.exists:
+            return math.inf
+        got = flatten(getattr(self.reply, key))
+        return float(np.nan_to_num(truth.relative_error(key, got), posinf=np.inf)) if got else 0.0
 
     @cached_property
     def conventional(self) -> Truth:

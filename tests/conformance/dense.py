@@ -238,9 +238,11 @@ class Dense(Splines):
 
     def candidates(self):
         """The log₁₀ λ that are tried before the best is refined."""
-        block, diagonal, _ = self.penalties[0]
-        unit = np.log10(self.w @ np.sum(self.X[:, block] ** 2, axis=1) / (diagonal.sum() or 1))
-        return unit + np.arange(-8, 14, 0.25)
+        units = [
+            np.log10(self.w @ np.sum(self.X[:, block] ** 2, axis=1) / (diagonal.sum() or 1))
+            for block, diagonal, _ in self.penalties
+        ]
+        return np.arange(min(units) - 8, max(units) + 14, 0.25)
 
     def refine(self, score, best):
         bounds = (best - 0.25, best + 0.25)

@@ -281,6 +281,7 @@ fit.description = {
         "bases": [*CURVES, "linear", "factor", "matrix", "random", "tensor"],
         "families": {"gaussian": ["identity"], "binomial": ["logit"], "poisson": ["log"]},
         "by": True,
+        "max_rows": 200,
         "infinite_lambda": True,
     },
 }

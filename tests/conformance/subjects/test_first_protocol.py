@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from exactgam import Problem
+from exactgam import Problem, engines
 from exactgam.conformance.cases.generate import build, case_id, draw
 from exactgam.conformance.cases.sketch import menu
 from exactgam.conformance.checks import CHECKS
@@ -101,6 +101,15 @@ def test_either_constraint_is_right_until_one_is_declared(constraint):
 
     assert verdict() == "pass"
     assert verdict(constraints=["none"]) == ("pass" if constraint == "none" else "wrong")
+
+
+def test_an_adapter_that_takes_the_default_constraint_is_right_about_a_curve_for_each_level():
+    """The fit is then the same under both, and only its split and its uniqueness differ."""
+    curves = RIDGE | {"penalty": {"difference": 1}, "by": "g", "constraint": "none"}
+    terms = [curves, {"basis": "factor", "x": "g", "constraint": "none"}]
+    posed = problem(terms=terms, data=DATA | {"g": list("abbaba")})
+    outcomes = Examiner(subject(lambda sent: engines.solve(Problem.parse(sent))), 6).problem(posed)
+    assert {outcome.verdict for outcome in outcomes.outcomes} == {"pass"}
 
 
 def test_a_constraint_that_changes_nothing_is_restated_for_a_subject_without_it():
