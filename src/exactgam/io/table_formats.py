@@ -6,7 +6,6 @@ guessed from the data, and a title above the header does no harm.
 
 import csv
 import io
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 from itertools import islice
@@ -67,15 +66,14 @@ def locate(header: Sequence[str], name: str) -> int:
 
 
 def _text_of(path: Path) -> str:
+    from bs4 import UnicodeDammit
+
     with path.open("rb") as file:
         compression = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}.get(path.suffix.lower())
         data = (pa.input_stream(file, compression) if compression else file).read()
-    try:
-        text: str = data.decode(json.detect_encoding(data))
-    except UnicodeError as error:
-        reason = f"this is not a text table in UTF-8 ({error}): save it as CSV UTF-8"
-        raise InputError(reason) from None
-    if "\0" in text:
+    # A byte-order mark decides. Without one it is UTF-8, or else what Excel on Windows writes.
+    text = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError("this holds NUL bytes, so it is not a text table: save it as CSV UTF-8")
     return text
 
