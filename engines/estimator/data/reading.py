@@ -9,15 +9,16 @@ import numpy as np
 
 from exactgam.engines.data.dask_rows import Blocks, is_dask
 from exactgam.engines.estimator.data.missing import NONE, NOTHING_LEFT, complete, counting_all_rows
-from exactgam.engines.estimator.data.sources import column_names, frame_keys, name_of
+from exactgam.engines.estimator.data.sources import column_names, frame_keys, last_row, name_of
 from exactgam.engines.estimator.data.table import NoRows, Table, table_of
 from exactgam.engines.estimator.formula.reader import Formula
 from exactgam.errors import InputError
 from exactgam.problem import Model
 from exactgam.values import dates
-from exactgam.values.doubles import Columns, check_not_totals
+from exactgam.values.doubles import Columns
 from exactgam.values.meaning import Use, check_labels
 from exactgam.values.numbers import shown
+from exactgam.values.totals import check_not_totals
 
 _TWO_OFFSETS = "offsets"
 """The name of the offset if it adds one that was passed to those of the formula."""
@@ -75,7 +76,7 @@ def _numeric_response(table: Table, name: str, trials: bool) -> tuple[Table, str
     """The response. Where the family counts successes, the later of two labels is one."""
     if not (trials and table.is_factor(name)):
         return table, name
-    check_labels(name, levels := table.levels(name), _use(table, name, None))
+    check_labels(name, levels := table.levels(name), _use(table, name, None), table.size)
     if len(levels) != 2:
         raise InputError(f"a binomial response needs 2 labels, and {name} has {len(levels)}")
     later = _unused(f"{name} == {shown(levels[1])}", table.columns)
@@ -152,14 +153,15 @@ def training_table(
         features = formula.columns(False) if formula else list(table.columns)
         for name in features:
             if table.about(name).labels is not None:
-                check_labels(name, table.levels(name), _use(table, name, formula))
+                check_labels(name, table.levels(name), _use(table, name, formula), table.size)
         table = _with_variables(table, formula, own)
         beside |= {"weights": table.columns[weights]} if named else {}
         table, outline = _with_roles(table, formula, own, beside, family, link)
         # An array has no row names, and so no row of totals.
         if frame_keys(X) is not None:
             read = [table.columns[n] for n in (names or features) + [outline.response] * (not own)]
-            check_not_totals([column for column in read if isinstance(column, np.ndarray)])
+            numeric = [column for column in read if isinstance(column, np.ndarray)]
+            check_not_totals(numeric, partial(last_row, X))
     table.dropped = dropped
     return table, features, outline
 

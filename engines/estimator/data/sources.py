@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from exactgam.engines import devices
 from exactgam.engines.data.dask_rows import is_dask
 from exactgam.errors import InputError, renumbered, within
-from exactgam.values.cells import Raw, library_of, raw_column
+from exactgam.values.cells import Raw, as_cells, library_of, raw_column
 from exactgam.values.doubles import Columns, Converted
 from exactgam.values.schema import suggestion
 
@@ -76,6 +76,18 @@ def name_of(key: object) -> str:
     ['age', 'x0', 'x2020']
     """
     return key if isinstance(key, str) and key else f"x{key}"
+
+
+def last_row(frame: Any) -> list[object]:
+    """The cells of a frame's last row, in used and unused columns, and pandas' name for the row."""
+    if library_of(frame) == "pandas":
+        return [frame.index[-1], *frame.iloc[-1]]
+    ends = frame.tail(1).collect() if _is_lazy_frame(frame) else frame
+    cells: list[object] = []
+    for key in frame_keys(ends) or ():
+        with suppress(InputError):  # An entry of a mapping that no term reads need be no column.
+            cells += as_cells(raw_column(name_of(key), ends[key])[-1:]).values
+    return cells
 
 
 def _matrix(source: Any) -> Any:

@@ -102,7 +102,9 @@ def read_text(path: Path, names: Sequence[str], sheet: str) -> Sheet:
     (_, skipped), *body = islice(_split(head, separator), index, None)
     if not body:
         raise InputError("there are no rows under the header")
-    if len(body[0][0]) == len(header) + 1 > 2 and _has_row_names(head[skipped - 1 : skipped + 1]):
+    # Rows that end in a spare separator are longer than the header too, but at the other end.
+    longer = len(body[0][0]) == len(header) + 1 > 2 and any(row[-1] for row, _ in body if row)
+    if longer and _has_row_names(head[skipped - 1 : skipped + 1]):
         header = ["", *header]
     if len(header) == 1:
         separator = _NO_SEPARATOR

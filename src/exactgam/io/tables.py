@@ -5,7 +5,6 @@ count from 1 under the header.
 """
 
 import csv
-import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,10 +17,9 @@ from exactgam.errors import InputError, within
 from exactgam.io.table_formats import READERS, Sheet, locate, read_text
 from exactgam.limits import MAX_EXACT_TABLE_ROWS
 from exactgam.values.cells import Raw, Text, raw_column
-from exactgam.values.doubles import Columns, check_not_totals, float_column
+from exactgam.values.doubles import Columns, float_column
 from exactgam.values.numbers import shown
-
-_SUMMARY = re.compile(r"((grand|sub)[ -]?)?(totals?|sum|mean|average)( of .*)?:?", re.IGNORECASE)
+from exactgam.values.totals import SUMMARY, check_not_totals
 
 
 def _filled_rows(columns: list[pa.ChunkedArray], every_row: bool) -> list[pa.ChunkedArray]:
@@ -40,7 +38,7 @@ def _check_ends(columns: list[pa.ChunkedArray]) -> None:
     for index in (0, *range(max(size - 3, 1), size)):
         row = [column[index].as_py() for column in columns]
         for word, column in zip(row, columns, strict=True):
-            if _SUMMARY.fullmatch(word) and column.to_pylist().count(word) == 1 < size:
+            if SUMMARY.fullmatch(word) and column.to_pylist().count(word) == 1 < size:
                 found = f"row {index + 1}, {shown(', '.join(row))}, sums up the others"
                 raise InputError(f"{found}: delete it or, if it is data, move it off the end")
 

@@ -104,7 +104,7 @@ def levels_of(name: str, column: object, use: meaning.Use = "groups") -> tuple[L
     """
     cells = as_cells(raw_column(name, column))
     levels = distinct_levels(meaning.labels_in(name, cells), cells.declared)
-    meaning.check_labels(name, levels, "factor" if cells.categorical else use)
+    meaning.check_labels(name, levels, "factor" if cells.categorical else use, len(cells))
     return levels
 
 

@@ -1,7 +1,7 @@
 """The columns of a fit, as arrays of numbers or as coded labels."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -186,19 +186,3 @@ def _numbers(name: str, cells: Cells, decimal: bool, fractions: bool) -> Convert
     if len(cells) > MAX_EXACT_TABLE_ROWS:
         return Converted(np.array(nearest)[cells.codes], rounded=True)
     return Converted(np.array(nearest)[cells.codes], exact=replace(cells, values=rationals))
-
-
-def check_not_totals(columns: Sequence[Array]) -> None:
-    """Refuse a table whose last row is the sum of the others, in two or more columns and in all.
-
-    Eight of the numbers that are added must be other than 0, so that 1 + 2 = 3 is let pass.
-    """
-    if len(columns) < 2 or not 2 < len(columns[0]) <= MAX_EXACT_TABLE_ROWS:
-        return
-    for column in columns:
-        total = float(column[:-1].sum())
-        if not (total and abs(total - float(column[-1])) <= 1e-9 * abs(total) < np.inf):
-            return
-    if sum(np.count_nonzero(column[:-1]) for column in columns) >= 8:
-        found = f"row {len(columns[0])} is the sum of the others"
-        raise InputError(f"{found}: delete it or, if it is data, move it up")

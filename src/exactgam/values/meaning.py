@@ -2,7 +2,8 @@
 
 1. A categorical column holds labels, as does one that the model uses as a factor.
 2. Otherwise, if any cell is a number, a date, or digits with no letter, every cell must be a
-   number or every cell a date. A mistyped number is thus an error, and never a level.
+   number or every cell a date. A mistyped number is thus an error, and never a level. A band such
+   as 18-24 or 65+ does not count as digits.
 3. A column of only `true` and `false` holds 1 and 0.
 4. Any other column holds labels, unless `check_labels` finds them doubtful.
 """
@@ -40,10 +41,17 @@ _MONTH = re.compile(r"(?:19|20)[0-9]{2}/(?:1[0-2]|[1-9])|(?:1[0-2]|[1-9])/(?:19|
 _PADDED = re.compile(r"(?:.*/)?0[0-9]")
 _MEASURED = re.compile(
     r"\W*\d+(?!\d|[.):] | - )"  # 12 kg and 31 Jan 2024, but not the numbered label "1. Urban".
-    r"|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*\.?[ -])\d"
-    r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? .*\d|Q[1-4][ -]\d{4}"
-    r"|(?:USD|EUR|GBP|CHF|JPY|CNY|[A-Z]{1,2}\$) ?-?\d"
+    r"|(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)"
+    r"(?:r?uary|ch|il|e|y|ust|[eo]m?ber)?)\.?[ -]\d"
+    r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:[a-z]*day)?,? .*\d|Q[1-4][ -]\d{4}"
+    r"|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|AUD|CAD|[SDN][EKO]K|[A-Z]{1,2}\$|kr\.?|Rs\.?) ?-?\d"
 )
+_BOUND = r"[$€£]?(0|[1-9][\d,]*|\d*\.\d+)[kK%]?"
+_RANGE = re.compile(rf"{_BOUND} ?(?:-|–|to) ?{_BOUND}\D*")
+_OPEN_RANGE = re.compile(rf"[<>≤≥]=? ?{_BOUND}\D*|{_BOUND}\+\D*|[(\[][^,]+,[^,]+[)\]]")
+
+_FEW_LABELS = 8
+"""So few labels, each in several rows, are groups even if they look like amounts: 2wd and 4wd."""
 
 
 class _WrongTypeError(InputError, TypeError):
@@ -68,9 +76,21 @@ def _plain(cell: object) -> object:
     return None if isinstance(cell, float) and cell != cell else cell
 
 
+def _is_band(text: str) -> bool:
+    """Whether text names a range of amounts, which makes it a label.
+
+    >>> [_is_band(text) for text in ("18-24", "5 to 9 years", "65+", "(0,10]", "2020-11", "1-5-20")]
+    [True, True, True, True, False, False]
+    """
+    if ends := _RANGE.fullmatch(text):
+        low, high = (float(end.replace(",", "")) for end in ends.groups())
+        return low < high
+    return bool(_OPEN_RANGE.fullmatch(text))
+
+
 def _is_figure(cell: object) -> bool:
     if isinstance(cell, str):
-        return bool(_FIGURES.fullmatch(cell) or dates.kind_of_time(cell))
+        return bool(_FIGURES.fullmatch(cell) or dates.kind_of_time(cell)) and not _is_band(cell)
     return is_number(cell) or dates.kind_of_time(cell) is not None
 
 
@@ -137,15 +157,16 @@ def labels_in(name: str, cells: Cells) -> list[Level]:
     return found
 
 
-def check_labels(name: str, levels: Sequence[Level], use: Use) -> None:
-    """Refuse labels that were not declared as such, and that may well be something else.
+def check_labels(name: str, levels: Sequence[Level], use: Use, rows: int) -> None:
+    """Refuse a column's labels if they were not declared as such, and may well be something else.
 
-    >>> check_labels("mass", ["12 kg", "7.5 kg"], "any")  # doctest: +ELLIPSIS
+    >>> check_labels("mass", ["12 kg", "7.5 kg"], "any", 3)  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     exactgam.errors.InputError: column 'mass' holds text such as '12 kg', which looks like ...
     """
-    amounts = [value for value in levels if _MEASURED.match(str(value))] if use == "any" else []
-    if len(amounts) > 0.8 * len(levels):  # 1st, 2nd, 3rd and Crew are labels.
+    doubted = map(str, levels if use == "any" and len(levels) > min(_FEW_LABELS, rows / 2) else ())
+    amounts = [text for text in doubted if _MEASURED.match(text) and not _is_band(text)]
+    if len(amounts) > 0.8 * len(levels):
         raise InputError(
             f"column {name!r} holds text such as {shown(amounts[0])}, which looks like amounts or "
             f"dates: write plain numbers, or dates as 2024-01-31. {_AS_LABELS}"

@@ -106,6 +106,7 @@ def test_text_reads_the_same_however_it_was_saved(content, tmp_path):
         ("id,dose,région,y\na,1,a,2\nb,2,b,3\nTotal,3,,5\n", "row 3, 'Total, 3, , 5', sums up"),
         (PLAIN.replace("Évora", "NA"), "'NA' is a label that must be spelt otherwise"),
         ("id,dose,région,y\nSum:,3,a,5\na,1,a,2\nb,2,b,3\n", "row 1, 'Sum:, 3, a, 5', sums up"),
+        ('"dose","région","y"\n"1","2","9",\n"2","3","1",\n', "does not fit the header"),
         ("", "empty"),
         (b"PK\x03\x04\0\0", "not a text table"),
     ],

@@ -81,6 +81,7 @@ def test_dates_are_days_since_1970(source):
         ([f"${k}" for k in range(12)], r"'\$0' is not a finite number"),
         ([f"2020/{k + 1:02}" for k in range(12)], "a fraction, a date or a label"),
         ([f"{k + 1} Jan 2024" for k in range(12)], "looks like amounts or dates"),
+        ([f"kr {k}0" for k in range(12)], "looks like amounts or dates"),
         (["Loam"] * 6 + ["loam"] * 6, "has both 'Loam' and 'loam'"),
     ],
 )
@@ -88,6 +89,21 @@ def test_doubtful_text_is_refused_unless_it_is_declared(source, cells, message):
     with pytest.raises(InputError, match=message):
         exactgam.fit(source(g=cells), "y ~ g")
     assert exactgam.fit(source(g=cells), "y ~ factor(g)").edf_ == pytest.approx(len(set(cells)))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["2wd", "4wd"],
+        ["<=50K", ">50K"],
+        ["<18", "18-24", "25-64", "65+"],
+        [f"{5 * k} to {5 * k + 4} years" for k in range(12)],
+        [f"Market {k}" for k in range(12)],
+    ],
+)
+def test_ordinary_labels_with_digits_are_a_factor(source, labels):
+    table = source(g=labels * (12 // len(labels)))
+    assert exactgam.fit(table, "y ~ g").edf_ == pytest.approx(len(labels))
 
 
 def test_missing_rows_are_dropped_and_reported(source):
@@ -207,6 +223,15 @@ def test_a_row_of_totals_is_refused():
     frame.loc["Gesamt"] = frame.sum()
     with pytest.raises(InputError, match="row 13 is the sum of the others"):
         exactgam.fit(frame, "y ~ x")
+    for x, y in ((X.sum() + 0.1, Y.sum() + 0.01), (X.sum(), Y.mean())):  # Rounded; only one a sum.
+        with pytest.raises(InputError, match="row 13 is the sum of the others"):
+            exactgam.fit({"x": [*X, x], "y": [*Y, y]}, "y ~ x")
+    short = {"plot": ["a", "b", "c", "Total"], "x": [10, 40, 50, 100], "y": [2, 5, 4, 39]}
+    for table in (short, pd.DataFrame(short).set_index("plot"), pl.LazyFrame(short)):
+        with pytest.raises(InputError, match="row 4 is the sum of the others"):
+            exactgam.fit(table, "y ~ x")
+    exactgam.fit(short | {"plot": list("abcd")}, "y ~ x")
+    exactgam.fit({"x": 2.0**X, "y": 3 * 2.0**X + Y / 100}, "y ~ x")
 
 
 def test_whole_numbers_and_decimals_lose_no_digit(tmp_path, monkeypatch):

@@ -1,0 +1,54 @@
+"""A last row that sums up the others, and so must not be fitted as data."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from exactgam.errors import InputError
+from exactgam.limits import MAX_EXACT_TABLE_ROWS
+from exactgam.values.doubles import Array
+
+SUMMARY = re.compile(
+    r"((grand|sub)[ -]?)?(totals?|sum|mean|average)( of .*| \(.*\))?:?", re.IGNORECASE
+)
+"""What such a row calls itself."""
+
+_ENOUGH = 8
+"""With fewer terms than this, a sum may be met by chance, as in 1 + 2 = 3."""
+
+
+def _is_sum(column: Array, tolerance: float) -> bool:
+    total = float(column[:-1].sum())
+    return bool(total) and abs(total - float(column[-1])) <= tolerance * abs(total) < np.inf
+
+
+def _stands_out(column: Array) -> bool:
+    """Whether the last value is over twice any other, as it is not in 1, 2, 4, 8 or among signs."""
+    return abs(float(column[-1])) > 2 * float(abs(column[:-1]).max())
+
+
+def check_not_totals(
+    columns: Sequence[Array], last_row: Callable[[], Iterable[object]] = tuple
+) -> None:
+    """Refuse a table whose last row is the sum of the others, where that is no coincidence.
+
+    So it is if every one of several columns adds up, allowing for rounded figures; or if one does
+    exactly, and either has many terms or `last_row()` has a word such as Total.
+
+    >>> check_not_totals([np.array([1, 2, 3, 6])])
+    >>> check_not_totals([np.array([1, 2, 3, 6])], lambda: ["Total", 6])  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    exactgam.errors.InputError: row 4 is the sum of the others: ...
+    """
+    if not (columns and 2 < len(columns[0]) <= MAX_EXACT_TABLE_ROWS):
+        return
+    near = [column for column in columns if _is_sum(column, 2e-3)]
+    exact = [column for column in near if _is_sum(column, 1e-9)]
+    groups = [[column] for column in exact if _stands_out(column)]
+    if len(columns) > 1 and len(near) == len(columns):
+        groups += [columns] * (len(exact) == len(columns) or all(map(_stands_out, columns)))
+    many = any(sum(np.count_nonzero(c[:-1]) for c in group) >= _ENOUGH for group in groups)
+    if many or (exact and any(SUMMARY.fullmatch(str(cell).strip()) for cell in last_row())):
+        found = f"row {len(columns[0])} is the sum of the others"
+        raise InputError(f"{found}: delete it or, if it is data, move it up")
