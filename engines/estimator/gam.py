@@ -68,12 +68,23 @@ class GAM(Estimator, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     def score(
-        self, X: Data, y: Column, sample_weight: Column | None = None, offset: Column | None = None
+        self,
+        X: Data,
+        y: Column | None = None,
+        sample_weight: Column | None = None,
+        offset: Column | None = None,
     ) -> float:
-        """R² of the predicted means. A model that was fitted with an `offset` needs one here."""
+        """R² of the predicted means. The response and any `offset` are given as they were to `fit`.
+
+        >>> rows = {"x": [0, 1, 2], "y": [1, 10, 100]}
+        >>> round(fit(rows, "log(y) ~ x").score(rows), 9)
+        1.0
+        """
         from sklearn.metrics import r2_score
 
-        return float(r2_score(y, self.predict(X, offset), sample_weight=sample_weight))
+        predicted = self.predict(X, offset)
+        y = reading.observed_response(X, y, self._formula, self.model_)
+        return float(r2_score(y, predicted, sample_weight=sample_weight))
 
 
 def fit(

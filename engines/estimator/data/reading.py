@@ -9,7 +9,13 @@ import numpy as np
 
 from exactgam.engines.data.dask_rows import Blocks, is_dask
 from exactgam.engines.estimator.data.missing import NONE, NOTHING_LEFT, complete, counting_all_rows
-from exactgam.engines.estimator.data.sources import column_names, frame_keys, last_row, name_of
+from exactgam.engines.estimator.data.sources import (
+    column_names,
+    frame_keys,
+    last_row,
+    name_of,
+    on_gpu,
+)
 from exactgam.engines.estimator.data.table import NoRows, Table, table_of
 from exactgam.engines.estimator.formula.reader import Formula
 from exactgam.errors import InputError
@@ -203,9 +209,30 @@ def _with_roles(
     return table, _outline(family, link, response, *names)
 
 
-def _as_fitted(features: list[str], own: list[str]) -> list[str]:
-    """The names of new columns: their own if they have the features', and else by position."""
-    if set(features) <= set(own) and len(own) == len(features):
+def observed_response(X: Any, y: Any, formula: Formula | None, model: Model) -> Any:
+    """The numbers that the model's means estimate at some rows: log(y), a share, or 0 and 1."""
+    responses = formula.responses if formula else []
+    names = [name for variable in responses for name in variable.inputs]
+    worked_out = [variable.node.kind for variable in responses] not in ([], ["name"])
+    checkable = worked_out and set(names) <= set(map(name_of, frame_keys(X) or ()))
+    if y is not None and not checkable and (on_gpu(y) or np.asarray(y).dtype.kind in "biuf"):
+        return y
+    own = _own_response(X, y, formula)
+    table = table_of(X, names if own else [])
+    for variable in responses if own else ():
+        table = variable.add_to(table)
+    beside = {"y": y if y is None else one_column(y), "weights": None, "offset": None}
+    bare = formula and formula.without((), offsets=False)
+    table, outline = _with_roles(table, bare, own, beside, model.family, model.link)
+    # A response of two labels is named after its success, which other rows may order otherwise.
+    if " == " in outline.response and outline.response != model.response:
+        raise InputError(f"the fit modelled {model.response}, and these rows {outline.response}")
+    return table.numeric(outline.response)
+
+
+def _as_fitted(features: list[str], keyed: bool, own: list[str]) -> list[str]:
+    """The names of new columns: a `keyed` frame's own if they are the features', or by position."""
+    if keyed and set(features) <= set(own) and len(own) == len(features):
         return own
     if len(own) != len(features):
         wanted = f"GAM is expecting {len(features)} features as input"
@@ -235,7 +262,7 @@ def new_table(
     """
     factors = {column.name for term in model.terms for column in term.level_columns}
     wanted = formula.columns(False) if formula else names if named and column_names(X) else None
-    rename = partial(_as_fitted, names) if wanted is None else None
+    rename = partial(_as_fitted, names, frame_keys(X) is not None) if wanted is None else None
     if model.offset is None and offset is not None:
         raise InputError("the model was fitted without an offset")
     all_in_formula = formula and formula.offsets and _TWO_OFFSETS not in (model.offset or "")

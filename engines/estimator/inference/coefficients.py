@@ -6,7 +6,8 @@ A slope or a contrast moves one variable from there, and an interaction is a dif
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
@@ -34,8 +35,8 @@ class Coefficient(NamedTuple):
     p_value: float
 
 
-Rows = list[tuple[dict[str, Level], int]]
-"""Rows, each as its departures from the baseline, with their signs in a sum."""
+Rows = list[tuple[dict[str, Level], float]]
+"""Rows, each as its departures from the baseline, with their multipliers in a sum."""
 
 
 def _levels(fitted: Fitted, terms: Sequence[BaseTerm]) -> dict[str, list[Level]]:
@@ -48,10 +49,14 @@ def _levels(fitted: Fitted, terms: Sequence[BaseTerm]) -> dict[str, list[Level]]
     return {name: reordered(name, own) for term in terms for name, own, _ in term.level_columns}
 
 
-def _moves(name: str, levels: list[Level] | None, contrast: bool) -> Iterator[tuple[str, Rows]]:
-    """A number goes from 0 to 1. A factor takes each level, less its first if `contrast`."""
+def _moves(
+    name: str, levels: list[Level] | None, contrast: bool, origins: Mapping[str, float]
+) -> Iterator[tuple[str, Rows]]:
+    """A number gives its slope. A factor takes each level, less its first if `contrast`."""
     if levels is None:
-        yield "", [({name: Fraction(1)}, 1), ({}, -1)]
+        # The column is x − origin, in which a step of 1 is lost if the origin is past 2⁵³.
+        step = 2.0 ** max(math.frexp(origins.get(name, 0))[1] - 1, 0)
+        yield "", [({name: Fraction(step)}, 1 / step), ({}, -1 / step)]
     elif contrast:
         for level in levels[1:]:
             yield f"{level_text(level)} − {level_text(levels[0])}", [({name: level}, 1), ({}, -1)]
@@ -60,7 +65,7 @@ def _moves(name: str, levels: list[Level] | None, contrast: bool) -> Iterator[tu
 
 
 def _contrasts(fitted: Fitted, levels: dict[str, list[Level]], most: float) -> dict[str, Rows]:
-    model = fitted.model
+    model, origins = fitted.model, fitted.predictor.layout.origins
     found: dict[str, Rows] = {"intercept": [({}, 1)]} if model.intercept else {}
     spanned = {frozenset(term.inputs) for term in model.terms if is_parametric(term)}
     spanned.update([frozenset()] * model.intercept)
@@ -69,7 +74,9 @@ def _contrasts(fitted: Fitted, levels: dict[str, list[Level]], most: float) -> d
             continue
         names = sorted(term.inputs, key=lambda name: not label.startswith(f"{name}:"))
         contrasts = [frozenset(names) - {name} in spanned for name in names]
-        moves = [_moves(x, levels.get(x), own) for x, own in zip(names, contrasts, strict=True)]
+        moves = [
+            _moves(x, levels.get(x), own, origins) for x, own in zip(names, contrasts, strict=True)
+        ]
         # Cells with no margin in the model, beside a constant, are compared with the first cell.
         cells = frozenset() in spanned and set(names) <= set(levels) and not any(contrasts)
         for parts in list(product(*moves))[cells:] if term.size <= most else ():
@@ -94,8 +101,13 @@ def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coeffici
     starts = np.cumsum([0, *map(len, contrasts.values())])[:-1]
     root = effects.covariance_root(fitted)
     constant = np.add.reduceat(signs, starts) * model.intercept
-    estimates = constant * predictor.intercept
-    loadings = np.outer(constant, to_double(root[0] + predictor.centres @ root))
+    # Only smooths are centred here: a line's mean may be so large as to swamp its intercept.
+    smooth = np.ones(root.shape[0])
+    for j in terms:
+        smooth[predictor.layout.columns[j]] = 0
+    centres = predictor.centres * smooth
+    estimates = constant * replace(predictor, centres=centres).intercept
+    loadings = np.outer(constant, to_double(root[0] + centres @ root))
     sizes = np.zeros(len(contrasts))
     if terms:
         names = {name for term in terms.values() for name in term.inputs}
@@ -105,7 +117,8 @@ def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coeffici
         )
         for j in terms:
             own = predictor.layout.columns[j]
-            design = effects.term_design(fitted, j, table) @ np.eye(own.stop - own.start)
+            uncentred = replace(effects.term_design(fitted, j, table), centres=None)
+            design = uncentred @ np.eye(own.stop - own.start)
             weights = np.add.reduceat(signs[:, None] * design, starts)
             estimates += to_double(weights @ predictor.coefficients[own])
             loadings += to_double(weights @ root[own])

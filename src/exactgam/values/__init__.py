@@ -9,6 +9,7 @@ Read in this order:
 - `cells`: a column from any source (a file, pandas, Polars, Arrow, NumPy, a list) in one form
 - `meaning`: the one place that decides whether those cells are numbers, dates or labels
 - `columns` and `doubles`: the result as exact numbers for a problem, and as doubles for a fit
+- `totals`: a last row that only sums up the others
 - `arithmetic` and `expression`: arithmetic as text, and piecewise polynomials written in it
 - `definite`: whether a rational matrix is positive semi-definite
 """

@@ -275,3 +275,32 @@ def test_a_partition_with_nothing_left_is_predicted_as_nan():
     assert_array_equal(model.predict(dd.from_pandas(frame, 4)).compute(), model.predict(frame))
     with pytest.raises(InputError, match="every row has a missing value"):
         exactgam.fit(frame[:3], "y ~ x", missing="drop")
+
+
+def test_an_array_is_taken_by_position_whatever_the_fit_called_its_columns():
+    frame = pd.DataFrame({1: X, 0: Y})
+    model = GAM(lam=1).fit(frame, 100 * X)
+    assert_allclose(model.predict(frame.to_numpy()), 100 * X)
+
+
+def test_a_score_is_of_the_response_that_was_fitted():
+    answer = pd.Categorical(np.where(Y > 4, "high", "low"), ["low", "high"])
+    frame = pd.DataFrame({"x": X, "y": Y, "answer": answer})
+    model = exactgam.fit(frame, "log(y) ~ x")
+    wanted = pytest.approx(np.corrcoef(X, np.log(Y))[0, 1] ** 2)
+    assert model.score(frame) == wanted and model.score(frame[["x"]], np.log(Y)) == wanted
+    with pytest.raises(InputError, match="y differs from the formula's response"):
+        model.score(frame, Y)
+    model = exactgam.fit(frame, "answer ~ x", family="binomial")
+    assert model.score(frame, frame.answer) == model.score(frame[["x"]], Y > 4) > 0
+    with pytest.raises(InputError, match="the fit modelled answer == 'high'"):
+        model.score(frame.astype({"answer": str}))
+
+
+def test_a_slope_survives_a_column_far_from_zero():
+    nanoseconds = 1_700_000_000 * 10**9 + 10**9 * X.astype(int)
+    table = exactgam.fit({"t": nanoseconds, "y": Y}, "y ~ t").coefficient_table()
+    assert table["estimate"]["t"] * 1e9 == pytest.approx(np.polyfit(X, Y, 1)[0], rel=1e-12)
+    filled = {"x": [0, 1, 2, 3, 4, 5, 9.97e36], "y": [0, 1, 0, 1, 0, 1, 1]}
+    table = exactgam.fit(filled, "y ~ x", family="binomial").coefficient_table()
+    assert_allclose(table["estimate"], [-0.903302, 0.3613208], 1e-6)
