@@ -19,10 +19,10 @@ from exactgam.engines.fitting import Fit
 from exactgam.values.levels import Level
 
 UNMOVED = 1e-13
-"""A null direction has size 1 on the rows. What it moves by less than this is determined."""
+"""A prediction counts as determined if a null direction of size 1 moves it by less than this."""
 
 
-def centred_gram(fit: Fit, term: int) -> Floats:
+def _centred_gram(fit: Fit, term: int) -> Floats:
     """A term's block of G, with its weighted mean taken out if the intercept can absorb that."""
     gram, own = to_double(fit.objective.quadratic.gram), fit.objective.coordinates.columns[term]
     if not fit.model.intercept:
@@ -32,7 +32,10 @@ def centred_gram(fit: Fit, term: int) -> Floats:
 
 @dataclass(frozen=True)
 class Rule:
-    """The projection θ ↦ θ − N·A·θ along the null space N, and the `terms` that N involves."""
+    """The projection θ ↦ θ − N·A·θ along the null space N, and the `terms` that N involves.
+
+    `amounts` is A: for any θ, how much of each null vector to take away.
+    """
 
     null: DoubleDouble
     amounts: Floats
@@ -43,7 +46,7 @@ class Rule:
 
     @property
     def lost(self) -> Floats:
-        """The share of a degree of freedom that each coordinate gives up."""
+        """diag(N·A): what the projection takes from each coordinate's share of the EDF."""
         return np.asarray(np.einsum("ik,ki->i", self.null.hi, self.amounts))
 
 
@@ -58,7 +61,12 @@ def _first_independent(matrix: Floats) -> list[int]:
 
 
 def rule(fit: Fit) -> Rule | None:
-    """The rule for a fit whose H is singular."""
+    """The rule for a fit whose H is singular, and else None.
+
+    The terms are visited from the most complex to the simplest. Each uses up the null directions
+    that move it, to meet as many conditions on its own coefficients. The directions that leave it
+    alone are passed on to the simpler terms.
+    """
     if (null := fit.system.null) is None:
         return None
     magnitudes, columns = fit.objective.quadratic.magnitudes, fit.objective.coordinates.columns
@@ -66,23 +74,23 @@ def rule(fit: Fit) -> Rule | None:
     basis, triangle = np.linalg.qr(null.hi * scales[:, None])
     involved = [j for j, own in enumerate(columns) if abs(basis[own]).max(initial=0) > 1e-12]
     terms = fit.model.terms
-    amounts, rest = np.zeros(basis.shape[::-1]), np.eye(basis.shape[1])
-    for j in sorted(involved, key=lambda j: (len(terms[j].inputs), bool(terms[j].lambdas), j))[
-        ::-1
-    ]:
+    amounts, unused = np.zeros(basis.shape[::-1]), np.eye(basis.shape[1])
+    simplest = sorted(involved, key=lambda j: (len(terms[j].inputs), bool(terms[j].lambdas), j))
+    for j in reversed(simplest):
         own = columns[j]
-        left, sizes, right = np.linalg.svd(basis[own] @ rest)
+        left, sizes, right = np.linalg.svd(basis[own] @ unused)
         rank = int((sizes > 1e-9).sum())
-        seen, visible = left[:, :rank], rest @ right[:rank].T / sizes[:rank]
+        # The null directions in `mixes` change this term's coefficients by the orthonormal `moves`.
+        moves, mixes = left[:, :rank], unused @ right[:rank].T / sizes[:rank]
         if terms[j].lambdas:
-            # Where the rows do not see a direction at all, the size of its coefficients decides.
-            metric = centred_gram(fit, j) / np.outer(scales[own], scales[own])
-            weighted = seen.T @ metric + 1e-13 * seen.T
+            # Where a move is zero on all the rows, the size of its coefficients decides.
+            metric = _centred_gram(fit, j) / np.outer(scales[own], scales[own])
+            conditions = moves.T @ metric + 1e-13 * moves.T
         else:
-            weighted = np.eye(len(seen))[_first_independent(seen)]
+            conditions = np.eye(len(moves))[_first_independent(moves)]
         current = np.eye(len(scales))[own] - basis[own] @ amounts
-        amounts += visible @ np.linalg.lstsq(weighted @ seen, weighted @ current, rcond=None)[0]
-        rest = rest @ right[rank:].T
+        amounts += mixes @ np.linalg.lstsq(conditions @ moves, conditions @ current, rcond=None)[0]
+        unused = unused @ right[rank:].T
     return Rule(null, np.linalg.solve(triangle, amounts) * scales, tuple(involved))
 
 
