@@ -70,6 +70,7 @@ nav:
   - Exact answers:
       - docs/problem-file.md
       - docs/terms.md
+      - docs/terms.md
       - docs/reference.md
       - docs/families.md
       - docs/readings.md
