@@ -18,7 +18,7 @@ from exactgam.engines.predictor import Predictor
 from exactgam.engines.solvers import family_passes, separation, whitening
 from exactgam.engines.solvers.backfit import Backfitting
 from exactgam.engines.solvers.factorisations import Failure, System
-from exactgam.engines.solvers.minimiser import minimise
+from exactgam.engines.solvers.minimiser import minimise, misfit
 from exactgam.engines.solvers.objective import ACCURATE, Objective, Progress, Solution
 from exactgam.engines.solvers.selection import Choice, Chosen, choose
 from exactgam.engines.solvers.shapes import Shapes
@@ -55,6 +55,7 @@ class Fit:
     choice: Choice | None = None
     chosen: Chosen | None = None
     held: Floats | None = None
+    known_pearson: float | None = None
 
     @property
     def message(self) -> str | None:
@@ -139,6 +140,8 @@ class Fit:
         """Σw(y − μ)²/V(μ)."""
         if self.objective.gaussian:
             return self.deviance
+        if self.known_pearson is not None:
+            return self.known_pearson
         return float(self.objective.sum(family_passes.pearson, self.predictor.coefficients)[0])
 
     @cached_property
@@ -286,14 +289,14 @@ def fit(
                 update={"family_parameter": Fraction(objective.parameter or 0)}
             )
         penalty = lambdas @ objective.coordinates.penalties
-        if any("shape" in term.features for term in model.terms):
+        if any(getattr(term, "shape", None) for term in model.terms):
             if options and options.method == "backfit":
                 raise InputError("backfitting cannot keep a shape: use the direct method")
             fitted = _shaped(model, objective, penalty)
         elif options and options.method == "backfit":
             fitted = _backfit(model, objective, penalty, options)
         else:
-            fitted = _finish(model, objective, minimise(objective, penalty))
+            fitted = _direct(model, objective, penalty)
         fitted = replace(fitted, choice=choice, chosen=chosen)
         if fitted.leak > 1e-9:
             raise Failure("rank_failed", "a direction rests on rows that are lost in the sums")
@@ -311,10 +314,19 @@ def _finish(model: Model, objective: Objective, solution: Solution) -> Fit:
     return Fit(model, objective, solution, system)
 
 
+def _direct(model: Model, objective: Objective, penalty: Floats) -> Fit:
+    solution = minimise(objective, penalty)
+    if objective.gaussian or solution.deviance > 1e-4 * objective.first.deviance:
+        return _finish(model, objective, solution)
+    deviance, pearson = misfit(objective, solution)
+    fitted = _finish(model, objective, replace(solution, deviance=deviance))
+    return replace(fitted, known_pearson=pearson)
+
+
 def _shaped(model: Model, objective: Objective, penalty: Floats) -> Fit:
     shapes = Shapes(objective)
     if not len(shapes.held):  # An infinite λ has left only functions that have the shape.
-        return _finish(model, objective, minimise(objective, penalty))
+        return _direct(model, objective, penalty)
     if not objective.gaussian:
         objective.restart()  # The search for λ may have left a θ that lacks the shape.
     fitted = _finish(model, objective, minimise(objective, penalty, inner=shapes))

@@ -22,6 +22,9 @@ from exactgam.engines.families.special import (
     trigamma,
 )
 
+_QUADRATURE = (np.transpose(np.polynomial.legendre.leggauss(5)) / 2 + (0.5, 0)).tolist()
+"""The nodes and weights of Gauss–Legendre quadrature on [0, 1]."""
+
 _FEW_EVENTS = 60
 """Up to this size of its exponent, the Tweedie series as a polynomial loses about one digit."""
 
@@ -160,8 +163,8 @@ class Beta(Likelihood):
         odds = xp.log(phi * (mean / y) * (complement / (1 - y)))
         return gammas - stirling(device, phi) + odds - phi * apart
 
-    def _best_density(self, y: OnDevice) -> OnDevice:
-        """The greatest log density. Its shapes a and b solve ψ(a) − ψ(b) = logit y."""
+    def _best(self, y: OnDevice) -> tuple[OnDevice, OnDevice]:
+        """The μ and 1 − μ of greatest density. Their shapes a and b solve ψ(a) − ψ(b) = logit y."""
         xp, phi, digamma = self.xp, self.parameter, self.device.special.digamma
         target = xp.log(y / (1 - y))
         # ψ(a) is about log(a − ½) for a large a, and −1/a for a small one.
@@ -172,26 +175,43 @@ class Beta(Likelihood):
             curvature = (trigamma(a) + trigamma(b)) * (a * b / phi)
             step = xp.clip((target - digamma(a) + digamma(b)) / curvature, -1, 1)
             odds = odds * xp.exp(step)
-            if not float(abs(step).max()) > 1e-5 / (1 + phi) ** 0.25:
-                break  # The density is flat there, so its error is this to the fourth power.
-        return self._log_density(y, odds / (1 + odds), 1 / (1 + odds))
+            if not float(abs(step).max()) > 1e-6 / (1 + phi) ** 0.25:
+                break  # The error left is about the square of this.
+        return odds / (1 + odds), 1 / (1 + odds)
 
     def log_likelihood(self, y: OnDevice, w: OnDevice, eta: OnDevice, scale: float) -> OnDevice:
         return w * self._log_density(y, self.link.mean(eta), self.link.complement(eta))
 
     def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
-        return w * self._best_density(y)
+        return w * self._log_density(y, *self._best(y))
 
     def deviance(self, y: OnDevice, eta: OnDevice) -> OnDevice:
-        own = self._log_density(y, self.link.mean(eta), self.link.complement(eta))
-        return 2 * self.xp.maximum(self._best_density(y) - own, 0)
+        (best, best_rest), mean, rest = (
+            self._best(y),
+            self.link.mean(eta),
+            self.link.complement(eta),
+        )
+        found = 2 * (self._log_density(y, best, best_rest) - self._log_density(y, mean, rest))
+        # A small difference has cancelled, so there the score is integrated from μ to the best.
+        near = found < 0.02
+        y, mean, rest = y[near], mean[near], rest[near]
+        gap = self.xp.where(mean < 0.5, best[near] - mean, rest - best_rest[near])
+        scores = (w * self._score(y, mean + t * gap, rest - t * gap) for t, w in _QUADRATURE)
+        found[near] = self.xp.maximum(2 * gap * sum(scores), 0)
+        return found
+
+    def _score(self, y: OnDevice, mean: OnDevice, complement: OnDevice) -> OnDevice:
+        """With respect to μ."""
+        phi, special = self.parameter, self.link.special
+        apart = special.digamma(phi * complement) - special.digamma(phi * mean)
+        return phi * (self.xp.log(y / (1 - y)) + apart)
 
     def _in_mean(self, y: OnDevice | None, eta: OnDevice) -> Derivatives:
         """With respect to μ: the score if y is given, and then the weight and its slope."""
-        phi, digamma = self.parameter, self.device.special.digamma
-        a, b = phi * self.link.mean(eta), phi * self.link.complement(eta)
+        phi, mean, complement = self.parameter, self.link.mean(eta), self.link.complement(eta)
         if y is not None:
-            yield phi * (self.xp.log(y / (1 - y)) - digamma(a) + digamma(b))
+            yield self._score(y, mean, complement)
+        a, b = phi * mean, phi * complement
         yield phi**2 * (trigamma(a) + trigamma(b))
         yield phi**3 * (tetragamma(a) - tetragamma(b))
 

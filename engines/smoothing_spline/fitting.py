@@ -78,10 +78,6 @@ class SplineFit(Fit):
     def residual_df(self) -> float:
         return self.freedom.residual_df if self.freedom else math.nan
 
-    @cached_property
-    def pearson(self) -> float:
-        return self.outcome.pearson
-
 
 def whole(rows: TableRows) -> Chunk:
     """All the rows at once, as the filter needs them."""
@@ -94,4 +90,4 @@ def fit_splines(lines: Fit, rows: Chunk, splines: list[Spline], budget: int | No
     outcome = sweeps.minimise()
     solution = Solution(outcome.parts[-1].theta, outcome.deviance, lines.system)
     fitted = (lines.model, lines.objective, solution, lines.system, outcome.shortfall)
-    return SplineFit(*fitted, sweeps=sweeps, outcome=outcome)
+    return SplineFit(*fitted, known_pearson=outcome.pearson, sweeps=sweeps, outcome=outcome)

@@ -15,7 +15,7 @@ from exactgam.engines.fitting import Fit
 from exactgam.engines.smoothing_spline.joint import Block, Dense, Freedom, Part, Spline
 from exactgam.engines.solvers.backfit import DEFAULT_SWEEPS
 from exactgam.engines.solvers.factorisations import Failure
-from exactgam.engines.solvers.family_passes import deviances, stride_of
+from exactgam.engines.solvers.family_passes import deviances, misfit_of, stride_of
 from exactgam.engines.solvers.newton import Step, iterate
 
 _RESTART = 60
@@ -150,22 +150,12 @@ class Sweeps:
         return float(self._weighted(deviances(self.likelihood, self.y, eta)).sum())
 
     def _misfit(self, parts: list[Part]) -> tuple[float, float]:
-        """The deviance and Pearson's statistic.
-
-        Where a row is all but interpolated, η no longer holds its misfit, and the filter's residual
-        does.
-        """
-        residuals, likelihood = parts[-1].residuals, self.likelihood
+        """The deviance and Pearson's statistic, from the filter's own residuals."""
+        residuals = parts[-1].residuals
         if self.lines.objective.gaussian:
             return (float(self._weighted(residuals**2).sum()),) * 2
-        eta = self._linear(parts)
-        _, weight, slope = likelihood.derivatives(self.y, eta)
-        unit = likelihood.room(eta) if likelihood.bounded else np.maximum(abs(eta), 1.0)
-        series = residuals**2 * (weight - slope * residuals / 3)
-        near = (abs(residuals) < 3e-6 * unit) & (weight > 0)
-        deviance = np.where(near, series, likelihood.deviance(self.y, eta))
-        fisher = next(likelihood.fisher(eta))
-        pearson = np.where(fisher > 0, (weight * residuals) ** 2 / fisher, 0.0)
+        residuals = np.where(self.dense.w > 0, residuals, np.inf)
+        deviance, pearson = misfit_of(self.likelihood, self.y, self._linear(parts), residuals)
         return float(self._weighted(deviance).sum()), float(self._weighted(pearson).sum())
 
     def _expand(self) -> Floats:

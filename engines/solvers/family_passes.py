@@ -136,11 +136,46 @@ def rounding(
     return (np.array([float(response.weighted(chunk, w, part).sum()) for part in parts]),)
 
 
+def score_noise(response: Response, reader: Reader, c: Numbers, chunk: Chunk) -> tuple[Numbers]:
+    """Bᵀu, where u is about one rounding of each row's score, with signs that follow no pattern."""
+    likelihood, y, w = response.read(chunk)
+    score = next(likelihood.derivatives(y, response.linear(reader, c, chunk)))
+    noise = EPSILON * chunk.xp.cos(chunk.xp.arange(1.0, chunk.size + 1) ** 2) * score
+    return (chunk.products(reader, response.weighted(chunk, w, noise), None, True)[0],)
+
+
 def pearson(response: Response, reader: Reader, c: Numbers, chunk: Chunk) -> tuple[float]:
     """Pearson's statistic, Σw(y − μ)²/V(μ)."""
     likelihood, y, w = response.read(chunk)
     terms = likelihood.pearson(y, response.linear(reader, c, chunk))
     return (float(response.weighted(chunk, w, terms).sum()),)
+
+
+def misfit_of(
+    likelihood: Likelihood, y: OnDevice, eta: OnDevice, residuals: OnDevice
+) -> tuple[OnDevice, OnDevice]:
+    """Each row's deviance and Pearson term, given its working residual: the score over the weight.
+
+    Where that is tiny, it has more digits than η can give, and a series in it takes over.
+    """
+    xp, (_, weight, slope) = likelihood.xp, likelihood.derivatives(y, eta)
+    unit = likelihood.room(eta) if likelihood.bounded else xp.maximum(abs(eta), 1.0)
+    near = (abs(residuals) < 1e-5 * unit) & (weight > 0)
+    series = residuals**2 * (weight - slope * residuals / 3)
+    pearson = (weight * residuals) ** 2 / next(likelihood.fisher(eta))
+    deviance = xp.where(near, series, likelihood.deviance(y, eta))
+    return deviance, xp.where(abs(residuals) < 0.01 * unit, pearson, likelihood.pearson(y, eta))
+
+
+def misfit(
+    response: Response, reader: Reader, c: Numbers, step: Numbers, chunk: Chunk
+) -> tuple[Floats]:
+    """The sums of `misfit_of` after a Newton step from c that is too short to change the weights."""
+    likelihood, y, w = response.read(chunk)
+    eta, move = response.linear(reader, c, chunk), chunk.dot(reader, step)
+    score, weight, _ = likelihood.derivatives(y, eta)
+    parts = misfit_of(likelihood, y, eta + move, score / weight - move)
+    return (np.array([float(response.weighted(chunk, w, part).sum()) for part in parts]),)
 
 
 def constant_deviance(response: Response, _: Reader, mean: float, chunk: Chunk) -> tuple[float]:

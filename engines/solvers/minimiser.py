@@ -9,7 +9,7 @@ from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data import passes
 from exactgam.engines.solvers import family_passes, separation
 from exactgam.engines.solvers.factorisations import Failure, Quadratic
-from exactgam.engines.solvers.newton import MAX_STEPS, Jammed, Step, iterate, take
+from exactgam.engines.solvers.newton import Jammed, Step, iterate, take
 from exactgam.engines.solvers.objective import ACCURATE, USABLE, Objective, Solution
 
 Inner = Callable[[Solution], Solution]
@@ -82,12 +82,13 @@ def _newton(
             separation.check(objective, step.change * (penalty == 0), penalty)
         return step
 
-    patience = MAX_STEPS if objective.start.barrier else 12
-    solution = iterate(propose, tolerance, patience).solution
+    solution = iterate(propose, tolerance, bool(objective.start.barrier)).solution
     if limit < USABLE and not objective.precise:
         solution = solve(limit)
         if objective.precise:
             solution = iterate(propose, tolerance).solution
+    if limit < USABLE and not inner:
+        _check_settled(objective, solution)
     if not (solution.newton or objective.start.barrier):
         raise Failure(
             "rank_failed", "the objective is flat or has a saddle where its slope is zero"
@@ -112,6 +113,8 @@ def _through_barrier(objective: Objective, penalty: Floats, inner: Inner | None)
         if objective.start.share:
             message = "no coefficients were found that keep every mean in its range"
             raise Failure("non_finite", message) from None
+        if objective.start.barrier < unit / 10:  # Only near the end does a smaller barrier matter.
+            raise Jammed from None
         raise
     finally:
         objective.start = objective.start._replace(barrier=0.0)
@@ -137,3 +140,30 @@ def minimise(
         return _newton(objective, penalty, limit, tolerance, inner)
     _through_barrier(objective, penalty, inner)
     return _newton(objective, penalty, limit, tolerance, inner)
+
+
+def misfit(objective: Objective, solution: Solution) -> tuple[float, float]:
+    """The deviance and Pearson's statistic of a converged fit, to full relative accuracy.
+
+    Near interpolation θ has too few digits to hold the residuals. The last Newton step has them.
+    """
+    quadratic, root = objective.quadratic, solution.system.root
+    slope = quadratic.precise.score - quadratic.precise.origin * solution.system.penalty
+    c, step = objective.raw(quadratic.origin), objective.raw(root @ (slope @ root))
+    deviance, pearson = objective.sum(family_passes.misfit, c, step)[0].tolist()
+    return deviance, pearson
+
+
+def _check_settled(objective: Objective, solution: Solution) -> None:
+    """Refuse a fit that one rounding in each row's score would move far.
+
+    That takes rows with large scores and almost no weight, which alone determine some direction.
+    """
+    quadratic, first, root = objective.quadratic, objective.first, solution.system.root
+    if (first.magnitudes * solution.system.sensitivity).max(initial=0.0) < 1e6:
+        return  # No direction has lost nearly all the weight that it had at the start.
+    c = objective.raw(quadratic.origin)
+    noise = objective.coordinates.pull_back(objective.sum(family_passes.score_noise, c)[0])
+    step = objective.raw(root @ (noise @ root))
+    if objective.sum(family_passes.stride, c, step, objective.start, merge=passes.larger)[0] > 1e-8:
+        raise Failure("rank_failed", "the objective is too flat for doubles to place its minimiser")

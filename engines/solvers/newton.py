@@ -81,14 +81,14 @@ def take(step: Step) -> float:
 S = TypeVar("S", bound=Step)
 
 
-def iterate(propose: Callable[[int], S], tolerance: float, patience: int = 12) -> S:
+def iterate(propose: Callable[[int], S], tolerance: float, barrier: bool = False) -> S:
     """Take the steps that `propose(count)` gives, until one is at most `tolerance` in size.
 
-    Returns that last step, which is not taken. The iteration has `Jammed` if an end of η's range
-    cuts `patience` steps in a row short.
+    Returns that last step, which is not taken. Without a `barrier`, the iteration has `Jammed` if a
+    run of steps uses up nearly all the room between some η and an end of its range.
     """
-    last, blocked = math.inf, 0
-    for count in range(MAX_STEPS):
+    last, room = math.inf, 1.0
+    for count in range(budget := MAX_STEPS // 8 if barrier else MAX_STEPS):
         step = propose(count)
         if last <= _LAST:
             return step
@@ -99,7 +99,8 @@ def iterate(propose: Callable[[int], S], tolerance: float, patience: int = 12) -
             return step
         share = take(step)
         last = size if share == 1 and step.newton else math.inf
-        blocked = blocked + 1 if step.bounded and step.stride[1] >= 0.9 else 0
-        if blocked == patience:
+        reach = max(share * step.stride[1], 0.6 * (step.stride[1] >= 0.9)) if step.bounded else 0.0
+        room = room * (1 - reach) if reach > 0.01 else 1.0
+        if room < 1e-5 and not barrier:
             raise Jammed
-    raise Failure("budget_exhausted", f"Newton's method took more than {MAX_STEPS:,} steps")
+    raise Failure("budget_exhausted", f"Newton's method took more than {budget:,} steps")

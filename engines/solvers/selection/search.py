@@ -217,8 +217,11 @@ class Search:
             # Towards λ = 0 or ∞ the criterion levels off like exp(−|ρ|), and Newton's steps stay
             # near 1. Once the fit has all but stopped changing, stride out instead.
             for k in (abs(step * np.sign(g) + 1) < 0.2).nonzero()[0]:
-                if here.point.activity[k] < 0.02 if k < len(self.penalties) else abs(x[k]) > 6:
-                    step[k] *= 10 if hessian[k, k] > 0 else 3
+                activity = (
+                    here.point.activity[k] if k < len(self.penalties) else 8 / np.exp(abs(x[k]))
+                )
+                if activity < 0.02:
+                    step[k] *= 3 if hessian[k, k] <= 0 else 10 if activity > 1e-5 else 30
         return step
 
     def descend(self, here: Trial, exact: bool = True, held: int | None = None) -> Trial:
@@ -285,5 +288,12 @@ class Search:
         running = (sizes < 0.5) & (shrunk < 0.3 * sizes)
         suspects = [running] * bool(running.any())
         suspects += [sizes > 0] * bool(objective.n <= FEW_ROWS and not running.all())
-        ways = (point.motion @ (-1.0 * suspect) for suspect in suspects)
-        return any(separation.recedes(objective, point.solution.theta, way) for way in ways)
+        for suspect in suspects:
+            if separation.recedes(objective, point.solution.theta, point.motion @ (-1.0 * suspect)):
+                # Rows may recede at a true minimum too, as for a random effect's level of zeros.
+                rougher = trial.x - 4.0 * np.append(suspect, [0] * bool(self.parameter))
+                there = self.attempt(rougher, True, trial)
+                self.resume(trial)
+                rises = there is not None and there.jet.value > trial.jet.value + 0.2
+                return not rises or point.solution.deviance < 0.1
+        return False

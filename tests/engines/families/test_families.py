@@ -10,7 +10,7 @@ from exactgam.engines import devices
 from exactgam.engines.data.passes import Response
 from exactgam.engines.families.parametric import Tweedie
 from exactgam.families import FAMILIES
-from tests.engines.awkward import assert_matches_reference
+from tests.engines.awkward import assert_matches_reference, natural, problem
 from tests.engines.data.cuts import frame_in
 from tests.engines.families.pairs import ESTIMATED, EVERY_PAIR
 
@@ -83,3 +83,16 @@ def test_drawn_responses_have_the_score_and_information_of_the_formulas(name):
     score, information = next(likelihood.derivatives(y, eta)), next(likelihood.fisher(eta))[0]
     assert abs(score.mean()) < 4 * (scale * information / count) ** 0.5
     assert score.var() == pytest.approx(scale * information, rel=0.06)
+
+
+@pytest.mark.parametrize("lam", [1e-4, 1e-9])
+@pytest.mark.parametrize(
+    "name", ["gamma-inverse", "inverse_gaussian-log", "quasipoisson-sqrt", "beta-probit"]
+)
+def test_deviance_and_scale_keep_their_digits_near_interpolation(name, lam):
+    keys = {key: getattr(EVERY_PAIR[name], key) for key in ("family", "link", "family_parameter")}
+    data = {"x": [0, 1, 4, 6, 8], "y": [0.25, 0.5, 0.125, 0.75, 0.375]}
+    given = problem(natural(lam=lam), data=data, rows=5, **keys)
+    result, exact = engines.solve(given), reference.solve(given)
+    assert result.rss == pytest.approx(float(exact.rss), rel=2e-11, abs=0)
+    assert result.scale == pytest.approx(float(exact.scale), rel=1e-12, abs=0)

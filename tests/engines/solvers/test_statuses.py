@@ -57,10 +57,10 @@ def test_separation_is_still_found_beside_such_a_row(x, far):
     assert engines.solve(line([*x, far], [0, 0, 0, 1, 1, 1, 1])).status == "no_minimiser"
 
 
-@pytest.mark.parametrize("heavy", [1e6, 1e15])
+@pytest.mark.parametrize("heavy", [1e6, 1e15, 1e22])
 @pytest.mark.parametrize(
     ("family", "parameter"),
-    [("binomial", None), ("poisson", None), ("gamma", None), ("nb", 1e6)],
+    [("binomial", None), ("poisson", None), ("gamma", None), ("nb", 1e6), ("beta", 5)],
 )
 def test_a_heavy_row_costs_the_deviance_no_digits(heavy, family, parameter):
     more = {"weights": [heavy, 1, 1, 1], "family_parameter": parameter}
@@ -133,3 +133,26 @@ def test_a_search_that_runs_to_separation_has_not_converged(select):
     fitted = fit(given.model, rows_of(given), Options(select=select))
     assert not fitted.converged
     assert "separation" in fitted.message
+
+
+@pytest.mark.parametrize("outlier", [1e3, 1e17, 1e60])
+def test_a_direction_that_only_rounding_settles_is_not_ok(outlier):
+    given = line([0, 1, 2, 3, 4], [1, 2, outlier, 3, 2], "gamma", link="log")
+    if (result := engines.solve(given)).status != "rank_failed" or outlier < 1e4:
+        assert_matches_reference(given, result, ["fitted"])
+
+
+@pytest.mark.parametrize("size", [1e-160, 1e160])
+def test_the_size_of_the_weights_is_not_taken_for_drift(size):
+    given = line([0, 1, 2, 4], [1, 3, 2, 4], "gaussian", weights=[size, 3 * size, size, size])
+    assert_matches_reference(given, engines.solve(given), ["fitted", "edf"])
+
+
+def test_a_random_effect_with_a_level_of_zeros_has_a_true_minimum():
+    counts = np.random.default_rng(0).poisson(5, 24) * np.tile([1.0, 0.0, 1.0], 8)
+    given = problem(
+        {"basis": "random", "x": "g", "lambda": 1}, data={"y": counts}, family="poisson"
+    )
+    fitted = fit(given.model, rows_of(given), Options(select="reml"))
+    assert fitted.converged
+    assert 1e-3 < fitted.model.lambdas[0] < 1
