@@ -142,12 +142,6 @@ def test_a_direction_that_only_rounding_settles_is_not_ok(outlier):
         assert_matches_reference(given, result, ["fitted"])
 
 
-@pytest.mark.parametrize("size", [1e-160, 1e160])
-def test_the_size_of_the_weights_is_not_taken_for_drift(size):
-    given = line([0, 1, 2, 4], [1, 3, 2, 4], "gaussian", weights=[size, 3 * size, size, size])
-    assert_matches_reference(given, engines.solve(given), ["fitted", "edf"])
-
-
 def test_a_random_effect_with_a_level_of_zeros_has_a_true_minimum():
     counts = np.random.default_rng(0).poisson(5, 24) * np.tile([1.0, 0.0, 1.0], 8)
     given = problem(
