@@ -170,7 +170,7 @@ def misfit_of(
 def misfit(
     response: Response, reader: Reader, c: Numbers, step: Numbers, chunk: Chunk
 ) -> tuple[Floats]:
-    """The sums of `misfit_of` after a Newton step from c that is too short to change the weights."""
+    """The sums of `misfit_of` after a Newton step from c too short to change the weights."""
     likelihood, y, w = response.read(chunk)
     eta, move = response.linear(reader, c, chunk), chunk.dot(reader, step)
     score, weight, _ = likelihood.derivatives(y, eta)
