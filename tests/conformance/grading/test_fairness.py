@@ -100,16 +100,22 @@ def test_a_few_hundred_units_in_the_last_place_are_shown_as_such():
     assert grade(5000).verdict == grade(193, strict=True).verdict == "wrong"
 
 
-def test_a_solve_that_does_not_centre_y_loses_only_last_places():
+def test_normal_equations_that_do_not_centre_y_lose_only_last_places():
     class Uncentred(Dense):
         def level(self):
             return 0.0
 
-    examiner = Examiner(FunctionSubject(Uncentred.adapter()), 8)
+        def least_squares(self, w, z, d):
+            (theta, spread), kept = super().least_squares(w, z, d), self.independent(d)
+            x = self.X[:, kept]
+            theta[kept] = np.linalg.solve(x.T * w @ x + np.diag(d[kept]), x.T @ (w * z))
+            return theta, spread
+
+    examiner = Examiner(FunctionSubject(Uncentred.adapter()), 6)
     can, grades = examiner.subject.describe().capabilities, []
-    for batch in batches([CHECKS["invariance.y_shift"]], can, 1.0, 0, 0):
+    for batch in batches([CHECKS["invariance.y_shift"]], can, 4.0, 0, 0):
         grades += [e.grade for e in batch(examiner).evidence if e.grade.topic == "fitted"]
-    assert all(grade.verdict == "undecided" for grade in grades)
+    assert {grade.diagnosis.name for grade in grades} == {"last_places"}
 
 
 def test_a_fitted_ridge_is_named_only_if_it_predicts_fresh_answers():
