@@ -61,7 +61,8 @@ def _moves(
         for level in levels[1:]:
             yield f"{level_text(level)} − {level_text(levels[0])}", [({name: level}, 1), ({}, -1)]
     else:
-        yield from ((level_text(level), [({name: level}, 1)]) for level in levels)
+        for level in levels:
+            yield level_text(level), [({name: level}, 1)]
 
 
 def _contrasts(fitted: Fitted, levels: dict[str, list[Level]], most: float) -> dict[str, Rows]:
