@@ -159,7 +159,9 @@ class Model(Record):
             if term.nodes:
                 raise InputError(f"{term.label}: `nodes` are for a margin of a tensor")
         self.__dict__["terms"] = terms
-        place_penalties(terms)
+        # A list of λ is matched to the `by` levels, which a model without data may not know yet.
+        if isinstance(self, Problem) or all(term.by_levels or not term.by for term in terms):
+            place_penalties(terms)
         return self
 
     def _terms_with_levels(self) -> Iterable[Term]:

@@ -103,3 +103,12 @@ def test_a_bad_file_is_named_with_its_fault(name, text, message, tmp_path):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=f"{name}: .*{re.escape(message)}"):
         load(tmp_path / name)
+
+
+def test_a_table_gives_the_levels_for_a_list_of_lambdas(tmp_path):
+    (tmp_path / "t.csv").write_text("x,g,y\n0,a,1\n1,b,2\n2,a,4\n")
+    term = {"basis": "natural", "x": "x", "by": "g", "lambda": [1, 2]}
+    keys = {"data": tmp_path / "t.csv", "response": "y", "terms": [term]}
+    assert load(keys).lambdas == (1, 2)
+    with pytest.raises(InputError, match="one for each `by` level"):
+        load(keys | {"terms": [term | {"lambda": [1, 2, 3]}]})
