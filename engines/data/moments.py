@@ -68,8 +68,11 @@ def _probes(layout: Layout, norms: bool) -> Iterator[_Probe]:
                 measured or any(f.shrink for f in forms)
             ):
                 monomials = max(monomials, part.shape[0])
+            gram = stored.get("gram")
             means = marginal.sums_to_zero if own.is_product else own.constrained
-            if (monomials and "gram" not in stored) or (means and "means" not in stored):
+            if (monomials and not (gram and gram.shape[0] >= margin.raw_size + monomials)) or (
+                means and "means" not in stored
+            ):
                 yield _probe(j, [margin], monomials, stored, *[own.stored] * (not own.is_product))
             if marginal.nodes and "nodes" not in stored:
                 stored["nodes"] = _at_nodes(margin, marginal.nodes)
@@ -118,8 +121,7 @@ class Survey:
                 sizes = np.sqrt(gram.hi.diagonal()[: probe.size])
                 found["means"] = found["means"] * (1.0 * (abs(found["means"].hi) > 1e-28 * sizes))
             for place in probe.places:
-                for name, values in found.items():
-                    place.setdefault(name, values)
+                place.update(found | {"means": place.get("means", found["means"])})
 
     def take(self, rows: Rows) -> None:
         """Find the moments in a pass of their own, if there are any to find."""

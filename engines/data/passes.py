@@ -27,6 +27,11 @@ def together(tasks: Sequence[Callable[[Chunk], tuple[Any, ...]]], chunk: Chunk) 
     return tuple(part for task in tasks for part in task(chunk))
 
 
+def on_gpu(chunk: Chunk) -> tuple[bool]:
+    """Whether the chunk is summed as a GPU sums."""
+    return (chunk.device.memory > 0,)
+
+
 def larger(a: Floats, b: Floats) -> Floats:
     """Merge two summaries that are maxima."""
     return np.maximum(a, b)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import block_diag
 
-from exactgam.engines.arithmetic.arrays import Flags, Floats
+from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     concatenate,
@@ -73,7 +73,8 @@ class Block:
         self.pivot: tuple[int, float] | None = None
         self.spectra, self._forms = _spectra_and_forms(own)
         self._size = math.prod(spectrum.size for spectrum in self.spectra)
-        self.error = math.expm1(2 * sum(spectrum.error for spectrum in self.spectra))
+        total = sum(spectrum.error for spectrum in self.spectra)
+        self.error = math.expm1(2 * total) if total < 1 else math.inf
         self._copies: list[_Copy] = []
         for level in range(own.term.copies):
             lambdas = [p.lam[level] if isinstance(p.lam, tuple) else p.lam for p in own.penalties]
@@ -186,6 +187,15 @@ class Block:
         term's own values when they multiply its declared basis.
         """
         return self._measured([_to_declared(s.basis) for s in self.spectra], means)
+
+    def coefficients(self, theta: Numbers, means: Floats | None = None) -> Floats:
+        """`to_declared`·θ or, given the `means`, `declared`·θ. A large factor needs no matrix."""
+        if not self.own.is_diagonal:
+            matrix = self.to_declared if means is None else self.declared(means)
+            return to_double(matrix @ theta)
+        raw = self.to_raw @ to_double(theta)
+        level = raw.mean() if means is None else means @ to_double(theta)
+        return raw - float(level) * self.absorbed
 
     def norm(self, means: Floats) -> Floats:
         """M, such that ‖Mθ‖ is the length of the `declared` coefficients for REML and ML."""

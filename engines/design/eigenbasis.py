@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from exactgam.engines.arithmetic import double_double_kernels
+from exactgam.engines.arithmetic import double_double_kernels, memory
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
 from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate, to_double_double
 from exactgam.engines.design.bases import Roughness, check_range
+from exactgam.errors import LimitError
 
 _NEGLIGIBLE = 1e-20
 """An equation that a unit vector meets this closely is met exactly, but for rounding."""
@@ -47,6 +48,7 @@ class Form(NamedTuple):
 
 def identity(size: int) -> DoubleDouble:
     """The whole space."""
+    memory.require_dense(size, "this result")
     return to_double_double(np.eye(size))
 
 
@@ -114,6 +116,11 @@ def diagonal_of(root: DoubleDouble, vectors: DoubleDouble) -> tuple[Floats, floa
     norms = np.linalg.norm(image, axis=0)
     check_range(norms**2)
     lost = (root.shape[1] + 4) * DD_EPSILON * np.linalg.norm(abs(root.hi) @ abs(vectors.hi) / norms)
+    if not lost < 1e-7:  # The penalty errs by about the square of this.
+        raise LimitError(
+            "the penalty's eigenvalues are too far apart for double-double, as when one knot is "
+            "very far from the rest"
+        )
     # The last term is the rounding of the root's weights and of the squared norms.
     return norms**2, distance_from_orthonormal(image / norms) + 3 * float(lost) + 8 * EPSILON
 

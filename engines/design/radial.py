@@ -238,4 +238,7 @@ def leading_eigenvectors(
         before, vectors = vectors, np.linalg.qr(rows.hi[order].T).Q
         if outside(vectors, before) < 2e-14:
             return vectors[:, :count], magnitudes[order]
-    raise LimitError(f"double-double cannot resolve {count} eigenvectors on these knots: lower k")
+    raise LimitError(
+        f"double-double cannot resolve {count} eigenvectors on these knots, as when one is very far "
+        "from the rest: lower k or m, or transform the variable"
+    )

@@ -66,9 +66,9 @@ def _bordered(half: DoubleDouble, border: Integers) -> Bordered:
 class Sums:
     """The `raw` Gram matrix of one pass over the rows."""
 
-    def __init__(self, coordinates: Coordinates, half: DoubleDouble) -> None:
+    def __init__(self, coordinates: Coordinates, half: DoubleDouble, on_gpu: bool) -> None:
         """`half` is the M of `Device.products`."""
-        self.coordinates, layout = coordinates, coordinates.layout
+        self.coordinates, self._on_gpu, layout = coordinates, on_gpu, coordinates.layout
         if (term := layout.diagonal_term) is None:
             self.raw = half + half.T
         else:
@@ -95,28 +95,39 @@ class Sums:
         for margins, own in zip(layout.terms, layout.columns, strict=True):
             rows[own], width = _term_errors(margins, self.diagonal[own])
             traces[own], count = traces[own].sum(), count + width
-        sums = (
-            _split_error(layout.size) * count * self.diagonal + _TILE_ERROR * layout.size * traces
-        )
+        sums = _TILE_ERROR * layout.size * traces
+        if self._on_gpu:
+            sums = _split_error(layout.size) * count * self.diagonal
         return rows * (len(layout.columns) * EPSILON**2), sums
 
-    def error(self, raw_root: Floats, enough: float) -> float:
+    def error(self, raw_root: Floats, enough: float, diagonal: Floats | float = 0.0) -> float:
         """A bound on the relative error of any standard error, given the root of H⁻¹.
 
-        It is sharpened only as far as is needed to show that it is `enough`. NaN proves nothing.
+        The root may have further columns, with one entry each in the rows of `diagonal`. The bound
+        is sharpened only as far as is needed to show that it is `enough`. NaN proves nothing.
         """
-        rows, sums = self._errors
         variances = np.einsum("ij,ij->i", raw_root, raw_root)
-        rest, frobenius = float(sums @ variances), math.sqrt(rows @ variances)
-        if frobenius + rest <= enough or not frobenius < enough * math.sqrt(len(rows)):
-            return frobenius + rest
-        scaled = np.sqrt(rows)[:, None] * raw_root / frobenius
-        return frobenius * math.sqrt(np.linalg.norm(scaled.T @ scaled)) + rest
+
+        def squared_norm(weights: Floats, wanted: float) -> float:
+            """Of the root with its rows scaled by √weights: Frobenius's, or else a closer bound."""
+            square = float(weights @ variances)
+            if wanted < square < wanted * raw_root.shape[1]:
+                scaled = np.sqrt(weights / square)[:, None] * raw_root
+                square *= float(np.linalg.norm(scaled.T @ scaled))
+            return square + float((weights * diagonal**2).max())
+
+        rows, sums = self._errors
+        rest = squared_norm(sums, enough / 10)
+        return math.sqrt(squared_norm(rows, (enough - rest) ** 2)) + rest
 
     def factorisation_error(self, root: DoubleDouble, sizes: Floats, enough: float) -> float:
         """`error`, for a root found in double-double from columns of these squared `sizes`."""
-        own = 8 * DD_EPSILON * len(sizes) ** 2 * float(sizes @ (root.hi**2).sum(axis=1))
-        return own + self.error(self.coordinates.to_raw(root).hi, enough - own)
+        columns = root.thin() if isinstance(root, Bordered) else root
+        own = 8 * DD_EPSILON * len(sizes) ** 2 * float(sizes @ (columns.hi**2).sum(axis=1))
+        raw = self.coordinates.to_raw(columns).hi
+        if isinstance(root, Bordered):
+            return own + self.error(raw[:, :-1], enough - own, raw[:, -1])
+        return own + self.error(raw, enough - own)
 
     def raw_root(self, root: Numbers, digits: int = 12) -> Numbers:
         """A root of H⁻¹ over the raw coefficients, in doubles if variances then keep `digits`.

@@ -220,7 +220,7 @@ class BorderedCholesky(PreciseCholesky):
         self.shrinkage = cast(Floats, LowRank(own, left, units))
         self.shrunk = cast(Floats, LowRank(own**2, left, left))
         sizes = quadratic.magnitudes + penalty
-        self.error = quadratic.sums.factorisation_error(root.thin(), sizes, limit)
+        self.error = quadratic.sums.factorisation_error(root, sizes, limit)
 
 
 class Revealing(System):

@@ -109,7 +109,8 @@ class Objective:
         self.layout = Layout(model)
         _check_memory(self.layout)
         survey = Survey.of(self.layout)
-        totals, *moments = rows.fold(partial(passes.together, (task, survey.task)), passes.add)
+        tasks = partial(passes.together, (task, passes.on_gpu, survey.task))
+        totals, self._on_gpu, *moments = rows.fold(tasks, passes.add)
         if not np.isfinite(totals).all():
             raise Failure("non_finite", "the sums over the rows overflow")
         self.all_rows, self.n, self.weight = int(totals[0]), int(totals[1]), float(totals[2])
@@ -166,7 +167,7 @@ class Objective:
         precise: bool = False,
     ) -> Quadratic:  # fmt: skip
         coordinates, precise = self.coordinates, precise or self.precise
-        sums = Sums(coordinates, products[1:]) if products.shape[0] > 1 else None
+        sums = Sums(coordinates, products[1:], self._on_gpu) if products.shape[0] > 1 else None
         if sums and not self._balanced:
             coordinates.balance(sums.diagonal)
             self._balanced = True

@@ -189,3 +189,16 @@ def test_rounding_the_root_of_a_penalty_changes_no_fit_by_more_than_rounding():
     )
     assert rounded.edf == pytest.approx(plain.edf, abs=1e-12)
     assert rounded.fitted == pytest.approx(plain.fitted, abs=1e-12)
+
+
+@pytest.mark.parametrize("far", [1e9, -1e12, 1e14, 1e20, 9.97e36])
+def test_a_knot_far_from_the_rest_costs_no_digits_or_is_refused(far):
+    x = np.append(X[:-1], far)
+    given = problem(natural(knots=sorted([0, 2, 4, 6, far])), data={"x": x}, predict=None)
+    try:
+        result = engines.solve(given)
+    except LimitError:
+        assert far > 1e12
+    else:
+        if result.status == "ok" or far < 1e12:
+            assert_matches_reference(given, result, ["fitted", "edf", "standard_errors"])

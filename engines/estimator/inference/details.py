@@ -100,7 +100,7 @@ class FitDetails:
         coordinates, theta = self._coordinates, to_double(self._fit.solution.theta)
         means = working_means(self._fit)
         return [
-            block.declared(means[own]) @ theta[own]
+            block.coefficients(theta[own], means[own])
             for block, own in zip(coordinates.blocks, coordinates.columns, strict=True)
         ]
 

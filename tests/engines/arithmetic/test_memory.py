@@ -12,20 +12,27 @@ from exactgam import GAM
 from exactgam.errors import LimitError
 
 resource.setrlimit(resource.RLIMIT_AS, (6 * 10**9, 6 * 10**9))
-g = np.arange(20_000) % 9_900
-try:
-    GAM(formula='y ~ s(g, bs="re")').fit({"g": g, "y": np.sin(np.arange(20_000.0))})
-except LimitError as error:
-    print(error)
+rows = np.arange(20_000)
+data = {"g": rows % 9_900, "h": (rows % 980).astype(str), "x": np.cos(rows), "y": np.sin(rows)}
+model = GAM(formula='y ~ s(g, bs="re", sp=1)').fit(data)
+print(len(model.predict(data)), len(model.coef_[0]))
+for job in (model.summary, lambda: GAM(formula="y ~ s(x, by=h)").fit(data)):
+    try:
+        job()
+    except LimitError as error:
+        print(error)
 """
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
-def test_a_fit_past_the_limit_of_the_process_is_refused_before_it_starts():
+def test_a_job_past_the_limit_of_the_process_is_refused_before_it_starts():
     done = subprocess.run(
         [sys.executable, "-c", LIMITED], capture_output=True, text=True, check=True
     )
-    assert "9,901 coefficients needs about" in done.stdout
+    sizes, summary, fit = done.stdout.splitlines()
+    assert sizes == "20000 9900"
+    assert summary.startswith("with 9,901 coefficients, this result needs about")
+    assert "coefficients, this fit needs about" in fit
 
 
 @pytest.mark.parametrize(
