@@ -1,4 +1,17 @@
-"""Float64 fits. Independent of `exactgam.reference` by design."""
+"""Fits in floating point, to 12 digits. They share no code with `exactgam.reference`.
+
+Start at `fitting`, the one path that every fit takes. It draws on these, from the bottom up:
+
+- `arithmetic`: double-double and structured matrices.
+- `design`: from a model's terms to raw columns, working coordinates and diagonal penalties.
+- `devices` and `data`: the sums over the rows, on the CPU or CUDA, in memory or through Dask.
+- `families`: each family's deviance and its derivatives.
+- `solvers`: the factorisations, Newton's method and the choice of λ.
+
+From a fit, `predictor` evaluates the function, `readings`, `term_tests` and `smoothness` give its
+statistics, `certificate` proves its accuracy, and `answer` writes a `Result`. `estimator` is the
+scikit-learn interface, and `smoothing_spline` the O(n) path for a knot at every x.
+"""
 
 from exactgam.engines import devices
 from exactgam.problem import Options, Problem

@@ -94,7 +94,7 @@ class Fit:
         """For each term, in its declared basis."""
         coordinates, theta = self.objective.coordinates, self.solution.theta
         blocks = zip(coordinates.blocks, coordinates.columns, strict=True)
-        return [to_double(block.to_declared @ theta[own]) for block, own in blocks]
+        return [block.coefficients(theta[own]) for block, own in blocks]
 
     @property
     def deviance(self) -> float:

@@ -177,7 +177,7 @@ def cholesky(matrix: DoubleDouble) -> DoubleDouble:
     factor = matrix.map(lambda part: part.copy())
     if not double_double_kernels.cholesky(factor.hi, factor.lo):
         raise np.linalg.LinAlgError("the matrix is not positive definite")
-    return factor.map(np.triu)
+    return factor
 
 
 def invert_upper(upper: DoubleDouble) -> DoubleDouble:

@@ -76,7 +76,7 @@ def square_root(ah: float, al: float) -> tuple[float, float]:
 
 @kernel
 def cholesky(ah: Floats, al: Floats) -> bool:
-    """Overwrite A's upper triangle with R, where A = RᵀR; False if A is not positive definite.
+    """Overwrite A with the upper triangular R, where A = RᵀR; False if there is none.
 
     A zero of R costs nothing, so a diagonal block that comes first is eliminated quickly.
     """
@@ -86,6 +86,7 @@ def cholesky(ah: Floats, al: Floats) -> bool:
             return False
         rh, rl = square_root(ah[k, k], al[k, k])
         sh, sl = reciprocal(rh, rl)
+        ah[k, :k], al[k, :k] = 0.0, 0.0
         for j in range(k, size):
             ah[k, j], al[k, j] = add_product(0.0, 0.0, ah[k, j], al[k, j], sh, sl)
         for i in range(k + 1, size):

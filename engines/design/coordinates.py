@@ -63,12 +63,16 @@ class Coordinates:
         term, and multiply the roundings of all its other rows. None undoes the balance.
         """
         self._steps, size = [self._map], self.layout.size
+        if diagonal is None:
+            return
         movable = [
-            (block, self.layout.columns[j])
-            for j, block in enumerate(self.blocks)
-            if j != self.layout.diagonal_term and block.raw_constant.sum() > 1
+            (block, own)
+            for j, (block, own) in enumerate(zip(self.blocks, self.layout.columns, strict=True))
+            if diagonal[own].min() < 1e-3 * diagonal[own].max()
+            and j != self.layout.diagonal_term
+            and block.raw_constant.sum() > 1
         ]
-        if diagonal is None or not movable:
+        if not movable:
             return
         shares, nulls = np.zeros((2, len(movable), size))
         for row, (block, own) in enumerate(movable):

@@ -239,6 +239,6 @@ def leading_eigenvectors(
         if outside(vectors, before) < 2e-14:
             return vectors[:, :count], magnitudes[order]
     raise LimitError(
-        f"double-double cannot resolve {count} eigenvectors on these knots, as when one is very far "
-        "from the rest: lower k or m, or transform the variable"
+        f"double-double cannot resolve {count} eigenvectors on these knots, as when one is "
+        "very far from the rest: lower k or m, or transform the variable"
     )

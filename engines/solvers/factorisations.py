@@ -16,7 +16,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic import double_double_kernels
-from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Integers, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     cholesky,
@@ -26,6 +26,7 @@ from exactgam.engines.arithmetic.double_double import (
     to_double,
     to_double_double,
 )
+from exactgam.engines.arithmetic.simd import two_sum
 from exactgam.engines.arithmetic.structured import Bordered, LowRank
 from exactgam.engines.solvers.error_bound import Sums
 from exactgam.result import Status
@@ -77,7 +78,7 @@ class Quadratic:
     @cached_property
     def target(self) -> Numbers:
         """b, for which the minimiser solves Hθ = b."""
-        return self.score + self.gram @ self.origin
+        return self.score + self.gram @ self.origin if to_double(self.origin).any() else self.score
 
     @property
     def squared_residual(self) -> float:
@@ -179,13 +180,16 @@ class PreciseCholesky(Cholesky):
 
     def __init__(self, quadratic: Quadratic, penalty: Floats, limit: float) -> None:
         assert quadratic.sums is not None
-        gram, every = quadratic.sums.gram, np.arange(len(penalty))
-        # With the sparsest columns first, the blocks of a factor or of a `by` cost little.
-        order = np.argsort(np.count_nonzero(gram.hi, axis=0), kind="stable")
-        h = gram.map(lambda part: part.take(order, 0).take(order, 1))
-        h[every, every] += penalty[order]
+        h = quadratic.sums.gram.map(np.copy)
+        order: slice | Integers = slice(None)
+        h.hi.flat[:: len(penalty) + 1], rest = two_sum(h.diagonal(), penalty)
+        h.lo.flat[:: len(penalty) + 1] += rest
+        if len(penalty) > 100:  # With the sparsest columns first, a factor or a `by` costs little.
+            order = np.argsort(np.count_nonzero(h.hi, axis=0), kind="stable")
+            h = h[np.ix_(order, order)]
         factor = cholesky(h)
-        root = invert_upper(factor)[order.argsort()]
+        root = invert_upper(factor)
+        root[order] = root.map(np.copy)
         self._set(penalty, root, 2 * float(np.log(factor.hi.diagonal()).sum()))
         self.error = quadratic.sums.factorisation_error(root, quadratic.magnitudes + penalty, limit)
 
@@ -315,11 +319,11 @@ class Revealing(System):
         # The residual in t is a difference where the penalty rules, and else the penalty's pull.
         pivots, pull = self._pivots.hi[seen], (self._rough @ t @ self._rough)[seen]
         residual = np.where(pivots > self._weights[seen], pull, target[seen] - pivots * t[seen])
-        deviance = float((residual**2 / pivots).sum())
+        deviance = float((residual / pivots * residual).sum())
         if q.spread is not None:  # Such a deviance is a sum of squares only very near the data.
             near = q.rows == self.data_rank and deviance < 1e-16 * pivots.min(initial=1.0)
             return theta, deviance if near else max(q.at(theta), 0.0)
         if q.rows > self.data_rank:
-            deviance += max(q.deviance - float((y.hi[seen] ** 2 / pivots).sum()), 0.0)
+            deviance += max(q.deviance - float((y.hi[seen] / pivots * y.hi[seen]).sum()), 0.0)
         deviance -= 2 * float(y.hi[unseen] @ (t - start.hi)[unseen])
         return theta, max(deviance, 0.0)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data import passes
-from exactgam.engines.solvers import family_passes, separation
+from exactgam.engines.solvers import family_passes, separation, whitening
 from exactgam.engines.solvers.factorisations import Failure, Quadratic
 from exactgam.engines.solvers.newton import Jammed, Step, iterate, take
 from exactgam.engines.solvers.objective import ACCURATE, USABLE, Objective, Solution
@@ -135,7 +135,7 @@ def minimise(
             return solution
         objective.refine(inner(solution) if inner else solution)
         solution = Solution(*solution.system.solve(objective.quadratic), solution.system)
-        return inner(solution) if inner else solution
+        return inner(solution) if inner else whitening.with_true_deviance(objective, solution)
     with suppress(Jammed):
         return _newton(objective, penalty, limit, tolerance, inner)
     _through_barrier(objective, penalty, inner)

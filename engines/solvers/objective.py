@@ -214,7 +214,9 @@ class Objective:
             family_passes.expansion, self.precise, c, self.start, fisher
         )
         self.remote |= bool(remote)
-        quadratic = self._quadratic(theta, products, float(deviance), float(scores**2 / weights))
+        quadratic = self._quadratic(
+            theta, products, float(deviance), float(scores / weights * scores)
+        )
         if not isinstance(excess, float):
             quadratic = replace(quadratic, excess=self.quadratic_of(excess).gram)
         if fisher:

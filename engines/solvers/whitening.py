@@ -5,15 +5,18 @@ supply. But a root K of the H⁻¹ from those sums is nearly right. So the rows 
 size, their Gram matrix is accurate in doubles, and it tells how K must be corrected.
 """
 
+from dataclasses import replace
+from typing import TypeGuard
+
 import numpy as np
 from scipy.linalg import lapack
 
-from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.arrays import EPSILON, Floats, Numbers
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.solvers.factorisations import Failure, Revealing, System
-from exactgam.engines.solvers.objective import Objective
+from exactgam.engines.solvers.objective import Objective, Solution
 from exactgam.engines.solvers.subspaces import Derived
 
 
@@ -29,9 +32,24 @@ def _whitened_gram(
     return (chunk.device.host(rows @ rows.T),)
 
 
+def _is_inexact(system: System) -> TypeGuard[Revealing]:
+    return isinstance(system, Revealing) and system.correctable and system.error > 1e-13
+
+
+def with_true_deviance(objective: Objective, solution: Solution) -> Solution:
+    """A least-squares solution, with its deviance from the rows if the sums give it less well."""
+    if not _is_inexact(system := solution.system):
+        return solution
+    objective.refine(solution)
+    direct = objective.quadratic.deviance
+    # A residual from the rows errs by a rounding of y.
+    better = direct * system.error**2 > objective.first.deviance * EPSILON**2
+    return replace(solution, deviance=direct) if better else solution
+
+
 def corrected(objective: Objective, system: System) -> System:
     """H at the Fisher weights to 12 digits, given its factorisation at the latest expansion."""
-    if not (isinstance(system, Revealing) and system.correctable and system.error > 1e-13):
+    if not _is_inexact(system):
         return system
     c = None if objective.gaussian else objective.raw(objective.quadratic.origin)
     (gram,) = objective.sum(_whitened_gram, c, objective.coordinates.to_raw(system.root))

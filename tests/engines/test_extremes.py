@@ -202,3 +202,16 @@ def test_a_knot_far_from_the_rest_costs_no_digits_or_is_refused(far):
     else:
         if result.status == "ok" or far < 1e12:
             assert_matches_reference(given, result, ["fitted", "edf", "standard_errors"])
+
+
+@pytest.mark.parametrize("size", [1e-160, 1e160])
+def test_weights_whose_squares_are_beyond_doubles_are_not_taken_for_drift(size):
+    data = {"v": [0, 1, 2, 4], "y": [1, 3, 2, 4], "w": [size, 3 * size, size, size]}
+    given = problem(LINE, data=data, rows=4, weights="w", predict=None)
+    assert_matches_reference(given, engines.solve(given), ["fitted", "edf", "rss"])
+
+
+def test_a_smoothing_spline_with_a_far_row_has_its_rss():
+    data = {"x": [0, 0.2, 0.4, 0.5, 0.7, 0.9, 1e12], "y": [1, 2, 5, 3, 4, 1, 2]}
+    given = problem(natural(lam=0.001, knots=None), data=data, rows=7, predict=None)
+    assert_matches_reference(given, engines.solve(given), ["fitted", "edf", "rss", "gcv"])

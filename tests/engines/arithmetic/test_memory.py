@@ -15,7 +15,7 @@ resource.setrlimit(resource.RLIMIT_AS, (6 * 10**9, 6 * 10**9))
 rows = np.arange(20_000)
 data = {"g": rows % 9_900, "h": (rows % 980).astype(str), "x": np.cos(rows), "y": np.sin(rows)}
 model = GAM(formula='y ~ s(g, bs="re", sp=1)').fit(data)
-print(len(model.predict(data)), len(model.coef_[0]))
+print(len(model.predict(data)), len(model.coef_))
 for job in (model.summary, lambda: GAM(formula="y ~ s(x, by=h)").fit(data)):
     try:
         job()
@@ -30,7 +30,7 @@ def test_a_job_past_the_limit_of_the_process_is_refused_before_it_starts():
         [sys.executable, "-c", LIMITED], capture_output=True, text=True, check=True
     )
     sizes, summary, fit = done.stdout.splitlines()
-    assert sizes == "20000 9900"
+    assert sizes == "20000 9901"
     assert summary.startswith("with 9,901 coefficients, this result needs about")
     assert "coefficients, this fit needs about" in fit
 
