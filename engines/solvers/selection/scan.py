@@ -18,6 +18,9 @@ from exactgam.engines.solvers.selection.search import FEW_ROWS, MARGIN, MAX_STEP
 _HOPE = 3.0
 """A point this far above the best may still lead to a better one, once all the λ have moved."""
 
+_ROUGH = ((-3, 20), (-6, 4), (-12, 4), (-24, 1))
+"""Further starts: a shift of every ρ, and the most rows to a coefficient at which it is tried."""
+
 
 def rise(point: Point, score: Score, k: int, factors: Floats) -> Floats:
     """How much the criterion of a point's working model rises if λₖ is multiplied by each factor.
@@ -75,7 +78,9 @@ def _landmarks(
         places, own = grid[side], heights[side]
         (beyond,) = (np.maximum.accumulate(own) > own + 0.02).nonzero()
         if len(beyond) and own[floor := beyond[own[beyond].argmin()]] < _HOPE:
-            floors.append((places[floor], own[floor]))
+            # Between the grid's points, a parabola goes lower by up to this.
+            around = own[floor - 1 : floor + 2]
+            floors.append((places[floor], own[floor] - min(around.max() - own[floor], 1) / 4))
         for level in levels if len(side) else ():
             last = min((own > level * _HOPE).nonzero()[0], default=-1)
             if abs(places[last] - best) > 1.5 and own[last] > 1e-3:
@@ -196,21 +201,21 @@ class _Surroundings:
             grid, heights = (np.concatenate(parts) for parts in zip(*line, strict=True))
             floors, slopes = _landmarks(grid, heights, x[k], [0.5] if plenty else [0.125, 0.5, 1])
             for place, height in floors:
-                if not self.faithful and height < self.doubt:
+                if height < self.doubt:
                     yield _moved(x, k, place)
             probes += [(k, place) for place in (*(place for place, _ in floors), *slopes)]
         if count == 1 or self.size > 300:
             return
         for k, place in dict.fromkeys(probes):
             yield from self._probe(k, place)
-        if search.objective.n <= 4 * self.size:  # All the terms together may nearly interpolate.
-            shifts = [-3, -6] if search.score.marginal else [-3, -6, -12]
-            for shift in [*shifts, -24] if search.objective.n <= self.size else shifts:
-                rough = np.append(search.start[:count] + shift, x[count:])
-                if not self.faithful:
-                    yield rough
-                elif trial := search.attempt(rough, False, self.best):
-                    yield from self._settled(trial)
+        # With few rows, the terms may together follow what none of them can alone.
+        shifts = [shift for shift, most in _ROUGH if search.objective.n <= most * self.size]
+        for shift in shifts[: 2 if search.score.marginal else None]:
+            rough = np.append(search.start[:count] + shift, x[count:])
+            if not self.faithful and len(shifts) > 1:
+                yield rough
+            elif trial := self._anchor(rough):
+                yield from [rough] if self.exact and self.left_out else self._settled(trial)
 
 
 def _deeper(search: Search, best: Trial, separated: bool) -> Trial | None:

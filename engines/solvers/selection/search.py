@@ -235,6 +235,10 @@ class Search:
         last, before, earlier, measured = here.x, here.jet.hessian, math.inf, False
         for count in range(MAX_STEPS):
             self.objective.report(f"choosing λ, step {count + 1}")
+            # Deep in separation the criterion has kinks, and nothing that is worth finding.
+            suspect = count % 12 == 11 or (count % 3 == 2 and here.point.solution.deviance < 0.01)
+            if here.point.exact and suspect and self.separates(here, arrived=False):
+                return here
             gradient = here.jet.gradient
             hessian = self.exact_hessian(here) if measured else here.jet.hessian
             step = self._step(here, hessian, held)
@@ -278,8 +282,11 @@ class Search:
                     self.objective.restart()
             x, smoother = further, 2 * smoother
 
-    def separates(self, trial: Trial) -> bool:
-        """Whether a trial has run to separation: a smaller λ only drives more means to 0 or 1."""
+    def separates(self, trial: Trial, arrived: bool = True) -> bool:
+        """Whether a trial has run to separation: a smaller λ only drives more means to 0 or 1.
+
+        A descent that has not yet `arrived` is given up only once those means are all but there.
+        """
         point, objective = trial.point, self.objective
         if not objective.model.distribution.response.closed:
             return False
@@ -290,10 +297,12 @@ class Search:
         suspects += [sizes > 0] * bool(objective.n <= FEW_ROWS and not running.all())
         for suspect in suspects:
             if separation.recedes(objective, point.solution.theta, point.motion @ (-1.0 * suspect)):
+                if not arrived:
+                    return bool(sizes[suspect].sum() < 0.02)
                 # Rows may recede at a true minimum too, as for a random effect's level of zeros.
                 rougher = trial.x - 4.0 * np.append(suspect, [0] * bool(self.parameter))
                 there = self.attempt(rougher, True, trial)
                 self.resume(trial)
                 rises = there is not None and there.jet.value > trial.jet.value + 0.2
-                return not rises or point.solution.deviance < 0.1
+                return not rises or point.solution.deviance < 0.1 or sizes[suspect].sum() < 0.02
         return False

@@ -88,7 +88,10 @@ def test_a_fixed_lambda_stays():
 @pytest.mark.parametrize(
     ("family", "criterion", "seed"),
     [
-        *(("gaussian", "gcv_per_term", seed) for seed in (27, 49, 203, 222, 254, 271, 288)),
+        *(
+            ("gaussian", "gcv_per_term", seed)
+            for seed in (27, 49, 203, 222, 254, 271, 10216, 10292)
+        ),
         ("gaussian", "reml", 113),
         ("poisson", "ubre", 42),
     ],

@@ -150,3 +150,14 @@ def test_a_random_effect_with_a_level_of_zeros_has_a_true_minimum():
     fitted = fit(given.model, rows_of(given), Options(select="reml"))
     assert fitted.converged
     assert 1e-3 < fitted.model.lambdas[0] < 1
+
+
+@pytest.mark.parametrize("seed", range(2, 6))
+def test_on_forty_binary_rows_a_fit_interpolates_just_if_it_says_so(seed):
+    random = np.random.default_rng(seed)
+    x, z = random.random((40, 2)).T
+    data = {"x": x, "z": z, "y": 1.0 * (random.random(40) < 1 / (1 + np.exp(2 - 4 * x)))}
+    terms = [natural(name, knots=np.quantile(data[name], np.arange(10) / 9)) for name in "xz"]
+    given = Problem.parse({"data": data, "response": "y", "family": "binomial", "terms": terms})
+    fitted = fit(given.model, rows_of(given), Options(select="ubre"))
+    assert fitted.converged == (fitted.deviance > 1)
