@@ -14,6 +14,7 @@ from exactgam.errors import InputError
 from exactgam.values import meaning
 from exactgam.values.cells import Text, as_cells, raw_column
 from exactgam.values.columns import number_column
+from exactgam.values.dates import kind_of_time
 from exactgam.values.levels import Level, sorted_levels
 from exactgam.values.numbers import NUMBER, exact, is_number, shown
 
@@ -78,8 +79,8 @@ def _write_out_levels(keys: dict[str, Any]) -> None:
 
     def labels(name: str) -> list[Level]:
         for table in (keys[key] for key in ("data", "predict") if key in keys):
-            # In a table file, 1,5 and true were numbers, even as levels.
-            if isinstance(table[name], Text):
+            # In a table file, 1,5 and true were numbers, even as levels. Dates were labels.
+            if isinstance(table[name], Text) and not kind_of_time(table[name].cells.values[0]):
                 with suppress(InputError):
                     table[name] = number_column(name, table[name])
         return meaning.labels_in(name, as_cells(raw_column(name, keys["data"][name])))

@@ -112,3 +112,11 @@ def test_a_table_gives_the_levels_for_a_list_of_lambdas(tmp_path):
     assert load(keys).lambdas == (1, 2)
     with pytest.raises(InputError, match="one for each `by` level"):
         load(keys | {"terms": [term | {"lambda": [1, 2, 3]}]})
+
+
+def test_dates_in_a_table_are_levels_under_format_1(tmp_path):
+    (tmp_path / "t.csv").write_text("x,day,y\n0,2020-02-01,1\n1,2020-01-01,2\n")
+    term = {"basis": "linear", "x": "x", "by": "day"}
+    keys = {"data": tmp_path / "t.csv", "response": "y", "terms": [term]}
+    (term,) = load(keys | {"format": "exactgam-problem/1"}).terms
+    assert term.by_levels == ("2020-01-01", "2020-02-01")
