@@ -31,11 +31,12 @@ report <- function(...) {
   expressions <- c(...)
   for (key in names(expressions)) {
     case$values[[key]] <- expressions[[key]]
-    case$reply[[key]] <- tryCatch(as.double(peek(expressions[[key]])), error = function(e) {
+    value <- tryCatch(as.double(peek(expressions[[key]])), error = function(e) {
       if (key == "fitted") run("%s", expressions[[key]]) # fails again, at the end of the snippet
       case$errors[[key]] <- conditionMessage(e)
       NULL
     })
+    if (length(value)) case$reply[[key]] <- value
   }
 }
 

@@ -15,7 +15,7 @@ _NOT_CONVERGED = (
 _NO_MINIMISER = (
     r"(?<!comma.)(?<!tab.)(?<!space.)separa(tion|ble|ted)|numerically [01]|perfect(ly)? predict"
     r"|no (finite )?(minim|maxim|optim|solution|MLE)|(does|may) not exist"
-    r"|infinite (coef|estimate|param)|be infinite|unbounded|boundary"
+    r"|infinite (coef|estimate|param)|be infinite|unbounded|boundary|too close to 0 or 1"
 )
 _RANK_LOST = r"rank.?defici|(?<!non-)(?<!non)singular\b|ill.?condition|not of full rank|collinear"
 
@@ -26,7 +26,7 @@ _ABOUT = {
         ("fitted", "predicted", "components", "coefficients", "intercept"), _OF_THE_FIT
     ),
     **dict.fromkeys(("choice", "estimate", "scale", "shape"), _NOT_CONVERGED),
-    **dict.fromkeys(("edf", "term_edf", "standard_errors"), _RANK_LOST),
+    **dict.fromkeys(("edf", "term_edf", "standard_errors"), _OF_THE_FIT),
 }
 """For each topic of a grade, the words of a warning that bears on it."""
 

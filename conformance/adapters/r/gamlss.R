@@ -30,7 +30,7 @@ fit <- scripted(function(problem, options) {
   run("model <- gamlss(y ~ %s%s, family = %s, data = d%s,\n  %s)", smooth,
       if (length(problem$offset)) " + offset(o)" else "", family,
       if (length(problem$weights)) ", weights = w" else "",
-      "c.crit = 1e-10, cc = 1e-10, bf.tol = 1e-10, trace = FALSE")
+      "c.crit = 1e-10, cc = 1e-10, bf.tol = 1e-10, n.cyc = 5, cyc = 20, bf.cyc = 5, trace = FALSE")
   if (isFALSE(peek("model$converged"))) not_converged()
   # It chooses the number of intervals, and spreads them over the range of x plus 1% at each end.
   intervals <- length(peek("getSmo(model)$coef")) - term$degree

@@ -10,7 +10,7 @@ description <- list(
   capabilities = list(
     matrices = TRUE, bases = c("natural", "linear", "factor"), select = I("reml"),
     families = list(gaussian = I("identity"), binomial = I("logit"), poisson = I("log")),
-    intercept = I(TRUE)
+    intercept = I(TRUE), zero_weights = FALSE # it overwrites the response of such a row
   ),
   conventions = I("local_optimum"),
   sources = list(local_optimum = "?gam.selection")
