@@ -114,7 +114,8 @@ class Sums:
             if wanted < square < wanted * raw_root.shape[1]:
                 scaled = np.sqrt(weights / square)[:, None] * raw_root
                 square *= float(np.linalg.norm(scaled.T @ scaled))
-            return square + float((weights * diagonal**2).max())
+            # A weight is infinite where no bound is known, and must not meet an absent entry.
+            return square + float((np.where(diagonal, weights, 0.0) * diagonal**2).max())
 
         rows, sums = self._errors
         rest = squared_norm(sums, enough / 10)
