@@ -53,6 +53,33 @@ def _locate(spans: Any, left: int, t: Floats, n: Any, found: Integers) -> None:
 
 
 @kernel
+def _cubic(
+    spans: Any, table: Floats, factor: Any, t: Floats, t_lo: Floats, found: Integers, n: Any,
+    first: Integers, values: Floats,
+) -> Any:  # fmt: skip
+    """Cubic B-splines in doubles, at rows strictly inside a span, which get −1 in `found`.
+
+    This is the usual case of `expand`, in a short loop. No row is left after the count it returns.
+    """
+    left, last, skip = factor.span, factor.span + factor.spans - 1, factor.skip
+    start, end_of_rest = factor.bernstein - 16 * left, np.uint64(0)
+    for r in range(n):
+        i, x, x_lo = found[r], t[r], t_lo[r]
+        span = spans[np.uint64(i)]
+        if not left < i < last or x == span.origin:
+            end_of_rest = r + np.uint64(1)
+            continue
+        end, k, rate = spans[np.uint64(i + 1)], start + 16 * i, span.rate
+        u = splat(((x - span.origin) + (x_lo - span.origin_lo)) * rate)
+        v = splat(((end.origin - x) + (end.origin_lo - x_lo)) * rate)
+        value, square = fma(load(table, k + 12), u, load(table, k + 8) * v), v * v
+        value = fma(fma(value, u, load(table, k + 4) * square), u, load(table, k) * (square * v))
+        first[r], found[r] = span.first + skip, -1
+        store(values, 4 * int(np.int64(r)), value)
+    return end_of_rest
+
+
+@kernel
 def expand(
     plan: Plan, x: Floats, x_lo: Floats, begin: int, rows: int, precise: bool,
     start: Integers, hi: Floats, lo: Floats, work: Floats,
@@ -98,7 +125,13 @@ def expand(
                         )
                 _locate(spans[left : left + factor.spans], left, t, n, found)
                 inside, last = factor.bernstein - factor.table, left + factor.spans - 1
-                for r in range(n):
+                usual = degree == 3 and inside > 0 and not precise
+                left_over = (
+                    _cubic(spans, table, factor, t, t_lo, found, n, first, hi[at:]) if usual else n
+                )
+                for r in range(left_over):
+                    if usual and found[r] < 0:
+                        continue
                     i = found[r]
                     while t_lo[r] < spans[i].origin_lo and t[r] == spans[i].origin and i > left:
                         i -= 1
@@ -109,14 +142,9 @@ def expand(
                     if inside > 0 and not precise and left < i < last:
                         end, k = spans[np.uint64(i + 1)], k + inside
                         v = splat(((end.origin - t[r]) + (end.origin_lo - t_lo[r])) * span.rate)
-                        if degree == 3:
-                            vh, square = fma(load(table, k + 12), u, load(table, k + 8) * v), v * v
-                            vh = fma(vh, u, load(table, k + 4) * square)
-                            vh = fma(vh, u, load(table, k) * (square * v))
-                        else:
-                            vh, power = load(table, k + 4 * degree), v
-                            for j in range(k + 4 * degree - 4, k - 4, -4):
-                                vh, power = fma(vh, u, load(table, j) * power), power * v
+                        vh, power = load(table, k + 4 * degree), v
+                        for j in range(k + 4 * degree - 4, k - 4, -4):
+                            vh, power = fma(vh, u, load(table, j) * power), power * v
                     elif precise or inside > 0:  # Beyond its domain, a B-spline's terms can cancel.
                         dh, dl = plus(t[r], 0.0, -span.origin, 0.0)
                         dh, dl = plus(dh, dl, t_lo[r], 0.0)

@@ -4,7 +4,7 @@ In doubles, each sum starts from an offset σ that is four times any value it ca
 sum s then stays within a factor 2 of its last value, so that their difference is exact, and one
 more fused multiply-add recovers what the step rounded away. Those errors are summed apart. After a
 block of rows, both go into double-double totals. The totals are thus those of the rounded rows to
-25 digits of σ, however often a value repeats, for four operations where a plain sum takes one.
+25 digits of σ, however often a value repeats, at four operations to a plain sum's one.
 """
 
 import math

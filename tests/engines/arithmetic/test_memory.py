@@ -13,7 +13,7 @@ from exactgam.errors import LimitError
 
 resource.setrlimit(resource.RLIMIT_AS, (6 * 10**9, 6 * 10**9))
 rows = np.arange(20_000)
-data = {"g": rows % 9_900, "h": (rows % 980).astype(str), "x": np.cos(rows), "y": np.sin(rows)}
+data = {"g": rows % 9_900, "h": [f"h{i % 980}" for i in rows], "x": np.cos(rows), "y": np.sin(rows)}
 model = GAM(formula='y ~ s(g, bs="re", sp=1)').fit(data)
 print(len(model.predict(data)), len(model.coef_))
 for job in (model.summary, lambda: GAM(formula="y ~ s(x, by=h)").fit(data)):
