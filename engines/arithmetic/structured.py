@@ -50,11 +50,11 @@ class Bordered(DoubleDouble):
         return matrix
 
     @cached_property
-    def hi(self) -> Floats:  # type: ignore[override]
+    def hi(self) -> Floats:
         return self._dense("hi")
 
     @cached_property
-    def lo(self) -> Floats:  # type: ignore[override]
+    def lo(self) -> Floats:
         return self._dense("lo")
 
     @property
@@ -149,7 +149,7 @@ class LowRank(NDArrayOperatorsMixin):
 def paired(weights: Floats, a: Floats | LowRank, b: Floats | LowRank) -> Floats:
     """W·(A ∘ B)·Wᵀ, where ∘ multiplies entry by entry."""
     if not (isinstance(a, LowRank) and isinstance(b, LowRank)):
-        return weights @ np.multiply(a, b) @ weights.T  # type: ignore[no-any-return]
+        return weights @ np.multiply(a, b) @ weights.T
 
     def inner(x: Floats, y: Floats) -> Floats:
         return np.array([((x[w > 0].T * w[w > 0]) @ y[w > 0]).ravel() for w in weights])

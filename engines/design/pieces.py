@@ -61,7 +61,7 @@ class Table:
     @cached_property
     def roundings(self) -> Roundings:
         """How far the values can err in doubles. Each power of u, or of 1 − u, brings five."""
-        sizes = abs(self.coefficients.hi)
+        sizes = abs(self.coefficients.hi[1:-1])  # A single power's tangents do not cancel either.
         if self.bernstein is not None or np.count_nonzero(sizes, axis=1).max() <= 1:
             return Roundings(5.0 * self.degree + bool(self.degree), of_each_value=True)
         if not self.has_one:

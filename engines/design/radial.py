@@ -226,8 +226,8 @@ def leading_eigenvectors(
             break
         last = change
     for _ in range(200):
-        image = precise(vectors)
-        rows = (image @ np.linalg.svd(image.hi, full_matrices=False).Vh.T).T.map(
+        product = precise(vectors)
+        rows = (product @ np.linalg.svd(product.hi, full_matrices=False).Vh.T).T.map(
             np.ascontiguousarray
         )
         double_double_kernels.orthogonalise(rows.hi, rows.lo, size)

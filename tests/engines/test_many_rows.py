@@ -104,3 +104,12 @@ def test_skewed_columns_are_read_once_and_the_bound_that_allows_it_is_true(skew)
     whitened = (system.root.T @ (objective.quadratic.gram @ system.root)).hi
     whitened += system.shrinkage.T @ system.shrinkage
     assert np.linalg.norm(whitened - np.eye(len(whitened)), 2) / 2 <= system.error <= 1e-12
+
+
+def test_lines_factors_and_their_products_stay_in_doubles():
+    x, z, y = np.exp(np.random.default_rng(3).normal(size=(3, 10_000)))
+    table, levels = {"x": x + 2000, "z": z, "y": y, "g": np.arange(10_000) % 3}, [0, 1, 2]
+    slopes = {"basis": "linear", "x": "z", "by": "g", "by_levels": levels}
+    terms = ({"basis": "linear", "x": "x"}, {"basis": "factor", "x": "g", "levels": levels}, slopes)
+    objective = fitted(table, *terms).objective
+    assert (objective.passes, objective.precise) == (1, False)
