@@ -11,7 +11,7 @@ import numpy as np
 
 from exactgam.engines import devices
 from exactgam.engines.arithmetic import memory
-from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.arrays import Flags, Floats, Integers, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data.inputs import Encoded, Key
 from exactgam.engines.design.bases import RowMap
@@ -71,7 +71,7 @@ class Chunk:
         """What a numeric column's doubles leave out, or None if that is nothing."""
         return self.get(key) if (key := Key(name, low=True)) in self._columns else None
 
-    def picked(self, rows: OnDevice) -> Encoded:
+    def picked(self, rows: Integers) -> Encoded:
         """Every column at some of these rows, on the host."""
         return {key: self.device.host(self.get(key)[rows]) for key in self._columns}
 

@@ -6,8 +6,9 @@ penalty is diagonal. Results are given in the *declared* coefficients of the pro
 
 1. `bases` has the records for a basis, and the place where a new one registers. The built-in ones
    are in `splines`, `columns` and `thin_plate`, which draw on `pieces` and `radial`.
-2. `kernel_plan` lays the raw columns out as the flat tables that the kernels read.
+2. `layout` puts a model's raw columns side by side, and `kernel_plan` writes them as the flat
+   tables that the kernels read.
 3. `roughness` writes each declared penalty as a sum of squares, and `eigenbasis` finds coordinates
    in which such sums are diagonal.
-4. `blocks` applies these to one term, and `coordinates` joins the terms.
+4. `spectra` applies these to one margin, `blocks` to one term, and `coordinates` joins the terms.
 """
