@@ -152,7 +152,11 @@ class Fit:
 
     def saturated(self, scale: float) -> float:
         """The log-likelihood at this scale of the model that fits every row as well as it can."""
-        points = [(self.objective.parameter, scale)]
+        objective, points = self.objective, [(self.objective.parameter, scale)]
+        if objective.gaussian and not self.model.weights:  # Then every row has the same.
+            return objective.n * float(
+                objective.likelihood.saturated(np.ones(1), np.ones(1), scale)[0]
+            )
         return float(self.objective.sum(family_passes.log_likelihoods, None, points)[0][0])
 
     @cached_property
@@ -278,11 +282,12 @@ def fit(
     with _quiet(sum(term.size for term in model.terms)):
         objective = Objective(model, rows, progress)
         # The coordinates that an infinite λ weights are gone already.
-        lambdas = np.array([0.0 if lam == math.inf else float(lam) for lam in model.lambdas])
+        given = model.lambdas
+        lambdas = np.array([0.0 if (size := float(lam)) == math.inf else size for lam in given])
         if choice:
             chosen = choose(objective, choice, lambdas)
             lambdas = chosen.lambdas
-            both = zip(chosen.changed, lambdas.tolist(), model.lambdas, strict=True)
+            both = zip(chosen.changed, lambdas.tolist(), given, strict=True)
             model = model.with_lambdas(new if changed else old for changed, new, old in both)
         if model.estimates_parameter:
             model = model.model_copy(

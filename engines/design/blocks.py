@@ -7,7 +7,7 @@ where a margin has several penalties, is a further eigenproblem solved.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
 from itertools import accumulate, pairwise
@@ -60,6 +60,10 @@ class _Copy(NamedTuple):
     tied: tuple[int, ...] = ()
 
 
+_KEPT: dict[Hashable, dict[str, object]] = {}
+"""The attributes of recent blocks, by all that they depend on."""
+
+
 class Block:
     """`to_raw` maps the term's working coordinates to its raw coefficients.
 
@@ -87,6 +91,25 @@ class Block:
         ends = list(accumulate((rows.shape[1] for rows in self.diagonals), initial=0))
         self.levels, self.size = [slice(a, b) for a, b in pairwise(ends)], ends[-1]
         self.to_raw = Sparse.block_diagonal([self._raw(copy) for copy in self._copies])
+
+    @classmethod
+    def of(cls, own: TermBasis) -> "Block":
+        """A term's block. That of a small curve is kept, since it is much of a small fit's time."""
+        margin, penalties = own.own[0], own.penalties
+        simple = len(own.margins) == 1 and not (own.is_product or own.constrained)
+        if not simple or margin.raw_size > 128 or margin.basis.polynomial_part is not None:
+            return cls(own)
+        if not all(p.margin == 0 and spectra.is_plain(p.form) for p in penalties):
+            return cls(own)
+        forms = tuple((p.form, p.lam, p.form.derivative and margin.length) for p in penalties)
+        key = (margin.basis, forms, own.recentred, own.absorbed)
+        if (known := _KEPT.get(key)) is None:
+            if len(_KEPT) >= 64:
+                _KEPT.clear()
+            known = _KEPT[key] = vars(cls(own)) | {"own": None}
+        block = cls.__new__(cls)
+        vars(block).update(known, own=own)
+        return block
 
     def _selected(self, kept: Flags | None = None) -> Sparse:
         kept = np.ones(self._size, dtype=bool) if kept is None else kept

@@ -36,7 +36,7 @@ class Coordinates:
         self.layout, self.blocks = layout, []
         for own in layout.bases:
             with within(own.term.label):
-                self.blocks.append(Block(own))
+                self.blocks.append(Block.of(own))
         ends = list(accumulate((block.size for block in self.blocks), initial=int(model.intercept)))
         self.columns, self.size = [slice(a, b) for a, b in pairwise(ends)], ends[-1]
         maps = [_INTERCEPT] * model.intercept + [block.to_raw for block in self.blocks]

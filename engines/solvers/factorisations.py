@@ -194,8 +194,14 @@ class PreciseCholesky(Cholesky):
         self.error = quadratic.sums.factorisation_error(root, quadratic.magnitudes + penalty, limit)
 
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
-        theta = self.root @ (quadratic.precise.target @ self.root)
-        return theta, max(quadratic.precise.at(theta), 0.0)
+        q = quadratic.precise
+        theta = self.root @ (whitened := q.target @ self.root)
+        if to_double(q.origin).any():
+            return theta, max(q.at(theta), 0.0)
+        # From the origin, the objective falls by bᵀH⁻¹b.
+        explained, rough = to_double_double(whitened @ whitened), to_double(theta) ** 2
+        objective = float((q.deviance - explained.hi) - explained.lo)
+        return theta, max(objective - float(self.penalty @ rough), 0.0)
 
 
 class BorderedCholesky(PreciseCholesky):

@@ -93,7 +93,7 @@ class _FocusedSearch(Search):
         self.low, self.high = search.low[:count], search.high[:count]
 
     def at(self, x: Floats, solution: Solution, exact: bool = True) -> Trial:
-        _, jet, point = super().at(x, solution, exact)
+        _, jet, point, _ = super().at(x, solution, exact)
         # The jet's value is counted from the latest expansion, and must be from a fixed point.
         back = self.objective.coordinates.pull_back(self._moved.hi) @ to_double(
             point.expansion.origin

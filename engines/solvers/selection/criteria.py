@@ -68,12 +68,17 @@ class Score:
 
     def __call__(self, parts: Parts[Number]) -> Number:
         """The score, and NaN where it has none. GCV stands in for leave-one-out CV."""
+        misfit, complexity = self.terms(parts)
+        return misfit + complexity
+
+    def terms(self, parts: Parts[Number]) -> tuple[Number, Number]:
+        """The score's two terms: one that rises with every λ, and one that falls."""
         if self.marginal:
-            return self.misfit(parts.penalised, parts.nullity) + parts.determinants * 0.5
+            return self.misfit(parts.penalised, parts.nullity), parts.determinants * 0.5
         if self.name == "ubre":
-            return parts.deviance * 0.5 + parts.residual_df * -self.gamma
+            return parts.deviance * 0.5, parts.residual_df * -self.gamma
         spare = parts.residual_df * (self.gamma / self.n) + (1 - self.gamma + 1e-150)
-        return log(parts.deviance + self.floor) * (self.n / 2) + log(spare) * -self.n
+        return log(parts.deviance + self.floor, self.n / 2), log(spare, -self.n)
 
     def misfit(self, penalised: Number, nullity: int) -> Number:
         """REML or ML without its determinants, at the best scale.
@@ -82,7 +87,7 @@ class Score:
         """
         if self.known_scale:
             return penalised * (0.5 / self.gamma)
-        return log(penalised + self.floor) * (self.freedom(nullity) / 2 / self.gamma)
+        return log(penalised + self.floor, self.freedom(nullity) / 2 / self.gamma)
 
     def freedom(self, nullity: int) -> float:
         """A Gaussian's best scale is the penalised deviance over this."""

@@ -53,11 +53,12 @@ Number = TypeVar("Number", Jet, Floats)
 """A criterion is worked out either with derivatives at one λ, or without them at many."""
 
 
-def log(x: Number) -> Number:
-    """The logarithm, and NaN where there is none."""
+def log(x: Number, factor: float = 1.0) -> Number:
+    """A multiple of the logarithm, and NaN where there is none."""
     if not isinstance(x, Jet):
-        return np.log(x)
+        return factor * np.log(x)
     if not x.value > 0:
         return x * math.nan
-    slope = x.gradient / x.value
-    return Jet(math.log(x.value), slope, x.hessian / x.value - slope[:, None] * slope)
+    slope, share = x.gradient / x.value, factor / x.value
+    gradient = factor * slope
+    return Jet(factor * math.log(x.value), gradient, share * x.hessian - gradient[:, None] * slope)

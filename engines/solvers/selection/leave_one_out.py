@@ -63,5 +63,5 @@ def jet(point: Point, score: Score) -> Jet:
         values, vectors = np.linalg.eigh(whitened)
         root = system.root @ (vectors * np.sqrt(np.maximum(values, 0)))
         gradient -= point.along(point.weight_gradient(system, root)[0]).gradient
-    found = log(Jet(total + score.floor, gradient, stand_in.hessian)) * (score.n / 2)
+    found = log(Jet(total + score.floor, gradient, stand_in.hessian), score.n / 2)
     return Jet(found.value, found.gradient, stand_in.hessian)

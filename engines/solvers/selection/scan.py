@@ -18,7 +18,7 @@ from exactgam.engines.solvers.selection.search import FEW_ROWS, MARGIN, MAX_STEP
 _HOPE = 3.0
 """A point this far above the best may still lead to a better one, once all the λ have moved."""
 
-_ROUGH = ((-3, 20), (-6, 4), (-12, 4), (-24, 1))
+_ROUGH = ((-3, 12), (-6, 4), (-12, 4), (-24, 1))
 """Further starts: a shift of every ρ, and the most rows to a coefficient at which it is tried."""
 
 
@@ -189,7 +189,7 @@ class _Surroundings:
     def starts(self) -> Iterator[Floats]:
         """Points from which a descent may end lower, the likeliest first."""
         search, x, count = self.search, self.best.x, len(self.search.penalties)
-        probes, plenty = [], search.objective.n > 20 * self.size
+        probes, plenty = [], search.objective.n > 15 * self.size
         for k in range(count):
             if not (line := self.line(k)):
                 continue

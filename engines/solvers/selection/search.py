@@ -35,11 +35,15 @@ MAX_STEPS = 200
 
 
 class Trial(NamedTuple):
-    """The criterion at x, which holds each ρ, and then τ if the family's parameter is estimated."""
+    """The criterion at x, which holds each ρ, and then τ if the family's parameter is estimated.
+
+    `rising` is the term of a working model's criterion that rises with λ.
+    """
 
     x: Floats
     jet: Jet
     point: Point
+    rising: Jet | None = None
 
 
 def ranges(objective: Objective, penalties: Floats) -> tuple[Floats, Floats, Floats]:
@@ -62,6 +66,19 @@ def _bent(step: float, moved: float, before: float, now: float) -> float:
         return step
     bend = max(-1.0, min(math.log(now / before) / moved, 1.0))
     return math.log1p(bend * step) / bend if bend else step
+
+
+def _balanced(step: float, slope: float, curvature: float, up: float, up_curvature: float) -> float:
+    """A better step in one ρ, far from the minimum. `up` is the rising term's part of the slope.
+
+    That part and the falling one each change about exponentially, so Newton's method gets much
+    further on the log of their ratio than on their difference.
+    """
+    down = up - slope
+    if not (0.3 < abs(step) and up > 0 and down > 0):
+        return step
+    rate = up_curvature / up - (up_curvature - curvature) / down
+    return max(-6.0, min(math.log(down / up) / rate, 6.0)) if rate > 0.3 else step
 
 
 class Search:
@@ -161,7 +178,10 @@ class Search:
             at = point.expansion
             misfit = self.profile(point.penalised, point.nullity, at.origin, at.deviance)
             return Trial(x, misfit + point.determinants * 0.5, point)
-        return Trial(x, score(point).extended() if self.parameter else score(point), point)
+        rising, falling = score.terms(point)
+        if self.parameter:
+            return Trial(x, (rising + falling).extended(), point)
+        return Trial(x, rising + falling, point, None if point.exact else rising)
 
     def resume(self, trial: Trial) -> None:
         """Go back to the expansion of an earlier trial."""
@@ -244,12 +264,21 @@ class Search:
             step = self._step(here, hessian, held)
             past = (step, here.x - last, before.diagonal(), hessian.diagonal())
             bent = np.array(list(map(_bent, *(values.tolist() for values in past))))
+            if (rising := here.rising) and held is None and count < 4:
+                terms = (
+                    bent,
+                    gradient,
+                    hessian.diagonal(),
+                    rising.gradient,
+                    rising.hessian.diagonal(),
+                )
+                bent = np.array(list(map(_balanced, *(values.tolist() for values in terms))))
             step = bent if gradient @ bent < 0 else step
             gain, longest = -float(gradient @ step), abs(step).max()
             # The Hessian lacks some of the weights' movement. Where that shows, it is measured.
             measured |= approximate and (count >= 12 or (longest < 0.5 and gain > earlier / 10))
             # A short step leaves a small part of its gain, and checking it would cost passes.
-            left = 1e-3 if here.point.exact and longest < 1e-3 else 1.0
+            left = 1.0 if longest > 1e-3 else 1e-3 if approximate else 1e-6
             if here.point.exact and many and abs(gradient) @ abs(step) ** 3 < 1e3 * enough:
                 # With many rows, a step is off by the part that the last one was, or by a tenth.
                 left = min(left, min(max(gain / earlier, 1e-2) if count else 1e-2, 1) / 1e3)
@@ -304,5 +333,6 @@ class Search:
                 there = self.attempt(rougher, True, trial)
                 self.resume(trial)
                 rises = there is not None and there.jet.value > trial.jet.value + 0.2
-                return not rises or point.solution.deviance < 0.1 or sizes[suspect].sum() < 0.02
+                tiny = point.solution.deviance < 0.1 or sizes[suspect].sum() < 0.02
+                return bool(tiny or not rises)
         return False

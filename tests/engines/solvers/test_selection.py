@@ -41,7 +41,7 @@ def test_the_derivatives_in_a_family_parameter_agree_with_differences(name, crit
 @pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml", "ml"])
 def test_a_scan_from_one_factorisation_equals_the_criterion(criterion):
     search, steps = search_on(TENSOR, criterion, 1.25), np.array([-7.0, -1.0, 2.0, 9.0])
-    _, jet, point = search.evaluate(search.start)
+    _, jet, point, _ = search.evaluate(search.start)
     direct = [search.evaluate(search.start + np.array([0, s])).jet.value for s in steps]
     scanned = jet.value + rise(point, search.score, 1, np.exp(steps))
     assert scanned == pytest.approx(direct, abs=1e-8)
