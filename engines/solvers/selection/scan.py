@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np
@@ -181,6 +182,15 @@ class _Surroundings:
         if trial.jet.value - self.here.jet.value < 10 * (gains.sum() - gains[k]):
             yield from [x] if self.exact and self.left_out else self._settled(trial, k)
 
+    @cached_property
+    def _entangled(self) -> set[int]:
+        """The λ that share a term with another, as in a tensor."""
+        columns, weighted = self.search.objective.coordinates.columns, self.search.penalties > 0
+        touches = np.logical_or.reduceat(
+            weighted, [own.start for own in columns if own.stop > own.start], axis=1
+        )
+        return set(np.flatnonzero(touches @ (touches.sum(axis=0) > 1)).tolist())
+
     @property
     def doubt(self) -> float:
         """How far above the best a working model's minimum may be, and still be the deeper."""
@@ -199,7 +209,9 @@ class _Surroundings:
                     if least < -1e-7 - search.noise:
                         yield _moved(x, k, place)
             grid, heights = (np.concatenate(parts) for parts in zip(*line, strict=True))
-            floors, slopes = _landmarks(grid, heights, x[k], [0.5] if plenty else [0.125, 0.5, 1])
+            # With plenty of rows, the λ of different terms hardly act on each other.
+            levels = [0.125, 0.5, 1] if not plenty else [0.5] * (k in self._entangled)
+            floors, slopes = _landmarks(grid, heights, x[k], levels)
             for place, height in floors:
                 if height < self.doubt:
                     yield _moved(x, k, place)

@@ -75,10 +75,13 @@ def _balanced(step: float, slope: float, curvature: float, up: float, up_curvatu
     further on the log of their ratio than on their difference.
     """
     down = up - slope
-    if not (0.3 < abs(step) and up > 0 and down > 0):
+    if not (0.3 < abs(step) < 6 and up > 0 and down > 0):
         return step
     rate = up_curvature / up - (up_curvature - curvature) / down
-    return max(-6.0, min(math.log(down / up) / rate, 6.0)) if rate > 0.3 else step
+    if rate > 0.3:
+        return max(-6.0, min(math.log(down / up) / rate, 6.0))
+    # The ratio has settled. If the term is nearly gone as well, its λ is on the way to ∞.
+    return 5.0 if 1.5 * up < down < 0.25 else step
 
 
 class Search:
@@ -241,7 +244,7 @@ class Search:
                     here.point.activity[k] if k < len(self.penalties) else 8 / np.exp(abs(x[k]))
                 )
                 if activity < 0.02:
-                    step[k] *= 3 if hessian[k, k] <= 0 else 10 if activity > 1e-5 else 30
+                    step[k] *= 3 if hessian[k, k] <= 0 else 10 if activity > 1e-3 else 40
         return step
 
     def descend(self, here: Trial, exact: bool = True, held: int | None = None) -> Trial:

@@ -19,11 +19,11 @@ TENSOR = problem({"basis": "tensor", "margins": [natural(knots=[0, 3, 8]), pspli
 def assert_derivatives(search):
     jet = (trial := search.evaluate(search.start)).jet
     hessian = search.exact_hessian(trial) if search.score.marginal else jet.hessian
-    for k, step in enumerate(1e-5 * np.eye(len(search.start))):
+    for k, step in enumerate(4e-5 * np.eye(len(search.start))):
         up, down = (search.evaluate(search.start + sign * step).jet for sign in (1, -1))
-        assert jet.gradient[k] == pytest.approx((up.value - down.value) / 2e-5, abs=2e-7)
+        assert jet.gradient[k] == pytest.approx((up.value - down.value) / 8e-5, abs=2e-7)
         if search.score.marginal or (search.objective.gaussian and search.score.name != "loocv"):
-            assert hessian[k] == pytest.approx((up.gradient - down.gradient) / 2e-5, abs=1e-7)
+            assert hessian[k] == pytest.approx((up.gradient - down.gradient) / 8e-5, abs=1e-7)
 
 
 @pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml", "ml", "loocv"])
