@@ -131,7 +131,11 @@ report_choices <- function(problem) {
     for (i in seq_along(places)) {
       knots <- c(smooths[[i]][["xp"]], smooths[[i]][["knots"]])
       term <- problem$terms[[places[i]]]
-      if (term$basis != "thin_plate") term$knots <- unname(knots)
+      if (term$basis == "thin_plate") {
+        term[["k"]] <- smooths[[i]]$bs.dim
+        require_that(nrow(smooths[[i]]$Xu) < 2000, "over 2,000 locations, of which it takes a sample")
+      }
+      term$knots <- if (term$basis != "thin_plate") unname(knots) # those are the distinct rows
       if (case$selecting) term$lambda <- case$reply$lambdas[[i]]
       problem$terms[[places[i]]] <- term
     }

@@ -48,6 +48,8 @@ basis_arguments <- function(term, problem) {
     },
     thin_plate = {
       require_that(NROW(term$knots) <= 2000, "over 2,000 locations, of which it takes a sample")
+      rows <- nrow(unique(do.call(cbind, problem$data[term$x])))
+      require_that(c(term[["k"]], NROW(term$knots))[1] <= rows, "more functions than distinct rows")
       list(bs = "tp", k = c(term[["k"]], NROW(term$knots))[1], m = c(term[["m"]], NA)[1])
     },
     bspline = {

@@ -190,6 +190,7 @@ def test_a_family_is_passed_on(opened, name, family, link, parameter, response):
         ("scikit-learn", CP | {"penalty": {"difference": 0}}),
         ("fields-tps", TP | {"x": ["x", "u"], "k": None}),
         ("mgcv-own-knots", CR),
+        ("mgcv-own-knots", TP | {"knots": list(range(9))}),
         ("mgcv-own-knots", PS | {"penalty": {"difference": 2}}),
         ("csaps", CR | {"knots": None, "lambda": "inf"}),
     ],
