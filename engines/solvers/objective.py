@@ -199,7 +199,7 @@ class Objective:
         """The unweighted mean of each raw column, in a model with an intercept."""
         if self.gaussian and not self.response.weights:
             assert self.first.sums is not None
-            sums = self.first.sums.raw @ np.eye(1, self.layout.size)[0]
+            sums: DoubleDouble = self.first.sums.raw @ np.eye(1, self.layout.size)[0]
         else:
             task = partial(passes.column_sums, self.layout.reader, self.precise)
             (sums,) = self.rows.fold(task, passes.add, self.layout.reader.plan)
