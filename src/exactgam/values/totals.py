@@ -19,13 +19,14 @@ _ENOUGH = 8
 
 
 def _is_sum(column: Array, tolerance: float) -> bool:
-    total = float(column[:-1].sum())
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = float(column[:-1].sum())
     return bool(total) and abs(total - float(column[-1])) <= tolerance * abs(total) < np.inf
 
 
 def _stands_out(column: Array) -> bool:
-    """Whether the last value is over twice any other, as it is not in 1, 2, 4, 8 or among signs."""
-    return abs(float(column[-1])) > 2 * float(abs(column[:-1]).max())
+    """Whether the last value is over thrice any other, unlike in 1, 2, 4, 8 or a long tail."""
+    return abs(float(column[-1])) > 3 * float(abs(column[:-1]).max())
 
 
 def check_not_totals(
@@ -46,8 +47,8 @@ def check_not_totals(
     near = [column for column in columns if _is_sum(column, 2e-3)]
     exact = [column for column in near if _is_sum(column, 1e-9)]
     groups = [[column] for column in exact if _stands_out(column)]
-    if len(columns) > 1 and len(near) == len(columns):
-        groups += [columns] * (len(exact) == len(columns) or all(map(_stands_out, columns)))
+    if 1 < len(near) == len(columns) and (len(exact) == len(near) or all(map(_stands_out, near))):
+        groups.append(near)
     many = any(sum(np.count_nonzero(c[:-1]) for c in group) >= _ENOUGH for group in groups)
     if many or (exact and any(SUMMARY.fullmatch(str(cell).strip()) for cell in last_row())):
         found = f"row {len(columns[0])} is the sum of the others"
