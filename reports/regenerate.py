@@ -15,7 +15,7 @@ import exactgam
 from exactgam.conformance.confirm import can_be_confirmed, confirm
 from exactgam.conformance.reports import saved, text
 from exactgam.conformance.reports.entries import Report
-from exactgam.conformance.reports.findings import Shown
+from exactgam.conformance.reports.findings import Shown, digest
 from exactgam.conformance.reports.formats import markdown, terminal
 from exactgam.conformance.reports.layout import MOST_HARMFUL, Layout, Section
 from exactgam.conformance.subjects.libraries import LIBRARIES
@@ -53,10 +53,18 @@ def findings_of(sections: list[Section]) -> list[Shown]:
     return sorted((item for section in sections for item in section.own), key=lambda f: -f.harm)
 
 
-def confirmation(item: Shown) -> str:
+def is_confirmed(item: Shown) -> bool:
+    """Whether a finding's program shows the fault. An empty file records one that has."""
+    mark = RUNS / "confirmed" / digest(f"{item.summary.title}{item.snippet}".encode())
+    if not mark.exists() and confirm(item.summary.entry, item.finding).confirmed:
+        mark.parent.mkdir(exist_ok=True)
+        mark.touch()
+    return mark.exists()
+
+
+def confirmation(item: Shown, grown: bool) -> str:
     """Whether the finding's programs, run alone, showed the fault."""
-    shown = (confirm(item.summary.entry, one.finding) for one in (item, item.grown) if one)
-    if all(result.confirmed for result in shown):
+    if is_confirmed(item) and (not grown or is_confirmed(item.ordinary)):
         return "Run alone in a new process, the program showed this."
     print("not confirmed:", item.summary.title, item.finding.id)
     return "**Run alone in a new process, the program did not confirm this.**"
@@ -74,7 +82,7 @@ def library_page(name: str, sections: list[Section]) -> Iterator[str]:
     for place, item in enumerate(found):
         yield from markdown.bug_report(item, files=False, grown=place < MOST_HARMFUL)
         if can_be_confirmed(item.finding):
-            yield confirmation(item)
+            yield confirmation(item, grown=place < MOST_HARMFUL)
 
 
 def summary_page(layout: Layout) -> Iterator[str]:

@@ -98,7 +98,8 @@ def merged(found: Iterable[Cause]) -> list[Cause]:
 
 
 def _joined(cause: Cause, other: Cause) -> Cause:
-    return replace(cause, cases=cause.cases + other.cases, grown=cause.grown or other.grown)
+    grown = cause.grown or (other.grown if other.symptom == cause.symptom else None)
+    return replace(cause, cases=cause.cases + other.cases, grown=grown)
 
 
 def _part_of(part: Cause, cause: Cause) -> bool:

@@ -61,9 +61,10 @@ def fit(script: Script) -> None:
         return
     script.report(
         edf="model.results_.edof",
-        term_edf=f"[term.edof_.sum() for term in model.terms[:{len(script.terms)}]]",
         gcv="model.results_.generalized_cross_validation_score",
         scale="model.results_.scale",
         standard_errors="np.sqrt((model.model_matrix_ @ model.results_.covariance"
         " * model.model_matrix_).sum(axis=1))",
     )
+    if len(smooths) == len(script.terms):  # any other term may take the intercept's share
+        script.report(term_edf=f"[term.edof_.sum() for term in model.terms[:{len(smooths)}]]")
