@@ -80,6 +80,7 @@ nav:
   - What is proven:
       - docs/mathematics.md
       - docs/engines.md
+      - docs/solvers.md
   - Look-up:
       - docs/glossary.md
       - docs/api.md
