@@ -75,7 +75,7 @@ def record(
             penalties.append({"first": int(weighted[0]), "matrix": matrix, "lambda": lam})
             if choice and k not in choice.fixed | coordinates.tied:
                 penalties[-1]["chosen"] = "all" if choice.criterion == "gcv" else str(k)
-    data = {name: np.asarray(table.exact(name), float) for name in model.numeric_inputs}
+    data = {name: np.asarray(table.exact(name, model), float) for name in model.numeric_inputs}
     band = effects.mean_band(fitted, table, effects.Coverage(0.95, False, False))
     parameter = model.family_parameter
     return {
