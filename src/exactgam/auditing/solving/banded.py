@@ -16,7 +16,7 @@ from exactgam.auditing.arrays import Floats, Indices, dense
 from exactgam.auditing.fit_file import FitFile
 from exactgam.auditing.solving.observations import Observations
 from exactgam.auditing.solving.proof import Enclosed, Truth
-from exactgam.auditing.solving.rounding import UNIT
+from exactgam.auditing.solving.rounding import TINY, UNIT
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_AUDIT_BAND, MAX_AUDIT_COEFFICIENTS
 
@@ -39,6 +39,7 @@ def _decimals(values: Floats) -> Decimals:
 def _packed(matrix: scipy.sparse.csr_array) -> tuple[Indices, Floats]:
     """Each row's first column, and its entries from there on."""
     entries = matrix.tocoo()
+    entries.sum_duplicates()
     entries.eliminate_zeros()
     if not np.isfinite(entries.data).all():
         raise InputError("the design or a penalty has an entry that is missing or infinite")
@@ -132,14 +133,14 @@ def prove(fit: FitFile, rows: Observations) -> Truth | None:
 
     def enclosed(values: Decimals, spread: Floats) -> Enclosed:
         mid = values.astype(float)
-        return Enclosed(mid, 2 * UNIT * abs(mid) + _ERROR * spread)
+        return Enclosed(mid, 2 * UNIT * abs(mid) + _ERROR * spread + TINY**2)
 
     own, variance = inverse[:size, 0].astype(float), variances.astype(float)
     return Truth(
-        enclosed(theta[:size], np.sqrt(total * own)),
-        enclosed(fitted, np.sqrt(total * variance)),
+        enclosed(theta[:size], np.sqrt(total + TINY**2) * np.sqrt(own + TINY**2)),
+        enclosed(fitted, np.sqrt(total + TINY**2) * np.sqrt(variance + TINY**2)),
         enclosed(variances, variance),
         own,
-        arb(edf, 2 * UNIT * edf),
-        arb(pearson, 2 * UNIT * pearson + 3 * _ERROR * total),
+        arb(edf, 2 * UNIT * edf + TINY**2),
+        arb(pearson, 2 * UNIT * pearson + 3 * _ERROR * total + TINY**2),
     )

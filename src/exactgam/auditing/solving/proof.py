@@ -167,7 +167,8 @@ def _least_eigenvalue(matrix: Floats) -> float:
 
 def _penalty_sums(point: Point, rows: Floats) -> _Sums:
     split, objective = Split(rows), point.objective
-    lambdas = exactly(objective.lambdas[objective.roots.owner])
+    # A diagonal penalty's root is rounded once, which is as if each row's λ were rounded twice.
+    lambdas = Enclosed(own := objective.lambdas[objective.roots.owner], 2 * UNIT * SLACK * own)
     value, error = split.times(point.theta[:, None]).rounded()
     score = Enclosed(-value.ravel(), error).times(lambdas)
     return _sums(*split.times(objective.basis).rounded(), score, lambdas, lambdas)

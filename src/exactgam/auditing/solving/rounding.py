@@ -33,9 +33,9 @@ def _exponents(matrix: Floats) -> Floats:
     return powers
 
 
-def _leading(matrix: Floats, bits: int) -> Floats:
-    """Each entry rounded to `bits` bits below the top of its column."""
-    shift = _exponents(matrix) * (0.75 * 2.0 ** (53 - bits))
+def _leading(matrix: Floats, tops: Floats | float, bits: int) -> Floats:
+    """Each entry rounded to `bits` bits below the power of two that tops its column."""
+    shift = tops * (0.75 * 2.0 ** (53 - bits))
     leading = matrix + shift
     leading -= shift
     return leading
@@ -66,12 +66,13 @@ class Split:
         self._bits = (53 - math.ceil(math.log2(a.shape[1] + 1))) // 2
         self._units = _exponents(a)
         self._rest = a / self._units
-        self._leading = _leading(self._rest, self._bits)
+        # All of A's columns must share one grid, even a column that lies below TINY.
+        self._leading = _leading(self._rest, 1.0, self._bits)
         self._rest -= self._leading
 
     def _parts(self, b: Floats) -> tuple[Floats, Floats, Floats]:
         scaled = b * self._units[:, None]
-        leading = _leading(scaled, self._bits)
+        leading = _leading(scaled, _exponents(scaled), self._bits)
         return scaled, leading, scaled - leading
 
     def _halves(self, b: Floats) -> tuple[Floats, Floats]:
