@@ -81,6 +81,7 @@ nav:
       - docs/mathematics.md
       - docs/engines.md
       - docs/solvers.md
+      - docs/certificate.md
   - Look-up:
       - docs/glossary.md
       - docs/api.md

@@ -70,7 +70,7 @@ def result_of(
 
 
 def solve(problem: Problem, options: Options | None = None, *, device: str = "cpu") -> Result:
-    """Solve a problem in floating point. A Gaussian fit comes with a certificate or a reason."""
+    """Solve a problem in floating point. The fit comes with a certificate or a reason."""
     problem, options = problem.explicit(), options or problem.options
     if options:
         options.check_fits(problem.terms)
@@ -87,8 +87,7 @@ def solve(problem: Problem, options: Options | None = None, *, device: str = "cp
         result = replace(result, family_parameter=fitted.objective.parameter)
     if not problem.convex:
         result = replace(result, message=result.message or _LOCAL)
-    if not problem.least_squares:
-        return result
-    if isinstance(proof := "a shape constraint binds" if fitted.on_face else certify(fitted), str):
+    new = None if problem.predict is None else fitted.predictor.rows(problem.predict, device)
+    if isinstance(proof := certify(fitted, new if new and new.size else None, True), str):
         return replace(result, message=result.message or f"no certificate: {proof}")
     return replace(result, certificate=proof)

@@ -5,37 +5,47 @@ import numpy as np
 from exactgam.conformance.cases.sketch import Recipe
 from exactgam.conformance.checks.check import FIT, Check
 from exactgam.conformance.checks.convergence import CUT_SHORT
-from exactgam.conformance.checks.fits import LADDER
+from exactgam.conformance.checks.fits import LADDER, OTHER_FAMILY
+from exactgam.conformance.grading.exact import flatten
 from exactgam.conformance.grading.grade_reply import Trial
 from exactgam.conformance.grading.grades import Grade, at_most, worst
 
 USEFUL = 1e6
 """How many times the allowed error a direct solve's bound may be."""
 
-_BOUNDED = {"fitted_error": "fitted", "objective_gap": "objective"}
+_OF_THE_FIT = {"fitted_error": "fitted", "objective_gap": "objective"}
+_BOUNDED = _OF_THE_FIT | {
+    "edf_error": "edf",
+    "se_error": "standard_errors",
+    "predicted_error": "predicted",
+}
 _RECIPES: tuple[Recipe, ...] = (
     {},
     {"lam": LADDER},
     {"y_shift": (1e9,)},
     CUT_SHORT,
     {**CUT_SHORT, "relation": ("correlated",)},
+    {**OTHER_FAMILY, "predict": ("inside",)},
 )
 
 
-def _claims(trial: Trial) -> list[tuple[str, str, float]]:
+def _claims(trial: Trial, bounded: dict[str, str]) -> list[tuple[str, str, float]]:
     """Each claim that can be tested: its name, the quantity that it bounds, and the bound."""
     bounds = dict(trial.reply.certificate or {})
     return [
         (name, quantity, bounds[name])
-        for name, quantity in _BOUNDED.items()
+        for name, quantity in bounded.items()
         if bounds.get(name) is not None and getattr(trial.reply, quantity) is not None
     ]
 
 
 def _sound(trial: Trial) -> Grade | None:
+    if not trial.problem.convex:  # The bounds may be true of another local minimiser.
+        return None
     grades: list[Grade | None] = []
-    for name, quantity, bound in _claims(trial):
-        errors = trial.truth.absolute_errors(quantity, trial.returned(quantity) or [])
+    for name, quantity, bound in _claims(trial, _BOUNDED):
+        got = flatten(getattr(trial.reply, quantity)) or []
+        errors = trial.truth.absolute_errors(quantity, got)
         # The error is rounded to a double, and the exact value is a ball, however narrow.
         doubt = 2.0**-120 * max(np.nanmax(np.abs([0, *trial.truth.values(quantity)])), 2.0**-70)
         error = max(float(np.nanmax([0, *errors])) * (1 - 2.0**-50) - doubt, 0.0)
@@ -45,10 +55,10 @@ def _sound(trial: Trial) -> Grade | None:
 
 
 def _useful(trial: Trial) -> Grade | None:
-    if trial.options.method != "direct":
+    if trial.options.method != "direct" or not trial.problem.least_squares:
         return None
     grades: list[Grade | None] = []
-    for name, quantity, bound in _claims(trial):
+    for name, quantity, bound in _claims(trial, _OF_THE_FIT):
         limit = USEFUL * float(np.nanmax(trial.truth.allowed(quantity, trial.digits, probes=0)))
         if not bound <= limit:
             limit = USEFUL * float(np.nanmax(trial.truth.allowed(quantity, trial.digits)))
@@ -64,7 +74,7 @@ CHECKS = (
         "certificates",
         "A claimed bound holds against the exact error, converged or not.",
         _RECIPES,
-        cases=30,
+        cases=36,
         judge=_sound,
         needs=(),
     ),
@@ -72,7 +82,7 @@ CHECKS = (
         "certificates.useful",
         "convergence",
         "certificates",
-        "A direct solve's bound is within 10⁶ times the allowed error.",
+        "A direct least-squares solve bounds its fit within 10⁶ times the allowed error.",
         _RECIPES[:3],
         cases=6,
         judge=_useful,

@@ -31,6 +31,9 @@ _TITLES = {
     "shape": "The fit does not have its shape",
     "fitted_error": "The bound on the fitted values is false",
     "objective_gap": "The bound on the objective is false",
+    "edf_error": "The bound on the EDF is false",
+    "se_error": "The bound on the standard errors is false",
+    "predicted_error": "The bound on the predictions is false",
     "wide_fitted_error": "The bound on the fitted values is too wide",
     "wide_objective_gap": "The bound on the objective is too wide",
 }

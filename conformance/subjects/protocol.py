@@ -120,10 +120,13 @@ class Description(Message):
 
 
 class Bounds(Message):
-    """Claimed bounds on max |fitted − exact fitted| and on |objective − minimum|."""
+    """Claimed bounds on the greatest error of `fitted`, `objective`, `edf` and so on."""
 
     fitted_error: Double | None = None
     objective_gap: Double | None = None
+    edf_error: Double | None = None
+    se_error: Double | None = Field(None, description="The bound for `standard_errors`.")
+    predicted_error: Double | None = None
 
 
 class Snippet(Message):

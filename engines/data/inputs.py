@@ -79,6 +79,9 @@ def _numbers(model: Model, name: str, column: Any) -> Encoded:
             parts = _rationals(model, name, tuple(map(Fraction, column.tolist())))
         elif column.dtype.itemsize > 8:
             parts = DoubleDouble(hi := column.astype("f8"), (column - hi).astype("f8"))
+            if np.isfinite(hi).all() and (column - hi != parts.lo).any():
+                exact_values = (Fraction(*value.as_integer_ratio()) for value in column)
+                parts = _rationals(model, name, tuple(exact_values))
         elif (
             column.dtype.kind in "iu"
             and len(column)

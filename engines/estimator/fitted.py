@@ -14,6 +14,7 @@ from exactgam.engines.arithmetic.double_double import (
     to_double,
     to_double_double,
 )
+from exactgam.engines.certificate import Bounds
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
@@ -27,16 +28,7 @@ from exactgam.engines.estimator.inference.significance import FTest
 from exactgam.engines.predictor import Predictor
 from exactgam.engines.solvers.selection.choice import Choice
 from exactgam.problem import Model
-from exactgam.result import Certificate
 from exactgam.values.levels import level_text
-
-
-@dataclass(frozen=True)
-class Bounds(Certificate):
-    """A certificate in doubles."""
-
-    fitted_error: float
-    objective_gap: float
 
 
 @dataclass(frozen=True)

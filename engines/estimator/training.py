@@ -1,19 +1,19 @@
 """Fit a design to a table: survey the columns, build the model, solve, and let the rows go."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 import numpy as np
 
-from exactgam.engines.certificate import certify
+from exactgam.engines.certificate import Bounds, certify
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.estimator import extreme_levels
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.extreme_levels import Extreme
-from exactgam.engines.estimator.fitted import Bounds, Fitted, Statistics
+from exactgam.engines.estimator.fitted import Fitted, Statistics
 from exactgam.engines.estimator.formula.design import SAMPLE_ROWS, Design, Part, lambda_numbers
 from exactgam.engines.estimator.formula.knots import Sites, near_values
 from exactgam.engines.estimator.inference import identify
@@ -153,11 +153,12 @@ def _selection(solved: Fit, choice: Choice | None) -> str:
     return text + f" with γ = {choice.gamma:g}" * (choice.gamma != 1)
 
 
-def _certificate(solved: Fit, table: Table) -> Bounds | str:
+def _certificate(solved: Fit, table: Table, extremes: Sequence[Extreme]) -> Bounds | str:
+    if extremes:
+        return "some coefficients are infinite, so there is no minimiser"
     if table.rounded:
         return f"the decimals in column {table.rounded[0]!r} were rounded to doubles"
-    proof = certify(solved)
-    return proof if isinstance(proof, str) else Bounds(*map(float, astuple(proof)))
+    return certify(solved)
 
 
 def _detach(
@@ -202,7 +203,7 @@ def _detach(
         extremes=extremes,
         choice=choice,
         ranges=ranges,
-        certificate=_certificate(solved, table) if certified else None,
+        certificate=_certificate(solved, table, extremes) if certified else None,
         dates=table.dates,
         dropped=tuple(table.dropped.tolist()),
     )

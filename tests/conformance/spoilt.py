@@ -6,6 +6,7 @@ that every check, and every term, family, link, criterion and output, has a faul
 
 import json
 import math
+from functools import partial
 
 import numpy as np
 
@@ -24,8 +25,11 @@ class Request:
         self.parts = [part for term in self.terms for part in (term, *term.get("margins", ()))]
         self.rows = len(self.data["y"])
 
-    def solve(self):
+    def certified(self):
         return json.loads(encode(own_engines.adapter("cpu")(self.problem, self.options)))
+
+    def solve(self):
+        return self.certified() | {"certificate": None}
 
     def scale_lambdas(self, factor):
         for part in self.parts:
@@ -39,7 +43,8 @@ class Request:
             return chosen
         lambdas = [min(float(lam), 1e200) * factor for lam in chosen["lambdas"]]
         model = own_engines.Problem.parse(self.problem).with_lambdas(lambdas)
-        return json.loads(encode(own_engines.adapter("cpu")(model))) | {"lambdas": lambdas}
+        reply = json.loads(encode(own_engines.adapter("cpu")(model)))
+        return reply | {"lambdas": lambdas, "certificate": None}
 
 
 class Spoilt:
@@ -51,7 +56,7 @@ class Spoilt:
     def adapter(self):
         def fit(problem, options=None):
             request = Request(problem, options or {})
-            return (self.fault(request) or request.solve()) | {"certificate": None}
+            return self.fault(request) or request.solve()
 
         can = own_engines.capabilities() | self.capabilities
         fit.description = {"name": self.__name__, "version": "1", "capabilities": can}
@@ -388,6 +393,18 @@ def zero_weights_are_floored(request):
 def backfitting_stops_after_one_sweep(request):
     request.options |= {"max_sweeps": 1}
     return request.solve() | {"status": "ok"}
+
+
+def _overclaiming(name, request):
+    """One bound is a millionth of what was proven."""
+    reply = request.certified()
+    if bound := (reply.get("certificate") or {}).get(name):
+        reply["certificate"][name] = bound / 1e6
+    return reply
+
+
+for _name in ("edf_error", "se_error", "predicted_error"):
+    caught_by("certificates.sound", name=f"overclaims_{_name}")(partial(_overclaiming, _name))
 
 
 @caught_by("certificates.descent")

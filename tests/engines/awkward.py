@@ -1,9 +1,8 @@
 """Small problems that each stress one part of an engine, and a comparison with the reference."""
 
-from fractions import Fraction
-
 import numpy as np
 
+from benchmarks.certificate_fuzz import errors_and_bounds
 from exactgam import Problem, reference
 
 _random = np.random.default_rng(7)
@@ -166,8 +165,6 @@ def assert_matches_reference(given, result, keys=KEYS):
 
 
 def assert_certificate_holds(result, exact):
-    def gap(found, right):
-        return abs(Fraction(found) - Fraction(int(right.p), int(right.q)))
-
-    assert max(map(gap, result.fitted, exact.fitted)) <= result.certificate.fitted_error
-    assert gap(result.objective, exact.objective) <= result.certificate.objective_gap
+    assert result.certificate, result.message
+    for name, (error, bound) in errors_and_bounds(result, exact).items():
+        assert error <= bound, (name, float(error), bound)

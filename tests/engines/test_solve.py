@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 
@@ -36,7 +38,8 @@ def test_a_gaussian_fit_has_twelve_digits_and_a_true_certificate(name, device):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_other_families_have_twelve_digits(name, method, device):
     result = engines.solve(FAMILIES[name], Options(method=method), device=device)
-    assert_matches_reference(FAMILIES[name], result)
+    assert_certificate_holds(result, assert_matches_reference(FAMILIES[name], result))
+    assert max(astuple(result.certificate)) < 1e-9
 
 
 @pytest.mark.parametrize("name", ["additive", "mixed-lambdas", "numeric-by", "random-effect"])

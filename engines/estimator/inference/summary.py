@@ -6,8 +6,9 @@ from decimal import ROUND_CEILING, Context, Decimal
 
 import numpy as np
 
+from exactgam.engines.certificate import Bounds
 from exactgam.engines.estimator.data.notes import data_notes
-from exactgam.engines.estimator.fitted import Bounds, Fitted
+from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.formula.bases import basis_name
 from exactgam.engines.estimator.inference.coefficients import coefficients
 from exactgam.engines.estimator.inference.concurvity import Concurvity
@@ -93,11 +94,18 @@ def _coefficient_rows(fitted: Fitted) -> Iterator[list[str]]:
 def _certificate(proof: Bounds | str) -> str:
     if isinstance(proof, str):
         return f"No certificate: {proof}."
-    error, gap = (
-        f"{Context(2, ROUND_CEILING).plus(Decimal(bound)):g}"
-        for bound in (proof.fitted_error, proof.objective_gap)
+    bounds = {
+        "fitted values err by at most": proof.fitted_error,
+        "the objective by": proof.objective_gap,
+        "the EDF by": proof.edf_error,
+        "standard errors by": proof.se_error,
+    }
+    proven = (
+        f"{words} {Context(2, ROUND_CEILING).plus(Decimal(bound)):g}"
+        for words, bound in bounds.items()
+        if bound is not None
     )
-    return f"Proven at these λ: fitted values err by at most {error}, the objective by {gap}."
+    return f"Proven at these λ: {', '.join(proven)}."
 
 
 def extreme_levels(fitted: Fitted) -> str | None:

@@ -112,7 +112,7 @@ def test_the_certificate_bounds_the_true_error():
     error = max(abs(Fraction(a) - b) for a, b in zip(model.predict(X[:50]), truths, strict=True))
     assert 0 < error <= model.certificate_.fitted_error < 1e-10
     assert "Proven" in model.summary() and GAM().fit(X, Y).certificate_ is None
-    assert "Gaussian" in GAM(family="binomial", certify=True).fit(X, Y > 0).certificate_
+    assert GAM(family="binomial", certify=True).fit(X, Y > 0).certificate_.se_error < 1e-9
 
 
 @given(st.floats(-1e15, 1e15), st.floats(1e-12, 1e15), st.integers(1, 60), st.integers(0, 5))

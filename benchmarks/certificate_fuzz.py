@@ -1,0 +1,200 @@
+"""Hold the engines' certificates against the reference's exact errors, at extreme scales.
+
+    python benchmarks/certificate_fuzz.py [--cases 20000] [--seconds 300] [--first 0]
+
+Case k is drawn from seed k. The run ends after the cases or the CPU seconds, and exits with status
+1 if a bound is false.
+"""
+
+import argparse
+import math
+import signal
+import sys
+import time
+from collections import Counter
+from fractions import Fraction
+from random import Random
+
+from exactgam import Problem, engines, reference
+from exactgam.errors import InputError
+from exactgam.families import FAMILIES
+from exactgam.result import Enclosure
+
+BOUNDED = {
+    "fitted_error": "fitted",
+    "objective_gap": "objective",
+    "edf_error": "edf",
+    "se_error": "standard_errors",
+    "predicted_error": "predicted",
+}
+LINKS = [(name, link) for name, own in FAMILIES.items() for link in own.links if name != "beta"]
+
+
+def _distance(found, right):
+    """The least distance from a double to an exact value or to its enclosure."""
+    if found is None or right is None:
+        return 0 if found is right else math.inf
+    if not isinstance(right, Enclosure):
+        right = Fraction(int(right.p), int(right.q))
+        return abs(Fraction(found) - right)
+    return max(right.low - Fraction(found), Fraction(found) - right.high, 0)
+
+
+def errors_and_bounds(result, exact):
+    """For each bound that a result's certificate gives, the true error and that bound."""
+    pairs = {}
+    for name, key in BOUNDED.items():
+        if (bound := getattr(result.certificate, name)) is not None:
+            found, right = getattr(result, key), getattr(exact, key)
+            both = zip(found, right, strict=True) if isinstance(found, list) else [(found, right)]
+            pairs[name] = max(_distance(*pair) for pair in both), bound
+    return pairs
+
+
+def _unit(random):
+    """A scale, most often 1."""
+    power = random.choice([0, 0, 0, 0, 0, 0, 1, -1]) * random.choice([3, 9, 17, 35, 45, 150, 315])
+    return Fraction(10) ** min(power, 300)
+
+
+def _writer(random):
+    """How a column's numbers are given: as doubles, decimals, thirds or integers."""
+    return random.choice([float, float, Fraction, lambda v: v * Fraction(4, 3), math.floor])
+
+
+def _axis(random, n):
+    """A column with ties and near ties, new values beyond it, and a map of 0 to 1 onto it."""
+    unit, write = _unit(random), _writer(random)
+    unit *= 1000 if write is math.floor else 1
+    shift = random.choice([0, 0, 0, -1, 10**9, 10**17])
+
+    def place(t):
+        return write((Fraction(t) + shift) * unit)
+
+    values = [Fraction(random.randint(0, 1000), 1000) for _ in range(n)]
+    values[0] = values[1] + random.choice([0, Fraction(1, 10**9), Fraction(1, 10), 30])
+    column = [place(t) for t in values]
+    if random.random() < 0.1:
+        column[2] = 5e-324 * random.randint(1, 1000)
+    return column, [place(t) for t in (-2, Fraction(1, 3), 1, 7)], place, unit
+
+
+def _term(random, name, place, unit):
+    lam = Fraction(10) ** random.choice([-12, -3, -1, 0, 0, 2, 9, 30]) / random.choice([1, 3])
+    lam = random.choice([lam] * 8 + [0, "inf"])
+    bent = lam if isinstance(lam, str) else lam * unit**3
+    knots = [place(t) for t in (0, Fraction(3, 10), Fraction(7, 10), 1)]
+    degree = random.randint(0, 3)
+    spline = {"basis": "bspline", "degree": degree, "penalty": {"difference": 1 + (degree > 0)}}
+    return {"x": name} | random.choice([
+        {"basis": "linear"},
+        {"basis": "natural", "knots": knots, "lambda": bent},
+        {"basis": "cyclic", "knots": knots, "lambda": bent},
+        spline | {"knots": knots[:1] * degree + knots + knots[-1:] * degree, "lambda": lam},
+    ])  # fmt: skip
+
+
+def _response(random, n, family):
+    own, unit = FAMILIES[family], _unit(random)
+    if own.trials:
+        shares = [0, 1, 0, 1, 0.5, Fraction(1, 3), 1 - Fraction(1, 10**20), 5e-324]
+        return [random.choice(shares) for _ in range(n)]
+    shift, write = random.choice([0, 0, 0, 10**9]), _writer(random)
+    least = 0 if own.response.closed else 1
+    return [write((Fraction(random.randint(least, 9) * 11, 10) + shift) * unit) for _ in range(n)]
+
+
+def case(seed):
+    """A small problem, as data."""
+    random = Random(seed)
+    n = random.randint(5, 14)
+    family, link = random.choice(LINKS) if seed % 2 else ("gaussian", "identity")
+    data = {"y": _response(random, n, family), "g": [random.choice("abc") for _ in range(n)]}
+    new, terms = {"g": data["g"][:4]}, []
+    for name in "xz":
+        data[name], new[name], place, unit = _axis(random, n)
+        terms.append(_term(random, name, place, unit))
+    line, factor = {"basis": "linear", "x": "x"}, {"basis": "factor", "x": "g"}
+    terms = random.choice([
+        terms[:1], terms[:1], terms[:1], terms, [terms[0], factor], [terms[0], line],
+        [terms[0], {"basis": "random", "x": "g", "lambda": "0.3"}], [terms[0] | {"by": "z"}],
+        [terms[0] | {"by": "g"}], [{"basis": "tensor", "margins": terms}],
+    ])  # fmt: skip
+    given = {"data": data, "response": "y", "terms": terms, "family": family, "link": link}
+    given |= {"predict": new, "intercept": random.random() < 0.85}
+    if parameter := FAMILIES[family].parameter:
+        given["family_parameter"] = random.choice(["1.1", 1.5] + [10**6] * (parameter.name != "p"))
+    if random.random() < 0.4:
+        unit, write = _unit(random), random.choice([float, Fraction])
+        sizes = [1, 1, Fraction(1, 10), 3, 0, 10**8, Fraction(1, 10**12)]
+        data["w"], given["weights"] = [write(random.choice(sizes) * unit) for _ in range(n)], "w"
+    if random.random() < 0.25:
+        shift = random.choice([0, 0, 10**9]) * (not seed % 2)
+        data["o"] = [shift + Fraction(random.randint(0, 9), 100) for _ in range(n)]
+        new["o"], given["offset"] = data["o"][:4], "o"
+    if not seed % 2 and random.random() < 0.15:
+        given["options"] = {"method": "backfit", "max_sweeps": random.choice([1, 3, 50])}
+    return given
+
+
+def outcome(seed, device="cpu"):
+    """What became of a case, and for each bound its true error and itself."""
+    try:
+        problem = Problem.parse(case(seed))
+        result = engines.solve(problem, device=device)
+    except (InputError, OverflowError):
+        return "refused", {}
+    if result.certificate is None:
+        return "no fit" if result.fitted is None else "no certificate", {}
+    exact = reference.solve(problem.replace(options=None))
+    if exact.status == "undecided":
+        return "the reference is undecided", {}
+    if exact.status != "ok":
+        return ("false" if problem.convex else "another local minimiser"), {}
+    pairs = errors_and_bounds(result, exact)
+    if all(error <= bound for error, bound in pairs.values()):
+        return "certified", pairs
+    elsewhere = not problem.convex and pairs["fitted_error"][0] > 1e6 * pairs["fitted_error"][1]
+    return "another local minimiser" if elsewhere else "false", pairs
+
+
+def _give_up(*_):
+    raise TimeoutError
+
+
+def _within_a_second(seed):
+    """The reference can take minutes over an extreme case, so each gets one CPU second."""
+    signal.signal(signal.SIGVTALRM, _give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 1)
+    try:
+        return outcome(seed)
+    except TimeoutError:
+        return "too slow", {}
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, default in (("cases", 20_000), ("seconds", 300), ("first", 0)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    given, counts, closest = parser.parse_args(), Counter(), Counter()
+    for seed in range(100, 120):  # Compiles the kernels.
+        outcome(seed)
+    for seed in range(given.first, given.first + given.cases):
+        if time.process_time() > given.seconds:
+            break
+        found, pairs = _within_a_second(seed)
+        counts[found] += 1
+        if found in ("false", "another local minimiser"):
+            print(found, seed, {k: (float(e), b) for k, (e, b) in pairs.items()}, flush=True)
+        elif found == "certified":
+            counts["bounds"] += len(pairs)
+            closest |= Counter({k: float(e / Fraction(b)) for k, (e, b) in pairs.items()})
+    print(f"{counts.total() - counts['bounds']} cases: {dict(counts)}")
+    print(f"The greatest share of each bound that an error took: {dict(closest)}")
+    return bool(counts["false"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
