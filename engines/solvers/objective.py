@@ -177,8 +177,10 @@ class Objective:
             return replace(
                 self.first, origin=origin, deviance=deviance, score=slope, precise_score=score
             )
-        dense = self.layout.diagonal_term is None
-        gram = coordinates.rough_gram(sums.raw.hi) if dense and not precise else sums.gram
+        if precise or self.layout.diagonal_term is not None:
+            gram: Numbers = sums.gram
+        else:  # Least squares will need these same sums in double-double at the end.
+            gram = sums.gram.hi if self.gaussian else coordinates.rough_gram(sums.raw.hi)
         magnitudes = coordinates.magnitudes(sums.raw, precise)
         return Quadratic(
             origin, deviance, slope, gram, magnitudes, self.n, spread, None, sums, score

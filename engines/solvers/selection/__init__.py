@@ -5,7 +5,7 @@
 - `jets`: a value with its gradient and Hessian
 - `derivatives`: the parts of the criteria at one λ, with their derivatives in ρ = log λ
 - `curvature`: the rest of the second derivatives of REML and ML, at a greater cost
-- `search`: Newton's method on ρ
+- `search`, `steps`: Newton's method on ρ
 - `approach`: the first passes of a non-Gaussian search
 - `scan`: the look along each λ for a deeper basin
 - `scale`, `leave_one_out`, `null_space`: what REML, leave-one-out CV and ML need besides

@@ -210,7 +210,7 @@ class _Surroundings:
                         yield _moved(x, k, place)
             grid, heights = (np.concatenate(parts) for parts in zip(*line, strict=True))
             # With plenty of rows, the λ of different terms hardly act on each other.
-            levels = [0.125, 0.5, 1] if not plenty else [0.5] * (k in self._entangled)
+            levels = [0.125, 0.5, 1] if not plenty else [0.5] * (count > 1 and k in self._entangled)
             floors, slopes = _landmarks(grid, heights, x[k], levels)
             for place, height in floors:
                 if height < self.doubt:

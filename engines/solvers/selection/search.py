@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
@@ -18,7 +17,7 @@ from exactgam.engines.solvers import separation
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.minimiser import minimise
 from exactgam.engines.solvers.objective import USABLE, Objective, Solution
-from exactgam.engines.solvers.selection import leave_one_out, null_space
+from exactgam.engines.solvers.selection import leave_one_out, null_space, steps
 from exactgam.engines.solvers.selection.criteria import Score
 from exactgam.engines.solvers.selection.curvature import weight_curvature
 from exactgam.engines.solvers.selection.derivatives import Point, shares_of
@@ -55,33 +54,6 @@ def ranges(objective: Objective, penalties: Floats) -> tuple[Floats, Floats, Flo
     picked = [(r[2 * len(r) // 3], r[0] - MARGIN, r[-1] + MARGIN) for r in ratios]
     start, low, high = np.array(picked).reshape(-1, 3).T
     return start, low, high
-
-
-def _bent(step: float, moved: float, before: float, now: float) -> float:
-    """Newton's step in one ρ, given that the last step `moved` changed its curvature from `before`.
-
-    The curvature is taken to go on growing at that exponential rate, as it nearly does.
-    """
-    if not (abs(step) < min(0.8, abs(moved)) and before > 0 and now > 0):
-        return step
-    bend = max(-1.0, min(math.log(now / before) / moved, 1.0))
-    return math.log1p(bend * step) / bend if bend else step
-
-
-def _balanced(step: float, slope: float, curvature: float, up: float, up_curvature: float) -> float:
-    """A better step in one ρ, far from the minimum. `up` is the rising term's part of the slope.
-
-    That part and the falling one each change about exponentially, so Newton's method gets much
-    further on the log of their ratio than on their difference.
-    """
-    down = up - slope
-    if not (0.3 < abs(step) < 6 and up > 0 and down > 0):
-        return step
-    rate = up_curvature / up - (up_curvature - curvature) / down
-    if rate > 0.3:
-        return max(-6.0, min(math.log(down / up) / rate, 6.0))
-    # The ratio has settled. If the term is nearly gone as well, its λ is on the way to ∞.
-    return 5.0 if 1.5 * up < down < 0.25 else step
 
 
 class Search:
@@ -225,26 +197,16 @@ class Search:
 
     def _step(self, here: Trial, hessian: Floats, held: int | None) -> Floats:
         x, g = here.x, here.jet.gradient
-        inside = np.where(g > 0, x > self.low, x < self.high)
+        free = np.where(g > 0, x > self.low, x < self.high) & (abs(g) > self.noise / 4)
         if held is not None:
-            inside[held] = False
-        (moving,) = (inside & (abs(g) > self.noise / 4)).nonzero()
-        step = np.zeros(len(g))
-        if len(moving):
-            values, vectors, _ = lapack.dsyevd(hessian.take(moving, 0).take(moving, 1))
-            sizes = abs(values)
-            curvature = np.maximum(sizes, 1e-14 * max(sizes[0], sizes[-1]) + 1e-300)
-            slope = g[moving] @ vectors
-            # No eigendirection gets a step of more than 4.
-            step[moving] = vectors @ (slope / -np.maximum(curvature, abs(slope) / 4))
-            # Towards λ = 0 or ∞ the criterion levels off like exp(−|ρ|), and Newton's steps stay
-            # near 1. Once the fit has all but stopped changing, stride out instead.
-            for k in (abs(step * np.sign(g) + 1) < 0.2).nonzero()[0]:
-                activity = (
-                    here.point.activity[k] if k < len(self.penalties) else 8 / np.exp(abs(x[k]))
-                )
-                if activity < 0.02:
-                    step[k] *= 3 if hessian[k, k] <= 0 else 10 if activity > 1e-3 else 40
+            free[held] = False
+        step = steps.newton(g, hessian, free.nonzero()[0])
+        # Towards λ = 0 or ∞ the criterion levels off like exp(−|ρ|), and Newton's steps stay near
+        # 1. Once the fit has all but stopped changing, stride out instead. τ levels off likewise.
+        for k in (abs(step * np.sign(g) + 1) < 0.2).nonzero()[0]:
+            activity = here.point.activity[k] if k < len(self.penalties) else 8 / np.exp(abs(x[k]))
+            if activity < 0.02:
+                step[k] *= 3 if hessian[k, k] <= 0 else 10 if activity > 1e-3 else 40
         return step
 
     def descend(self, here: Trial, exact: bool = True, held: int | None = None) -> Trial:
@@ -266,7 +228,7 @@ class Search:
             hessian = self.exact_hessian(here) if measured else here.jet.hessian
             step = self._step(here, hessian, held)
             past = (step, here.x - last, before.diagonal(), hessian.diagonal())
-            bent = np.array(list(map(_bent, *(values.tolist() for values in past))))
+            bent = np.array(list(map(steps.bent, *(values.tolist() for values in past))))
             if (rising := here.rising) and held is None and count < 4:
                 terms = (
                     bent,
@@ -275,7 +237,7 @@ class Search:
                     rising.gradient,
                     rising.hessian.diagonal(),
                 )
-                bent = np.array(list(map(_balanced, *(values.tolist() for values in terms))))
+                bent = np.array(list(map(steps.balanced, *(values.tolist() for values in terms))))
             step = bent if gradient @ bent < 0 else step
             gain, longest = -float(gradient @ step), abs(step).max()
             # The Hessian lacks some of the weights' movement. Where that shows, it is measured.

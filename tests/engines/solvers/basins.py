@@ -77,6 +77,6 @@ def shortfall(seed, family, criterion):
 
 if __name__ == "__main__":
     family, criterion, count = sys.argv[1:]
-    seeds = range(10_000, 10_000 + int(count))
+    seeds = range(20_000, 20_000 + int(count))
     misses = [seed for seed in seeds if shortfall(seed, family, criterion) > 1e-4]
     print(f"{family}, {criterion}: {len(misses)} of {count} missed {misses}")

@@ -5,6 +5,7 @@ from exactgam import Options, Problem, engines
 from exactgam.engines.fitting import fit
 from exactgam.engines.solvers.objective import Objective
 from exactgam.engines.solvers.selection import Choice
+from exactgam.engines.solvers.selection.scale import Stencil
 from exactgam.engines.solvers.selection.scan import rise
 from exactgam.errors import InputError
 from exactgam.io.problem_files import load
@@ -16,26 +17,30 @@ from tests.engines.solvers.basins import rows_of, search_on, shortfall
 TENSOR = problem({"basis": "tensor", "margins": [natural(knots=[0, 3, 8]), pspline("z", size=4)]})
 
 
-def assert_derivatives(search):
+def assert_derivatives(search, stencil):
     jet = (trial := search.evaluate(search.start)).jet
     hessian = search.exact_hessian(trial) if search.score.marginal else jet.hessian
-    for k, step in enumerate(4e-5 * np.eye(len(search.start))):
-        up, down = (search.evaluate(search.start + sign * step).jet for sign in (1, -1))
-        assert jet.gradient[k] == pytest.approx((up.value - down.value) / 8e-5, abs=2e-7)
+    for k, axis in enumerate(np.eye(len(search.start))):
+        jets = [search.evaluate(search.start + offset * axis).jet for offset in stencil.offsets]
+        slope = stencil.first @ [other.value - jet.value for other in jets]
+        assert jet.gradient[k] == pytest.approx(slope, abs=1e-7)
         if search.score.marginal or (search.objective.gaussian and search.score.name != "loocv"):
-            assert hessian[k] == pytest.approx((up.gradient - down.gradient) / 8e-5, abs=1e-7)
+            row = stencil.first @ [other.gradient for other in jets]
+            assert hessian[k] == pytest.approx(row, abs=1e-7)
 
 
 @pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml", "ml", "loocv"])
 @pytest.mark.parametrize("given", [TENSOR, *EVERY_PAIR.values()], ids=["tensor", *EVERY_PAIR])
 def test_the_derivatives_agree_with_differences(given, criterion):
-    assert_derivatives(search_on(given, criterion, 1.0 if criterion == "loocv" else 1.25))
+    assert_derivatives(
+        search_on(given, criterion, 1.0 if criterion == "loocv" else 1.25), Stencil.central(1, 1e-5)
+    )
 
 
 @pytest.mark.parametrize("criterion", ["reml", "ml"])
 @pytest.mark.parametrize("name", ESTIMATED)
 def test_the_derivatives_in_a_family_parameter_agree_with_differences(name, criterion):
-    assert_derivatives(search_on(ESTIMATED[name], criterion))
+    assert_derivatives(search_on(ESTIMATED[name], criterion), Stencil.central(2, 2e-4))
 
 
 @pytest.mark.parametrize("criterion", ["gcv", "ubre", "reml", "ml"])
