@@ -49,7 +49,7 @@ def fixed_system(problem: Problem) -> System:
 
 
 def gaussian_system(problem: Problem, job: str) -> System:
-    """The same for a job that only the Gaussian family has."""
+    """`fixed_system`, for a job that needs a least-squares fit with no shape constraint."""
     if not problem.least_squares:
         given = f"{problem.family} with the {problem.link} link"
         raise InputError(f"{job} needs the gaussian family and the identity link, not {given}")
@@ -65,7 +65,17 @@ def backfit(
     digits: int = 30,
     arithmetic: Arithmetic = "auto",
 ) -> Run:
-    """Backfit from the start, in the order, to the tolerance and within the budget of `options`."""
+    """Backfit a least-squares problem, and return every sweep with each term's update.
+
+    `options` give the start, the order of the terms, the tolerance and the most sweeps. They
+    default to the problem's own.
+
+    >>> data = {"u": [0, 1, 2], "v": [0, 2, 1], "y": [0, 2, 4]}
+    >>> terms = [{"basis": "linear", "x": "u"}, {"basis": "linear", "x": "v"}]
+    >>> lines = Problem.parse({"data": data, "response": "y", "terms": terms})
+    >>> [sweep.coefficients for sweep in backfit(lines, Options(order=(1, 0), max_sweeps=2)).sweeps]
+    [[[3/2], [1]], [[15/8], [1/4]]]
+    """
     system = gaussian_system(problem, "backfitting")
     runner = Backfitting(system, options or problem.options).runner(arithmetic)[1]
     run: Run = _answer(runner, digits, system)
@@ -77,7 +87,13 @@ def convergence_rate(
 ) -> Value:
     """The factor by which a sweep of backfitting shrinks the error in the long run.
 
-    It is exact, but for the modulus of a complex eigenvalue of high degree, which is enclosed.
+    It is the spectral radius of the sweep's iteration matrix, outside the null space of H. It is
+    exact, unless it is the modulus of a complex eigenvalue of high degree: that is enclosed.
+
+    >>> data = {"u": [0, 1, 2], "v": [0, 2, 1], "y": [0, 2, 4]}
+    >>> terms = [{"basis": "linear", "x": "u"}, {"basis": "linear", "x": "v"}]
+    >>> convergence_rate(Problem.parse({"data": data, "response": "y", "terms": terms}))
+    1/4
     """
     system = gaussian_system(problem, "the rate of backfitting")
     return to_sympy(radius(Backfitting(system, options or problem.options).contraction, digits))
@@ -92,7 +108,16 @@ def radius(polynomial: fmpq_poly, digits: int) -> Value:
 
 
 def certify(problem: Problem, coefficients: Sequence[Sequence[Any]], *, digits: int = 30) -> Bounds:
-    """Bound the error of any declared coefficients, given as one list for each term."""
+    """Prove how far some coefficients are from the minimiser of a least-squares problem.
+
+    `coefficients` has one list for each term, in the basis that the problem declares. The bounds
+    come from the exact residual of the normal equations: see `Bounds`. Here the right slope is 3/2:
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 2, 4]}
+    >>> line = {"data": data, "response": "y", "terms": [{"basis": "linear", "x": "x"}]}
+    >>> certify(Problem.parse(line), [[1]]).coefficient_error
+    1/2
+    """
     system = gaussian_system(problem, "a certificate")
     require_rational(system, "a certificate")
     given = Options.parse({"start": coefficients})
@@ -104,7 +129,15 @@ def certify(problem: Problem, coefficients: Sequence[Sequence[Any]], *, digits: 
 
 
 def smoother_eigenvalues(problem: Problem, *, digits: int = 30) -> list[Value]:
-    """The smoother's n eigenvalues, the greatest first: algebraic numbers on a small problem."""
+    """The eigenvalues of the smoother matrix on the rows of positive weight, the greatest first.
+
+    They are exact algebraic numbers on a small least-squares problem, and otherwise enclosures.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 2, 4]}
+    >>> terms = [{"basis": "natural", "x": "x", "lambda": 1}]
+    >>> smoother_eigenvalues(Problem.parse({"data": data, "response": "y", "terms": terms}))
+    [1, 1, 1/10]
+    """
     system = fixed_system(problem)
     make = fitter(system, "auto" if affords_spectrum(system) else "balls")
     values: list[Value] = _answer(lambda: shrinkage(make()), digits, system)
@@ -119,7 +152,15 @@ def inference(
     digits: int = 30,
     arithmetic: Arithmetic = "auto",
 ) -> Inference:
-    """Covariances, pointwise bands at `level`, leverages and leave-one-out cross-validation."""
+    """Covariances, pointwise bands at `level`, leverages and leave-one-out cross-validation.
+
+    The `bayesian` view takes the covariance as scale·H⁻¹, and the `frequentist` as scale·H⁻¹GH⁻¹.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 2, 4]}
+    >>> line = {"data": data, "response": "y", "terms": [{"basis": "linear", "x": "x"}]}
+    >>> inference(Problem.parse(line)).leverages
+    [5/6, 1/3, 5/6]
+    """
     system = fixed_system(problem)
     # Leave-one-out CV adds a fraction for each row, and their denominators multiply.
     if problem.least_squares and not stays_rational(system, arithmetic, 1 + problem.rows / 50):
@@ -130,7 +171,18 @@ def inference(
 
 
 def f_test(smaller: Problem, larger: Problem, *, digits: int = 30) -> FTest:
-    """The approximate test of one model against a larger one. That it is nested is not checked."""
+    """The approximate F-test of a model against a larger one, or χ² test if the scale is known.
+
+    The statistic is the fall in deviance per EDF gained, over the larger model's scale. That the
+    models are nested is not checked.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 2, 4]}
+    >>> terms = [{"basis": "linear", "x": "x"}]
+    >>> line = Problem.parse({"data": data, "response": "y", "terms": terms})
+    >>> test = f_test(line.replace(terms=[]), line)
+    >>> test.statistic, test.df, test.residual_df
+    (27, 1, 1)
+    """
     if _observed(smaller) != _observed(larger):
         raise InputError("the two models must share their family, link, response and weights")
     small, large = fixed_system(smaller), fixed_system(larger)
@@ -146,7 +198,16 @@ def _observed(problem: Problem) -> tuple[Any, ...]:
 
 
 def risk(problem: Problem, mean: Sequence[Any], variance: Any, *, digits: int = 30) -> Risk:
-    """Bias, variance and prediction risk when y has this mean at each row, and variance σ²/w."""
+    """The bias, variance and prediction risk of a least-squares fit, when the truth is known.
+
+    y is taken to have the given `mean` at each row, and independent errors of variance `variance`/w
+    for the weight w. The problem's own response is not used.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 2, 4]}
+    >>> line = {"data": data, "response": "y", "terms": [{"basis": "linear", "x": "x"}]}
+    >>> risk(Problem.parse(line), mean=[0, 1, 4], variance=1).bias
+    [-1/3, 2/3, -1/3]
+    """
     if (sigma2 := exact(variance)) < 0:
         raise InputError("the variance must not be negative")
     # The mean gets a column of its own, since the response's may be read as a predictor too.

@@ -232,7 +232,12 @@ def evaluate(
     keys: Iterable[str] | None = None,
     arithmetic: Arithmetic = "auto",
 ) -> Result:
-    """`solve` without SymPy: a rational is FLINT's `fmpq`."""
+    """`solve` without SymPy, which is slow to load and to convert to. A rational is FLINT's `fmpq`.
+
+    >>> mean = Problem.parse({"data": {"y": [1, 2, 4]}, "response": "y", "terms": []})
+    >>> evaluate(mean, keys=["intercept"]).intercept == fmpq(7, 3)
+    True
+    """
     options = options or problem.options or Options()
     options.check_selection(problem)
     wanted = _wanted(problem, options, keys)

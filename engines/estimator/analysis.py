@@ -143,7 +143,7 @@ class Analysis(Results):
         return matrices.design_matrix(self._result, self._table(X, needs_offset=False))
 
     def covariance(self, *, corrected: bool = False) -> Floats:
-        """The Bayesian covariance of `coef_`, scale·H⁻¹, or that `corrected` for choosing λ.
+        """The Bayesian covariance of `coef_`, scale·H⁻¹. If `corrected`, it allows for choosing λ.
 
         >>> from exactgam import fit
         >>> rows = {"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}
@@ -241,7 +241,7 @@ class Analysis(Results):
         *,
         kind: diagnostics.Kind = "deviance",
     ) -> Floats:
-        """The residuals of some rows, which are given as to `fit`.
+        """The residual of each row. The data is passed in the same way as to `fit`.
 
         X may be left out if the model kept all its training rows, as it does up to 5,000.
 
@@ -289,6 +289,10 @@ class Analysis(Results):
 
         A rug shows the rows, and a surface is blank far from them. `residuals` adds the partial
         residuals. The rows are those that the model kept, unless others are given as to `fit`.
+
+        >>> from exactgam import fit
+        >>> model = fit({"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}, "y ~ x")
+        >>> figure = model.plot("effects.svg", residuals=True)
         """
         observed = self._rows(X, y, sample_weight, offset) if residuals else None
         if observed or X is None:
@@ -308,7 +312,15 @@ class Analysis(Results):
         *,
         level: float = 0.95,
     ) -> "Figure":
-        """As `plot`, for a QQ plot of the deviance residuals, and those against the fit."""
+        """A figure of the deviance residuals: a QQ plot, and a plot against the linear predictor.
+
+        The QQ plot's quantiles, and its band at `level`, are simulated from the fitted model where
+        the family allows. The other arguments are those of `plot`.
+
+        >>> from exactgam import fit
+        >>> model = fit({"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}, "y ~ x")
+        >>> figure = model.qq_plot("residuals.svg")
+        """
         effects.check_level(level)
         rows = self._rows(X, y, sample_weight, offset)
         return plots.plot_residuals(self._result, path, level, rows)

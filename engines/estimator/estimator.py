@@ -1,4 +1,7 @@
-"""The estimator's own work. It loads scikit-learn, which is slow, only for errors and warnings."""
+"""Fitting, saving and loading a `GAM`.
+
+scikit-learn is slow to load, so this module imports it only to raise its errors and warnings.
+"""
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +30,7 @@ from exactgam.problem import Model, Problem
 
 
 class Estimator(Analysis):
-    """See `GAM`, which adds scikit-learn's interface."""
+    """`GAM` without scikit-learn's base classes. `GAM` documents the parameters."""
 
     @parameters.refusing_unknown
     def __init__(
@@ -100,9 +103,15 @@ class Estimator(Analysis):
         sample_weight: Column | str | None = None,
         offset: Column | None = None,
     ) -> Self:
-        """Fit the model. `sample_weight` holds prior weights, and `offset` adds to the predictor.
+        """Fit the model, and return it.
 
-        With a formula, `y` may be left out and `sample_weight` may name a column of X.
+        `sample_weight` holds prior weights, and `offset` is added to the linear predictor. With a
+        formula, `y` may be left out and `sample_weight` may name a column of X.
+
+        >>> from exactgam import GAM
+        >>> rows = {"y": [1, 4], "w": [2, 1]}
+        >>> round(GAM(formula="y ~ 1").fit(rows, sample_weight="w").intercept_, 9)
+        2.0
         """
         family, link, parameter = parameters.distribution(
             self.family, self.link, self.family_parameter
@@ -133,13 +142,25 @@ class Estimator(Analysis):
         sample_weight: Column | str | None = None,
         offset: Column | None = None,
     ) -> Problem:
-        """The fitted terms and λ with the data given to `fit`, for `exactgam.solve` to check."""
+        """The fitted model as a `Problem`, so that `exactgam.solve` can check it exactly.
+
+        The problem has the fitted knots and λ. The arguments must be those that `fit` was given.
+
+        >>> from exactgam import fit, solve
+        >>> rows = {"x": [0, 1, 2], "y": [1, 2, 4]}
+        >>> solve(fit(rows, "y ~ x").problem(rows)).fitted
+        [5/6, 7/3, 23/6]
+        """
         model, table = self.model_, self._observed(X, y, sample_weight, offset)
         data = {name: table.exact(name, model) for name in model.inputs}
         return Problem.parse(dict(model) | {"data": data})
 
     def save(self, path: str | Path) -> None:
-        """Write the fitted model as versioned JSON. It replaces only another saved model."""
+        """Write the fitted model as versioned JSON. It replaces only another saved model.
+
+        >>> from exactgam import fit
+        >>> fit({"x": [0, 1, 2], "y": [1, 2, 4]}, "y ~ x").save("line.json")
+        """
         fitted, text = self._result, self._formula and self._formula.text
         given = {name: getattr(self, name) for name in _PARAMETERS}
         given |= {"formula": text, "device": "auto", "progress": False}
@@ -148,7 +169,13 @@ class Estimator(Analysis):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Read a model that `save` wrote, in this release or an earlier one."""
+        """Read a model that `save` wrote, in this release or an earlier one.
+
+        >>> from exactgam import GAM, fit
+        >>> fit({"x": [0, 1, 2], "y": [1, 3, 5]}, "y ~ x").save("line.json")
+        >>> GAM.load("line.json").predict({"x": [3]}).round(9)
+        array([7.])
+        """
         saved, fitted = storage.load(path)
         if unknown := set(saved.parameters) - set(_PARAMETERS):
             raise InputError(f"{path}: this exactgam has no parameter {min(unknown)!r}")

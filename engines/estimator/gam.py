@@ -21,7 +21,7 @@ class GAM(Estimator, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     n_splines, degree, penalty_order : int, or one for each feature
         The number of B-splines, their degree, and the order of the differences that are penalised.
     lam : float or None, or one for each feature (with a formula, for each λ)
-        λ. None has it chosen.
+        The smoothing parameter λ. If None, the criterion `select` chooses it.
     device : "auto", "cpu" or "cuda"
     formula : str, optional
         As in mgcv: "wage ~ s(age, k=10) + education". X is then a frame that holds the response.
@@ -33,18 +33,18 @@ class GAM(Estimator, RegressorMixin, BaseEstimator):  # type: ignore[misc]
         is mgcv's `select=TRUE`.
     select : "reml", "ml", "gcv", "gcv_per_term", "ubre" or "loocv"
         The criterion for λ. With no formula, "gcv" chooses one λ for all terms, and is the default
-        of a least-squares fit. The default is otherwise "reml".
+        of a least-squares fit without `shrink`. The default is otherwise "reml".
     gamma : float
-        Above 1, it has the criterion choose a smoother fit.
+        As in mgcv: a value above 1 makes the criterion choose a smoother fit.
     df : float, optional
         In place of `select`: the total EDF, the intercept included.
     family, link : str
         Such as "binomial" and "probit", or as in R: "Gamma(link=log)", "nb", "tw", "betar".
     family_parameter : float, optional
-        The θ, p or φ of the negative binomial, Tweedie or beta family. None has it estimated.
+        The θ, p or φ of the negative binomial, Tweedie or beta family. If None, it is estimated.
     method : "direct" or "backfit"
     max_sweeps : int, optional
-        Backfitting's budget. Running out of it warns, and `converged_` is then False.
+        The most sweeps of backfitting. If they run out, `fit` warns and `converged_` is False.
     missing : "raise" or "drop"
         "drop" leaves out each row that has a missing value, and lists them in `dropped_`.
     certify : bool

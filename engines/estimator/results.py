@@ -153,7 +153,7 @@ class Results:
 
     @property
     def corrected_aic_(self) -> float | None:
-        """AIC with the EDF corrected for the choice of λ, which needs REML or ML. Else None."""
+        """AIC with the EDF corrected for the choice of λ. None unless REML or ML chose λ."""
         fitted = self._result
         if (correction := fitted.details.correction) is None or self.aic_ is None:
             return None

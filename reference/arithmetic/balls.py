@@ -31,7 +31,14 @@ wanted_bits = ContextVar("wanted_bits", default=130)
 
 
 class Undecided(ExactgamError):
-    """The asked digits were still not certain at the greatest precision allowed."""
+    """The digits asked for were still not certain at the greatest precision allowed.
+
+    `solve` and `evaluate` return the status `undecided` instead of raising this.
+
+    >>> certified(lambda: arb(1, 0.5), 5)  # No precision makes this ball narrower.
+    Traceback (most recent call last):
+    exactgam.reference.arithmetic.balls.Undecided: ...
+    """
 
 
 class Imprecise(ArithmeticError):

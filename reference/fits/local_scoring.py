@@ -219,7 +219,15 @@ def _distance(fit: GeneralisedFit, minimiser: GeneralisedFit) -> Certificate:
 
 
 def local_scoring(problem: Problem, options: Options | None = None, *, digits: int = 30) -> Scoring:
-    """Every iterate of local scoring on a problem that is not least squares, in enclosures."""
+    """Run Fisher scoring on a problem that is not least squares, and enclose every iterate.
+
+    With `method="backfit"` in `options`, each weighted additive fit is solved by backfitting.
+
+    >>> counts = {"data": {"y": [1, 2, 6]}, "response": "y", "family": "poisson", "terms": []}
+    >>> run = local_scoring(Problem.parse(counts))
+    >>> run.status, round(float(run.iterations[-1].objective), 4)
+    ('ok', 4.4987)
+    """
     options = options or problem.options or Options()
     if problem.least_squares or options.select:
         raise InputError(

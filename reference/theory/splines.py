@@ -71,7 +71,15 @@ def _basis(given: Any) -> Basis:
 
 
 def basis_functions(basis: Any) -> list[Piecewise]:
-    """Each function of a basis on the whole line, tangents included; a cyclic one on its period."""
+    """Each function of a basis, as a piecewise polynomial in t.
+
+    Outside the domain a function follows its tangent. A cyclic one is given on one period only.
+
+    >>> from exactgam.reference import theory
+    >>> square = {"basis": "functions", "functions": ["t^2"], "domain": [0, 1]}
+    >>> theory.basis_functions(square)
+    [Piecewise((0, t < 0), (t**2, t < 1), (2*t - 1, True))]
+    """
     functions = _basis(basis)
     if not functions.periodic:
         return list(functions.functions)

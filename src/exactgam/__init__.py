@@ -1,8 +1,11 @@
 """Is this GAM fit right, and to how many digits?
 
 This package holds what every part shares. Read `problem` (what is to be minimised), then `terms`
-and `families` (what a model is made of), then `result` (what is read off a fit). `reference` solves
-a problem exactly, `engines` solves it in floats, and `conformance` grades any implementation.
+and `families` (what a model is made of), then `result` (what is read off a fit). `values` and `io`
+read users' data, and `display` shows results.
+
+`reference` solves a problem exactly, and `engines` solves it in floats. `auditing` grades one
+fitted model, `conformance` grades a whole library, and `cli` is the command line.
 """
 
 import lazy_loader

@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 
 class ExactgamError(Exception):
-    """Base of every error whose message is meant for the user."""
+    """Base of every error whose message is meant for the user.
+
+    >>> issubclass(InputError, ExactgamError), issubclass(SetupError, ExactgamError)
+    (True, True)
+    """
 
 
 class BadCell(NamedTuple):
@@ -18,17 +22,36 @@ class BadCell(NamedTuple):
 
 
 class InputError(ExactgamError, ValueError):
-    """The problem, table, formula or option is invalid. `cell` is set if one cell is the cause."""
+    """The problem, table, formula or option is invalid. `cell` is set if one cell is the cause.
+
+    >>> from exactgam import load
+    >>> load({"data": {"y": [1, 2]}, "response": "z", "terms": []})
+    Traceback (most recent call last):
+    exactgam.errors.InputError: data has no column 'z': ...
+    """
 
     cell: BadCell | None = None
 
 
 class LimitError(InputError):
-    """The input is valid but past a stated limit."""
+    """The input is valid but past one of the limits in `exactgam.limits`.
+
+    >>> from exactgam.values.numbers import exact
+    >>> exact("1e9999")
+    Traceback (most recent call last):
+    exactgam.errors.LimitError: the exponent of ... is past the limit of ±1100
+    """
 
 
 class SetupError(ExactgamError, RuntimeError):
-    """Something the job needs is missing from this machine: a library, R or a GPU."""
+    """Something the job needs is missing from this machine: a library, R or a GPU.
+
+    >>> from exactgam import GAM
+    >>> try:
+    ...     model = GAM(device="cuda").fit([[0], [1], [0], [1]], [1, 2, 3, 5])
+    ... except SetupError:
+    ...     model = GAM(device="cpu").fit([[0], [1], [0], [1]], [1, 2, 3, 5])
+    """
 
 
 def in_cell(column: str, row: int, error: InputError) -> InputError:
@@ -50,7 +73,7 @@ def renumbered(error: InputError, row_in_whole: Callable[[int], int]) -> InputEr
 
 
 def moved(error: InputError, rows: int) -> InputError:
-    """`renumbered`, for a part that follows so many `rows`."""
+    """`renumbered`, for a part of a table that has `rows` rows before it."""
     return renumbered(error, lambda row: row + rows)
 
 

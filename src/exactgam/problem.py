@@ -71,6 +71,9 @@ class Options(Record):
     in REML and ML. Each entry of `target_edf` sets the λ of one term instead.
 
     `report` names the result keys that are worked out only on request.
+
+    >>> Options(select="reml", gamma="1.4").gamma
+    Fraction(7, 5)
     """
 
     method: Literal["direct", "backfit"] = "direct"
@@ -233,10 +236,17 @@ class Model(Record):
 
 
 class Problem(Model):
-    """A model with its data.
+    """A model with its data. It asks for the coefficients that minimise deviance + Σ λⱼ θⱼᵀΩⱼθⱼ.
 
-    Validation converts the columns that the model reads (see `columns.Column`), drops the others,
-    and fills in `levels` and `by_levels`. Build one with `Problem.parse(mapping)`.
+    Build one with `Problem.parse(mapping)`, from the keys of a problem file. Validation converts
+    the columns that the model reads (see `values.columns.Column`), drops the others, and fills in
+    `levels` and `by_levels`.
+
+    >>> data = {"g": ["b", "a", "b"], "y": [1, 2, 4]}
+    >>> terms = [{"basis": "factor", "x": "g"}]
+    >>> problem = Problem.parse({"data": data, "response": "y", "terms": terms})
+    >>> problem.rows, problem.terms[0].levels
+    (3, ('a', 'b'))
     """
 
     data: Table
@@ -318,7 +328,10 @@ class Problem(Model):
 
 
 def _by_value(term: Term, values: Mapping[str, tuple[Level, ...]]) -> Term:
-    """The term with each of its numerals replaced by the one of a column's `values` that it is."""
+    """The term with each level that spells a number replaced by the equal one of `values`.
+
+    `values` has the distinct numbers of each column that is read both as numbers and as a factor.
+    """
     keys, changes = dict(term), dict[str, object]()
     for column, lists in (("x", ("levels", "reference")), ("by", ("by_levels", "by_reference"))):
         for key in lists:

@@ -192,7 +192,13 @@ ON_REQUEST = tuple(name for name, key in KEYS.items() if key.on_request)
 
 @dataclass(frozen=True)
 class Result(Values[Value], Displayed):
-    """A solved problem: its status, and the numbers that `Values` defines."""
+    """A solved problem: its status, and the numbers that `Values` defines.
+
+    >>> from exactgam import solve
+    >>> result = solve({"data": {"y": [1, 2, 4]}, "response": "y", "terms": []})
+    >>> result.status, result.intercept, result.to_json()["rss"]
+    ('ok', 7/3, '14/3')
+    """
 
     status: Status
     message: str | None = None

@@ -24,11 +24,16 @@ _ROUNDED = "the table is large and was read as doubles: the answer and its bound
 def solve(
     problem: Source, engine: str = "reference", *, digits: int = 30, **options: Any
 ) -> Result:
-    """Solve a problem, a problem file, or a mapping with a file's keys.
+    """Minimise deviance + Σ λθᵀΩθ for a `Problem`, a problem file, or a mapping with a file's keys.
 
     The reference gives SymPy's rationals, or enclosures that are certain to `digits` digits; `cpu`
     and `cuda` give floats. `options`, such as `method="backfit"` or `select="reml"`, are fields of
-    `Options` and are laid over the problem's own.
+    `Options` and override the problem's own.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 0, 2]}
+    >>> spline = {"basis": "natural", "x": "x", "lambda": 1}
+    >>> solve({"data": data, "response": "y", "terms": [spline]}).edf
+    21/10
     """
     result = pose_and_solve(problem, engine, digits, options)[1]
     if engine == "reference":

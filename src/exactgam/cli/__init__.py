@@ -1,4 +1,9 @@
-"""The command line. Each command is one module, which imports heavy libraries only when it runs."""
+"""The command line. Each command is one module, which imports heavy libraries only when it runs.
+
+Read `main`, here, first: it turns errors into messages and exit statuses. Then read `solve`, a
+short example of a command. `audit`, `check` (which also has `report`), `export`, `fit`, `referee`
+and `verify` follow its pattern. `single_options` refuses an option that is given twice.
+"""
 
 import atexit
 import gc

@@ -89,10 +89,13 @@ def read(path: str | Path) -> Any:
 
 
 def load(source: str | Path | Mapping[str, Any], *, doubles: bool = False) -> Problem:
-    """The problem in a file or a mapping.
+    """Read and validate a problem from a JSON or TOML file, or from a mapping with a file's keys.
 
     The path of a table is relative to the file. With `doubles`, a table too large to hold as
     rationals (see `MAX_EXACT_TABLE_ROWS`) is rounded to doubles.
+
+    >>> load({"data": {"y": ["0.1", "1/3"]}, "response": "y", "terms": []}).data
+    {'y': (Fraction(1, 10), Fraction(1, 3))}
     """
     content, folder = content_of(source)
     with naming(source):
@@ -157,7 +160,13 @@ def dumps(problem: Problem, checksum: bool = False) -> str:
 
 
 def save(problem: Problem, path: str | Path) -> None:
-    """Write a JSON problem file. It replaces only one that exactgam wrote and nobody edited."""
+    """Write a JSON problem file. It replaces only one that exactgam wrote and nobody edited.
+
+    >>> problem = load({"data": {"y": ["0.1", "1/3"]}, "response": "y", "terms": []})
+    >>> save(problem, "mean.json")
+    >>> load("mean.json") == problem
+    True
+    """
     if Path(path).suffix.lower() == ".toml":
         raise InputError(f"{path}: problem files are written as JSON")
     safe_write.write(path, dumps(problem, checksum=True), MARKER)
