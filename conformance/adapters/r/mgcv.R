@@ -38,8 +38,7 @@ paths <- list(
   `bam-discrete` = list(name = "mgcv-bam-discrete", call = "bam", method = "fREML",
                         can = c(plain_terms, list(families = usual_families, select = I("reml"))))
 )
-paths$reml$can$reports <- c("predicted_errors", "component_errors", "term_test_df", "term_p_values",
-                            "variance_components")
+paths$reml$can$reports <- c("predicted_errors", "component_errors", "term_test_df", "variance_components")
 path <- paths[[mode]]
 
 description <- list(
@@ -189,7 +188,6 @@ report_on_request <- function(problem, keys) {
     case$reply$component_errors <- lapply(asplit(by_term, 2), function(column) I(c(column)))
   }
   if ("term_test_df" %in% keys) report(term_test_df = "summary(model)$s.table[, \"Ref.df\"]")
-  if ("term_p_values" %in% keys) report(term_p_values = "summary(model)$s.pv")
   # gam.vcomp() takes REML's estimate of an unknown scale, and undoes only the usual scaling.
   single <- nrow(lambda_table(problem)) == length(problem$terms)
   if ("variance_components" %in% keys && case$selecting && has_known_scale(problem) && single &&
@@ -228,8 +226,9 @@ fit <- scripted(function(problem, options) {
                  "REML itself: bam minimises a working model's")
     require_that(options$select != "loocv" || is_least_squares(problem), "an exact leave-one-out")
   }
-  estimates_p <- problem$family == "tweedie" && is.null(problem$family_parameter)
-  require_that(!estimates_p || is.null(problem$weights), "weights, which tw() takes as repeats")
+  # In tw() a weight repeats a row. Under Tweedie() its weighted REML is not known to be ours.
+  require_that(problem$family != "tweedie" || is.null(problem$weights) || mode == "gcv" ||
+                 !(case$selecting || is.null(problem$family_parameter)), "weights in this criterion")
   distinct <- vapply(problem$data[unlist(lapply(problem$terms, `[[`, "x"))],
                      function(column) length(unique(column)), 0)
   require_that(mode != "bam-discrete" || all(distinct <= 1000), "over 1000 values, which it bins")
