@@ -39,7 +39,10 @@ from exactgam.values.numbers import shown
 
 @dataclass(frozen=True)
 class _Ridged:
-    """A design whose lines and factors have a ridge with λ = 1. A line's is on its total rise."""
+    """A design in which each line and factor has a ridge penalty with λ = 1.
+
+    A line is penalised by the square of its rise over the range of x, which is free of x's units.
+    """
 
     design: Design
 
@@ -70,8 +73,8 @@ class GAMClassifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[
     """A `GAM` of the binomial family for two classes. It models the probability of `classes_[1]`.
 
     The parameters, attributes and other methods are those of `GAM`. If the classes are separated,
-    no fit is best. The classifier then shrinks every term with λ = 1, warns,
-    and sets `converged_` to False.
+    the likelihood has no maximum. The classifier then shrinks every term with λ = 1, warns, and
+    sets `converged_` to False.
 
     >>> X = np.arange(12.0)[:, None]
     >>> model = GAMClassifier(n_splines=5).fit(X, list("nnnynnynyyyy"))
@@ -110,7 +113,7 @@ class GAMClassifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[
         return tags
 
     def _response_column(self) -> str | None:
-        """The column that a formula names as its response, if it names one and does no more."""
+        """The formula's response if it is a bare column name, and otherwise None."""
         responses = [] if self.formula is None else Formula(self.formula).responses
         return responses[0].name if [r.node.kind for r in responses] == ["name"] else None
 

@@ -47,20 +47,20 @@ class Extreme:
     sign: int
     """The sign of their infinite linear predictor."""
     pivot: float | None = None
-    """If the term is a line, its column's other value: the only one where it stays finite."""
+    """For a line in a column of two values: the other value, the one x where it is finite."""
 
     def __str__(self) -> str:
         cells = zip(self.columns, self.levels, strict=True)
         return " and ".join(f"{name} is {level_text(level)}" for name, level in cells)
 
     def holds(self, table: Table) -> Flags:
-        """Whether each row is one of them."""
+        """Whether each row of the table is at these levels."""
         cells = zip(self.columns, self.levels, strict=True)
         return reduce(np.logical_and, (at_level(table, name, level) for name, level in cells))
 
 
 def _ends(model: Model) -> dict[float, int]:
-    """Each possible response that needs an infinite linear predictor, with its sign."""
+    """The responses that only an infinite η can fit, such as a count of 0, each with η's sign."""
     family, link = model.distribution, LINKS[model.link]
     eta = family.predictors(model.link)
     limits = (eta.low, eta.high) if link.increasing else (eta.high, eta.low)
@@ -80,7 +80,10 @@ class _Cells(NamedTuple):
 
 
 def _cells(model: Model, extents: Mapping[str, Extent]) -> list[_Cells]:
-    """Those of each term that has any. An interaction's cells make its margins' needless."""
+    """The `_Cells` of each factor, interaction of factors, and line in a two-valued column.
+
+    A factor that is also in an interaction is left out, as the interaction's finer cells cover it.
+    """
     found = []
     for j, term in enumerate(model.terms):
         if isinstance(term, Factor) and len(term.level_columns) == len(term.inputs):
@@ -96,7 +99,7 @@ def _cells(model: Model, extents: Mapping[str, Extent]) -> list[_Cells]:
 def _counts(
     model: Model, cells: Sequence[_Cells], ends: Sequence[float], chunk: Chunk
 ) -> tuple[Floats, ...]:
-    """For each cell: its rows of positive weight, and how many of them are off each end.
+    """Count each cell's rows of positive weight, and those whose y differs from each of `ends`.
 
     The `model` has a plain term for each column of the `cells`, in their order.
     """

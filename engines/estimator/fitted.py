@@ -109,9 +109,11 @@ def padded(dropped: Positions, values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Fitted:
-    """`loose` is a null direction, in raw coefficients, if one changes predictions at some rows.
+    """All that is kept of a fit: enough to predict, and to give bands, tests and a summary.
 
-    `sample` holds some of the training rows, for plots and checks. It is never saved.
+    `loose` is set if the fit is not unique and some predictions depend on the choice. It is then a
+    null direction of H, in raw coefficients. `sample` holds some of the training rows, for plots
+    and checks, and is never saved.
     """
 
     predictor: Predictor

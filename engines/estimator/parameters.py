@@ -117,8 +117,8 @@ def _arguments(call: syntax.Node, record: Family) -> dict[str, object]:
 def criterion(select: object, outline: Model, mixed: bool) -> Criterion:
     """The criterion that `select` names, or the default for a model of this family.
 
-    Where the penalties are `mixed`, as a formula's are in their units, one λ for all would mean
-    nothing: there "gcv" chooses each λ, as in mgcv.
+    `mixed` says that the penalties have different units, as a formula's do. One λ for all would
+    then mean nothing, so "gcv" chooses each λ, as in mgcv.
     """
     if select is None:
         return "gcv" if outline.least_squares and not mixed else "reml"
@@ -149,7 +149,8 @@ def solver_options(
 class Settings:
     """How to fit. `options.select` is the criterion for each λ that is not fixed.
 
-    `df` takes its place, as a total EDF. If the criterion is only the `default`, it may give way.
+    If `df` is set, λ is chosen to give that total EDF instead. `default` says that the user named
+    no criterion, so that REML may replace one that nearly interpolates the data.
     """
 
     options: Options

@@ -134,7 +134,11 @@ def record(fitted: Fitted) -> dict[str, object]:
 
 
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 had no constraints, no figures for single levels, and tests as (statistic, rank)."""
+    """Upgrade a format 1 record.
+
+    Format 1 had no constraints and no figures for single levels. It stored a test as (statistic,
+    rank).
+    """
     keys = dict(content)
     keys["model"] = keys["model"] | {"terms": terms_from_format_1(keys["model"]["terms"])}
     s = _Statistics.parse({"own": keys["statistics"]}).own

@@ -39,9 +39,9 @@ _CRITERIA = {
 
 
 def _in_own_units(model: Model, fixed: frozenset[int], extents: Mapping[str, Extent]) -> Model:
-    """The model with each free λ at the value that is 1 when every column is in units of its range.
+    """The model with each free λ set to what λ = 1 would mean if every column had a range of 1.
 
-    One factor on all of them then gives a fit that does not depend on the columns' units.
+    `df` multiplies all of these by one factor, so its fit does not depend on the columns' units.
     """
     lambdas = list(model.lambdas)
     for placed in model.penalties:
@@ -70,7 +70,7 @@ def _choice(model: Model, parts: Sequence[Part], settings: Settings) -> Choice |
 
 
 def _interpolates(solved: Fit, choice: Choice) -> bool:
-    """Whether a criterion has fallen for a fit with hardly any residuals, as it can on few rows."""
+    """Whether the criterion chose a fit that nearly interpolates, as it can on few rows."""
     objective = solved.objective
     if choice.criterion == "gcv":
         return solved.edf > objective.n / 2
@@ -82,7 +82,7 @@ def _interpolates(solved: Fit, choice: Choice) -> bool:
 def _solve(
     table: Table, model: Model, choice: Choice | None, settings: Settings
 ) -> tuple[Fit, Choice | None]:
-    """The fit, and the choice that gave it. A default choice that interpolates gives way."""
+    """The fit, and the `Choice` that gave it. If the default nearly interpolates, REML refits."""
     rows = table.rows(model, model.inputs)
     options = settings.options.model_copy(update={"select": None})
     solved = fit(model, rows, options, choice, settings.progress)
@@ -171,7 +171,7 @@ def _detach(
     table: Table,
     certified: bool,
 ) -> Fitted:
-    """Make every pass that a statistic needs, and then drop the fit's hold on the rows."""
+    """Compute every statistic that needs the rows, and return a `Fitted` that is free of them."""
     loose = None
     if rule := identify.rule(solved):
         solved = identify.apply(solved, rule)

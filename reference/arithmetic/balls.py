@@ -110,7 +110,10 @@ class _Writer:
 
 
 def _beyond_decimals(value: arb) -> Enclosure:
-    """A number such as exp(−10¹⁷) is written as all but zero, and its reciprocal is refused."""
+    """Enclose a ball whose exponent is too large for `Decimal`.
+
+    A tiny one, such as exp(−10¹⁷), becomes 0 with a tiny radius. A huge one is `Undecided`.
+    """
     power = _MOST_EXPONENT // 2
     if abs(value) < arb(10) ** -power:
         return Enclosure(Decimal(0), Decimal(f"1e-{power}"))

@@ -16,7 +16,7 @@ def _bound(coefficients: list[arb]) -> arb:
 
 
 def _between(low: arb, high: arb) -> arb:
-    """A point near the middle in log t. Being off it, it is seldom a root."""
+    """A point at which to bisect in log t. It is off the middle, which is more often a root."""
     return (low * (high / low) ** (arb(12) / 25 + arb.pi() / 1000)).mid()
 
 

@@ -20,10 +20,10 @@ from exactgam.terms import BSpline, Natural
 from exactgam.values.numbers import exact, to_fmpq
 
 _FEW_COEFFICIENTS = 300
-"""Up to so many, a dense solve is quick too, and may stay in rationals."""
+"""Up to this many coefficients the dense solver is used: it is quick, and may stay in rationals."""
 
 _FEW_ROWS = 20_000
-"""With more, the dense equations' sums by cells are the quicker and take any number of rows."""
+"""Past this many rows the dense solver is quicker, so it gets any spline within its size limit."""
 
 _LIKE_DENSE_SIZE = 400
 """The precision is capped as for a dense solve of this size."""
@@ -76,7 +76,10 @@ class Spline:
 
     @cached_property
     def _independent(self) -> list[int]:
-        """Of the unpenalised functions and then the response, those independent at the rows."""
+        """The pivot columns of [unpenalised polynomials, response] at the weighted rows.
+
+        The fit is unique if every polynomial is a pivot, and has a residual if the response is one.
+        """
         powers = range(self.order)
         if self.form.derivative is None:
             values = [[sum(v * j**k for j, v in row) for k in powers] for row in self.rows]

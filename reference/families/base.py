@@ -106,7 +106,7 @@ class Formulas:
         return (low is None or y > low) and (high is None or y < high)
 
     def escape(self, y: fmpq) -> int:
-        """1 or −1 if the loss falls all the way as η goes to that infinity, and otherwise 0."""
+        """+1 or −1 if this row's loss keeps falling as η goes to +∞ or to −∞, and otherwise 0."""
         if self.is_mean(y):
             return 0
         above = self._means[1] is not None and y >= self._means[1]

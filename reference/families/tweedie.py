@@ -22,7 +22,7 @@ _BLOCK = 32
 
 _MOST_BLOCKS = 4000
 _FURTHEST_PEAK = 10**6
-"""The terms that count number some multiple of the root of the greatest term's j."""
+"""The limit on the index j of the series' greatest term. The sum needs a multiple of √j terms."""
 
 
 class Tweedie(ExponentialFamily):

@@ -84,7 +84,7 @@ class Deviance(Rows):
         return self._grouped(list(map(str, self.w)))
 
     def _grouped(self, keys: list[str]) -> list[tuple[fmpq, fmpq, int]]:
-        """For each key, the y and w of its first row and its count. Text hashes far faster."""
+        """(y, w, count) for each group of rows with one key. Keys are text, which hashes fast."""
         groups: dict[str, list[int]] = {}
         for i, key in enumerate(keys):
             groups.setdefault(key, []).append(i)
@@ -113,8 +113,8 @@ class Deviance(Rows):
     def recession(self) -> fmpq_mat | None:
         """Working coefficients along which the objective falls for ever, if there are any.
 
-        The penalty must not see them. They move no row but those whose response is at an end of its
-        range, and each of those only towards that end.
+        Such a direction is unpenalised. It moves η only at rows whose response is at an end of its
+        range, such as a count of 0, and moves each of those towards that end.
         """
         return self._recession_within(None) if any(self._escapes) else None
 

@@ -113,7 +113,10 @@ class Fit:
 
     @cached_property
     def witness(self) -> list[list[Scalar]] | None:
-        """A null direction, one that shows at the training rows if any does, of greatest size 1."""
+        """A null direction of H, as each term's values at the training rows. None if H is regular.
+
+        One that is not zero at those rows is preferred, and is scaled so its largest value is 1.
+        """
         witness = None
         for direction in self.system.null_directions:
             witness = [self.data.component(j, direction) for j in self.terms]

@@ -19,16 +19,17 @@ from exactgam.reference.fits.deviance import Deviance
 _MOST_STEPS = 1000
 _INFLATIONS = 4
 _SAFE_REACH = 0.25
-"""A step that moves no η by more than this changes convex weights too little to overshoot."""
+"""In a convex problem, a Newton step that moves no η by more than this does not overshoot."""
 
 _MOST_CUT_STEPS = 8
 _BARRIERS = range(0, 100, 5)
-"""The barrier's weight is 2 to minus each of these in turn, in units of the mean deviance."""
+"""The barrier's weight is 2⁻ᵏ times the mean deviance, for each of these k in turn."""
 
 _FAR = 10**5
-"""Under a link such as log, a search that takes η this far has run off to infinity.
+"""When a search for a local minimiser is taken to have diverged.
 
-Under a power, so has one whose η differ by a factor of its fourth power."""
+If η is unrestricted, as under log, that is once some |η| is above this. If its range has a finite
+end, as under a power link, it is once the greatest |η| is over `_FAR`⁴ times the least."""
 
 
 class _Blocked(Exception):
@@ -138,7 +139,7 @@ class Objective:
         try:
             step, reach = self._step(hessian, descent, eta)
         except (Imprecise, ZeroDivisionError):
-            # On the way the weights may differ by more than any precision holds: level them.
+            # Far from the minimiser the weights may span more than any precision: add a floor.
             floor = max(w.mid() for w in weights) * arb(2) ** -(ctx.prec // 8)
             step, reach = self._step(self._hessian([w + floor for w in weights]), descent, eta)
             if not reach > _SAFE_REACH:
@@ -165,7 +166,7 @@ class Objective:
         """`descend` from the latest minimiser, or from a first guess.
 
         Where a row's loss stays finite at an end of the domain, damped steps can jam against that
-        end though the minimiser is inside. A barrier that fades then leads the way round.
+        end though the minimiser is inside. A log barrier of falling weight then keeps them off.
         """
         deviance, family = self.deviance, self.family
         theta = self.first_guess() if deviance.near is None else deviance.near

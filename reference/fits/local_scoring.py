@@ -101,7 +101,7 @@ class LocalScoring:
         self._metric = (self._read.transpose() * self._read).inv()
 
     def _block(self, coordinates: list[int]) -> Subspace:
-        """Those of the coordinates that H needs. The others would add nothing to their fit."""
+        """The span of a largest subset of `coordinates` on which H is nonsingular."""
         hessian = self.system.free.restrict(self.system.data.gram) + self._penalty
         needed = pivots(take(hessian, coordinates, coordinates))
         return Subspace(hessian.nrows(), tuple(coordinates[k] for k in needed))
@@ -152,7 +152,10 @@ class LocalScoring:
         return not any(at_most(sign * (e - end), 0) for sign, end in edges for e in eta)
 
     def _shorten(self, old: arb_mat, new: arb_mat, first: bool) -> tuple[arb_mat, fmpq]:
-        """The first step has no iterate to improve on, and need only stay in the link's domain."""
+        """Halve the step until the objective does not rise. Return θ and the step's length.
+
+        The first step has no iterate to improve on, and need only stay in the link's domain.
+        """
         if first and self._inside(new):
             return new, fmpq(1)
         objective = Objective(self.deviance, self.deviance.family(), arb_mat(self._penalty)).value

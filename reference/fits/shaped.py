@@ -96,7 +96,7 @@ class ShapedFitter:
         try:
             fit = fitter()
         except NoMinimiser as reason:
-            # The objective falls for ever along `recession`, which proves nothing unless feasible.
+            # The objective falls for ever along `recession`, but the shapes may forbid that way.
             direction = Deviance(face).recession
             if direction is not None and min((self.rows * direction).entries(), default=0) >= 0:
                 raise

@@ -14,4 +14,8 @@ In reading order:
 
 The *working* coefficients are the intercept, if any, and then each term's coefficients in a local,
 uncentred basis of its span. The *declared* ones are those that a problem file speaks of.
+
+A penalty *spares* a direction that is in its null space. An *idle* direction changes neither a
+term's function nor its penalty. A term has one *copy* of its basis for each level of a factor `by`.
+A *twin* is a thin plate basis with its irrational values rounded to rationals.
 """

@@ -132,7 +132,7 @@ class Design:
         return both.transpose() * (scale_rows(self.column(weights, 1), both) if weights else both)
 
     def _for(self, coefficients: Matrix) -> "Design":
-        """The rounded twin if it gives these coefficients' values exactly, and else this design."""
+        """The design to multiply these coefficients by: the rational one, if that is exact."""
         rational = isinstance(coefficients, fmpq_mat) and not self.is_irrational(coefficients)
         return self.rounded if rational else self
 

@@ -47,7 +47,7 @@ class Marginal:
     size: int
     irrational: Sequence[int] = ()
     orthogonal_to = 0
-    """The irrational functions are orthogonal to so many monomials over the training rows."""
+    """How many monomials the irrational functions are orthogonal to, over the training rows."""
     declares_coefficients = True
 
     @property
@@ -64,7 +64,7 @@ class Marginal:
         return None
 
     def cells(self, table: Table) -> "Cells":
-        """Rational values in the form that suits many rows. It needs NumPy, so it loads late."""
+        """The values by cell, for sums over many rows. The import is late, as it loads NumPy."""
         from exactgam.reference.model.row_sums import Cells
 
         return Cells.from_rows(self.size, self.rows(table))

@@ -36,7 +36,7 @@ from exactgam.values.numbers import exact, to_fmpq
 
 
 class Omega(NamedTuple):
-    """All that one λ weights: a square matrix, and the coefficient at which its block starts."""
+    """The sum of the penalties that one λ multiplies, and the first coefficient that it acts on."""
 
     start: int
     matrix: Matrix
@@ -241,7 +241,7 @@ class System:
         return System(self.data, self.lambdas, subspaces, penalty)
 
     def holding(self, rows: dict[int, fmpq_mat]) -> "System":
-        """The system in which each listed term's coefficients must make its rows zero."""
+        """The same system under the constraints `rows[j]`·θⱼ = 0, for each listed term j."""
         subspaces = self.subspaces.holding(rows)
         return System(self.data, self.lambdas, subspaces, self._given_penalty)
 

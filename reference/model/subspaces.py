@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class Subspaces:
     """The subspaces of one `pattern` of λ, each being 0, 1 for any positive value, or ∞.
 
-    `held` has, for some terms, rows that their coefficients must make zero. `penalty` and `idle`
+    `held[j]` is a matrix A that constrains term j to Aθⱼ = 0. `penalty` and `idle`
     replace those that the pattern gives.
     """
 
@@ -63,7 +63,7 @@ class Subspaces:
         return self.data.rounded.weighted([int(lam == 1) for lam in self.pattern])
 
     def _active(self, term: int, counts: Callable[[float], bool]) -> list[list[int]]:
-        """For each copy of a term, the penalties whose λ counts."""
+        """For each copy of a term, the indices of the penalties for which `counts(λ)` is true."""
         active = [
             [k for k, index in enumerate(indices) if counts(self.pattern[index])]
             for indices in self.data.lambda_indices[term]
@@ -75,7 +75,10 @@ class Subspaces:
     def _spared(
         self, term: int, within: fmpq_mat | None, counts: Callable[[float], bool]
     ) -> fmpq_mat | None:
-        """The part of `within` that no penalty acts on whose λ counts. None is the whole term."""
+        """The part of the span `within` that is in the null space of every `_active` penalty.
+
+        None, as `within` or as the result, stands for all of the term's coefficients.
+        """
         space, active = self.data.spaces[term].rounded, self._active(term, counts)
         if not any(active) or (within is not None and not within.ncols()):
             return within
@@ -90,11 +93,11 @@ class Subspaces:
 
     @cached_property
     def binding(self) -> list[bool]:
-        """For each term, whether its constraint is imposed.
+        """For each term, whether its sum-to-zero constraint has to be imposed.
 
-        Where the intercept holds the term's constant and no penalty sees it, the constraint only
-        picks one of the coefficients that give each function. Leaving the constant out as an idle
-        direction does the same, and keeps the equations sparse and their numbers short.
+        It need not be where the model has an intercept and the term's constant is unpenalised. The
+        constraint then changes no fit, and dropping the constant as an `idle` direction has the
+        same effect. That keeps the equations sparse and their fractions short.
         """
 
         def binds(j: int) -> bool:
@@ -175,8 +178,8 @@ class Subspaces:
                 f"the problem appears to leave {nullity} directions undetermined, and finding them "
                 f"exactly is past the limit on work in rationals; a positive λ would fix most"
             )
-        # In both factors each column ends lower than the one before, so it does in the product,
-        # which `Subspace.without` needs.
+        # Both factors are in the echelon form of `null_space`, so their product is too.
+        # `Subspace.without` needs that form.
         return spared * null_space(gram)
 
     @cached_property

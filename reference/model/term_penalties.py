@@ -96,7 +96,7 @@ class Penalties:
         return forms
 
     def _moved(self, k: int) -> bool:
-        """Whether shifting the functions changes penalty k, as it does if that sees constants."""
+        """Whether shifting the functions changes penalty k: it does if k penalises constants."""
         return self.space.shifted and not is_zero(
             self.space.rounded.penalties._products_forms[k] * self.space.constant
         )

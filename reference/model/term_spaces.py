@@ -168,7 +168,7 @@ class Space:
 
     @cached_property
     def shifted(self) -> bool:
-        """Whether the irrational functions are taken less their means, to keep `means` rational."""
+        """Whether each irrational function has its mean subtracted, to keep `means` rational."""
         if not (self.irrational and self.term.sums_to_zero):
             return False
         if len(self.marginals) == 1 and self.marginals[0].orthogonal_to:

@@ -143,7 +143,7 @@ class Marker:
         return self._followers[scope]
 
     def _carried(self, claim: Claim) -> object:
-        """The value that the student took on from a claim; None while it is being explained."""
+        """The value that the student would have used in later steps. None while it is explained."""
         if (attempt := self._judged(claim)).judgement.verdict != "wrong":
             return attempt.value
         if (reason := self._reason(claim)) is None:
@@ -187,7 +187,10 @@ class Marker:
         return found
 
     def _slipped(self, claim: Claim, slips: Mapping[str, object], habit: bool) -> _Reason:
-        """The reason that these slips give. One of method, a `habit`, is charged only once."""
+        """The `_Reason` for a claim that these slips explain.
+
+        A slip of method (a `habit`) costs a mark only the first time. A repeat of it `follows`.
+        """
         for text, value in slips.items() if habit else ():
             if first := self._named.get(text):
                 return _Reason(True, f"it repeats the slip in {first.label}", (), value)

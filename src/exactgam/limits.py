@@ -106,7 +106,8 @@ MAX_SPECTRUM_ORDER = 300
 """Order of a matrix whose eigenvalues the theory encloses, such as the knots of a Reinsch form."""
 
 MAX_DENSE_KNOTS = 2_000
-"""Knots of a thin plate spline, or of smoothing splines in a problem that has no O(n) form."""
+"""Knots of smoothing splines that need a dense solve, of `ns`, and of a thin plate spline in the
+reference. A formula's thin plate spline takes a sample of this many points."""
 
 MAX_AUDIT_COEFFICIENTS = 3_000
 """Coefficients of an audited fit, unless it is a banded least squares problem."""

@@ -19,7 +19,7 @@ from exactgam.errors import InputError
 from exactgam.values.definite import is_semidefinite
 
 _NOISE = 2.0**-46
-"""Times the number of coefficients, the relative size of what counts as rounding."""
+"""A relative difference counts as rounding if it is below this times the number of coefficients."""
 
 _MOST_CHANGE = 1e-6
 """How far, relative to its greatest entry, a stated rank may move a penalty."""
@@ -111,7 +111,10 @@ def _expansion(omega: fmpq_mat, kept: list[int], spares_ones: bool) -> fmpq_mat 
 
 
 def _sparing_ones(given: fmpq_mat, is_root: bool) -> fmpq_mat | None:
-    """The form with each row's sum taken from one entry, if those sums are only rounding."""
+    """The matrix with rows that sum to exactly 0, so that equal coefficients are unpenalised.
+
+    One entry of each row is adjusted. None if some row's sum is more than rounding.
+    """
     rows, noise = given.tolist(), fmpq(*(_NOISE * given.ncols()).as_integer_ratio())
     if any(abs(sum(row)) > noise * max(map(abs, row)) for row in rows):
         return None

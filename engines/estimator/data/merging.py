@@ -1,4 +1,4 @@
-"""What is known of whole columns, put together from what each partition shows."""
+"""Combining what each Dask partition shows of a column into a description of the whole."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +23,10 @@ def _kind(about: Converted) -> str:
 
 
 def whole_column(name: str, parts: Sequence[tuple[int, Converted]]) -> Converted:
-    """What is known of a column, from the first row of each block and what is known of that."""
+    """The type and labels of a whole column. Blocks that hold different types are refused.
+
+    Each of `parts` is the position of a block's first row, and that block's description.
+    """
     head = parts[0][1]
     for first, own in parts:
         if _kind(own) != _kind(head):

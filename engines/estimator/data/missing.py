@@ -85,7 +85,8 @@ def complete(
 ) -> Complete:
     """Drop the rows that lack a value in the columns `names` of X, or in one of the `others`.
 
-    One of the others that is no column, but None, a name or a constant, is passed on as it is.
+    `others` holds arguments such as y and the weights. An entry that is None, a column's name or a
+    single number has no rows, and is returned unchanged.
     """
     columns = {k: c for k, c in others.items() if not isinstance(c, str | int | float | None)}
     drop = partial(_in_memory, names, rename, list(columns))

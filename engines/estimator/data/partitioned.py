@@ -89,7 +89,11 @@ class _Found(NamedTuple):
 def _look(
     read: Read, factors: Collection[str], block: Any
 ) -> tuple[int, dict[str, _Found]] | InputError:
-    """A block's size and columns, or its fault, which can be placed once all sizes are known."""
+    """Read one block, and return its number of rows and a description of each column.
+
+    Bad input is returned and not raised: its row in the whole table is known only once every
+    block's size is.
+    """
     rows = opened(block)
     if not rows_in(rows):
         return 0, {}
@@ -168,7 +172,10 @@ def _sampled(
 
 
 class Partitioned(Table):
-    """Sources that are cut at the same rows, and a `Recipe` for each column."""
+    """A `Table` of Dask partitions. Each column is a `Recipe`, worked out a partition at a time.
+
+    The columns may come from several sources, such as X and y, which must be cut at the same rows.
+    """
 
     def __init__(self, blocks: Blocks, read: Read, factors: Collection[str]) -> None:
         blocks, columns = _surveyed(0, blocks, read, factors)
@@ -178,7 +185,7 @@ class Partitioned(Table):
         super().__init__(columns, sum(self._sizes))
 
     def on(self, device: str, coefficients: int, threads: int | None = None) -> Self:
-        """The device is each worker's own, of which nothing is known here: "auto" is the CPU."""
+        """The table on a device. "auto" means the CPU, as the workers' hardware is not known."""
         table = copy(self)
         table.device = "cpu" if device == "auto" else device
         return table
@@ -199,7 +206,7 @@ class Partitioned(Table):
         return Blocks.of(values if is_lazy(values) else _alone(name, values).columns[name])
 
     def thinned(self, most: int) -> Table:
-        """It takes a pass, unless an earlier one has kept enough rows."""
+        """An evenly spaced sample in memory. It costs a pass, unless an earlier pass kept one."""
         if not self._sample or most > _SAMPLE_ROWS:
             self._survey(max(most, _SAMPLE_ROWS), [])
         return self._sample[0].thinned(most)
@@ -231,7 +238,7 @@ class Partitioned(Table):
         return Recipe(_matches, name, label, self.columns[name])
 
     def check_finite(self, names: Iterable[str]) -> dict[str, survey.Extent]:
-        """A column is passed over once for this, or not at all if the first pass settled it."""
+        """The extents of the numeric columns. Only those that are not yet known cost a pass."""
         numeric = {name: self.columns[name] for name in names if not self.is_factor(name)}
         if unknown := [name for name, recipe in numeric.items() if not recipe.extent]:
             for name, extent in super().check_finite(unknown).items():
@@ -239,7 +246,7 @@ class Partitioned(Table):
         return {name: recipe.extent for name, recipe in numeric.items()}
 
     def distinct(self, name: str) -> Floats:
-        """One pass serves every numeric column."""
+        """A numeric column's distinct values. One pass finds those of every numeric column."""
         if not self._distinct:
             self._survey(_SAMPLE_ROWS, [name for name in self.columns if not self.is_factor(name)])
         return self._distinct[name]

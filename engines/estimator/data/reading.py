@@ -224,14 +224,18 @@ def observed_response(X: Any, y: Any, formula: Formula | None, model: Model) -> 
     beside = {"y": y if y is None else one_column(y), "weights": None, "offset": None}
     bare = formula and formula.without((), offsets=False)
     table, outline = _with_roles(table, bare, own, beside, model.family, model.link)
-    # A response of two labels is named after its success, which other rows may order otherwise.
+    # A response of two labels is named after the success. These rows must have the fit's success.
     if " == " in outline.response and outline.response != model.response:
         raise InputError(f"the fit modelled {model.response}, and these rows {outline.response}")
     return table.numeric(outline.response)
 
 
 def _as_fitted(features: list[str], keyed: bool, own: list[str]) -> list[str]:
-    """The names of new columns: a `keyed` frame's own if they are the features', or by position."""
+    """The feature that each column of new data stands for. `own` are the columns' own names.
+
+    A `keyed` frame whose names are those of the features is matched by name, and any other by
+    position.
+    """
     if keyed and set(features) <= set(own) and len(own) == len(features):
         return own
     if len(own) != len(features):
@@ -258,7 +262,7 @@ def new_table(
     """The table for a prediction.
 
     `names` are the features, of which those in `dated` were dates; `named` says that their names
-    were text. What does not depend on the offset, such as one term's effect, `needs_offset` False.
+    were text. Pass `needs_offset=False` for a result that ignores the offset, such as an effect.
     """
     factors = {column.name for term in model.terms for column in term.level_columns}
     wanted = formula.columns(False) if formula else names if named and column_names(X) else None

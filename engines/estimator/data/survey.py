@@ -108,7 +108,10 @@ def union(a: list[Hashes], b: list[Hashes]) -> list[Hashes]:
 
 
 def hashes(rows: Rows, names: Sequence[str]) -> list[Hashes]:
-    """For each column, the least hashes of its distinct values."""
+    """For each column, the `SAMPLE` least hashes of its distinct values.
+
+    Keeping the least hashes gives a random sample that does not depend on the order of the rows.
+    """
     return rows.fold(partial(_hashes, names), union)
 
 

@@ -1,4 +1,4 @@
-"""The seam between what users pass and the `Rows` that a fit reads.
+"""`Table`: what users pass, as named columns from which a fit reads its `Rows`.
 
 Data that lives elsewhere has a subclass of `Table`, and a line in `table_of` that returns it.
 """

@@ -160,7 +160,7 @@ class Smooth:
         return [default if flag is None else bool(flag) for flag in given]
 
     def link(self, first: "Smooth") -> None:
-        """Take the basis of the first smooth with the same `id`: one λ means little otherwise."""
+        """Take the basis of the first smooth with the same `id`, as a shared λ needs one basis."""
         for key in ("bs", "k", "m", "d", "xt"):
             if self.options.get(key) not in (None, first.options.get(key)):
                 raise InputError(

@@ -22,7 +22,7 @@ from exactgam.terms import BaseTerm
 from exactgam.values.numbers import shown
 
 _SHRINKAGE = 0.1
-"""`cs` and `ts` penalise the null space by this share of the least that they penalise the rest."""
+"""`cs` and `ts` penalise the null space by this share of the least positive eigenvalue of Ω."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Request:
         return tuple(map(Fraction, given))
 
     def size_within(self, count: int) -> int:
-        """k, where the data have only `count` distinct values. A default k gives way."""
+        """k for data with `count` distinct values. Too large a k is cut, or refused if given."""
         if self.size_given and self.size > count:
             names = ", ".join(variable.name for variable in self.variables)
             raise InputError(f"k is {self.size}, but {names} has only {count} distinct values")
@@ -246,10 +246,11 @@ def basis_name(term: BaseTerm) -> str:
 
 
 def value_nodes(margin: BaseTerm, sites: Sites) -> tuple[Fraction, ...] | None:
-    """Even points over the data, at which mgcv takes a margin's values as its coefficients.
+    """Evenly spaced points at which a tensor's margin is reparameterised by its values, as in mgcv.
 
-    Cubic regression splines are declared by their values already. The two ends of a period are one
-    point, so that a periodic basis over just the data's range has no such coefficients.
+    None where that does not apply. A margin of several variables is not reparameterised, and a
+    cubic regression spline's coefficients are its values already. Nor is a cyclic P-spline whose
+    period is the data's range, since its first and last points would coincide.
     """
     if len(margin.numeric_inputs) != 1 or isinstance(margin, terms.Natural | terms.Cyclic):
         return None

@@ -1,4 +1,4 @@
-"""What the two ways of asking for terms have in common: their result, and checks of settings."""
+"""What `reader` and `features` share: the `Design` interface, and checks of users' settings."""
 
 import math
 import numbers
@@ -15,7 +15,7 @@ from exactgam.terms import BaseTerm, Lambda, place_penalties
 from exactgam.values.numbers import exact, is_number, shown
 
 SAMPLE_ROWS = 5_000
-"""The most training rows that stand for all: in placing knots, and in plots and checks."""
+"""The size of the sample of training rows that is used to place knots, and for plots and checks."""
 
 
 class Survey(NamedTuple):
@@ -87,7 +87,7 @@ def positive(name: str, value: object) -> float:
 
 
 def smoothing(name: str, value: object) -> Lambda:
-    """A λ as given, or 1 in the place of one that is to be chosen."""
+    """Validate a user's λ. None, which asks for λ to be chosen, gives the placeholder 1."""
     if value is None:
         return Fraction(1)
     if str(value) == "inf":

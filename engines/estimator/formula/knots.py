@@ -25,11 +25,11 @@ from exactgam.penalties import Penalty
 from exactgam.terms import BSpline, Lambda, ThinPlate
 
 _BINS, _CROWD = 16, 0.3
-"""A column is crowded if one of so many equal parts of its range holds over this share of the rows.
-Of 10⁸ normal values, the fullest part holds 0.28."""
+"""A column is crowded if one of `_BINS` equal bins over its range holds over `_CROWD` of the rows.
+Normal data is not: even of 10⁸ normal values, the fullest bin holds 0.28."""
 
 _FAR = 1e4
-"""In units of the range of the middle 80% of a column's distinct values."""
+"""The distance of a far outlier, in units of the range of the middle 80% of the distinct values."""
 
 
 def uniform(low: float, high: float, spans: int, beyond: int) -> tuple[Fraction, ...]:
@@ -171,7 +171,7 @@ def _validated(size: int, degree: int, kind: str, order: int) -> BSpline:
 def even_bspline(
     x: str, ends: tuple[float, float], size: int, degree: int, penalty: tuple[str, int], lam: Lambda
 ) -> BSpline:
-    """`size` B-splines on uniform knots. One term of each shape is validated, as that is slow."""
+    """`size` B-splines on uniform knots. Validation is slow, so a validated template is reused."""
     shape = _validated(size, degree, *penalty)
     knots = uniform(*ends, size - degree, degree)
     return shape.model_copy(update={"x": x, "knots": knots, "lam": lam})

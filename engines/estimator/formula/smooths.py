@@ -140,7 +140,7 @@ def _weighted(smooth: Smooth, term: BaseTerm, unpenalised: list[bool]) -> Part:
 
 
 def _named(term: BaseTerm, name: str) -> BaseTerm:
-    """The term with an id on each λ, so that they are the λ of any like term with this name."""
+    """The term with an `id` on each λ, so that smooths with the same `name` share their λ."""
     update: dict[str, object] = {}
     if isinstance(term, terms.Tensor):
         update["margins"] = tuple(_named(m, f"{name}.{k}") for k, m in enumerate(term.margins, 1))

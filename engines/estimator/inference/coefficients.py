@@ -52,7 +52,11 @@ def _levels(fitted: Fitted, terms: Sequence[BaseTerm]) -> dict[str, list[Level]]
 def _moves(
     name: str, levels: list[Level] | None, contrast: bool, origins: Mapping[str, float]
 ) -> Iterator[tuple[str, Rows]]:
-    """A number gives its slope. A factor takes each level, less its first if `contrast`."""
+    """The name and the rows of each coefficient of one variable.
+
+    A number has one, its slope. A factor has one for each level or, with `contrast`, for each
+    level's difference from the first.
+    """
     if levels is None:
         # The column is x − origin, in which a step of 1 is lost if the origin is past 2⁵³.
         step = 2.0 ** max(math.frexp(origins.get(name, 0))[1] - 1, 0)

@@ -52,7 +52,10 @@ class Correction(NamedTuple):
 
 
 class Details(Protocol):
-    """A fit works these out when they are first read, and a saved model has them stored."""
+    """Each term's coefficients, EDF and test, and the covariance.
+
+    A new fit works these out when they are first read. A saved model has them stored.
+    """
 
     @property
     def coefficients(self) -> list[Floats]:
@@ -75,8 +78,8 @@ class Details(Protocol):
 class FitDetails:
     """The `Details` of a fit, under the rule that picked it if it is not unique.
 
-    Outside least squares the `correction` reads the rows. Either `rows` gives them again, or it
-    must be read before the fit loses them.
+    Outside least squares, `correction` needs the training rows. If there is no function `rows` to
+    supply them again, the caller must read `correction` before the fit drops its rows.
     """
 
     def __init__(self, fit: Fit, rule: Rule | None, rows: Callable[[], Rows] | None) -> None:

@@ -42,7 +42,7 @@ class Observed:
 
     @property
     def counted(self) -> Flags:
-        """The rows that have a say in the fit."""
+        """Whether each row counts in the fit: it has a positive weight and a finite η."""
         return np.asarray((self.w > 0) & np.isfinite(self.eta))
 
     def residuals(self, kind: Kind, y: Floats | None = None) -> Floats:

@@ -63,9 +63,9 @@ def _first_independent(matrix: Floats) -> list[int]:
 def rule(fit: Fit) -> Rule | None:
     """The rule for a fit whose H is singular, and else None.
 
-    The terms are visited from the most complex to the simplest. Each uses up the null directions
-    that move it, to meet as many conditions on its own coefficients. The directions that leave it
-    alone are passed on to the simpler terms.
+    The terms are visited from the most complex to the simplest. If r of the remaining null
+    directions change a term, they are fixed by putting r conditions on its coefficients, as the
+    module's docstring describes. The other null directions are left for the simpler terms.
     """
     if (null := fit.system.null) is None:
         return None
@@ -108,9 +108,9 @@ def column(values: Sequence[Level] | Floats) -> NDArray[np.generic]:
 def moves_predictions(
     fit: Fit, ranges: Mapping[str, tuple[float, float]], extremes: Sequence[Extreme]
 ) -> bool:
-    """Whether equally good fits differ at some new row, and not only in how terms share out.
+    """Whether equally good fits predict differently anywhere, or only split one sum differently.
 
-    The rows tried have independent random columns, and enough of them to meet each coefficient.
+    The rows tried have independent random columns, and are enough to reach each coefficient.
     Those in an extreme level do not count, as their linear predictor is infinite.
     """
     model, layout, random = fit.model, fit.objective.layout, np.random.default_rng(0)

@@ -55,7 +55,7 @@ def _split(band: Band, count: int) -> Iterator[Band]:
 
 
 def _draw_curve(axes: "Axes", x: Floats, band: Band, shown: Flags, alone: bool) -> "Line2D":
-    """A curve, where it is `shown`. One of a crowd is thin, and has no band."""
+    """Draw a curve at the points that are `shown`. Unless `alone`, it is thin and has no band."""
     estimate, _, low, high = (np.where(shown, values, np.nan) for values in band)
     (line,) = axes.plot(x, estimate, linewidth=1.5 if alone else 0.6, zorder=3)
     if alone:
@@ -162,7 +162,10 @@ class TermPanels:
         return np.unique(np.column_stack(columns)[self._members(cell)], axis=0)
 
     def _near(self, points: Floats | None, x: Floats, y: Floats) -> Flags:
-        """Whether each place (x[i], y[j]) is near the data. Rows on a coarse grid fill it."""
+        """Whether each point (x[i], y[j]) is near the data.
+
+        For data on a coarse grid the distance grows with the spacing, so that no holes appear.
+        """
         from scipy.spatial import KDTree
 
         if points is None or not len(points):

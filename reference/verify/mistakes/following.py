@@ -63,7 +63,7 @@ def place_of(claim: Claim, truths: Truths) -> Place:
 
 
 def _like(figure: Figure, pattern: Figure) -> Figure:
-    """A figure grouped as the pattern is, if only their brackets differ."""
+    """The figure with the nesting of `pattern`, if the two differ only in their brackets."""
 
     def fill(shape: Figure) -> Figure:
         return [fill(part) for part in shape] if isinstance(shape, list) else next(values)

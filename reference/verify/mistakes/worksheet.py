@@ -223,7 +223,11 @@ class Reworking(NamedTuple):
 
 
 def _readings(sheet: Worksheet, formula: Formula) -> Iterator[tuple[Reworking, list[str]]]:
-    """The formula's value for each choice of the inputs that were used rounded, fewest first."""
+    """The formula's value under each guess at which inputs the student used in rounded form.
+
+    The guesses with the fewest rounded inputs come first. Each comes with the unclaimed keys that
+    the formula read.
+    """
     with suppress(*FAILURES):
         read = replace(sheet, known={}).work(sheet.key, formula)[1]
         own = {key: entry for key in read if (entry := sheet.claimed(key)) is not None}

@@ -39,7 +39,7 @@ _SAMPLE = 500
 
 
 class Reading(NamedTuple):
-    """One choice for each part of the definitions. None is exactgam's own."""
+    """A set of conventions: one for each part of the definitions, or None for exactgam's own."""
 
     information: Convention | None = None
     scale: Convention | None = None

@@ -86,7 +86,7 @@ def curves(solution: Solution, point: Point, scale: float) -> list[Curve]:
         return []
     rows = solution.rows.rows[solution.rows.spread(_PLOTTED_ROWS)]
     design, found = take_rows(fit.design, rows), []
-    # The right fit is given the library's split of what is confounded, so that like meets like.
+    # Confounded effects are split between terms as the library split them, so that curves compare.
     right = point.theta + theta - solution.confounded.canonical(theta)
     for term in fit.terms:
         used = design[:, term.columns].any(1)

@@ -67,7 +67,11 @@ class Diagnosis:
         return f" The column of {label} is {ratio:.0e} times as large as most: rescale it."
 
     def _penalties(self, theta: Floats) -> Iterator[Suspect]:
-        """Other λ, or a ridge. Each is fitted to the gradient that the library's θ leaves."""
+        """Suspect another λ, or an added ridge.
+
+        Either fault would leave the true objective with a gradient of known form at the library's
+        θ. So its size is estimated by regressing the actual gradient on that form.
+        """
         fit, objective = self.solution.fit, self.point.objective
         if (there := newton.expand(objective, theta)) is None:
             return
@@ -77,7 +81,7 @@ class Diagnosis:
         pulls = basis.T @ (root.T @ (owned * (root @ theta)[:, None]))
 
         def amounts(causes: Floats) -> Floats | None:
-            """None unless the causes explain the gradient, with directions to spare."""
+            """That regression. None unless it fits well, with 3 or more residual dimensions."""
             found = np.linalg.lstsq(causes, there.descent, rcond=None)[0].astype(float)
             left = np.linalg.norm(there.descent - causes @ found) / np.linalg.norm(there.descent)
             return found if left < 0.1 and len(causes) >= causes.shape[1] + 3 else None

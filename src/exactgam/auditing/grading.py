@@ -85,7 +85,7 @@ class Grader:
     def _mean_errors(self) -> Floats | None:
         """The standard errors of the means.
 
-        Libraries keep a mean a little inside its range, so none is taken as smaller than that.
+        Libraries clip a mean a little inside its range. The errors have a floor that allows for it.
         """
         if self.standard_errors is None:
             return None
@@ -123,7 +123,7 @@ class Grader:
         )
 
     def _vector(self, found: Floats, right: Enclosed, size: Floats, unit: Floats | None) -> Grade:
-        """Without standard errors to measure in, only an error at the level of rounding passes."""
+        """Grade a vector in the standard errors `unit`. If there are none, only rounding passes."""
         if unit is not None:
             return self._grade(found, right, size, unit)
         grade = self._grade(found, right, size, size * _PERFECT / TOLERANCE * 100)

@@ -121,7 +121,10 @@ def _lines(raw: bytes) -> Iterable[str]:
 
 
 def _has_row_names(lines: Sequence[str]) -> bool:
-    """R's write.table quotes the header, and starts each row with a quoted name that has none."""
+    """Whether the lines look like R's write.table, whose header has no cell for the row names.
+
+    It quotes the header and each row's name, so every line starts with a quote.
+    """
     return all(line.startswith('"') for line in lines)
 
 

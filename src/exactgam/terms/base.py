@@ -76,7 +76,7 @@ class BaseTerm(Record):
 
     @property
     def keeps_mean(self) -> bool:
-        """Whether the term's mean is a part of it, as a random effect's is."""
+        """Whether the term keeps its mean, as a random effect does, and is never recentred."""
         return False
 
     @property

@@ -21,8 +21,8 @@ from exactgam.values.levels import TRUTH, Level, level, look_alike
 from exactgam.values.numbers import DECIMAL, NUMBER, is_number, shown
 
 Use = Literal["any", "groups", "factor"]
-"""What a model asks of a column: nothing; to group the rows, as a random effect does; or to take
-each different cell as a different level, as `factor()` does."""
+"""How a model uses a column: in any way that suits it; as the groups of a random effect; or as a
+declared `factor()`, in which each different cell is a different level."""
 
 MISSING = "the value is missing"
 
@@ -186,9 +186,9 @@ def may_mark_thousands(texts: Iterable[str]) -> bool:
 def doubtful_mark(texts: Sequence[str], separator: str | None) -> int | None:
     """The position of a numeral whose comma or point could as well mark thousands, if any.
 
-    That is so where no cell of the column rules it out, as 12,5 or 1234 would. A point is in doubt
-    only where a file might have decimal commas: between semicolons, or where 800 stands beside
-    1.200, as no program writes decimals.
+    A cell such as 12,5 or 1234 anywhere in the column settles the doubt. A point is in doubt only
+    where the file might use decimal commas. That is so if semicolons separate its cells, or if 800
+    stands beside 1.200, since a program that wrote 1.200 as a decimal would have written 800.000.
 
     >>> [doubtful_mark(["800", "1.200"], separator) for separator in ",;\\t"]
     [None, 1, 1]

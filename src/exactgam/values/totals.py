@@ -34,8 +34,8 @@ def check_not_totals(
 ) -> None:
     """Refuse a table whose last row is the sum of the others, where that is no coincidence.
 
-    So it is if every one of several columns adds up, allowing for rounded figures; or if one does
-    exactly, and either has many terms or `last_row()` has a word such as Total.
+    It is no coincidence if all of several columns add up, to within rounded figures, or one adds up
+    exactly. The sums must also have many terms, unless `last_row()` has a word such as Total.
 
     >>> check_not_totals([np.array([1, 2, 3, 6])])
     >>> check_not_totals([np.array([1, 2, 3, 6])], lambda: ["Total", 6])  # doctest: +ELLIPSIS
