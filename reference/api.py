@@ -1,6 +1,6 @@
 """What the reference says of a problem beyond its `Result`, in SymPy's numbers and enclosures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from flint import fmpq_poly
@@ -34,7 +34,7 @@ from exactgam.reference.model.normal_equations import System
 from exactgam.reference.solver import fitter
 from exactgam.result import Value
 from exactgam.values.columns import rationals
-from exactgam.values.numbers import exact, to_fmpq
+from exactgam.values.numbers import NumberLike, exact, to_fmpq
 
 
 def _answer(compute: Callable[[], Any], digits: int, system: System) -> Any:
@@ -107,7 +107,9 @@ def radius(polynomial: fmpq_poly, digits: int) -> Value:
         return certified(lambda: enclosed_modulus(polynomial), digits)
 
 
-def certify(problem: Problem, coefficients: Sequence[Sequence[Any]], *, digits: int = 30) -> Bounds:
+def certify(
+    problem: Problem, coefficients: Sequence[Sequence[NumberLike]], *, digits: int = 30
+) -> Bounds:
     """Prove how far some coefficients are from the minimiser of a least-squares problem.
 
     `coefficients` has one list for each term, in the basis that the problem declares. The bounds
@@ -148,7 +150,7 @@ def inference(
     problem: Problem,
     *,
     view: View = "bayesian",
-    level: Any = "0.95",
+    level: NumberLike = "0.95",
     digits: int = 30,
     arithmetic: Arithmetic = "auto",
 ) -> Inference:
@@ -191,13 +193,15 @@ def f_test(smaller: Problem, larger: Problem, *, digits: int = 30) -> FTest:
     return test
 
 
-def _observed(problem: Problem) -> tuple[Any, ...]:
+def _observed(problem: Problem) -> tuple[object, ...]:
     weights = rationals(problem.data[problem.weights]) if problem.weights else (1,) * problem.rows
     law = problem.family, problem.link, problem.family_parameter
     return *law, rationals(problem.data[problem.response]), weights
 
 
-def risk(problem: Problem, mean: Sequence[Any], variance: Any, *, digits: int = 30) -> Risk:
+def risk(
+    problem: Problem, mean: Iterable[NumberLike], variance: NumberLike, *, digits: int = 30
+) -> Risk:
     """The bias, variance and prediction risk of a least-squares fit, when the truth is known.
 
     y is taken to have the given `mean` at each row, and independent errors of variance `variance`/w

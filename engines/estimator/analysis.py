@@ -239,7 +239,7 @@ class Analysis(Results):
         sample_weight: Column | str | None = None,
         offset: Column | None = None,
         *,
-        kind: diagnostics.Kind = "deviance",
+        kind: diagnostics.ResidualKind = "deviance",
     ) -> Floats:
         """The residual of each row. The data is passed in the same way as to `fit`.
 
@@ -251,7 +251,9 @@ class Analysis(Results):
         """
         rows, statistics = self._rows(X, y, sample_weight, offset), self._result.statistics
         if X is None and rows.table.size != statistics.rows:
-            raise InputError("the model keeps only a sample of so many rows: pass the data again")
+            raise InputError(
+                "the model kept only a sample of its training rows: pass the data again"
+            )
         dropped = np.array(statistics.dropped, np.intp) if X is None else rows.table.dropped
         return diagnostics.residuals(rows, kind, dropped)
 

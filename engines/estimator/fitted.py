@@ -23,7 +23,7 @@ from exactgam.engines.estimator.data.missing import Positions
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.extreme_levels import Extreme
 from exactgam.engines.estimator.inference import identify
-from exactgam.engines.estimator.inference.details import Correction, Details, Place
+from exactgam.engines.estimator.inference.details import Details, Place, RawCorrection
 from exactgam.engines.estimator.inference.significance import FTest
 from exactgam.engines.predictor import Predictor
 from exactgam.engines.solvers.selection.choice import Choice
@@ -81,7 +81,7 @@ class KnownDetails:
     edf: dict[Place, float]
     tests: dict[Place, FTest | None]
     root: Numbers
-    correction: Correction | None
+    correction: RawCorrection | None
 
 
 class _NotFinite(Exception):

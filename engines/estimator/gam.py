@@ -48,7 +48,7 @@ class GAM(Estimator, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     missing : "raise" or "drop"
         "drop" leaves out each row that has a missing value, and lists them in `dropped_`.
     certify : bool
-        Whether to prove bounds on a least-squares fit's error, in `certificate_`.
+        Whether to prove bounds on the fit's errors, in `certificate_`.
     progress : bool or callable
         True reports on standard error during a long fit. A callable is given each message.
 

@@ -16,7 +16,7 @@ from exactgam.problem import Criterion, Model, Options
 from exactgam.values.numbers import shown
 from exactgam.values.schema import suggestion
 
-Given = ParamSpec("Given")
+_Arguments = ParamSpec("_Arguments")
 
 _AR = "autocorrelated (AR) errors are not supported"
 _OTHER_NAMES = {
@@ -45,12 +45,12 @@ _QUASI = {"constant": "gaussian", "mu": "quasipoisson", "mu(1-mu)": "quasibinomi
 """The family that has each variance function of R's quasi()."""
 
 
-def refusing_unknown(init: Callable[Given, None]) -> Callable[Given, None]:
+def refusing_unknown(init: Callable[_Arguments, None]) -> Callable[_Arguments, None]:
     """Have a constructor refuse an unknown parameter, and say how it is spelt here."""
     known = list(signature(init).parameters)[1:]
 
     @wraps(init)
-    def checked(*arguments: Given.args, **keywords: Given.kwargs) -> None:
+    def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> None:
         for name in keywords:
             if name not in known:
                 advice = _OTHER_NAMES.get(name) or suggestion(name, known)

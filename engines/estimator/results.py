@@ -48,20 +48,20 @@ Lam: TypeAlias = float | Sequence[float | Sequence[float | None] | None] | Float
 TermName: TypeAlias = str | int
 """A term's label, or its position counted from 0."""
 
-Value = TypeVar("Value")
+_PerTerm = TypeVar("_PerTerm")
 
 
-class ByTerm(dict[str, Value]):
+class ByTerm(dict[str, _PerTerm]):
     """A value for each term, by its label. A smooth with a factor `by` has one for each level.
 
     The value of such a smooth as a whole is not listed, but can be looked up by its label.
     """
 
-    def __init__(self, fitted: Fitted, value: Callable[[Place], Value]) -> None:
+    def __init__(self, fitted: Fitted, value: Callable[[Place], _PerTerm]) -> None:
         super().__init__({fitted.label(place): value(place) for place in fitted.shown})
         self._wholes = {label: value(Place(j)) for j, label in enumerate(fitted.labels)}
 
-    def __missing__(self, label: str) -> Value:
+    def __missing__(self, label: str) -> _PerTerm:
         return self._wholes[label]
 
 

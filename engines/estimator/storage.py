@@ -18,7 +18,7 @@ from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, t
 from exactgam.engines.data.passes import Response
 from exactgam.engines.design.layout import Layout
 from exactgam.engines.estimator.fitted import Fitted, KnownDetails, Statistics
-from exactgam.engines.estimator.inference.details import Correction, Place, places
+from exactgam.engines.estimator.inference.details import Place, RawCorrection, places
 from exactgam.engines.estimator.inference.significance import FTest, f_test
 from exactgam.engines.predictor import Predictor
 from exactgam.errors import InputError
@@ -183,7 +183,9 @@ def restore(content: dict[str, Any]) -> Fitted:
         dict(zip(own.places, own.tests, strict=True)),
         unpack(own.root, layout.size, -1),
         own.correction
-        and Correction(to_double(unpack(own.correction[0], layout.size, -1)), *own.correction[1:]),
+        and RawCorrection(
+            to_double(unpack(own.correction[0], layout.size, -1)), *own.correction[1:]
+        ),
     )
     predictor = Predictor(model, layout, response, raw, centres)
     return Fitted(predictor, own.labels, statistics, loose, details)

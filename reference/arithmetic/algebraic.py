@@ -33,7 +33,7 @@ class Algebraic:
         return f"Algebraic({fmpz_poly(list(self.coefficients))}, {self.index})"
 
 
-Real: TypeAlias = fmpq | Algebraic
+ExactReal: TypeAlias = fmpq | Algebraic
 """An exact real number."""
 
 
@@ -43,7 +43,7 @@ def _real_balls(polynomial: fmpz_poly) -> list[arb]:
     return sorted(roots, key=arb.mid)
 
 
-def _roots_of(factor: fmpz_poly) -> list[tuple[Real, arb]]:
+def _roots_of(factor: fmpz_poly) -> list[tuple[ExactReal, arb]]:
     if factor.degree() == 1:
         root = fmpq(-factor[0], factor[1])
         return [(root, arb(root))]
@@ -58,7 +58,7 @@ def _precisions() -> Iterable[int]:
     return (64 << k for k in count())
 
 
-def real_roots(polynomial: fmpq_poly) -> list[Real]:
+def real_roots(polynomial: fmpq_poly) -> list[ExactReal]:
     """The real roots in ascending order, each as often as it is repeated."""
     factors = _factors(polynomial)
     for bits in _precisions():
@@ -96,7 +96,7 @@ def enclosed_modulus(polynomial: fmpq_poly) -> arb:
     return max(m.lower() for m in moduli).union(max(m.upper() for m in moduli))
 
 
-def greatest_modulus(polynomial: fmpq_poly) -> Real:
+def greatest_modulus(polynomial: fmpq_poly) -> ExactReal:
     """The greatest |z| over the complex roots; zero if there are none."""
     if not (factors := [f for f, _ in _factors(polynomial)]):
         return fmpq(0)
@@ -118,11 +118,11 @@ def greatest_modulus(polynomial: fmpq_poly) -> Real:
     return found[0]
 
 
-def eigenvalues(matrix: fmpq_mat) -> list[Real]:
+def eigenvalues(matrix: fmpq_mat) -> list[ExactReal]:
     """The real eigenvalues in ascending order, each as often as it is repeated."""
     return real_roots(matrix.charpoly())
 
 
-def spectral_radius(matrix: fmpq_mat) -> Real:
+def spectral_radius(matrix: fmpq_mat) -> ExactReal:
     """The greatest modulus of an eigenvalue."""
     return greatest_modulus(matrix.charpoly())

@@ -14,7 +14,7 @@ from exactgam.reference.arithmetic.linalg import pivots, scale_rows
 from exactgam.reference.banded.tridiagonal import Banded, Reduction
 from exactgam.reference.bases import basis_of
 from exactgam.reference.fits.gaussian import normal_log_likelihood
-from exactgam.reference.model.marginals import Entry, Row, Table, exact_column
+from exactgam.reference.model.marginals import Entry, Row, TableColumns, exact_column
 from exactgam.result import ON_REQUEST, Result
 from exactgam.terms import BSpline, Natural
 from exactgam.values.numbers import exact, to_fmpq
@@ -55,13 +55,13 @@ class Spline:
         self.z = [a - b for a, b in zip(y, offset, strict=True)]
         self.n = sum(map(bool, self.weights))
 
-    def rows_at(self, table: Table) -> list[Row]:
+    def rows_at(self, table: TableColumns) -> list[Row]:
         return list(map(self.basis.at, exact_column(table[self.term.x])))
 
-    def column(self, table: Table, name: str | None, default: int) -> list[fmpq]:
+    def column(self, table: TableColumns, name: str | None, default: int) -> list[fmpq]:
         return exact_column(table[name]) if name else [fmpq(default)] * len(table[self.term.x])
 
-    def offset(self, table: Table) -> list[fmpq]:
+    def offset(self, table: TableColumns) -> list[fmpq]:
         return self.column(table, self.problem.offset, 0)
 
     def penalty_entries(self) -> Iterator[Entry]:
@@ -130,7 +130,7 @@ class BandedFit:
     def _times(self, rows: Sequence[Row]) -> list[arb]:
         return [sum((v * self.theta[j] for j, v in row), arb(0)) for row in rows]
 
-    def _with_offset(self, values: list[arb], table: Table) -> list[arb]:
+    def _with_offset(self, values: list[arb], table: TableColumns) -> list[arb]:
         return [a + b for a, b in zip(values, self.spline.offset(table), strict=True)]
 
     @property

@@ -10,7 +10,7 @@ from flint import arb_mat, fmpq, fmpq_mat, fmpq_poly
 from exactgam.errors import LimitError
 from exactgam.limits import MAX_ITERATE_ENTRIES
 from exactgam.problem import Options
-from exactgam.reference.arithmetic.algebraic import Real, greatest_modulus
+from exactgam.reference.arithmetic.algebraic import ExactReal, greatest_modulus
 from exactgam.reference.arithmetic.balls import at_most
 from exactgam.reference.arithmetic.linalg import (
     Kind,
@@ -119,7 +119,7 @@ class Backfitting:
         return polynomial
 
     @cached_property
-    def rate(self) -> Real:
+    def rate(self) -> ExactReal:
         """The spectral radius of M outside ker H."""
         return greatest_modulus(self.contraction)
 

@@ -21,7 +21,7 @@ from exactgam.reference.arithmetic.linalg import (
     sparse,
     take,
 )
-from exactgam.reference.model.marginals import Given, Row, Table, dense, exact_column
+from exactgam.reference.model.marginals import GivenColumns, Row, TableColumns, dense, exact_column
 from exactgam.reference.model.precision import refined
 from exactgam.reference.model.term_spaces import Space
 
@@ -37,7 +37,7 @@ class Design:
     Unless it is `exact`, the `irrational` columns hold balls at the current precision.
     """
 
-    def __init__(self, spaces: Sequence[Space], intercept: bool, table: Table) -> None:
+    def __init__(self, spaces: Sequence[Space], intercept: bool, table: TableColumns) -> None:
         self.spaces, self.intercept, self.table = spaces, intercept, table
         self.rows = len(next(iter(table.values())))
         edges = list(accumulate((space.size for space in spaces), initial=int(intercept)))
@@ -200,8 +200,8 @@ class LongDesign(Design):
 
     def moments(self, weights: str | None, response: str, offset: str | None) -> fmpq_mat:
         names = [response, offset] if offset else [response]
-        placed = [*self._placed, (self.size, Given(*names).cells(self.table))]
-        weighting = Given(weights).cells(self.table) if weights else None
+        placed = [*self._placed, (self.size, GivenColumns(*names).cells(self.table))]
+        weighting = GivenColumns(weights).cells(self.table) if weights else None
         moments = fmpq_mat(self.size + len(names), self.size + len(names))
         for k, (row, cells) in enumerate(placed):
             left = cells * weighting if weighting else cells
@@ -241,7 +241,7 @@ class LongDesign(Design):
         return [variances[i] for i in range(self.rows)]
 
 
-def design_at(spaces: Sequence[Space], intercept: bool, table: Table) -> Design:
+def design_at(spaces: Sequence[Space], intercept: bool, table: TableColumns) -> Design:
     """The design of a table, in the form that suits its size."""
     design = Design(spaces, intercept, table)
     long = design.exact and design.rows * design.size > _FEW_ENTRIES

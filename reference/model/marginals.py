@@ -25,7 +25,7 @@ from exactgam.values.levels import Level
 if TYPE_CHECKING:
     from exactgam.reference.model.row_sums import Cells
 
-Table = Mapping[str, Column]
+TableColumns = Mapping[str, Column]
 Row = list[tuple[int, Scalar]]
 """The entries of a design row that may be non-zero, each with its column."""
 
@@ -55,15 +55,15 @@ class Marginal:
         """Whether every value is rational."""
         return not self.irrational
 
-    def rows(self, table: Table) -> list[Row]:
+    def rows(self, table: TableColumns) -> list[Row]:
         """The functions' values at each row of a table."""
         raise NotImplementedError
 
-    def slopes(self, table: Table) -> list[Row] | None:
+    def slopes(self, table: TableColumns) -> list[Row] | None:
         """The derivatives of functions of one numeric column at each row, or else None."""
         return None
 
-    def cells(self, table: Table) -> "Cells":
+    def cells(self, table: TableColumns) -> "Cells":
         """The values by cell, for sums over many rows. The import is late, as it loads NumPy."""
         from exactgam.reference.model.row_sums import Cells
 
@@ -120,11 +120,11 @@ class _Rounded(Marginal):
     def _round(rows: list[Row]) -> list[Row]:
         return [[(j, midpoint(value)) for j, value in row] for row in rows]
 
-    def rows(self, table: Table) -> list[Row]:
+    def rows(self, table: TableColumns) -> list[Row]:
         with ctx.workprec(LEAST_BITS):
             return self._round(self.balls.rows(table))
 
-    def slopes(self, table: Table) -> list[Row] | None:
+    def slopes(self, table: TableColumns) -> list[Row] | None:
         with ctx.workprec(LEAST_BITS):
             slopes = self.balls.slopes(table)
         return slopes and self._round(slopes)
@@ -157,13 +157,13 @@ class Polynomials(Marginal):
     def __init__(self, x: str, basis: Basis) -> None:
         self.x, self.basis, self.size = x, basis, basis.size
 
-    def rows(self, table: Table) -> list[Row]:
+    def rows(self, table: TableColumns) -> list[Row]:
         return list(map(self.basis.at, exact_column(table[self.x])))
 
-    def slopes(self, table: Table) -> list[Row]:
+    def slopes(self, table: TableColumns) -> list[Row]:
         return list(map(self.basis.slope_at, exact_column(table[self.x])))
 
-    def cells(self, table: Table) -> "Cells":
+    def cells(self, table: TableColumns) -> "Cells":
         from exactgam.reference.model.row_sums import Cells
 
         return Cells.polynomials(self.basis, table[self.x])
@@ -189,7 +189,7 @@ class Polynomials(Marginal):
         return self.basis.integrals(form.derivative)
 
 
-class Levels(Marginal):
+class LevelIndicators(Marginal):
     """One indicator for each listed level of the column `x`. They are all 0 at any other level.
 
     `complete` says that the training rows can have no other, so that the indicators sum to 1.
@@ -199,11 +199,11 @@ class Levels(Marginal):
         self.x, self.size, self.complete = x, len(levels), complete
         self.index = {level: i for i, level in enumerate(levels)}
 
-    def rows(self, table: Table) -> list[Row]:
+    def rows(self, table: TableColumns) -> list[Row]:
         one, index = fmpq(1), self.index
         return [[(index[level], one)] if level in index else [] for level in table[self.x]]
 
-    def cells(self, table: Table) -> "Cells":
+    def cells(self, table: TableColumns) -> "Cells":
         from exactgam.reference.model.row_sums import Cells
 
         codes = [self.index.get(level, self.size) for level in table[self.x]]
@@ -214,27 +214,27 @@ class Levels(Marginal):
         return column([1] * self.size) if self.complete else None
 
 
-class Given(Marginal):
+class GivenColumns(Marginal):
     """Numeric columns as they stand."""
 
     def __init__(self, *names: str) -> None:
         self.names, self.size = names, len(names)
 
-    def rows(self, table: Table) -> list[Row]:
+    def rows(self, table: TableColumns) -> list[Row]:
         columns = [exact_column(table[name]) for name in self.names]
         return [list(enumerate(row)) for row in zip(*columns, strict=True)]
 
-    def slopes(self, table: Table) -> list[Row] | None:
+    def slopes(self, table: TableColumns) -> list[Row] | None:
         return [[(0, fmpq(1))] for _ in table[self.names[0]]] if self.size == 1 else None
 
-    def cells(self, table: Table) -> "Cells":
+    def cells(self, table: TableColumns) -> "Cells":
         from exactgam.reference.model.row_sums import Cells
 
         return Cells.given([table[name] for name in self.names])
 
 
 @singledispatch
-def marginal_of(term: BaseTerm, training: Table) -> Marginal:
+def marginal_of(term: BaseTerm, training: TableColumns) -> Marginal:
     """The functions of a term or margin with explicit knots. A new basis registers here.
 
     A basis of piecewise polynomials can register with `reference.bases.basis_of` instead.
@@ -245,18 +245,18 @@ def marginal_of(term: BaseTerm, training: Table) -> Marginal:
 
 
 @marginal_of.register
-def _(term: Linear, training: Table) -> Marginal:
-    return Given(term.x)
+def _(term: Linear, training: TableColumns) -> Marginal:
+    return GivenColumns(term.x)
 
 
 @marginal_of.register
-def _(term: Columns, training: Table) -> Marginal:
-    return Given(*term.columns)
+def _(term: Columns, training: TableColumns) -> Marginal:
+    return GivenColumns(*term.columns)
 
 
 @marginal_of.register
-def _(term: Indicators, training: Table) -> Marginal:
-    return Levels(term.x, term.levels or (), complete=term.reference is None)
+def _(term: Indicators, training: TableColumns) -> Marginal:
+    return LevelIndicators(term.x, term.levels or (), complete=term.reference is None)
 
 
 def kronecker_rows(sizes: Sequence[int], parts: Sequence[list[Row]]) -> list[Row]:
@@ -286,7 +286,7 @@ def monomials(points: Sequence[Sequence[fmpq]], exponents: Sequence[Sequence[int
     return matrix
 
 
-def points_of(table: Table, names: Sequence[str]) -> list[tuple[fmpq, ...]]:
+def points_of(table: TableColumns, names: Sequence[str]) -> list[tuple[fmpq, ...]]:
     """The rows of some numeric columns."""
     return list(zip(*(exact_column(table[name]) for name in names), strict=True))
 

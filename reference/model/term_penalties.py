@@ -20,7 +20,14 @@ from exactgam.reference.arithmetic.linalg import (
     sparse,
     take,
 )
-from exactgam.reference.model.marginals import Marginal, Table, dense, monomials, points_of, zeroed
+from exactgam.reference.model.marginals import (
+    Marginal,
+    TableColumns,
+    dense,
+    monomials,
+    points_of,
+    zeroed,
+)
 from exactgam.reference.model.precision import refined
 from exactgam.terms import BaseTerm
 from exactgam.terms.thin_plate import monomial_exponents
@@ -162,7 +169,7 @@ def _projector(metric: Matrix, basis: fmpq_mat) -> Matrix:
 
 
 def _trend(
-    marginal: Marginal, part: BaseTerm, table: Table, degree: int, unseen: Sequence[int]
+    marginal: Marginal, part: BaseTerm, table: TableColumns, degree: int, unseen: Sequence[int]
 ) -> Matrix:
     """The form that gives the mean square of the projection on one orthogonal polynomial."""
     names = part.numeric_inputs

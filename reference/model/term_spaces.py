@@ -25,11 +25,11 @@ from exactgam.reference.arithmetic.linalg import (
     take,
 )
 from exactgam.reference.model.marginals import (
-    Given,
-    Levels,
+    GivenColumns,
+    LevelIndicators,
     Marginal,
     Row,
-    Table,
+    TableColumns,
     kronecker_rows,
     marginal_of,
     zeroed,
@@ -48,7 +48,9 @@ class Space:
     `balls` is the space of which this one is the `rounded` twin, if it is one.
     """
 
-    def __init__(self, term: BaseTerm, training: Table, balls: "Space | None" = None) -> None:
+    def __init__(
+        self, term: BaseTerm, training: TableColumns, balls: "Space | None" = None
+    ) -> None:
         self.term, self.training, self.balls = term, training, balls or self
         self.marginals: list[Marginal] = (
             [marginal.rounded for marginal in balls.marginals]
@@ -60,9 +62,9 @@ class Space:
         self.size = term.copies * self.copy_size
         self.levels = self.multiplier = None
         if term.by and term.by_levels:
-            self.levels = Levels(term.by, term.by_levels, complete=not term.by_reference)
+            self.levels = LevelIndicators(term.by, term.by_levels, complete=not term.by_reference)
         elif term.by:
-            self.multiplier = Given(term.by)
+            self.multiplier = GivenColumns(term.by)
 
     @cached_property
     def rounded(self) -> "Space":
@@ -91,7 +93,7 @@ class Space:
         """The marginals and the `by`, whose Kronecker product is a row unless it is `shifted`."""
         return [factor for factor in (self.levels, *self.marginals, self.multiplier) if factor]
 
-    def _with_by(self, rows: list[Row], table: Table) -> list[Row]:
+    def _with_by(self, rows: list[Row], table: TableColumns) -> list[Row]:
         sizes, parts = [self.copy_size], [rows]
         if self.levels:
             sizes, parts = [self.levels.size, *sizes], [self.levels.rows(table), *parts]
@@ -99,11 +101,11 @@ class Space:
             sizes, parts = [*sizes, 1], [*parts, self.multiplier.rows(table)]
         return kronecker_rows(sizes, parts)
 
-    def _products(self, table: Table) -> list[Row]:
+    def _products(self, table: TableColumns) -> list[Row]:
         sizes = [marginal.size for marginal in self.marginals]
         return kronecker_rows(sizes, [marginal.rows(table) for marginal in self.marginals])
 
-    def rows(self, table: Table) -> list[Row]:
+    def rows(self, table: TableColumns) -> list[Row]:
         """The uncentred design at the rows of a table."""
         rows = self._products(table)
         if self.shifted:
@@ -111,7 +113,7 @@ class Space:
             rows = [_added(row, shift) for row in rows]
         return self._with_by(rows, table)
 
-    def slopes(self, table: Table) -> list[Row] | None:
+    def slopes(self, table: TableColumns) -> list[Row] | None:
         """The derivatives of the functions in the term's one numeric column; else None."""
         numeric = [bool(part.numeric_inputs) for part in self.term.marginals]
         if len(self.term.numeric_inputs) != 1 or self.term.by in self.term.numeric_inputs:
@@ -234,7 +236,7 @@ def _less_mean(size: int, constant: fmpq_mat | None, means: fmpq_mat) -> fmpq_ma
     return identity(size) - constant * means if centred else identity(size)
 
 
-def _means(marginals: Sequence[Marginal], table: Table) -> Matrix:
+def _means(marginals: Sequence[Marginal], table: TableColumns) -> Matrix:
     """The row of the means of the marginals' products over a table."""
     sizes, count = [marginal.size for marginal in marginals], len(next(iter(table.values())))
     exact = all(marginal.exact for marginal in marginals)

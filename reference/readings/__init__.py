@@ -26,7 +26,7 @@ from exactgam.reference.selection.criteria import Criteria, criteria_of
 from exactgam.result import ON_REQUEST
 from exactgam.values.numbers import to_fmpq
 
-Values = list[Scalar | None]
+Estimates = list[Scalar | None]
 
 Reading = Any
 """The value of a key that is only known by name: `result.Values` has the type of each."""
@@ -65,21 +65,21 @@ class Readings:
     def _covariance(self) -> Matrix:
         return unscaled_covariance(self.fit, "bayesian")
 
-    def _term_errors(self, values: list[Values], at: Design) -> list[Values]:
+    def _term_errors(self, values: list[Estimates], at: Design) -> list[Estimates]:
         variances = partial(component_variances, self.fit, covariance=self._covariance, at=at)
         return [self.fit.errors(own, variances(j)) for j, own in enumerate(values)]
 
     @property
-    def predicted_errors(self) -> Values | None:
+    def predicted_errors(self) -> Estimates | None:
         fit, new = self.fit, self.data.new
         return fit.errors(fit.predictor(new), new.variances(self._covariance)) if new else None
 
     @property
-    def component_errors(self) -> list[Values]:
+    def component_errors(self) -> list[Estimates]:
         return self._term_errors(self.fit.components, self.data.design)
 
     @cached_property
-    def predicted_components(self) -> list[Values] | None:
+    def predicted_components(self) -> list[Estimates] | None:
         if not (new := self.data.new):
             return None
         return [
@@ -87,11 +87,11 @@ class Readings:
         ]
 
     @property
-    def predicted_component_errors(self) -> list[Values] | None:
+    def predicted_component_errors(self) -> list[Estimates] | None:
         new, values = self.data.new, self.predicted_components
         return None if new is None or values is None else self._term_errors(values, new)
 
-    def _slopes(self, term: int, new: Design) -> tuple[Values, Values]:
+    def _slopes(self, term: int, new: Design) -> tuple[Estimates, Estimates]:
         if (design := new.slopes(term)) is None:
             return [None] * new.rows, [None] * new.rows
         block = new.blocks[term]
@@ -100,16 +100,16 @@ class Readings:
         return values, self.fit.errors(values, variances)
 
     @cached_property
-    def _derivatives(self) -> list[tuple[Values, Values]] | None:
+    def _derivatives(self) -> list[tuple[Estimates, Estimates]] | None:
         new = self.data.new
         return [self._slopes(j, new) for j in self.fit.terms] if new else None
 
     @property
-    def derivatives(self) -> list[Values] | None:
+    def derivatives(self) -> list[Estimates] | None:
         return None if self._derivatives is None else [values for values, _ in self._derivatives]
 
     @property
-    def derivative_errors(self) -> list[Values] | None:
+    def derivative_errors(self) -> list[Estimates] | None:
         return None if self._derivatives is None else [errors for _, errors in self._derivatives]
 
     @cached_property
@@ -120,7 +120,7 @@ class Readings:
         return correction(at if gamma == 1 else criteria_of(at.fit, at.prior, gamma), self.options)
 
     @property
-    def corrected_errors(self) -> Values | None:
+    def corrected_errors(self) -> Estimates | None:
         if self._correction is None:
             return None
         fit = self._criteria.fit
@@ -149,19 +149,19 @@ class Readings:
         return list(map(TermTests(self._criteria).test, self.fit.terms))
 
     @property
-    def term_statistics(self) -> Values:
+    def term_statistics(self) -> Estimates:
         return [test.statistic for test in self._tests]
 
     @property
-    def term_test_df(self) -> Values:
+    def term_test_df(self) -> Estimates:
         return [test.df for test in self._tests]
 
     @property
-    def term_p_values(self) -> Values:
+    def term_p_values(self) -> Estimates:
         return [test.p_value for test in self._tests]
 
     @property
-    def variance_components(self) -> Values:
+    def variance_components(self) -> Estimates:
         """scale/λ: 0 at λ = ∞, and None at λ = 0."""
 
         def component(lam: Scalar) -> Scalar | None:

@@ -1,16 +1,27 @@
 """Vectors and matrices as users give them: lists, or NumPy's or SymPy's arrays."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 from flint import fmpq, fmpq_mat
 
 from exactgam.errors import InputError
 from exactgam.reference.model.marginals import exact_column
 from exactgam.values.columns import number_column
-from exactgam.values.numbers import shown
+from exactgam.values.numbers import NumberLike, shown
 
 
-def listed(name: str, given: Any) -> list[Any]:
+class HasToList(Protocol):
+    """An array of NumPy or a matrix of SymPy or FLINT."""
+
+    def tolist(self) -> object: ...
+
+
+VectorLike = Sequence[NumberLike] | HasToList
+MatrixLike = Sequence[VectorLike] | HasToList
+
+
+def listed(name: str, given: object) -> list[Any]:
     """The entries of a list or array that is not empty."""
     entries = given.tolist() if hasattr(given, "tolist") else given
     if not isinstance(entries, list | tuple | range) or not entries:
@@ -18,7 +29,7 @@ def listed(name: str, given: Any) -> list[Any]:
     return list(entries)
 
 
-def vector(name: str, given: Any, size: int | None = None) -> list[fmpq]:
+def vector(name: str, given: object, size: int | None = None) -> list[fmpq]:
     """The numbers of a list, exactly."""
     values = exact_column(number_column(name, listed(name, given)))
     if size is not None and len(values) != size:
@@ -26,7 +37,7 @@ def vector(name: str, given: Any, size: int | None = None) -> list[fmpq]:
     return values
 
 
-def matrix(name: str, given: Any, order: int | None = None) -> fmpq_mat:
+def matrix(name: str, given: object, order: int | None = None) -> fmpq_mat:
     """A list of rows, exactly. With `order` it must be square, and of that order."""
     rows = [vector(name, listed(f"each row of {name}", row)) for row in listed(name, given)]
     if len(set(map(len, rows))) > 1:

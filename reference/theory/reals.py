@@ -12,7 +12,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_ALGEBRAIC_DEGREE, MAX_SPECTRUM_ORDER
-from exactgam.reference.arithmetic.algebraic import Algebraic, Real, eigenvalues, real_roots
+from exactgam.reference.arithmetic.algebraic import Algebraic, ExactReal, eigenvalues, real_roots
 from exactgam.reference.arithmetic.balls import sqrt
 from exactgam.reference.arithmetic.linalg import Matrix, determinant_bits, identity, kron, sparse
 from exactgam.reference.fits.spectrum import enclosed_eigenvalues
@@ -39,7 +39,7 @@ def _once(decide: Callable[[], Any]) -> Any:
     raise AssertionError
 
 
-def compare(a: Real, b: Real) -> int:
+def compare(a: ExactReal, b: ExactReal) -> int:
     """The sign of a − b, exactly.
 
     >>> compare(square_root(fmpq(2)), fmpq(141, 100))
@@ -52,7 +52,7 @@ def compare(a: Real, b: Real) -> int:
     return int(_once(lambda: int(ball(a) > ball(b)) - int(ball(a) < ball(b)) or None))
 
 
-def _companion(value: Real) -> fmpq_mat:
+def _companion(value: ExactReal) -> fmpq_mat:
     """A rational matrix whose eigenvalues are the number and its conjugates."""
     if not isinstance(value, Algebraic):
         return fmpq_mat([[value]])
@@ -62,11 +62,11 @@ def _companion(value: Real) -> fmpq_mat:
     return sparse(size, size, [*last, *((i + 1, i, 1) for i in range(size - 1))])
 
 
-def _root_in(polynomial: fmpq_poly, enclose: Callable[[], arb]) -> Real:
+def _root_in(polynomial: fmpq_poly, enclose: Callable[[], arb]) -> ExactReal:
     """The real root of the polynomial that `enclose` encloses, ever more tightly with precision."""
     roots = list(dict.fromkeys(real_roots(polynomial)))
 
-    def isolate() -> Real:
+    def isolate() -> ExactReal:
         target = enclose()
         near = [root for root in roots if ball(root).overlaps(target)]
         return near[0] if len(near) == 1 else None
@@ -79,7 +79,7 @@ def _check_degree(degree: int) -> None:
         raise LimitError(f"an algebraic number is past the limit of degree {MAX_ALGEBRAIC_DEGREE}")
 
 
-def _combine(a: Real, b: Real, op: Callable[[Any, Any], Any]) -> Real:
+def _combine(a: ExactReal, b: ExactReal, op: Callable[[Any, Any], Any]) -> ExactReal:
     if not isinstance(a, Algebraic) and not isinstance(b, Algebraic):
         return op(a, b)
     if isinstance(a, arb) or isinstance(b, arb):
@@ -91,24 +91,24 @@ def _combine(a: Real, b: Real, op: Callable[[Any, Any], Any]) -> Real:
     return _root_in(both.charpoly(), lambda: op(ball(a), ball(b)))
 
 
-def add(a: Real, b: Real) -> Real:
+def add(a: ExactReal, b: ExactReal) -> ExactReal:
     """a + b."""
     return _combine(a, b, operator.add)
 
 
-def multiply(a: Real, b: Real) -> Real:
+def multiply(a: ExactReal, b: ExactReal) -> ExactReal:
     """a·b."""
     return _combine(a, b, operator.mul)
 
 
-def reciprocal(value: Real) -> Real:
+def reciprocal(value: ExactReal) -> ExactReal:
     """1/value."""
     if not isinstance(value, Algebraic):
         return 1 / value
     return _root_in(fmpq_poly(list(value.coefficients[::-1])), lambda: 1 / ball(value))
 
 
-def square_root(value: Real) -> Real:
+def square_root(value: ExactReal) -> ExactReal:
     """The root that is not negative; of a ball, a ball."""
     if isinstance(value, arb):
         return sqrt(value)

@@ -1,8 +1,7 @@
 """Backfitting with any linear smoothers, and exact kernel and local regression smoothers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from flint import fmpq, fmpq_mat
 
@@ -10,10 +9,10 @@ from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_SMOOTHER_ROWS, MAX_SMOOTHER_UNKNOWNS, MAX_SWEEPS_SHOWN
 from exactgam.problem import Options
 from exactgam.reference.arithmetic.linalg import column, hstack, identity, scale_rows, take, vstack
-from exactgam.reference.theory.inputs import listed, matrix, vector
+from exactgam.reference.theory.inputs import MatrixLike, VectorLike, listed, matrix, vector
 from exactgam.reference.theory.iteration import Steps
 from exactgam.result import Value
-from exactgam.values.numbers import exact, shown, to_fmpq
+from exactgam.values.numbers import NumberLike, exact, shown, to_fmpq
 from exactgam.values.schema import Count, Record, suggestion
 
 KERNELS: dict[str, Callable[[fmpq], fmpq]] = {
@@ -33,9 +32,9 @@ class _Counts(Record):
 
 
 def local_smoother(
-    x: Any,
+    x: VectorLike,
     *,
-    bandwidth: Any = None,
+    bandwidth: NumberLike | None = None,
     neighbours: int | None = None,
     degree: int = 0,
     kernel: str = "epanechnikov",
@@ -106,7 +105,9 @@ def _sweep(smoothers: list[fmpq_mat], order: list[int]) -> fmpq_mat:
 class SmootherSweeps:
     """The sweep f ← Mf + c on the components, end to end."""
 
-    def __init__(self, smoothers: Any, y: Any, centre: bool, order: Any, start: Any) -> None:
+    def __init__(
+        self, smoothers: object, y: object, centre: bool, order: object, start: object
+    ) -> None:
         response, given = vector("y", y), listed("smoothers", smoothers)
         self.rows, self.count = rows, count = len(response), len(given)
         if (size := rows * count) > MAX_SMOOTHER_UNKNOWNS:
@@ -164,12 +165,12 @@ class SmootherSweeps:
 
 
 def backfit_smoothers(
-    smoothers: Any,
-    y: Any,
+    smoothers: Sequence[MatrixLike],
+    y: VectorLike,
     *,
     centre: bool = True,
-    order: Any = None,
-    start: Any = None,
+    order: Sequence[int] | None = None,
+    start: MatrixLike | None = None,
     sweeps: int = 3,
     digits: int = 30,
 ) -> SmootherRun:

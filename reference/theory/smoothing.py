@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
 
@@ -22,10 +21,10 @@ from exactgam.reference.fits.gaussian import GaussianFit
 from exactgam.reference.model.cost import affords_spectrum
 from exactgam.reference.model.normal_equations import System
 from exactgam.reference.solver import fitter
-from exactgam.reference.theory.inputs import vector
+from exactgam.reference.theory.inputs import VectorLike, vector
 from exactgam.reference.theory.reals import require_spectrum, spectrum
 from exactgam.result import Value
-from exactgam.values.numbers import exact, shown, to_fmpq
+from exactgam.values.numbers import NumberLike, exact, shown, to_fmpq
 
 _MOST_NEWTON_STEPS = 200
 
@@ -98,7 +97,9 @@ def smoother_matrix(problem: Problem, *, digits: int = 30) -> Value:
     return certified(lambda: _hat(make()), digits, system.design.size)
 
 
-def reinsch(x: Any, lam: Any, weights: Any = None, *, digits: int = 30) -> ReinschForm:
+def reinsch(
+    x: VectorLike, lam: NumberLike, weights: VectorLike | None = None, *, digits: int = 30
+) -> ReinschForm:
     """The Reinsch form at any λ from 0 (interpolation) to "inf" (the least-squares line).
 
     >>> reinsch([0, 1, 2], 1).shrinkage
@@ -124,16 +125,16 @@ def reinsch(x: Any, lam: Any, weights: Any = None, *, digits: int = 30) -> Reins
     make, size = fitter(system), len(knots)
     smoother, edf = certified(lambda: (_hat(fit := make()), fit.edf), digits, size)
 
-    diagonal, lam = scale_rows(at_knots, identity(size)), problem.lambdas[0]
+    diagonal, value = scale_rows(at_knots, identity(size)), problem.lambdas[0]
 
     def factors() -> tuple[list[Value], list[Value]]:
         roughness = spectrum(penalty, diagonal, size - 2)[::-1]
-        if lam in (0, math.inf):
-            bent = [fmpq(int(lam == 0))] * (size - 2)
+        if value in (0, math.inf):
+            bent = [fmpq(int(value == 0))] * (size - 2)
         elif isinstance(roughness[-1], arb):
-            bent = [1 / (1 + to_fmpq(lam) * d) for d in roughness[2:]]
+            bent = [1 / (1 + to_fmpq(exact(value)) * d) for d in roughness[2:]]
         else:
-            bent = spectrum(diagonal, diagonal + to_fmpq(lam) * penalty, size)[2:]
+            bent = spectrum(diagonal, diagonal + to_fmpq(exact(value)) * penalty, size)[2:]
         return roughness, [fmpq(1), fmpq(1), *bent]
 
     roughness, shrinkage = certified(factors, digits, size)
@@ -142,7 +143,7 @@ def reinsch(x: Any, lam: Any, weights: Any = None, *, digits: int = 30) -> Reins
     )
 
 
-def lambda_for_df(problem: Problem, df: Any, *, digits: int = 30) -> Value:
+def lambda_for_df(problem: Problem, df: NumberLike, *, digits: int = 30) -> Value:
     """The one λ, shared by every penalty, at which the EDF (intercept included) equals `df`.
 
     It is an algebraic number on a small problem and otherwise an enclosure; 0 or ∞ at the ends of

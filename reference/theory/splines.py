@@ -6,7 +6,6 @@ left out.
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
 
 from flint import fmpq, fmpq_mat
 
@@ -15,12 +14,14 @@ from exactgam.penalties import Penalty
 from exactgam.problem import Model
 from exactgam.reference.arithmetic.linalg import hstack, pivots, sparse
 from exactgam.reference.bases import Basis, basis_of
-from exactgam.reference.theory.inputs import vector
-from exactgam.terms import BSpline, Curve
+from exactgam.reference.theory.inputs import VectorLike, vector
+from exactgam.terms import BaseTerm, BSpline, Curve
 from exactgam.values.expression import Piecewise
 
+BasisLike = BaseTerm | Mapping[str, object]
 
-def _increasing(knots: Any) -> list[fmpq]:
+
+def _increasing(knots: VectorLike) -> list[fmpq]:
     values = vector("knots", knots)
     if any(a >= b for a, b in pairwise(values)):
         raise InputError("knots must be sorted and distinct")
@@ -31,7 +32,7 @@ def _power(knot: fmpq, degree: int) -> str:
     return f"(t {'+' if knot < 0 else '-'} {abs(knot)})_+^{degree}"
 
 
-def truncated_powers(knots: Any, degree: int = 3) -> list[str]:
+def truncated_powers(knots: VectorLike, degree: int = 3) -> list[str]:
     """1, t, …, t^degree and each (t − knot)₊^degree, as text for a `functions` term.
 
     >>> truncated_powers([1], degree=2)
@@ -43,7 +44,7 @@ def truncated_powers(knots: Any, degree: int = 3) -> list[str]:
     return [*polynomials, *(_power(knot, degree) for knot in _increasing(knots))]
 
 
-def natural_powers(knots: Any) -> list[str]:
+def natural_powers(knots: VectorLike) -> list[str]:
     """1, t and each d_k − d_{K−1}, as text for a `functions` term: the natural cubic splines.
 
     With the knots ξ₁ < … < ξ_K, d_k = ((t − ξ_k)₊³ − (t − ξ_K)₊³)/(ξ_K − ξ_k).
@@ -58,7 +59,7 @@ def natural_powers(knots: Any) -> list[str]:
     return ["1", "t", *(f"{d_k} - {d[-1]}" for d_k in d[:-1])]
 
 
-def _curve(given: Any) -> Curve:
+def _curve(given: BasisLike) -> Curve:
     term = {"x": "x", "lambda": 0, **given} if isinstance(given, Mapping) else given
     curve = Model.parse({"response": "y", "terms": [term]}).terms[0]
     if not isinstance(curve, Curve) or not getattr(curve, "knots", True):
@@ -66,11 +67,11 @@ def _curve(given: Any) -> Curve:
     return curve
 
 
-def _basis(given: Any) -> Basis:
+def _basis(given: BasisLike) -> Basis:
     return basis_of(_curve(given)).declared
 
 
-def basis_functions(basis: Any) -> list[Piecewise]:
+def basis_functions(basis: BasisLike) -> list[Piecewise]:
     """Each function of a basis, as a piecewise polynomial in t.
 
     Outside the domain a function follows its tangent. A cyclic one is given on one period only.
@@ -86,7 +87,7 @@ def basis_functions(basis: Any) -> list[Piecewise]:
     return [Piecewise(f.breaks, (None, *f.pieces[1:-1], None)) for f in functions.functions]
 
 
-def derivative_penalty(basis: Any, order: int = 2) -> fmpq_mat:
+def derivative_penalty(basis: BasisLike, order: int = 2) -> fmpq_mat:
     """Ω with θᵀΩθ = ∫(f⁽ᵒʳᵈᵉʳ⁾)² over the domain. A basis too rough for it is refused.
 
     >>> derivative_penalty({"basis": "functions", "functions": ["t^2"], "domain": [0, 3]}).tolist()
@@ -113,7 +114,7 @@ def _coefficients(basis: Basis, starts: list[fmpq], degree: int) -> fmpq_mat:
     return sparse(len(starts) * (degree + 1), basis.size, entries)
 
 
-def conversion(source: Any, target: Any) -> fmpq_mat:
+def conversion(source: BasisLike, target: BasisLike) -> fmpq_mat:
     """T, which turns coefficients θ in `source` into coefficients Tθ in `target`.
 
     The two functions are then equal on the whole line. A source function that the target does not
@@ -139,7 +140,7 @@ def conversion(source: Any, target: Any) -> fmpq_mat:
     return sparse(new.size, old.size, entries)
 
 
-def greville(basis: Any) -> list[fmpq]:
+def greville(basis: BasisLike) -> list[fmpq]:
     """The coefficients of f(t) = t in a B-spline basis: the means of `degree` running knots.
 
     >>> greville({"basis": "bspline", "degree": 2, "knots": [0, 0, 0, 1, 1, 1]})

@@ -12,11 +12,11 @@ Read in this order:
 
 from pathlib import Path
 
-from exactgam.io.problem_files import naming
+from exactgam.io.problem_files import Source, naming
 from exactgam.reference.verify.derivation import Derivation, steps
 from exactgam.reference.verify.marking import Marker
 from exactgam.reference.verify.report import Example, Mark, Verification
-from exactgam.reference.verify.sheets import Source, read_sheet
+from exactgam.reference.verify.sheets import read_sheet
 
 __all__ = ["EXAMPLES", "Derivation", "Example", "Mark", "Verification", "steps", "verify"]
 

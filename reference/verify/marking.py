@@ -15,12 +15,12 @@ from exactgam.limits import MAX_CERTIFIED_DIGITS
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.fits.deviance import NoMinimiser
 from exactgam.reference.verify.claims.judging import Judgement, digits_shown, entries, judge
-from exactgam.reference.verify.claims.paths import Claim, Step, Truths, flatten
+from exactgam.reference.verify.claims.paths import Claim, PathStep, Truths, flatten
 from exactgam.reference.verify.claims.text import claim_text, true_text
 from exactgam.reference.verify.mistakes.following import Follower, Place, place_of, written_figure
 from exactgam.reference.verify.mistakes.slips import SLIPS
 from exactgam.reference.verify.mistakes.worksheet import FAILURES
-from exactgam.reference.verify.report import Grade, Mark
+from exactgam.reference.verify.report import Mark, MarkVerdict
 from exactgam.reference.verify.sheets import Sheet, Smoothers
 from exactgam.reference.verify.truths.working import Effort, Working
 
@@ -59,7 +59,7 @@ class Marker:
         self._trees: dict[tuple[type[Working], Effort], Truths] = {}
         self._attempts: dict[Claim, _Attempt] = {}
         self._reasons: dict[Claim, _Reason | None] = {}
-        self._followers: dict[tuple[tuple[Step, ...], str], Follower | None] = {}
+        self._followers: dict[tuple[tuple[PathStep, ...], str], Follower | None] = {}
         self._named: dict[str, Claim] = {}
 
     def _tree(self, sheet: Sheet, working: type[Working], effort: Effort) -> dict[str, object]:
@@ -114,9 +114,12 @@ class Marker:
         true, said = self._judged(claim).value, entries(claim.value)
         if not (name and isinstance(true, list) and true and len(said) == len(entries(true))):
             return []
-        width, sweep = len(said) // len(true), Step("sweep", {})
+        width, sweep = len(said) // len(true), PathStep("sweep", {})
         parts = [
-            Claim((*table, sweep, Step(str(k + 1), {}), Step(name, {})), said[k * width :][:width])
+            Claim(
+                (*table, sweep, PathStep(str(k + 1), {}), PathStep(name, {})),
+                said[k * width :][:width],
+            )
             for k in range(len(true))
         ]
         with suppress(InputError):
@@ -218,7 +221,7 @@ class Marker:
         right = true_text(attempt.value, digits) if attempt.digits or verdict == "wrong" else None
         reason = (self._reason(claim) if verdict == "wrong" else None) or _Reason()
         note = reason.note or attempt.note(claim, digits)
-        graded: Grade = "follows" if reason.follows else verdict
+        graded: MarkVerdict = "follows" if reason.follows else verdict
         return Mark(claim.label, graded, written, right, note, reason.slips)
 
 

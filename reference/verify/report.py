@@ -12,7 +12,7 @@ from exactgam.io.json_text import Json, jsonable
 FORMAT = "exactgam-verification/2"
 
 _LONGEST_CLAIM = 70
-Grade = Literal["holds", "follows", "wrong", "undecided"]
+MarkVerdict = Literal["holds", "follows", "wrong", "undecided"]
 
 _WORDS = {"holds": "ok", "follows": "follows", "wrong": "WRONG", "undecided": "UNDECIDED"}
 
@@ -27,7 +27,7 @@ class Mark:
     """
 
     key: str
-    verdict: Grade
+    verdict: MarkVerdict
     claimed: str
     right: str | None = None
     note: str | None = None

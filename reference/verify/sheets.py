@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from flint import fmpq, fmpq_mat
@@ -11,6 +10,7 @@ from pydantic import Field
 
 from exactgam.errors import InputError, within
 from exactgam.io import problem_files
+from exactgam.io.problem_files import Source
 from exactgam.problem import Options, Problem
 from exactgam.reference.arithmetic.linalg import block_diagonal, identity, is_zero, take
 from exactgam.reference.theory import smoothers
@@ -23,8 +23,6 @@ from exactgam.reference.verify.truths.working import Effort, Givens, Working, ch
 from exactgam.values.definite import is_semidefinite
 from exactgam.values.numbers import shown
 from exactgam.values.schema import Count, Record, suggestion
-
-Source = Problem | str | Path | Mapping[str, Any]
 
 
 class Sheet(Protocol):
@@ -116,7 +114,7 @@ def _penalties(penalty: fmpq_mat, blocks: list[range], lambdas: list[Any]) -> li
     return [{"penalty": {"matrix": part.tolist()}, "lambda": lam} for part, lam in pairs]
 
 
-class Design(_Matrices):
+class DesignSheet(_Matrices):
     """y on the columns of B as they stand, under λ times each block of `Omega`.
 
     With `differences`, each block's Ω is DᵀD for differences of that order. Without B as well, B is
@@ -260,8 +258,8 @@ class Smoothers(_Matrices):
 
 _FORMS: dict[str, type[_Matrices]] = {
     "smoothers": Smoothers,
-    "B": Design,
-    "differences": Design,
+    "B": DesignSheet,
+    "differences": DesignSheet,
     "b": Normal,
 }
 """Each form of a `matrices` table, by the key that marks it."""

@@ -103,7 +103,9 @@ class Options(Record):
                 "give its value, or select by reml or ml"
             )
         if self.select == "loocv" and self.gamma not in (None, 1):
-            raise InputError("gamma has no part in loocv")
+            raise InputError(
+                "loocv takes no gamma: leave gamma out, or select by another criterion"
+            )
         if any(k >= len(model.lambdas) for k in self.fixed or ()):
             raise InputError(f"fixed counts from 0, and the model has {len(model.lambdas)} λ")
         targets = [target.term for target in self.target_edf or ()]

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from exactgam.errors import InputError
 from exactgam.io import problem_files
+from exactgam.io.problem_files import Source
 from exactgam.limits import MAX_EXACT_TABLE_ROWS
 from exactgam.problem import Options, Problem
 from exactgam.result import Result
@@ -16,13 +16,11 @@ from exactgam.values.schema import suggestion
 
 ENGINES = ("reference", "cpu", "cuda")
 
-Source = Problem | str | Path | Mapping[str, Any]
-
 _ROUNDED = "the table is large and was read as doubles: the answer and its bounds are for those"
 
 
 def solve(
-    problem: Source, engine: str = "reference", *, digits: int = 30, **options: Any
+    problem: Source, engine: str = "reference", *, digits: int = 30, **options: object
 ) -> Result:
     """Minimise deviance + Σ λθᵀΩθ for a `Problem`, a problem file, or a mapping with a file's keys.
 
@@ -44,7 +42,7 @@ def solve(
 
 
 def pose_and_solve(
-    source: Source, engine: str, digits: int, options: Mapping[str, Any]
+    source: Source, engine: str, digits: int, options: Mapping[str, object]
 ) -> tuple[Problem, Result]:
     """The problem and its answer, whose rationals stay FLINT's so that SymPy need not load."""
     if engine not in ENGINES:

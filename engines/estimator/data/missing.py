@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from exactgam.engines.data.dask_rows import Blocks, compute, is_lazy, later, measured, opened
 from exactgam.engines.estimator.data.sources import Rename, column_of, columns_in, on_gpu
 from exactgam.errors import InputError, renumbered
-from exactgam.values.doubles import Columns, missing_rows
+from exactgam.values.doubles import FileColumns, missing_rows
 from exactgam.values.numbers import shown
 
 Positions = NDArray[np.intp]
@@ -75,8 +75,8 @@ def _in_memory(
     dropped, kept = np.flatnonzero(gaps), np.flatnonzero(~gaps) if gaps.any() else slice(None)
     rest: dict[str, Any] = {name: column[kept] for name, column in columns.items()}
     rest = rest or {"rows": np.empty(size - len(dropped))}
-    if isinstance(X, Columns):
-        rest = Columns(rest, X.path, lambda row: X.row_in_file(row_before(dropped, row)))
+    if isinstance(X, FileColumns):
+        rest = FileColumns(rest, X.path, lambda row: X.row_in_file(row_before(dropped, row)))
     return Complete(rest, {key: column[kept] for key, column in beside.items()}, dropped)
 
 

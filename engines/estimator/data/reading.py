@@ -21,7 +21,7 @@ from exactgam.engines.estimator.formula.reader import Formula
 from exactgam.errors import InputError
 from exactgam.problem import Model
 from exactgam.values import dates
-from exactgam.values.doubles import Columns
+from exactgam.values.doubles import FileColumns
 from exactgam.values.meaning import Use, check_labels
 from exactgam.values.numbers import shown
 from exactgam.values.totals import check_not_totals
@@ -145,8 +145,6 @@ def training_table(
     With `drop`, the rows that have a missing value are left out, and listed in `Table.dropped`.
     """
     own, dropped = _own_response(X, y, formula), NONE
-    if not isinstance(family, str) or not isinstance(link, str | None):
-        raise InputError("give the family and the link by name, such as 'binomial' and 'probit'")
     named = [weights] if formula and isinstance(weights, str) else []
     names = list(dict.fromkeys(formula.columns(own) + named)) if formula else None
     beside = {"y": y if y is None else one_column(y), "weights": weights, "offset": offset}
@@ -300,7 +298,7 @@ def read_file(
     weights: str | None = None,
     response: bool = True,
     spread: bool = False,
-) -> Columns | Blocks:
+) -> FileColumns | Blocks:
     """The columns of a CSV, TSV, Excel or Parquet file that a formula reads.
 
     A Parquet folder or large file comes as `Blocks`, and with `spread` so does any Parquet file.

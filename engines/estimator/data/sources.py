@@ -11,7 +11,7 @@ from exactgam.engines import devices
 from exactgam.engines.data.dask_rows import is_dask
 from exactgam.errors import InputError, renumbered, within
 from exactgam.values.cells import Raw, as_cells, library_of, raw_column
-from exactgam.values.doubles import Columns, Converted
+from exactgam.values.doubles import Converted, FileColumns
 from exactgam.values.schema import suggestion
 
 _DLPACK_CUDA = 2
@@ -139,7 +139,7 @@ def from_file(source: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if not isinstance(source, Columns):
+        if not isinstance(source, FileColumns):
             raise
         with within(source.path):
             raise renumbered(error, source.row_in_file) from None

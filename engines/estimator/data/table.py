@@ -23,7 +23,7 @@ from exactgam.errors import InputError, in_cell
 from exactgam.problem import Model
 from exactgam.values.cells import Cells
 from exactgam.values.columns import Column
-from exactgam.values.doubles import Columns, Converted, fits_doubles, float_column, missing_rows
+from exactgam.values.doubles import Converted, FileColumns, fits_doubles, float_column, missing_rows
 from exactgam.values.levels import Level, distinct_levels, level, places
 from exactgam.values.meaning import MISSING
 from exactgam.values.numbers import shown
@@ -226,7 +226,7 @@ def table_of(
         given, size = columns_in(source, names, rename)
         columns = {name: _converted(name, c, name in factors) for name, c in given.items()}
         # Other sources are checked in a later pass, which could no longer name the file.
-        for name, column in columns.items() if isinstance(source, Columns) else ():
+        for name, column in columns.items() if isinstance(source, FileColumns) else ():
             if isinstance(column, np.ndarray) and (gaps := missing_rows(column)).any():
                 raise in_cell(name, int(gaps.argmax()), InputError(MISSING))
     return Table(columns, size)

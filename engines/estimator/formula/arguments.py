@@ -10,7 +10,7 @@ from exactgam.engines.estimator.formula.design import (
     positive,
     whole,
 )
-from exactgam.engines.estimator.formula.syntax import Node, Value, listed, literal
+from exactgam.engines.estimator.formula.syntax import Argument, Node, listed, literal
 from exactgam.engines.estimator.formula.variables import Variable
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_COEFFICIENTS
@@ -27,7 +27,7 @@ _DF_KNOTS = 64
 """A term with a `df` stands for a smoothing spline, so it gets at least this many knots."""
 
 
-def _per(key: str, value: Value, count: int) -> list[Value]:
+def _per(key: str, value: Argument, count: int) -> list[Argument]:
     """An argument with one value for all the margins, or one for each."""
     values = listed(value) or [None]
     if len(values) not in (1, count):
@@ -47,10 +47,10 @@ def numbers(name: str, value: object) -> tuple[float, ...]:
 def _request(
     variables: Sequence[Variable],
     default: int,
-    bs: Value,
-    k: Value,
-    m: Value,
-    knots: Sequence[Value],
+    bs: Argument,
+    k: Argument,
+    m: Argument,
+    knots: Sequence[Argument],
 ) -> Request:
     name = str(bs or ("cr" if len(variables) == 1 else "tp"))
     bases.builder(name)

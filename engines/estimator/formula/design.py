@@ -18,7 +18,7 @@ SAMPLE_ROWS = 5_000
 """The size of the sample of training rows that is used to place knots, and for plots and checks."""
 
 
-class Survey(NamedTuple):
+class TrainingData(NamedTuple):
     """The training rows, the range of each numeric column, and the knots that the user gave."""
 
     table: Table

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from exactgam.engines.estimator.formula import knots
 from exactgam.engines.estimator.formula.arguments import KEYWORDS, numbers
-from exactgam.engines.estimator.formula.design import Part, Survey, whole
+from exactgam.engines.estimator.formula.design import Part, TrainingData, whole
 from exactgam.engines.estimator.formula.smooths import multiplied
 from exactgam.engines.estimator.formula.syntax import Node, literal
 from exactgam.engines.estimator.formula.variables import Variable
@@ -27,7 +27,9 @@ class Parametric:
         self.label = ":".join(variable.name for variable in self.variables)
         self.names = frozenset(variable.name for variable in self.variables)
 
-    def part(self, survey: Survey, spanned: Container[frozenset[str]], intercept: bool) -> Part:
+    def part(
+        self, survey: TrainingData, spanned: Container[frozenset[str]], intercept: bool
+    ) -> Part:
         """The term. `spanned` holds the variables of each parametric term, and ∅ for a constant.
 
         R's rule keeps the coefficients unique: a factor loses its first level where the term that
@@ -70,7 +72,9 @@ class NaturalSpline:
         if self.size >= MAX_DENSE_KNOTS:
             raise LimitError(f"it is past the limit of {MAX_DENSE_KNOTS:,} knots")
 
-    def part(self, survey: Survey, spanned: Container[frozenset[str]], intercept: bool) -> Part:
+    def part(
+        self, survey: TrainingData, spanned: Container[frozenset[str]], intercept: bool
+    ) -> Part:
         """The term, which is centred, and so needs another term to give the constant."""
         name = self.variables[0].name
         survey.table.numeric(name)

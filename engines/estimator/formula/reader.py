@@ -12,7 +12,7 @@ from exactgam.engines.estimator.formula import syntax
 from exactgam.engines.estimator.formula.arguments import KEYWORDS, Smooth, top_level_knots
 from exactgam.engines.estimator.formula.design import (
     Part,
-    Survey,
+    TrainingData,
     each,
     lambda_numbers,
     smoothing,
@@ -182,7 +182,7 @@ class FormulaDesign:
         """The terms. A second term with the same label gets a prime."""
         terms = self.formula.terms
         smooths = [term for term in terms if isinstance(term, Smooth)]
-        survey = Survey(table, extents, top_level_knots(self.knots, smooths))
+        survey = TrainingData(table, extents, top_level_knots(self.knots, smooths))
         spanned = {term.names for term in terms if isinstance(term, Parametric)}
         spanned.update([frozenset()] * self.intercept)
         parts: dict[str, Part] = {}

@@ -11,7 +11,7 @@ from exactgam.engines.estimator.formula.arguments import Smooth
 from exactgam.engines.estimator.formula.bases import THIN_PLATES, Request
 from exactgam.engines.estimator.formula.design import (
     Part,
-    Survey,
+    TrainingData,
     shaped,
     smoothing,
 )
@@ -51,7 +51,9 @@ def _random(smooth: Smooth, table: Table) -> BaseTerm:
     return terms.Tensor.parse({"margins": [first, *others]})
 
 
-def _basis(request: Request, survey: Survey, linked: Sequence[Request]) -> tuple[BaseTerm, Sites]:
+def _basis(
+    request: Request, survey: TrainingData, linked: Sequence[Request]
+) -> tuple[BaseTerm, Sites]:
     """One margin, whose knots are spread over the variables of all the `linked` margins."""
     for variable in () if request.basis == "re" else request.variables:
         name = variable.name
@@ -72,7 +74,7 @@ def _basis(request: Request, survey: Survey, linked: Sequence[Request]) -> tuple
     return bases.builder(request.basis)(replace(request, knots=knots), sites), sites
 
 
-def _factor_smooth(smooth: Smooth, survey: Survey) -> BaseTerm:
+def _factor_smooth(smooth: Smooth, survey: TrainingData) -> BaseTerm:
     """A curve for each level. All share one λ for roughness, and one for each free trend."""
     group = next((x for x in smooth.own if x.is_factor(survey.table)), smooth.own[-1])
     (request,) = smooth.plain([x for x in smooth.own if x is not group])
@@ -84,7 +86,7 @@ def _factor_smooth(smooth: Smooth, survey: Survey) -> BaseTerm:
     return curve.replace(penalties=penalties, **short, **copies)
 
 
-def _product(smooth: Smooth, survey: Survey, linked: Sequence[Smooth]) -> BaseTerm:
+def _product(smooth: Smooth, survey: TrainingData, linked: Sequence[Smooth]) -> BaseTerm:
     """The basis of s(), or the tensor product of the margins of te() or ti()."""
     count, margins = len(smooth.requests), []
     centred = smooth.flags("mc", count, smooth.head == "ti")
@@ -100,7 +102,9 @@ def _product(smooth: Smooth, survey: Survey, linked: Sequence[Smooth]) -> BaseTe
     return terms.Tensor.parse({"margins": margins})
 
 
-def smooth_part(smooth: Smooth, survey: Survey, linked: Sequence[Smooth], shrink: bool) -> Part:
+def smooth_part(
+    smooth: Smooth, survey: TrainingData, linked: Sequence[Smooth], shrink: bool
+) -> Part:
     """The term, with the knots and levels that the data give it."""
     table = survey.table
     if smooth.kind:

@@ -131,14 +131,20 @@ def parse(formula: str) -> tuple[Node | None, Node]:
     return left, right
 
 
-Value: TypeAlias = "bool | int | float | str | list[Value] | None"
+Argument: TypeAlias = "bool | int | float | str | list[Argument] | None"
 """What an argument such as `k=` or `bs=` can be."""
 
 _TRUTH = {"TRUE": True, "T": True, "True": True, "FALSE": False, "F": False, "False": False}
-_CONSTANTS: dict[str, Value] = {**_TRUTH, "NA": None, "NULL": None, "None": None, "Inf": math.inf}
+_CONSTANTS: dict[str, Argument] = {
+    **_TRUTH,
+    "NA": None,
+    "NULL": None,
+    "None": None,
+    "Inf": math.inf,
+}
 
 
-def literal(node: Node) -> Value:
+def literal(node: Node) -> Argument:
     """An argument's value: a number, text, a constant, or a list of them in c() or list().
 
     >>> literal(parse('~ c(-1, 2.5, "cr", TRUE)')[1])
@@ -155,8 +161,8 @@ def literal(node: Node) -> Value:
     return _CONSTANTS.get(node.head, node.head) if node.kind == "name" else node.head
 
 
-def listed(value: object) -> list[Value]:
+def listed(value: object) -> list[Argument]:
     """A value as a list: nothing for NULL, and one entry for a single value."""
     if isinstance(value, list | tuple | range):
         return list(value)
-    return [] if value is None else [cast("Value", value)]
+    return [] if value is None else [cast("Argument", value)]

@@ -35,7 +35,7 @@ class Coefficient(NamedTuple):
     p_value: float
 
 
-Rows = list[tuple[dict[str, Level], float]]
+RowCombination = list[tuple[dict[str, Level], float]]
 """Rows, each as its departures from the baseline, with their multipliers in a sum."""
 
 
@@ -51,7 +51,7 @@ def _levels(fitted: Fitted, terms: Sequence[BaseTerm]) -> dict[str, list[Level]]
 
 def _moves(
     name: str, levels: list[Level] | None, contrast: bool, origins: Mapping[str, float]
-) -> Iterator[tuple[str, Rows]]:
+) -> Iterator[tuple[str, RowCombination]]:
     """The name and the rows of each coefficient of one variable.
 
     A number has one, its slope. A factor has one for each level or, with `contrast`, for each
@@ -69,9 +69,11 @@ def _moves(
             yield level_text(level), [({name: level}, 1)]
 
 
-def _contrasts(fitted: Fitted, levels: dict[str, list[Level]], most: float) -> dict[str, Rows]:
+def _contrasts(
+    fitted: Fitted, levels: dict[str, list[Level]], most: float
+) -> dict[str, RowCombination]:
     model, origins = fitted.model, fitted.predictor.layout.origins
-    found: dict[str, Rows] = {"intercept": [({}, 1)]} if model.intercept else {}
+    found: dict[str, RowCombination] = {"intercept": [({}, 1)]} if model.intercept else {}
     spanned = {frozenset(term.inputs) for term in model.terms if is_parametric(term)}
     spanned.update([frozenset()] * model.intercept)
     for label, term in zip(fitted.labels, model.terms, strict=True):
@@ -86,7 +88,7 @@ def _contrasts(fitted: Fitted, levels: dict[str, list[Level]], most: float) -> d
         cells = frozenset() in spanned and set(names) <= set(levels) and not any(contrasts)
         for parts in list(product(*moves))[cells:] if term.size <= most else ():
             inside = ", ".join(text for text, _ in parts if text)
-            rows: Rows = [({}, 1)]
+            rows: RowCombination = [({}, 1)]
             for _, own in parts:
                 rows = [(a | b, s * t) for a, s in rows for b, t in own]
             found[f"{label}[{inside}]" if inside else label] = rows + [({}, -1)] * cells

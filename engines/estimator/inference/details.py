@@ -39,7 +39,7 @@ def places(model: Model) -> list[Place]:
     return found
 
 
-class Correction(NamedTuple):
+class RawCorrection(NamedTuple):
     """The allowance for λ having been chosen by REML or ML.
 
     The covariance of the raw coefficients gains `root`·`root`ᵀ. AIC then counts this `edf`.
@@ -72,7 +72,7 @@ class Details(Protocol):
         """K with KKᵀ = H⁻¹ over the raw coefficients."""
 
     @property
-    def correction(self) -> Correction | None: ...
+    def correction(self) -> RawCorrection | None: ...
 
 
 class FitDetails:
@@ -134,7 +134,7 @@ class FitDetails:
         return self._coordinates.to_raw(root if loss > 1e4 else to_double(root))
 
     @cached_property
-    def correction(self) -> Correction | None:
+    def correction(self) -> RawCorrection | None:
         fit, scale = self._fit, self._fit.scale
         if self._rows:
             fit.objective.rows = self._rows()
@@ -146,6 +146,6 @@ class FitDetails:
         added = to_double(self._coordinates.to_raw(self._rule(added) if self._rule else added))
         errors = dict(zip(found.positions, found.log_errors.tolist(), strict=True))
         each = [errors.get(k) for k in range(len(fit.model.lambdas))]
-        return Correction(
+        return RawCorrection(
             added, found.edf, [*each, (2 / fit.residual_df) ** 0.5 if fit.residual_df > 0 else None]
         )

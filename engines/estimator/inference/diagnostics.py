@@ -18,7 +18,7 @@ from exactgam.errors import InputError
 from exactgam.values.numbers import shown
 from exactgam.values.schema import suggestion
 
-Kind = Literal["deviance", "pearson", "working", "response"]
+ResidualKind = Literal["deviance", "pearson", "working", "response"]
 
 _SIMULATIONS = 200
 """Simulated responses behind a QQ plot, and twice as many shuffles behind a check of k."""
@@ -45,7 +45,7 @@ class Observed:
         """Whether each row counts in the fit: it has a positive weight and a finite η."""
         return np.asarray((self.w > 0) & np.isfinite(self.eta))
 
-    def residuals(self, kind: Kind, y: Floats | None = None) -> Floats:
+    def residuals(self, kind: ResidualKind, y: Floats | None = None) -> Floats:
         """The residuals of the response, or of another `y` in its place."""
         likelihood, eta, y = self.likelihood, self.eta, self.y if y is None else y
         with np.errstate(all="ignore"):
@@ -61,10 +61,10 @@ class Observed:
         return np.where(gap == 0, 0.0, values)
 
 
-def residuals(rows: Observed, kind: Kind, dropped: Positions) -> Floats:
+def residuals(rows: Observed, kind: ResidualKind, dropped: Positions) -> Floats:
     """One residual for each row, and NaN for a row that was dropped."""
-    if kind not in get_args(Kind):
-        raise InputError(f"unknown kind {shown(kind)}: {suggestion(kind, get_args(Kind))}")
+    if kind not in get_args(ResidualKind):
+        raise InputError(f"unknown kind {shown(kind)}: {suggestion(kind, get_args(ResidualKind))}")
     return padded(dropped, rows.residuals(kind))
 
 

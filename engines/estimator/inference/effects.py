@@ -85,7 +85,7 @@ def check_entries(rows: int, columns: int) -> None:
 
 
 @dataclass(frozen=True)
-class Design:
+class CentredDesign:
     """B − 1cᵀ at some rows, for the raw columns B that `reader` gives and their `centres` c."""
 
     rows: TableRows
@@ -105,16 +105,16 @@ class Design:
         return np.column_stack([np.empty((self.rows.size, 0)), *self.columns(matrix)])
 
 
-def whole_design(fitted: Fitted, table: Table) -> Design:
+def whole_design(fitted: Fitted, table: Table) -> CentredDesign:
     """The design of the linear predictor."""
     model = fitted.model
     table.check_finite(model.predictors)
-    return Design(table.rows(model, model.predictors), fitted.predictor.layout.reader)
+    return CentredDesign(table.rows(model, model.predictors), fitted.predictor.layout.reader)
 
 
 def term_design(
     fitted: Fitted, term: int, table: Table, derivative: tuple[str, int] | None = None
-) -> Design:
+) -> CentredDesign:
     """The design of one term, centred as on the training rows, or that of a derivative of it."""
     own, predictor = fitted.model.terms[term], fitted.predictor
     table.check_finite(own.inputs)
@@ -122,9 +122,9 @@ def term_design(
     blanks = [BaseTerm.model_construct(basis="")] * term
     rows = table.rows(fitted.model.model_copy(update={"terms": (*blanks, own)}), own.inputs)
     if derivative:
-        return Design(rows, predictor.layout.term_reader(term, derivative))
+        return CentredDesign(rows, predictor.layout.term_reader(term, derivative))
     centres = predictor.centres[predictor.layout.columns[term]]
-    return Design(rows, predictor.layout.term_reader(term), centres)
+    return CentredDesign(rows, predictor.layout.term_reader(term), centres)
 
 
 def _critical_value(loadings: Floats, level: float) -> float:

@@ -20,7 +20,7 @@ from exactgam.reference.model.marginals import (
     Entry,
     Marginal,
     Row,
-    Table,
+    TableColumns,
     marginal_of,
     monomials,
     points_of,
@@ -40,7 +40,7 @@ class ThinPlateFunctions(Marginal):
 
     declares_coefficients = False
 
-    def __init__(self, term: ThinPlate, training: Table) -> None:
+    def __init__(self, term: ThinPlate, training: TableColumns) -> None:
         self.term, self.size, self.count = term, term.basis_size, term.polynomials
         self.irrational = range(self.count, self.size)
         with within(term.label):
@@ -78,13 +78,13 @@ class ThinPlateFunctions(Marginal):
         pairs = zip(polynomials.tolist(), radial.tolist(), strict=True)
         return [list(enumerate(left + right)) for left, right in pairs]
 
-    def rows(self, table: Table) -> list[Row]:
+    def rows(self, table: TableColumns) -> list[Row]:
         if (points := points_of(table, self.term.x)) == self.training:
             return self._rows(self._training_monomials, self._training_radial)
         polynomials = self._monomials(points, self.term.exponents)
         return self._rows(polynomials, arb_mat(self.radial.at(points)))
 
-    def slopes(self, table: Table) -> list[Row] | None:
+    def slopes(self, table: TableColumns) -> list[Row] | None:
         if len(self.term.x) > 1:
             return None
         points = points_of(table, self.term.x)

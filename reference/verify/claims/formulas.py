@@ -14,13 +14,13 @@ from exactgam.reference.theory.symbolic import Ratio
 from exactgam.values.arithmetic import Algebra, evaluate
 from exactgam.values.numbers import shown, to_fmpq
 
-Exact: TypeAlias = fmpq | Algebraic | Ratio
+FormulaValue: TypeAlias = fmpq | Algebraic | Ratio
 
 
 class _Sized(NamedTuple):
     """A value, and the length of its formula with the powers written out as products."""
 
-    value: Exact
+    value: FormulaValue
     size: int
 
 
@@ -67,7 +67,7 @@ class _Claims(Algebra[_Sized]):
 
 
 @lru_cache(maxsize=256)
-def formula(text: str) -> Exact:
+def formula(text: str) -> FormulaValue:
     """The rational, algebraic number or rational function of λ that `text` spells.
 
     >>> formula("(1 + sqrt(5))(1 - sqrt(5))/2^3")

@@ -110,10 +110,10 @@ def nested(value: Any) -> Any:
     return [nested(entry) for entry in value] if isinstance(value, list | tuple) else value
 
 
-Place = tuple[int, ...]
+Indices = tuple[int, ...]
 
 
-def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+def leaves(value: Any, place: Indices = ()) -> Iterator[tuple[Indices, Any]]:
     """Each entry of nested lists, with its indices."""
     if not isinstance(value, list):
         yield place, value
@@ -150,7 +150,7 @@ class Judgement:
     """
 
     verdict: Verdict
-    faults: list[tuple[Place, Any, Any]]
+    faults: list[tuple[Indices, Any, Any]]
 
 
 def judge(claim: Any, value: Any) -> Judgement:

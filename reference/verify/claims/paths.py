@@ -35,7 +35,7 @@ _ABSENT = "nothing: what it belongs to is undetermined"
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class PathStep:
     """One key on the way to a claim, with its `given` table and its place in a list of tables."""
 
     key: str
@@ -57,7 +57,7 @@ class Step:
 class Claim:
     """A claimed value, the way to it, and any γ that its table, or an outer one, claims."""
 
-    path: tuple[Step, ...]
+    path: tuple[PathStep, ...]
     value: Any
     gamma: Any = None
 
@@ -71,14 +71,14 @@ class Claim:
         return next((s.name for s in reversed(self.path) if not s.key.isdecimal()), "")
 
 
-Answer = tuple[Any, str | None]
+RightAnswer = tuple[Any, str | None]
 """A right answer, and a remark to make of a claim that gives it."""
 
 
 class Rule:
     """A quantity whose right answers depend on the claim. The first is the one to show."""
 
-    def __init__(self, answers: Callable[[Claim], Iterator[Answer]]) -> None:
+    def __init__(self, answers: Callable[[Claim], Iterator[RightAnswer]]) -> None:
         self.answers = answers
 
 
@@ -87,7 +87,7 @@ def _is_table(value: Any) -> bool:
 
 
 def flatten(
-    table: Mapping[Any, Any], path: tuple[Step, ...] = (), gamma: Any = None
+    table: Mapping[Any, Any], path: tuple[PathStep, ...] = (), gamma: Any = None
 ) -> list[Claim]:
     """Every claim in a table, in the order written.
 
@@ -100,7 +100,7 @@ def flatten(
         value = nested(value)
         repeated = isinstance(value, list) and value and all(map(_is_table, value))
         if not (repeated or _is_table(value)):
-            claims.append(Claim((*path, Step(str(key), {})), value, gamma))
+            claims.append(Claim((*path, PathStep(str(key), {})), value, gamma))
             continue
         for entry, inner in enumerate(value) if repeated else [(None, value)]:
             given = inner.get("given", {})
@@ -110,7 +110,7 @@ def flatten(
             named = {str(k): v for k, v in given.items()}
             if not rest:
                 raise InputError(f"claims: the table {shown(key)} claims nothing")
-            claims += flatten(rest, (*path, Step(str(key), named, entry)), gamma)
+            claims += flatten(rest, (*path, PathStep(str(key), named, entry)), gamma)
     return claims
 
 
@@ -135,7 +135,7 @@ def _index(node: Any, index: int) -> Any:
     return node[index]
 
 
-def _child(node: Any, step: Step) -> Any:
+def _child(node: Any, step: PathStep) -> Any:
     if isinstance(node, Rule):
         raise InputError("this is claimed whole, with no keys under it")
     if (keys := _keys(node)) is None:
@@ -169,10 +169,10 @@ class Truths:
 
     def __init__(self, root: Any, digits: int) -> None:
         self.digits = digits
-        self._known: dict[tuple[Step, ...], Any] = {(): root}
-        self.indices: dict[tuple[Step, ...], int] = {}
+        self._known: dict[tuple[PathStep, ...], Any] = {(): root}
+        self.indices: dict[tuple[PathStep, ...], int] = {}
 
-    def _node(self, path: tuple[Step, ...]) -> Any:
+    def _node(self, path: tuple[PathStep, ...]) -> Any:
         if path not in self._known:
             step = path[-1]
             node = _child(self._node(path[:-1]), step)
@@ -187,7 +187,7 @@ class Truths:
             self._known[path] = node
         return self._known[path]
 
-    def answers(self, claim: Claim) -> Iterator[Answer]:
+    def answers(self, claim: Claim) -> Iterator[RightAnswer]:
         """The right answers to a claim."""
         node = self._node(claim.path)
         if isinstance(node, Rule):

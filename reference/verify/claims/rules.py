@@ -10,7 +10,7 @@ from exactgam.reference.arithmetic.balls import Undecided, certified
 from exactgam.reference.arithmetic.linalg import column, hstack
 from exactgam.reference.theory.reals import compare
 from exactgam.reference.verify.claims.judging import Range, entries, judge, meaning, truth_of
-from exactgam.reference.verify.claims.paths import Answer, Claim, Rule
+from exactgam.reference.verify.claims.paths import Claim, RightAnswer, Rule
 from exactgam.reference.verify.claims.text import true_text
 from exactgam.values.numbers import exact, is_number, to_fmpq
 
@@ -18,7 +18,7 @@ from exactgam.values.numbers import exact, is_number, to_fmpq
 def in_any_order(values: list[Any]) -> Rule:
     """Numbers that are given greatest first, and may be claimed in any order."""
 
-    def answers(claim: Claim) -> Iterator[Answer]:
+    def answers(claim: Claim) -> Iterator[RightAnswer]:
         said = [meaning(entry) for entry in entries(claim.value)]
         if len(said) != len(values) or not all(isinstance(entry, Range) for entry in said):
             yield values, None
@@ -35,7 +35,7 @@ def in_any_order(values: list[Any]) -> Rule:
 def first_few(entry: Callable[[int], Any], width: int = 1) -> Rule:
     """entry(1), entry(2), … for as long as the claim goes on; each has `width` numbers."""
 
-    def answers(claim: Claim) -> Iterator[Answer]:
+    def answers(claim: Claim) -> Iterator[RightAnswer]:
         count = max(len(entries(claim.value)) // max(width, 1), 1)
         yield [entry(k) for k in range(count, 0, -1)][::-1], None
 
@@ -45,7 +45,7 @@ def first_few(entry: Callable[[int], Any], width: int = 1) -> Rule:
 def any_direction(example: Any, span: fmpq_mat) -> Rule:
     """Any vector but zero in the span of some columns, of which `example` is one."""
 
-    def answers(claim: Claim) -> Iterator[Answer]:
+    def answers(claim: Claim) -> Iterator[RightAnswer]:
         yield example, None
         said = entries(claim.value)
         if len(said) == span.nrows() and all(map(is_number, said)):
@@ -76,7 +76,7 @@ def _gamma(claimed: Any, sharp: Any) -> Any:
 def lower_bound(sharp: Any, remark: str | None) -> Rule:
     """γ: λmin itself, or any positive number below it, since a certificate needs only a bound."""
 
-    def answers(claim: Claim) -> Iterator[Answer]:
+    def answers(claim: Claim) -> Iterator[RightAnswer]:
         if judge(claim.value, sharp).verdict == "holds":
             above = compare(as_written(claim.value), truth_of(sharp).high) > 0
             yield sharp, "this is λmin rounded up: round down to keep a bound" if above else remark
@@ -90,7 +90,7 @@ def lower_bound(sharp: Any, remark: str | None) -> Rule:
 def bounded(bound: Callable[[Any], Any], sharp: Callable[[], Any], digits: int) -> Rule:
     """A bound that divides by γ: with λmin, or with the γ that is claimed if that is valid."""
 
-    def answers(claim: Claim) -> Iterator[Answer]:
+    def answers(claim: Claim) -> Iterator[RightAnswer]:
         gamma = _gamma(claim.gamma, certified(sharp, digits))
         if gamma is not None:
             yield certified(lambda: bound(gamma), digits), None

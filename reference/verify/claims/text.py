@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpz
 
-from exactgam.display.document import Number
+from exactgam.display.document import NumberText
 from exactgam.reference.arithmetic.algebraic import Algebraic
 from exactgam.reference.arithmetic.balls import certified
 from exactgam.reference.theory.symbolic import Ratio
@@ -19,16 +19,16 @@ _LONGEST_EXACT = 40
 _LONGEST_LIST = 9
 
 
-def _quotient(top: str, bottom: str) -> Number:
+def _quotient(top: str, bottom: str) -> NumberText:
     sign, size = ("-", top[1:]) if top[0] == "-" and " " not in top else ("", top)
     tex = size.replace("sqrt(", r"\sqrt{").replace(")", "}").replace("*", "")
     if bottom == "1":
-        return Number(top, sign + tex)
+        return NumberText(top, sign + tex)
     text = f"({top})/{bottom}" if " " in top else f"{top}/{bottom}"
-    return Number(text, rf"{sign}\frac{{{tex}}}{{{bottom}}}")
+    return NumberText(text, rf"{sign}\frac{{{tex}}}{{{bottom}}}")
 
 
-def _surd(value: Algebraic) -> Number | None:
+def _surd(value: Algebraic) -> NumberText | None:
     """A root of a quadratic, by the formula."""
     if len(value.coefficients) != 3 or max(map(abs, value.coefficients)) > 10**9:
         return None
@@ -42,7 +42,7 @@ def _surd(value: Algebraic) -> Number | None:
     return _quotient(top, str(2 * a // common))
 
 
-def _exact(value: Any) -> Number | None:
+def _exact(value: Any) -> NumberText | None:
     if isinstance(value, RATIONALS):
         top, _, bottom = rational_text(value).partition("/")
         return _quotient(top, bottom or "1") if len(top + bottom) < _LONGEST_EXACT else None
@@ -58,21 +58,21 @@ def decimal(value: Any, digits: int) -> str:
     return f"{rounded(value, digits):g}"
 
 
-def _approximate(value: Any, digits: int) -> Number:
+def _approximate(value: Any, digits: int) -> NumberText:
     text = decimal(value, digits)
     mantissa, _, exponent = text.partition("e")
     power = rf" \times 10^{{{int(exponent)}}}" if exponent else ""
-    return Number(text, mantissa + power, rounded=True)
+    return NumberText(text, mantissa + power, rounded=True)
 
 
-def number(value: Any, digits: int = 10) -> Number:
+def number(value: Any, digits: int = 10) -> NumberText:
     """One computed value."""
     if isinstance(value, Ratio):
         text = str(value.expression()).replace("**", "^")
-        return Number(text, text)
+        return NumberText(text, text)
     if value is None or isinstance(value, bool | str | float):
         word = "undetermined" if value is None else str(value).lower()
-        return Number(word, r"\infty" if value == math.inf else rf"\mathrm{{{word}}}")
+        return NumberText(word, r"\infty" if value == math.inf else rf"\mathrm{{{word}}}")
     return _exact(value) or _approximate(value, digits)
 
 
@@ -84,7 +84,7 @@ def _abridged(value: Any, write: Callable[[Any], str]) -> str:
     return f"[{', '.join(_abridged(entry, write) for entry in value[:3])}, … {len(value)} in all]"
 
 
-def _marked(value: Number) -> str:
+def _marked(value: NumberText) -> str:
     return "≈ " * value.rounded + value.text
 
 

@@ -6,15 +6,15 @@ an iteration in `iterative`.
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 from exactgam.display.document import Block, Document, Paragraph
 from exactgam.errors import InputError, LimitError
+from exactgam.io.problem_files import Source
 from exactgam.limits import MAX_STEPS_ENTRIES
 from exactgam.problem import Options, Problem
 from exactgam.reference.verify.claims.text import decimal
 from exactgam.reference.verify.derivation.iterative import IterativeWriter
-from exactgam.reference.verify.sheets import Normal, Source, read_sheet
+from exactgam.reference.verify.sheets import Normal, read_sheet
 from exactgam.reference.verify.truths.working import Effort, Working, changed
 from exactgam.result import Status
 
@@ -37,7 +37,7 @@ def _at_chosen_lambda(problem: Problem, digits: int) -> tuple[Problem, list[Bloc
     return changed(problem, {"select": None, "target_edf": None, "lambda": lambdas}), [remark]
 
 
-def steps(source: Source, *, digits: int = 10, **options: Any) -> Derivation:
+def steps(source: Source, *, digits: int = 10, **options: object) -> Derivation:
     """The derivation of a problem's answer, from a problem or anything else that `verify` reads.
 
     A value is a fraction where that is short, and otherwise has `digits` digits. `options` are

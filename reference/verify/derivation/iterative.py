@@ -54,7 +54,7 @@ class IterativeWriter(Writer):
 
     def from_start(self) -> Iterator[Block]:
         """The first iterations of IRLS from the problem's `start`."""
-        rows = irls.Rows(self.working.declared)
+        rows = irls.RowFormulas(self.working.declared)
         yield Heading("IRLS from the stated start")
         yield Paragraph(
             "X has the functions as declared, after a column of ones for any intercept. Each "

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from exactgam.reference.verify.claims import rules
 from exactgam.reference.verify.claims.judging import entries, grouped_alike, judge, nested
-from exactgam.reference.verify.claims.paths import Claim, Step, Truths
+from exactgam.reference.verify.claims.paths import Claim, PathStep, Truths
 from exactgam.reference.verify.mistakes import iterations, least_squares, patterns, splines
 from exactgam.reference.verify.mistakes.worksheet import (
     FAILURES,
-    Entry,
+    ClaimedFigure,
     Figure,
     NoFigure,
     Reworking,
@@ -39,7 +39,7 @@ class Place(NamedTuple):
     `when` is the path to the changed problem that it is about, and `given` is its table's.
     """
 
-    when: tuple[Step, ...]
+    when: tuple[PathStep, ...]
     given: dict[str, object]
     key: str
     indices: tuple[int, ...]
@@ -104,7 +104,7 @@ class Follower:
         self.when, self.given = claims[0][0][:2]
         self.sheet = reduce(lambda own, step: own.changed(dict(step.given)), self.when, sheet)
         self._true: dict[str, Figure | None] = {}
-        self._paths: dict[str, tuple[Step, ...]] = {"": self.when}
+        self._paths: dict[str, tuple[PathStep, ...]] = {"": self.when}
         self.blank = Worksheet("", self.sheet.givens(), self.true, self._entry)
 
     @property
@@ -113,10 +113,10 @@ class Follower:
         givens = self.blank.givens
         return max(len(givens.y), sum(map(len, givens.blocks))) <= MOST_ROWS
 
-    def _path(self, key: str) -> tuple[Step, ...]:
+    def _path(self, key: str) -> tuple[PathStep, ...]:
         if key not in self._paths:
             table, _, name = key.rpartition(".")
-            self._paths[key] = (*self._path(table), Step(name, {} if table else self.given))
+            self._paths[key] = (*self._path(table), PathStep(name, {} if table else self.given))
         return self._paths[key]
 
     def true(self, key: str) -> Figure:
@@ -131,14 +131,14 @@ class Follower:
             raise NoFigure
         return figure
 
-    def _entry(self, key: str) -> Entry | None:
+    def _entry(self, key: str) -> ClaimedFigure | None:
         entry = None
         for place, claim in self.claims:
             if place.key == key and (carried := self.carried(claim)) is not None:
                 with suppress(*FAILURES):
-                    old = entry or Entry(self.true(key), self.true(key))
+                    old = entry or ClaimedFigure(self.true(key), self.true(key))
                     new = written_figure(claim.value), figure_of(carried)
-                    entry = Entry(*map(_replaced, old, [place.indices] * 2, new))
+                    entry = ClaimedFigure(*map(_replaced, old, [place.indices] * 2, new))
         return entry
 
     def _part(self, place: Place, figure: Figure) -> Figure:

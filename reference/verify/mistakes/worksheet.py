@@ -90,7 +90,7 @@ def _formulas(key: str, slips: bool) -> list[Formula]:
     return [f for f in FORMULAS if bool(f.slip) == slips and f.keys.fullmatch(key)]
 
 
-class Entry(NamedTuple):
+class ClaimedFigure(NamedTuple):
     """A claimed key: the figure as `written`, and the unrounded one that it was `carried` from."""
 
     written: Figure
@@ -101,15 +101,15 @@ class Entry(NamedTuple):
 class Worksheet:
     """The figures from which `key` is worked out.
 
-    `claimed` gives a key's `Entry`, if the student has one. Those in `rounded` are read as they
-    were written. `slipped` forces a mistaken formula on a key that they did not claim. `read`
+    `claimed` gives a key's `ClaimedFigure`, if the student has one. Those in `rounded` are read as
+    they were written. `slipped` forces a mistaken formula on a key that they did not claim. `read`
     collects each key that was looked up, with whether the student's figure for it is not the truth.
     """
 
     key: str
     givens: Givens
     true: Callable[[str], Figure]
-    claimed: Callable[[str], Entry | None]
+    claimed: Callable[[str], ClaimedFigure | None]
     rounded: frozenset[str] = frozenset()
     slipped: Mapping[str, Formula] = field(default_factory=dict)
     read: dict[str, bool] = field(default_factory=dict)
@@ -173,8 +173,8 @@ class Worksheet:
             if self.sound[key, formula]:
                 yield formula
 
-    def _true_entry(self, key: str) -> Entry:
-        return Entry(self.true(key), self.true(key))
+    def _true_entry(self, key: str) -> ClaimedFigure:
+        return ClaimedFigure(self.true(key), self.true(key))
 
     def matrix(self, name: str) -> fmpq_mat:
         """A key as a matrix. A flat list is a column."""

@@ -61,7 +61,7 @@ def _kind(*lists: Sequence[Scalar]) -> type[fmpq_mat] | type[arb_mat]:
     return kind
 
 
-class Rows:
+class RowFormulas:
     """One row's formulas under the problem's family and link. `design` is X, with its 1s first."""
 
     def __init__(self, declared: Declared) -> None:
@@ -137,7 +137,7 @@ class Start(NamedTuple):
     eta: object = None
     mu: object = None
 
-    def at(self, rows: Rows) -> tuple[list[Scalar], list[Scalar]]:
+    def at(self, rows: RowFormulas) -> tuple[list[Scalar], list[Scalar]]:
         """η and μ at each row. One number stands for all of its entries."""
 
         def numbers(name: str, given: object, size: int) -> list[fmpq]:
@@ -165,7 +165,7 @@ class Start(NamedTuple):
 class _Step:
     """One weighted least-squares fit of z, at the present precision."""
 
-    def __init__(self, rows: Rows, eta: list[Scalar], mu: list[Scalar]) -> None:
+    def __init__(self, rows: RowFormulas, eta: list[Scalar], mu: list[Scalar]) -> None:
         self.rows, self.eta, self.mu, self.system = rows, eta, mu, rows.declared.system
         self.w = list(map(rows.weight, rows.prior, eta, mu))
         steps = map(rows.step, rows.y, eta, mu)
@@ -234,7 +234,7 @@ _VALUES: dict[str, Callable[[_Step], object]] = {
 SYNONYMS = {"weights": "w", "response": "z"}
 
 
-def iteration(rows: Rows, start: Start, number: int) -> dict[str, Callable[[], object]]:
+def iteration(rows: RowFormulas, start: Start, number: int) -> dict[str, Callable[[], object]]:
     """What may be claimed of an iteration, counted from 1. Each value is worked out when called."""
     if number < 1:
         raise InputError("the iterations of IRLS are counted from 1")

@@ -13,7 +13,7 @@ from exactgam.reference.fits.fit import Fit
 from exactgam.reference.fits.inference import leverages
 from exactgam.reference.theory.inputs import vector
 from exactgam.reference.theory.smoothing import band_matrices
-from exactgam.reference.verify.claims.paths import Answer, Claim, Rule
+from exactgam.reference.verify.claims.paths import Claim, RightAnswer, Rule
 from exactgam.terms import BaseTerm, Natural
 from exactgam.values.columns import rationals
 from exactgam.values.numbers import to_fmpq
@@ -43,7 +43,7 @@ def difference_order(term: BaseTerm, omegas: list[fmpq_mat]) -> int | None:
 def up_to_sign(matrices: list[fmpq_mat]) -> Rule:
     """D or −D, as books differ in which way they take a difference."""
 
-    def answers(claim: Claim) -> Iterator[Answer]:
+    def answers(claim: Claim) -> Iterator[RightAnswer]:
         yield matrices, None
         yield [-matrix for matrix in matrices], "this is −D, which gives the same penalty"
 
@@ -116,7 +116,7 @@ def reinsch_algorithm(problem: Problem, knots: list[fmpq], weights: list[fmpq]) 
 def with_or_without_ends(gamma: list[fmpq]) -> Rule:
     """Second derivatives at the inner knots, or with the natural spline's 0 at each end too."""
 
-    def answers(claim: Claim) -> Iterator[Answer]:
+    def answers(claim: Claim) -> Iterator[RightAnswer]:
         whole = isinstance(claim.value, list) and len(claim.value) == len(gamma) + 2
         yield [fmpq(0), *gamma, fmpq(0)] if whole else gamma, None
 

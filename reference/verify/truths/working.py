@@ -59,7 +59,7 @@ class Givens:
     lambdas: list[fmpq]
     blocks: list[range]
     order: list[int]
-    rows: Callable[[], irls.Rows]
+    rows: Callable[[], irls.RowFormulas]
 
     @property
     def n(self) -> int:
@@ -78,7 +78,7 @@ class Givens:
             lambdas=[to_fmpq(p.lam) for p in problem.penalties if isinstance(p.lam, Fraction)],
             blocks=declared.blocks,
             order=list(options.order or range(len(problem.terms))),
-            rows=cache(lambda: irls.Rows(declared)),
+            rows=cache(lambda: irls.RowFormulas(declared)),
         )
 
 
@@ -219,7 +219,8 @@ class Working:
                 "the Reinsch form needs one plain `natural` term, with a knot at each x"
             )
         weights = problem.data[problem.weights] if problem.weights else None
-        form = smoothing.reinsch(problem.data[term.x], term.lam, weights, digits=self.digits)
+        lam = term.lambdas[0] if term.lambdas else 0
+        form = smoothing.reinsch(problem.data[term.x], lam, weights, digits=self.digits)
         algorithm = textbook.reinsch_algorithm(problem, form.knots, form.weights)
         return (
             vars(form)
@@ -241,7 +242,7 @@ class Working:
         return textbook.up_to_sign(matrices)
 
     def _irls(self, beta: object = None, eta: object = None, mu: object = None) -> Counted:
-        rows, start = irls.Rows(Declared(self.system)), irls.Start(beta, eta, mu)
+        rows, start = irls.RowFormulas(Declared(self.system)), irls.Start(beta, eta, mu)
         return Counted(partial(irls.iteration, rows, start), first=1)
 
     def _scoring(self, beta: object = None, eta: object = None, mu: object = None) -> object:

@@ -8,7 +8,7 @@ through the reference, or through the CPU engine if it has many knots.
 import numpy as np
 
 from exactgam.auditing.arrays import take_rows
-from exactgam.auditing.fit_file import FitFile, Term
+from exactgam.auditing.fit_file import FitFile, FitTerm
 from exactgam.auditing.solving.newton import Objective
 from exactgam.errors import ExactgamError
 from exactgam.solving import solve
@@ -17,7 +17,7 @@ MOST_REFERENCE_KNOTS = 40
 _SAMPLE = 200
 
 
-def agreement(fit: FitFile, term: Term, objective: Objective) -> float | None:
+def agreement(fit: FitFile, term: FitTerm, objective: Objective) -> float | None:
     """The digits to which the two smooths agree, or None if the definition cannot be fitted."""
     rows = objective.rows.rows[objective.rows.spread(max(_SAMPLE, 3 * term.size))]
     y = np.random.default_rng(0).normal(size=len(rows))

@@ -4,7 +4,7 @@ import numpy as np
 
 from exactgam.auditing import basis
 from exactgam.auditing.arrays import Floats, take_rows
-from exactgam.auditing.outcome import Curve, listed
+from exactgam.auditing.outcome import TermCurve, listed
 from exactgam.auditing.solution import Solution
 from exactgam.auditing.solving.newton import Point
 
@@ -79,7 +79,7 @@ def trust(solution: Solution, point: Point, checked: dict[str, float]) -> str:
     return " ".join(said)
 
 
-def curves(solution: Solution, point: Point, scale: float) -> list[Curve]:
+def curves(solution: Solution, point: Point, scale: float) -> list[TermCurve]:
     """Each term that is not constant, at a sample of the rows."""
     fit, theta = solution.fit, solution.fit.answers.coefficients
     if theta is None:
@@ -100,6 +100,6 @@ def curves(solution: Solution, point: Point, scale: float) -> list[Curve]:
         errors = np.sqrt(scale * np.sum(spread**2, 1))
         order = np.argsort(x)
         found.append(
-            Curve(term.label, variable, *(v[order].tolist() for v in (x, *values, errors)))
+            TermCurve(term.label, variable, *(v[order].tolist() for v in (x, *values, errors)))
         )
     return found

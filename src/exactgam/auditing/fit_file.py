@@ -14,7 +14,7 @@ from exactgam.problem import check_weights
 from exactgam.values.schema import Count, Record
 
 Positive = Annotated[FiniteFloat, Field(gt=0)]
-Criterion = Literal["gcv", "ubre", "reml", "ml"]
+AuditedCriterion = Literal["gcv", "ubre", "reml", "ml"]
 Convention = Literal[
     "observed_information",
     "observed_hessian",
@@ -30,7 +30,7 @@ Convention = Literal[
 ]
 
 
-class Term(Record):
+class FitTerm(Record):
     """`size` neighbouring columns of the design, from the column `first`, counted from 0.
 
     `variables` name the columns of `data` that it is a function of. `definition` is the same term
@@ -114,10 +114,10 @@ class FitFile(Record):
     offset: Vector | None = None
     design: Matrix
     unbinned_design: Matrix | None = None
-    terms: tuple[Term, ...] = ()
+    terms: tuple[FitTerm, ...] = ()
     data: dict[str, Vector] = Field(default_factory=dict)
     penalties: tuple[Penalty, ...] = ()
-    criterion: Criterion | None = None
+    criterion: AuditedCriterion | None = None
     gamma: Positive = 1.0
     conventions: tuple[Convention, ...] = ()
     answers: Answers
@@ -168,7 +168,7 @@ class FitFile(Record):
         ]:
             if array is not None and array.shape != shape:
                 raise InputError(f"{name} has the shape {array.shape}, but the design is {n} × {p}")
-        parts: list[Term | Penalty] = [*self.terms, *self.penalties]
+        parts: list[FitTerm | Penalty] = [*self.terms, *self.penalties]
         if any(part.first + part.size > p for part in parts):
             raise InputError(f"a term or penalty runs past the design's {p} columns, 0 to {p - 1}")
         for term in self.terms:

@@ -102,7 +102,7 @@ class Right:
 
 
 @dataclass(frozen=True)
-class Curve:
+class TermCurve:
     """A term's values at some rows, as the library fitted it and as it should be."""
 
     label: str
@@ -131,7 +131,7 @@ class Audit(Displayed):
     bases: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     right: Right | None = None
-    curves: list[Curve] = field(default_factory=list)
+    curves: list[TermCurve] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:

@@ -7,7 +7,7 @@ import io
 import numpy as np
 from matplotlib.figure import Figure
 
-from exactgam.auditing.outcome import Audit, Curve
+from exactgam.auditing.outcome import Audit, TermCurve
 from exactgam.errors import printable
 from exactgam.io.safe_write import CHECKSUM
 
@@ -20,7 +20,7 @@ table { border-collapse: collapse; } img { width: 30rem; max-width: 100%; }
 """
 
 
-def _plot(curve: Curve) -> str:
+def _plot(curve: TermCurve) -> str:
     figure = Figure(figsize=(5.2, 3.4), layout="constrained")
     axes, right, errors = figure.subplots(), np.array(curve.right), np.array(curve.standard_errors)
     joined = curve.variable is not None

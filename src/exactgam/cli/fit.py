@@ -102,9 +102,7 @@ def fit(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="A Dask cluster, to read and fit Parquet on.")
     ] = None,
-    certify: Annotated[
-        bool, Option("--certify", help="Prove bounds on a Gaussian fit's error.")
-    ] = False,
+    certify: Annotated[bool, Option("--certify", help="Prove bounds on the fit's errors.")] = False,
     concurvity: Annotated[bool, Option("--concurvity", help="Print concurvity indices.")] = False,
     check_k: Annotated[bool, Option("--check-k", help="Print the check of each k.")] = False,
     plot: Annotated[Path | None, Option(help="Write the partial effects as PNG or SVG.")] = None,

@@ -29,7 +29,7 @@ def referee(
     from exactgam.io.json_text import jsonable
 
     if nearby and not criterion:
-        raise InputError("--nearby needs a --criterion to go down")
+        raise InputError("--nearby needs a --criterion to search downhill on")
     problem = load(file)
     scores = reference.criteria(problem, loocv=criterion == "loocv", digits=digits)
     name: Any = criterion

@@ -85,7 +85,7 @@ def _markdown(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Number:
+class NumberText:
     """A value as plain text and as TeX, and whether that is a rounding of it."""
 
     text: str
@@ -94,7 +94,7 @@ class Number:
 
 
 def _is_rounded(value: Any) -> bool:
-    return value.rounded if isinstance(value, Number) else any(map(_is_rounded, value))
+    return value.rounded if isinstance(value, NumberText) else any(map(_is_rounded, value))
 
 
 @dataclass(frozen=True)
@@ -154,17 +154,17 @@ class Equation:
 
     def text(self) -> str:
         left = f"  {self._left} "
-        if isinstance(self.value, Number):
+        if isinstance(self.value, NumberText):
             return left + self.value.text
-        if not self.value or isinstance(self.value[0], Number):
+        if not self.value or isinstance(self.value[0], NumberText):
             return f"{left}({', '.join(entry.text for entry in self.value)})"
         rows = _aligned([[entry.text for entry in row] for row in self.value], str.rjust)
         return left + f"\n{' ' * len(left)}".join(f"[ {row} ]" for row in rows)
 
     def _tex(self) -> str:
-        if isinstance(self.value, Number):
+        if isinstance(self.value, NumberText):
             right = self.value.tex
-        elif not self.value or isinstance(self.value[0], Number):
+        elif not self.value or isinstance(self.value[0], NumberText):
             right = r"\left(" + r",\ ".join(entry.tex for entry in self.value) + r"\right)"
         else:
             rows = r" \\ ".join(" & ".join(entry.tex for entry in row) for row in self.value)
@@ -176,7 +176,7 @@ class Equation:
         return f"$$\n{self._tex()}\n$$"
 
     def latex(self) -> str:
-        if isinstance(self.value, Number) or not self.value or isinstance(self.value[0], list):
+        if isinstance(self.value, NumberText) or not self.value or isinstance(self.value[0], list):
             return rf"\[ {self._tex()} \]"
         # A display cannot break, and a long list would run off the page.
         entries = r",\allowbreak\ ".join(entry.tex for entry in self.value)

@@ -24,7 +24,7 @@ _STATUSES = {
 }
 Line = tuple[str, str]
 
-Value: TypeAlias = "float | Fraction | fmpq | Enclosure | None"
+ShownValue: TypeAlias = "float | Fraction | fmpq | Enclosure | None"
 
 
 class Shown(NamedTuple):
@@ -36,15 +36,15 @@ class Shown(NamedTuple):
     status: str
     message: str | None
     unique: bool | None
-    witness: Sequence[Sequence[Value]] | None
-    intercept: Value
-    numbers: Mapping[str, Value]
-    by_term: Mapping[str, Sequence[Sequence[Value]]]
-    lists: Mapping[str, Sequence[Value]]
-    bounds: Mapping[str, Value] | None
+    witness: Sequence[Sequence[ShownValue]] | None
+    intercept: ShownValue
+    numbers: Mapping[str, ShownValue]
+    by_term: Mapping[str, Sequence[Sequence[ShownValue]]]
+    lists: Mapping[str, Sequence[ShownValue]]
+    bounds: Mapping[str, ShownValue] | None
 
 
-def _decimal(value: Value, digits: int) -> str:
+def _decimal(value: ShownValue, digits: int) -> str:
     if value is None:
         return "undetermined"
     if isinstance(value, Enclosure):
@@ -56,7 +56,7 @@ def _decimal(value: Value, digits: int) -> str:
     return f"{value:.{min(digits, 17)}g}" if isinstance(value, float) else str(value)
 
 
-def _fraction(value: Value) -> str | None:
+def _fraction(value: ShownValue) -> str | None:
     """A rational in full, if it is short enough to read."""
     if isinstance(value, RATIONALS):
         text = rational_text(value)
@@ -64,14 +64,14 @@ def _fraction(value: Value) -> str | None:
     return "undetermined" if value is None else None
 
 
-def _is_rounded(value: Value, decimal: str) -> bool:
+def _is_rounded(value: ShownValue, decimal: str) -> bool:
     """Whether a decimal differs from the reference's value. A float makes no claim to be exact."""
     if isinstance(value, RATIONALS):
         return Fraction(Decimal(decimal)) != Fraction(int(value.numerator), int(value.denominator))
     return isinstance(value, Enclosure)
 
 
-def _values(label: str, values: Sequence[Value], digits: int) -> Iterator[Line]:
+def _values(label: str, values: Sequence[ShownValue], digits: int) -> Iterator[Line]:
     """Fractions where they are short, and decimals where they add something."""
     cut = len(values) > _LONGEST_LIST
     seen = [*values[:4], *values[-2:]] if cut else values

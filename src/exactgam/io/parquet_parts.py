@@ -12,7 +12,7 @@ from exactgam.errors import InputError
 from exactgam.io.table_formats import READERS, Sheet, read_parquet
 from exactgam.io.tables import columns_of, named
 from exactgam.limits import MAX_WHOLE_CELLS
-from exactgam.values.doubles import Columns
+from exactgam.values.doubles import FileColumns
 
 if TYPE_CHECKING:
     from pyarrow.dataset import ParquetFileFragment
@@ -34,7 +34,7 @@ class Piece:
     rows: int
     constants: Mapping[str, object]
 
-    def read(self, names: Sequence[str]) -> Columns:
+    def read(self, names: Sequence[str]) -> FileColumns:
         """The columns `names`."""
         with named(self.path):
             stored = [name for name in names if name not in self.constants]
@@ -42,7 +42,7 @@ class Piece:
             for name in self.constants.keys() & names:
                 cells = cells.append_column(name, pa.repeat(self.constants[name], len(cells)))
             columns = columns_of(Sheet(cells, None), names)
-        return Columns(columns, str(self.path), lambda row: self.first + row)
+        return FileColumns(columns, str(self.path), lambda row: self.first + row)
 
 
 def _by_number(fragment: "ParquetFileFragment") -> list[int | str]:

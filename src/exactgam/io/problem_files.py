@@ -19,6 +19,9 @@ from exactgam.values.columns import rationals
 from exactgam.values.numbers import shown
 from exactgam.values.schema import Record
 
+Source = Problem | str | Path | Mapping[str, object]
+"""A problem, the path of a problem file, or a mapping with a file's keys."""
+
 MARKER = '"checksum": "exactgam-problem'
 
 _TOO_DEEP = f"lists and tables nest deeper than the limit of {MAX_NESTING}"
@@ -88,7 +91,7 @@ def read(path: str | Path) -> Any:
     return content
 
 
-def load(source: str | Path | Mapping[str, Any], *, doubles: bool = False) -> Problem:
+def load(source: str | Path | Mapping[str, object], *, doubles: bool = False) -> Problem:
     """Read and validate a problem from a JSON or TOML file, or from a mapping with a file's keys.
 
     The path of a table is relative to the file. With `doubles`, a table too large to hold as

@@ -17,7 +17,7 @@ from exactgam.errors import InputError, within
 from exactgam.io.table_formats import READERS, Sheet, locate, read_text
 from exactgam.limits import MAX_EXACT_TABLE_ROWS
 from exactgam.values.cells import Raw, Text, raw_column
-from exactgam.values.doubles import Columns, float_column
+from exactgam.values.doubles import FileColumns, float_column
 from exactgam.values.numbers import shown
 from exactgam.values.totals import SUMMARY, check_not_totals
 
@@ -83,7 +83,7 @@ def file_and_sheet(path: str | Path) -> tuple[Path, str]:
     return file.with_name(stem), sheet
 
 
-def read(path: str | Path, names: Iterable[str], every_row: bool = False) -> Columns:
+def read(path: str | Path, names: Iterable[str], every_row: bool = False) -> FileColumns:
     """The columns `names` of a table file.
 
     A row with nothing in any cell is skipped, unless there is only one column or `every_row` asks
@@ -93,7 +93,7 @@ def read(path: str | Path, names: Iterable[str], every_row: bool = False) -> Col
     with named(path):
         file, sheet = file_and_sheet(path)
         reader = READERS.get(file.suffix.lower(), read_text)
-        return Columns(columns_of(reader(file, names, sheet), names, every_row), str(path))
+        return FileColumns(columns_of(reader(file, names, sheet), names, every_row), str(path))
 
 
 def for_problem(

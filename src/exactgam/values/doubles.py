@@ -17,7 +17,7 @@ from exactgam.values.columns import exact_values
 Array = NDArray[Any]
 
 
-class Columns(dict[str, Raw]):
+class FileColumns(dict[str, Raw]):
     """Columns from some rows of the file `path`. `row_in_file` gives each row's position there."""
 
     def __init__(

@@ -203,14 +203,14 @@ def doubtful_mark(texts: Sequence[str], separator: str | None) -> int | None:
     return next((i for i, text in enumerate(texts) if not marks.isdisjoint(text)), None)
 
 
-class Numbers(NamedTuple):
+class NumericCells(NamedTuple):
     """For each of a column's `Cells.values`, a number or its text with a decimal point."""
 
     values: list[object]
     dates: bool = False
 
 
-def numbers_in(name: str, cells: Cells, fractions: bool = False) -> Numbers:
+def numbers_in(name: str, cells: Cells, fractions: bool = False) -> NumericCells:
     """The cells as numbers, or an error that names the first that is none.
 
     With `fractions`, text such as 1/12 is a number, as it is in a problem file.
@@ -218,13 +218,13 @@ def numbers_in(name: str, cells: Cells, fractions: bool = False) -> Numbers:
     >>> numbers_in("x", Cells(["12,5", 3])).values
     ['12.5', 3]
     >>> numbers_in("day", Cells(["1970-01-31"]))
-    Numbers(values=[Fraction(30, 1)], dates=True)
+    NumericCells(values=[Fraction(30, 1)], dates=True)
     """
     values = _complete(name, cells)
     if values and dates.kind_of_time(values[0]):
-        return Numbers(_days(name, cells, values), dates=True)
+        return NumericCells(_days(name, cells, values), dates=True)
     if _are_truths(values):
-        return Numbers([TRUTH[str(value).lower()] for value in values])
+        return NumericCells([TRUTH[str(value).lower()] for value in values])
     texts = {index: value for index, value in enumerate(values) if isinstance(value, str)}
     if (doubt := doubtful_mark(list(texts.values()), cells.separator)) is not None:
         index = list(texts)[doubt]
@@ -242,7 +242,7 @@ def numbers_in(name: str, cells: Cells, fractions: bool = False) -> Numbers:
             values[index] = text.replace(",", ".")
         elif not (fractions and NUMBER.fullmatch(text)) or months or _PADDED.match(text):
             raise cells.fault(name, index, _not_a_number(text))
-    return Numbers([int(value) if isinstance(value, bool) else value for value in values])
+    return NumericCells([int(value) if isinstance(value, bool) else value for value in values])
 
 
 def _ambiguous(text: str) -> InputError:

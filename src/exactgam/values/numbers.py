@@ -60,6 +60,10 @@ class AnyRational(Protocol):
     def denominator(self) -> SupportsInt: ...
 
 
+NumberLike = float | str | Decimal | AnyRational
+"""A number as a user may give it, which `exact` reads. Text such as "1/3" is one."""
+
+
 def _tidy(text: str) -> str:
     return text.strip().replace("−", "-")
 

@@ -40,7 +40,7 @@ def record(
     y: ArrayLike | None,
     weights: ArrayLike | None,
     offset: ArrayLike | None,
-) -> python_models.Record:
+) -> python_models.Content:
     """The content of a fit file for a fitted Python model."""
     if any(kind.__module__.startswith("exactgam.") for kind in type(model).__mro__):
         from exactgam.auditing.libraries import own_models

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from exactgam.auditing.basis import MOST_REFERENCE_KNOTS
-from exactgam.auditing.libraries.python_models import Record
+from exactgam.auditing.libraries.python_models import Content
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.layout import TermBasis
@@ -20,7 +20,7 @@ from exactgam.terms import BaseTerm
 _CRITERIA = {"gcv": "gcv", "gcv_per_term": "gcv", "ubre": "ubre", "reml": "reml", "ml": "ml"}
 
 
-def _definition(term: BaseTerm, basis: TermBasis) -> Record | None:
+def _definition(term: BaseTerm, basis: TermBasis) -> Content | None:
     """The term, if the reference can check it by itself on a sample of the rows."""
     knots = len(getattr(term, "knots", None) or ())
     if not (basis.absorbed and basis.penalties and 0 < knots <= MOST_REFERENCE_KNOTS) or term.by:
@@ -30,7 +30,7 @@ def _definition(term: BaseTerm, basis: TermBasis) -> Record | None:
 
 def record(
     gam: object, X: object, y: ArrayLike | None, weights: ArrayLike | None, offset: ArrayLike | None
-) -> Record:
+) -> Content:
     """The content of a fit file, for a `GAM` and the arguments that its `fit` was given."""
     if not isinstance(gam, Analysis):
         raise InputError(f"of exactgam's models the audit takes GAM, not {type(gam).__name__}")
@@ -50,7 +50,7 @@ def record(
         [np.ones((table.size, 1))][: model.intercept],
         [[gam.intercept_]][: model.intercept],
     )
-    terms: list[Record] = [{"label": "intercept", "first": 0, "size": 1}][: model.intercept]
+    terms: list[Content] = [{"label": "intercept", "first": 0, "size": 1}][: model.intercept]
     for j, (block, own) in enumerate(zip(coordinates.blocks, coordinates.columns, strict=True)):
         to_raw = (block.to_raw @ np.eye(block.size))[:, free[own]]
         if size := to_raw.shape[1]:

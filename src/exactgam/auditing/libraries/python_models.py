@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-Record = dict[str, Any]
+Content = dict[str, Any]
 
 # The libraries' own names, where exactgam has others.
 _FAMILIES = {
@@ -43,11 +43,11 @@ def _dense(matrix: Any) -> Any:
     return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
 
 
-def _term(label: str, first: int, size: int, *variables: str, **more: Any) -> Record:
+def _term(label: str, first: int, size: int, *variables: str, **more: Any) -> Content:
     return {"label": label, "first": int(first), "size": int(size), "variables": variables, **more}
 
 
-def _pygam(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Record:
+def _pygam(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Content:
     _require(model._is_fitted, "the model is not fitted")
     _require(not model.terms.hasconstraint, "it has a shape constraint, and the audit takes none")
     _require(not hasattr(model, "expectile"), "the audit takes no expectile model")
@@ -94,7 +94,7 @@ def _pygam(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Record:
     }
 
 
-def _pygam_definition(term: Any) -> Record | None:
+def _pygam_definition(term: Any) -> Content | None:
     if term._name != "spline_term" or term.basis != "ps" or term.by is not None:
         return None
     if term.penalties != ["auto"] or term.dtype != "numerical":
@@ -104,12 +104,12 @@ def _pygam_definition(term: Any) -> Record | None:
     return _bspline(f"x{term.feature}", degree, knots, {"difference": 2}, term.lam[0])
 
 
-def _bspline(x: str, degree: int, knots: Any, penalty: Record, lam: float) -> Record:
+def _bspline(x: str, degree: int, knots: Any, penalty: Content, lam: float) -> Content:
     shape = {"basis": "bspline", "x": x, "degree": int(degree), "knots": np.asarray(knots).tolist()}
     return shape | {"penalty": penalty, "lambda": float(lam)}
 
 
-def _statsmodels(results: Any, X: Any, y: Any, weights: Any, offset: Any) -> Record:
+def _statsmodels(results: Any, X: Any, y: Any, weights: Any, offset: Any) -> Content:
     model: Any = getattr(results, "model", None)
     _require(hasattr(model, "smoother"), "pass the results of GLMGam(...).fit()")
     family, smoothers, first = model.family, model.smoother.smoothers, model.k_exog_linear
@@ -165,7 +165,7 @@ def _statsmodels(results: Any, X: Any, y: Any, weights: Any, offset: Any) -> Rec
     }
 
 
-def _generalized_additive_models(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Record:
+def _generalized_additive_models(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Content:
     _require(hasattr(model, "coef_"), "the model is not fitted")
     _require(not hasattr(model, "expectile"), "the audit takes no expectile model")
     terms, penalties, data = [], [], {}
@@ -238,7 +238,7 @@ def scaled_curvature(knots: Any, x: Any) -> tuple[Any, float]:
     return omega, float(np.linalg.norm(omega, 1) / np.linalg.norm(basis, np.inf) ** 2)
 
 
-def _gamrs(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Record:
+def _gamrs(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Content:
     _require(model._fitted is not None, "the model is not fitted")
     _require(offset is None, "gamrs has no offset")
     saved, table = json.loads(model.to_json()), model._coerce_predict_X(X)
@@ -302,7 +302,7 @@ def _gamrs(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Record:
     }
 
 
-def _glum(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Record:
+def _glum(model: Any, X: Any, y: Any, weights: Any, offset: Any) -> Content:
     _require(hasattr(model, "coef_"), "the model is not fitted")
     alpha = getattr(model, "alpha_", model.alpha) or 0
     _require(
@@ -373,7 +373,7 @@ _KEEP_THEIR_DATA = ("statsmodels", "generalized_additive_models")
 
 def fit_record(
     model: Any, X: Any = None, y: Any = None, weights: Any = None, offset: Any = None
-) -> Record:
+) -> Content:
     """The content of a fit file, with NumPy arrays, for a model and its training data."""
     packages = [kind.__module__.partition(".")[0] for kind in type(model).__mro__]
     package = next((name for name in packages if name in _WRITERS), "")
