@@ -15,10 +15,11 @@ from collections import Counter
 from fractions import Fraction
 from random import Random
 
-from exactgam import Problem, engines, reference
+from exactgam import Options, Problem, engines, reference
+from exactgam.engines.smoothing_spline import answer, routing
 from exactgam.errors import InputError
 from exactgam.families import FAMILIES
-from exactgam.result import Enclosure
+from exactgam.result import Enclosure, Result
 
 BOUNDED = {
     "fitted_error": "fitted",
@@ -119,7 +120,12 @@ def case(seed):
         terms[:1], terms[:1], terms[:1], terms, [terms[0], factor], [terms[0], line],
         [terms[0], {"basis": "random", "x": "g", "lambda": "0.3"}], [terms[0] | {"by": "z"}],
         [terms[0] | {"by": "g"}], [{"basis": "tensor", "margins": terms}],
+        [terms[0] | {"by": "g"}, factor], [{"basis": "tensor", "margins": terms}, terms[0]],
     ])  # fmt: skip
+    if seed % 10 == 8:
+        span = Fraction(max(data["x"])) - Fraction(min(data["x"]))
+        lam = span**3 * Fraction(10) ** random.choice([-15, -9, -5, -3, -1, 2, 20])
+        terms = [{"basis": "natural", "x": "x", "lambda": lam}]
     given = {"data": data, "response": "y", "terms": terms, "family": family, "link": link}
     given |= {"predict": new, "intercept": random.random() < 0.85}
     if parameter := FAMILIES[family].parameter:
@@ -141,7 +147,11 @@ def outcome(seed, device="cpu"):
     """What became of a case, and for each bound its true error and itself."""
     try:
         problem = Problem.parse(case(seed))
-        result = engines.solve(problem, device=device)
+        if seed % 10 == 8:  # The O(n) path, which is usually taken only past 300 knots.
+            splines = routing.splines_of(problem, cross_over=2)
+            result = answer.solve(problem, Options(), splines) if splines else Result("undecided")
+        else:
+            result = engines.solve(problem, device=device)
     except (InputError, OverflowError):
         return "refused", {}
     if result.certificate is None:

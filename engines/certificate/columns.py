@@ -149,9 +149,12 @@ def _support_basis(basis: Basis) -> Basis:
     if not isinstance(table, Table):
         assert isinstance(INTERCEPT.basis.functions, Table)
         table = replace(INTERCEPT.basis.functions, width=basis.size, size=basis.size)
-    ones = np.zeros((len(table.first), 1, lanes(table.width)))
-    ones[:, :, : table.width] = 1.0
-    table = replace(table, coefficients=to_double_double(ones), bernstein=None)
+    positive = table.bernstein is not None
+    shares = np.zeros((len(table.first), 1 + table.degree * positive, lanes(table.width)))
+    shares[:, 0, : table.width] = 1.0
+    if table.bernstein is not None:  # In doubles the kernels read only this form inside the domain.
+        table = replace(table, bernstein=table.bernstein / table.growth)
+    table = replace(table, coefficients=to_double_double(shares))
     return Basis(table.size, table, periodic=basis.periodic)
 
 
@@ -162,6 +165,10 @@ def _support_margin(margin: Margin) -> Margin:
 
 
 def support(layout: Layout) -> Reader:
-    """The design that is 1 wherever a pass evaluates a raw function, and 0 elsewhere."""
+    """A design, for doubles only, that gives each raw value's size as a share of its bound.
+
+    It is 1 wherever a function is evaluated, but for a B-spline inside its domain. That errs
+    relative to its own value, so there the share is no more than it need be.
+    """
     placed = [(j, [_support_margin(m) for m in own]) for j, own in enumerate(layout.terms)]
     return reader_of([(-1, [INTERCEPT]), *placed] if layout.intercept else placed)

@@ -16,6 +16,7 @@ from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
 from exactgam.engines.certificate import columns, evidence, formulas
 from exactgam.engines.certificate.evidence import FLOOR, SLACK, SUM_ERROR, Peaks, Probe, Totals
+from exactgam.engines.certificate.null_space import least_nullity
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.fitting import Fit
@@ -65,13 +66,16 @@ def _obstacle(fit: Fit) -> str | None:
         return f"the formulas of the {fit.model.family} family have no proven error"
     if any(getattr(term, "shape", None) for term in fit.model.terms):
         return "a term has a shape constraint"
-    if fit.system.null is not None:
-        return "the problem is singular, or within rounding of it and solved as if it were"
     if layout.diagonal_term is not None and layout.size > _MOST_ELIMINATED:
         return (
             f"a large factor was eliminated, and there are over {_MOST_ELIMINATED:,} coefficients"
         )
-    return columns.obstacle(fit)
+    if reason := columns.obstacle(fit):
+        return reason
+    dropped = fit.objective.coordinates.size - fit.system.root.shape[1]
+    if dropped and dropped > least_nullity(layout):
+        return "the problem is singular, or within rounding of it, and not by its terms alone"
+    return None
 
 
 def _least_eigenvalue(matrix: Floats) -> float:
@@ -89,15 +93,13 @@ def _least_eigenvalue(matrix: Floats) -> float:
 class _Proof:
     """The minimiser is at ‖φ‖ ≤ `distance`, and there ‖KᵀHK − I‖ ≤ `delta`."""
 
-    def __init__(self, fit: Fit, precise_variances: bool) -> None:
+    def __init__(self, fit: Fit, as_solved: bool) -> None:
         objective, system = fit.objective, fit.system
         coordinates, layout = objective.coordinates, objective.layout
         self.fit, self.theta = fit, to_double_double(fit.solution.theta)
         self.root = to_double_double(system.root)
-        if self.root.shape[1] != coordinates.size:
-            raise _Unproven(_ILL_CONDITIONED)
         self.raw_root = coordinates.to_raw(self.root).map(np.asarray)
-        self.precise = precise_variances and isinstance(fit.raw_root(), DoubleDouble)
+        self.precise = as_solved and isinstance(fit.raw_root(), DoubleDouble)
         self.shrinkage = np.sqrt(system.penalty)[:, None] * self.root.hi
         self.rounding = (layout.size + len(coordinates.penalties) + 16) * EPSILON
         errors = [0.0, *(block.error for block in coordinates.blocks)]
@@ -153,7 +155,8 @@ class _Proof:
         if not math.isfinite(totals.scores + totals.fisher_error + totals.newton_error):
             raise _Unproven("a mean is too near the end of its range, or a value overflows")
         fisher, error = self._whitened(found.products[1:], totals.fisher)
-        defect = SLACK * (_norm(fisher - np.eye(len(fisher))) + error + totals.fisher_error)
+        self.misfit = SLACK * (_norm(fisher - np.eye(len(fisher))) + error)
+        defect = self.misfit + SLACK * totals.fisher_error
         if not defect < 0.25:
             raise _Unproven(_ILL_CONDITIONED if error > 0.1 else _TOO_FAR)
         least, slope = 1 - defect, totals.fisher_slope
@@ -172,7 +175,9 @@ class _Proof:
             raise _Unproven(_TOO_FAR)
         self.distance = gradient / (least - SLACK * radius * slope)
         self.excess = gradient * self.distance
-        self.delta = defect + SLACK * self.distance * totals.fisher_slope
+        # The part of δ that the weights give bounds the sum of the singular values too.
+        self.drift = SLACK * (totals.fisher_error + self.distance * totals.fisher_slope)
+        self.delta = self.misfit + self.drift
         if not self.delta < 0.5:
             raise _Unproven(_ILL_CONDITIONED)
 
@@ -197,9 +202,10 @@ class _Proof:
         return float(gap + EPSILON * abs(deviance) + self.penalty_error * penalty)
 
     def _spent(self, start: int) -> tuple[float, float]:
-        """`start` + tr H⁻¹D, and its error. The EDF is p less that trace."""
+        """`start` + tr H⁻¹D, and its error. The EDF is H's rank less that trace."""
         trace = float((self.shrinkage**2).sum(axis=0).sum())
-        error = trace * (self.delta + self.penalty_error) / (1 - self.delta)
+        error = trace * (self.misfit + self.penalty_error) + min(trace, 1 + self.delta) * self.drift
+        error /= 1 - self.delta
         return start + trace, SLACK * (error + 2 * EPSILON * abs(start + trace) + FLOOR)
 
     def edf_error(self) -> float:
@@ -225,21 +231,23 @@ class _Proof:
         return float(sigma * self.peaks.length_error + factor * self.peaks.length + FLOOR)
 
 
-def certify(fit: Fit, new: Rows | None = None, precise_variances: bool = False) -> Bounds | str:
+def certify(fit: Fit, new: Rows | None = None, as_solved: bool = False) -> Bounds | str:
     """The certificate of a fit and of its predictions at `new` rows, or why none can be proven.
 
-    With `precise_variances`, standard errors are taken to come from `Fit.raw_root` at its default
-    of 12 digits. Otherwise their bound also holds if they are computed in doubles.
+    With `as_solved`, standard errors are taken to come from `Fit.raw_root` at its default
+    of 12 digits. Otherwise their bound also holds if they are computed in doubles, and a singular
+    fit has none, since it may have been given another root.
     """
     if reason := _obstacle(fit):
         return reason
     with np.errstate(all="ignore"):
         try:
-            proof = _Proof(fit, precise_variances)
+            proof = _Proof(fit, as_solved)
         except _Unproven as unproven:
             return str(unproven)
         error, gap = _finite(proof.mean_error(proof.peaks)), _finite(proof.objective_gap())
         if error is None or gap is None:
             return "the bounds overflow"
         predicted = None if new is None else _finite(proof.predicted_error(new))
-        return Bounds(error, gap, _finite(proof.edf_error()), _finite(proof.se_error()), predicted)
+        se_error = _finite(proof.se_error()) if as_solved or fit.system.null is None else None
+        return Bounds(error, gap, _finite(proof.edf_error()), se_error, predicted)

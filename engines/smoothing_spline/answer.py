@@ -9,16 +9,19 @@ import numpy as np
 
 from exactgam.engines import answer
 from exactgam.engines.arithmetic.double_double import to_double_double
+from exactgam.engines.certificate import Bounds
+from exactgam.engines.certificate.spline import certify
 from exactgam.engines.data.inputs import Key, encode
-from exactgam.engines.data.rows import TableRows
+from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.fitting import fit
-from exactgam.engines.smoothing_spline.fitting import SplineFit, fit_splines, whole
+from exactgam.engines.smoothing_spline.fitting import SplineFit, column, fit_splines, whole
 from exactgam.engines.smoothing_spline.joint import Spline
 from exactgam.engines.smoothing_spline.tuning import tune
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection import Choice
 from exactgam.problem import Options, Problem
 from exactgam.result import Result, Value
+from exactgam.terms import Natural
 
 
 def _with_lines(problem: Problem, splines: list[Spline]) -> Problem:
@@ -67,7 +70,24 @@ def _coefficients(
     return coefficients
 
 
-def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
+def _certificate(posed: Problem, rows: Chunk, curved: list[Spline], result: Result) -> Bounds | str:
+    """The proof is for a spline of any shape, so the knots must be exactly the values of x."""
+    (term, *others), names = posed.terms, (posed.response, posed.offset)
+    if others or not (posed.least_squares and curved and curved[0].lam):
+        return "in O(n) time only a lone least-squares spline with 0 < λ < ∞ is certified"
+    assert isinstance(term, Natural) and result.fitted and result.objective is not None
+    if term.sums_to_zero and not posed.intercept:
+        return "the spline is constrained"
+    if term.knots and set(term.knots) != set(posed.data[term.x]):
+        return "the knots are only within rounding of the values of x"
+    y, offset = (to_double_double(column(rows, n) if n else np.zeros(rows.size)) for n in names)
+    w = rows.get(Key(posed.weights)) if posed.weights else np.ones(rows.size)
+    reported = np.array(result.fitted, np.float64), float(result.objective)
+    return certify(curved[0].knots, y, offset, w, curved[0].lam, *reported)
+
+
+def _solve(posed: Problem, options: Options, splines: list[Spline]) -> Result:
+    problem = _with_lines(posed, splines)
     rows = TableRows(encode(problem, problem.data, problem.inputs))
     every, model = whole(rows), problem.model
     lambdas: list[float | None] | None = None
@@ -82,7 +102,7 @@ def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
     if options.order:
         curved.sort(key=lambda spline: (options.order or ()).index(spline.term))
     curved = [spline for spline in curved if spline.lam < math.inf]
-    notes = ["no certificate: the smoothing splines were fitted in O(n) time, on the CPU"]
+    notes = ["the smoothing splines were fitted in O(n) time, on the CPU"]
     if curved:
         fitted = fit_splines(lines, every, curved, options.max_sweeps)
         penalty, shortfall = fitted.solution.penalty + fitted.outcome.penalty, fitted.shortfall
@@ -92,6 +112,10 @@ def _solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
         notes = [shortfall, *notes] if shortfall else notes
     else:
         result = answer.result_of(problem, lines, rows, "cpu")
+    if isinstance(proof := _certificate(posed, every, curved, result), str):
+        notes.append(f"no certificate: {proof}")
+    else:
+        result = replace(result, certificate=proof)
     coefficients = _coefficients(result, splines, problem.intercept)
     return replace(result, coefficients=coefficients, lambdas=lambdas, message="; ".join(notes))
 
@@ -100,6 +124,6 @@ def solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:
     """Solve a problem in which these terms are smoothing splines. What has no O(n) form is None."""
     try:
         with np.errstate(all="ignore"):
-            return _solve(_with_lines(problem, splines), options, splines)
+            return _solve(problem, options, splines)
     except Failure as failure:
         return Result(failure.status, message=str(failure))

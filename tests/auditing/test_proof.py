@@ -112,6 +112,17 @@ def test_the_split_product_is_within_its_bound():
     assert (error < 1e-18 * np.linalg.norm(abs(a) @ abs(b), axis=1))[1:].all()
 
 
+def test_the_split_product_holds_for_a_column_near_underflow():
+    random = np.random.default_rng(0)
+    sizes = np.array([1.0, 2.0**-520])
+    a, b = random.normal(size=(50, 2)) * sizes, random.normal(size=(2, 1)) / sizes[:, None]
+    b[0] *= 2.0**21
+    high, low, error = Split(a).times(b)
+    rational = np.vectorize(Fraction, otypes=[object])
+    missed = (rational(a) @ rational(b) - rational(high) - rational(low)).astype(float)
+    assert (abs(missed.ravel()) <= error).all()
+
+
 def whittaker(size, lam, order=2):
     random = np.random.default_rng(0)
     root = scipy.sparse.eye_array(size, format="csr")

@@ -30,7 +30,7 @@ def test_a_gaussian_fit_has_twelve_digits_and_a_true_certificate(name, device):
         assert_certificate_holds(result, exact)
         assert result.certificate.fitted_error < 1e-6
     else:
-        assert result.certificate is None
+        assert result.certificate is None and "not by its terms alone" in result.message
         assert any(flat(result.witness))
 
 

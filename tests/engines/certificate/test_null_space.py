@@ -1,0 +1,53 @@
+"""Fits whose terms share a function are certified on the complement, and no other singular fit."""
+
+import pytest
+
+from exactgam import GAM, engines, reference
+from tests.engines.awkward import (
+    CYCLIC,
+    DATA,
+    FACTOR,
+    X,
+    assert_certificate_holds,
+    natural,
+    problem,
+    pspline,
+)
+
+LINE = {"basis": "linear", "x": "x"}
+TENSOR = {"basis": "tensor", "margins": [natural(knots=[0, 3, 8]), pspline("z", size=4)]}
+
+SHARED = {
+    "line": problem(natural(), LINE, weights="w"),
+    "two-splines": problem(natural(), pspline(), LINE),
+    "tensor": problem(TENSOR, natural("z")),
+    "constants": problem(CYCLIC, FACTOR, natural(), intercept=False),
+    "by-factor": problem(natural(by="g", knots=[0, 4, 8]), FACTOR, LINE),
+    "by-number": problem(natural("z", by="x"), LINE),
+    "poisson": problem(natural(), LINE, response="count", family="poisson"),
+}
+
+
+@pytest.mark.parametrize("name", SHARED)
+def test_a_shared_function_leaves_every_bound(name, device):
+    result = engines.solve(SHARED[name], device=device)
+    assert result.unique is False
+    assert_certificate_holds(result, reference.solve(SHARED[name]))
+    assert max(vars(result.certificate).values()) < 1e-9
+
+
+def test_a_line_that_a_penalty_all_but_spares_is_not_taken_for_shared():
+    knots = [8 * (i - 3) for i in range(8)]
+    given = problem(pspline(knots=[*knots[:-2], f"24.{'0' * 40}1", 32]), LINE)
+    assert reference.solve(given).unique
+    assert engines.solve(given).certificate is None
+
+
+def test_an_estimator_that_splits_a_shared_line_keeps_its_certificate():
+    data = {"x": X, "y": DATA["y"]}
+    model = GAM(formula="y ~ x + s(x, bs='cr', k=5)", lam=1.0, certify=True)
+    bounds = model.fit(data).certificate_
+    assert model.unique_ is False and bounds.se_error is None
+    exact = reference.solve(model.problem(data))
+    errors = abs(model.predict(data) - [float(value) for value in exact.fitted])
+    assert errors.max() <= bounds.fitted_error < 1e-10
