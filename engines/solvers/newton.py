@@ -88,7 +88,7 @@ def iterate(propose: Callable[[int], S], tolerance: float, barrier: bool = False
     run of steps uses up nearly all the room between some η and an end of its range.
     """
     last, room = math.inf, 1.0
-    for count in range(budget := MAX_STEPS // 8 if barrier else MAX_STEPS):
+    for count in range(budget := MAX_STEPS // 12 if barrier else MAX_STEPS):
         step = propose(count)
         if last <= _LAST:
             return step

@@ -109,9 +109,12 @@ class _Surroundings:
             search.resume(self.best)
         if self.exact or not self.refit:
             return search.attempt(x, self.exact, self.best)
+        if search.patience <= 0:
+            return None
         try:
             trial = search.at(x, search.solve(x, 1e-2), exact=False)
         except Failure:
+            search.patience -= 1
             search.resume(self.best)
             return None
         return trial if np.isfinite(trial.jet.value) else None

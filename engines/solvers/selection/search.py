@@ -77,6 +77,8 @@ class Search:
             self.start = np.append(self.start, start)
             self.low, self.high = np.append(self.low, low), np.append(self.high, high)
         self.noise = 1e-14 * (objective.n + len(base))
+        # Where η is bounded, a λ at which the fit runs to the bound takes many passes to find out.
+        self.patience = 4 if objective.likelihood.bounded else math.inf
         closed_form = score.known_scale or objective.likelihood.normal_scale
         self.profile = Profile(objective, score, bool(self.parameter), stencil)
         self.profiled = score.marginal and (bool(self.parameter) or not closed_form)
@@ -175,9 +177,12 @@ class Search:
 
     def attempt(self, x: Floats, exact: bool, last: Trial, gain: float = 0.0) -> Trial | None:
         """`evaluate`, or None where there is no fit or no value, as near separation."""
+        if exact and self.patience <= 0:
+            return None
         try:
             trial = self.evaluate(x, exact, gain)
         except Failure:
+            self.patience -= exact
             self.resume(last)
             return None
         return trial if math.isfinite(trial.jet.value + trial.jet.hessian.sum()) else None
@@ -253,7 +258,7 @@ class Search:
                 if trial and trial.jet.value < here.jet.value:
                     break
                 # So small a gain is lost in the rounding of the value: the search is over.
-                step = step * (0.0 if gain < 1e3 * self.noise else 0.3)
+                step = step * (0.0 if gain < 1e3 * self.noise or self.patience <= 0 else 0.3)
             else:
                 return here._replace(x=self.inside(here.x + step))
             last, before, here = here.x, hessian, trial
