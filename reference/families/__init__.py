@@ -1,6 +1,7 @@
 """Each family's formulas for one row, in balls. `exactgam.families` declares names and ranges.
 
 Read `base` for the interface, `links` for the links, and then any family: `counts` is the shortest.
+The others are in `continuous`, `binomial`, `beta` and `tweedie`.
 A new family is a subclass of `ExponentialFamily` (or of `Formulas`) and one call of `register`.
 """
 

@@ -5,7 +5,8 @@ from typing import Any, Protocol
 
 from flint import fmpq, fmpq_mat
 
-from exactgam.errors import InputError
+from exactgam.errors import InputError, LimitError
+from exactgam.limits import MAX_SMOOTHER_ROWS
 from exactgam.reference.model.marginals import exact_column
 from exactgam.values.columns import number_column
 from exactgam.values.numbers import NumberLike, shown
@@ -19,6 +20,12 @@ class HasToList(Protocol):
 
 VectorLike = Sequence[NumberLike] | HasToList
 MatrixLike = Sequence[VectorLike] | HasToList
+
+
+def check_smoother_rows(rows: int) -> None:
+    """Refuse a smoother matrix that is too large to build."""
+    if rows > MAX_SMOOTHER_ROWS:
+        raise LimitError(f"a smoother matrix is past the limit of {MAX_SMOOTHER_ROWS:,} rows")
 
 
 def listed(name: str, given: object) -> list[Any]:

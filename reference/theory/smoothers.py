@@ -6,10 +6,17 @@ from dataclasses import dataclass
 from flint import fmpq, fmpq_mat
 
 from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_SMOOTHER_ROWS, MAX_SMOOTHER_UNKNOWNS, MAX_SWEEPS_SHOWN
+from exactgam.limits import MAX_SMOOTHER_UNKNOWNS, MAX_SWEEPS_SHOWN
 from exactgam.problem import Options
 from exactgam.reference.arithmetic.linalg import column, hstack, identity, scale_rows, take, vstack
-from exactgam.reference.theory.inputs import MatrixLike, VectorLike, listed, matrix, vector
+from exactgam.reference.theory.inputs import (
+    MatrixLike,
+    VectorLike,
+    check_smoother_rows,
+    listed,
+    matrix,
+    vector,
+)
 from exactgam.reference.theory.iteration import Steps
 from exactgam.result import Value
 from exactgam.values.numbers import NumberLike, exact, shown, to_fmpq
@@ -48,8 +55,7 @@ def local_smoother(
     [1/2, 1/2, 0]
     """
     xs, counts = vector("x", x), _Counts.parse({"degree": degree, "neighbours": neighbours})
-    if len(xs) > MAX_SMOOTHER_ROWS:
-        raise LimitError(f"a smoother matrix is past the limit of {MAX_SMOOTHER_ROWS:,} rows")
+    check_smoother_rows(len(xs))
     if not isinstance(kernel, str) or kernel not in KERNELS:
         raise InputError(f"unknown kernel {shown(kernel)}: {suggestion(kernel, KERNELS)}")
     if (bandwidth is None) == (neighbours is None):

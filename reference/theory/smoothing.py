@@ -7,8 +7,7 @@ from itertools import pairwise
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
 
-from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_SMOOTHER_ROWS
+from exactgam.errors import InputError
 from exactgam.problem import Problem
 from exactgam.reference.api import fixed_system, gaussian_system
 from exactgam.reference.arithmetic.algebraic import real_roots
@@ -21,7 +20,7 @@ from exactgam.reference.fits.gaussian import GaussianFit
 from exactgam.reference.model.cost import affords_spectrum
 from exactgam.reference.model.normal_equations import System
 from exactgam.reference.solver import fitter
-from exactgam.reference.theory.inputs import VectorLike, vector
+from exactgam.reference.theory.inputs import VectorLike, check_smoother_rows, vector
 from exactgam.reference.theory.reals import require_spectrum, spectrum
 from exactgam.result import Value
 from exactgam.values.numbers import NumberLike, exact, shown, to_fmpq
@@ -73,8 +72,7 @@ def band_matrices(knots: list[fmpq]) -> tuple[list[fmpq], fmpq_mat, fmpq_mat]:
 
 def _hat(fit: Fit) -> Matrix:
     design = fit.data.design
-    if design.rows > MAX_SMOOTHER_ROWS:
-        raise LimitError(f"a smoother matrix is past the limit of {MAX_SMOOTHER_ROWS:,} rows")
+    check_smoother_rows(design.rows)
     rows = fit.kind(design.matrix)
     return (
         rows * fit.system.solvable.expand(fit.inverse) * scale_rows(fit.weights, rows).transpose()

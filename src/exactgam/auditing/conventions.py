@@ -67,7 +67,7 @@ class Readings:
 
     @cached_property
     def _observed_inverse(self) -> Floats:
-        return np.linalg.inv(self.point.observed + self.point.penalty)
+        return np.asarray(np.linalg.inv(self.point.observed + self.point.penalty), np.float64)
 
     def edf(self, reading: Reading) -> float:
         return float(np.vdot(*self._matrices(reading)))
