@@ -79,6 +79,15 @@ def test_a_factor_may_be_all_numbers_in_one_partition():
     assert_same_fit(spread, GAM(formula=formula).fit(data), data)
 
 
+def test_the_certificate_of_another_family_on_partitions():
+    gam = GAM(formula="poisson ~ s(x) + s(z)", family="nb", lam=1.0, certify=True)
+    whole = GAM(**gam.get_params()).fit(DATA)
+    found, other = gam.fit(frame_in(DATA, *CUT)).certificate_, whole.certificate_
+    assert abs(gam.edf_ - whole.edf_) <= found.edf_error + other.edf_error < 1e-9
+    apart = abs(gam.predict(DATA) - whole.predict(DATA)).max()
+    assert apart <= found.fitted_error + other.fitted_error < 1e-9
+
+
 def test_the_certificate_concurvity_and_another_device():
     gam = GAM(formula="gaussian ~ s(x) + s(z)", lam=0.01, certify=True)
     whole, lazy = GAM(**gam.get_params()).fit(DATA), frame_in(DATA, *CUT)
