@@ -9,7 +9,7 @@ from tests.engines.awkward import GAUSSIAN, flat
 from tests.engines.families.pairs import ESTIMATED, EVERY_PAIR
 
 CORRECTED = ("corrected_errors", "corrected_edf", "corrected_aic")
-PLAIN = tuple(key for key in ON_REQUEST if key not in CORRECTED and not key.startswith("term_"))
+PLAIN = tuple(key for key in ON_REQUEST if key not in CORRECTED)
 NAMES = ["additive", "no-intercept", "infinite-lambda", "random-effect", "tensor"]
 PAIRS = ["binomial-cloglog", "gamma-log", "gaussian-log", "quasipoisson-sqrt", "beta-logit"]
 GIVEN = {name: GAUSSIAN[name] for name in NAMES} | {name: EVERY_PAIR[name] for name in PAIRS}
