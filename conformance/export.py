@@ -161,6 +161,10 @@ def export(
 
     A case's labels are its check, that check's topic and its regimes. It is written if it has all
     those in `having` and none in `without`. `track` walks through the cases, to show progress.
+
+    >>> paths = export("cases", having=["linear", "poisson"])
+    >>> {path.suffix for path in paths}
+    {'.json'}
     """
     if not 1 <= digits <= 15:
         raise InputError(f"digits must be from 1 to 15, not {digits}")

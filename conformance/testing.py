@@ -36,6 +36,10 @@ def conformance_tests(
     A check with known failures is an xfail and an ungraded one a skip. The item `run` fails if the
     adapter is broken, too little was graded, or a baseline's entry is stale. Unless `checks` names
     them, checks that have no case for the subject's capabilities get no item.
+
+    >>> test_conformance = conformance_tests("cpu", checks=["edf.total"], profile="quick")
+    >>> callable(test_conformance)
+    True
     """
     import pytest
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from exactgam.display.progress import Progress
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data import passes
@@ -19,7 +20,7 @@ from exactgam.engines.solvers import family_passes, separation, whitening
 from exactgam.engines.solvers.backfit import Backfitting
 from exactgam.engines.solvers.factorisations import Failure, System
 from exactgam.engines.solvers.minimiser import minimise, misfit
-from exactgam.engines.solvers.objective import ACCURATE, Objective, Progress, Solution
+from exactgam.engines.solvers.objective import ACCURATE, Objective, Solution
 from exactgam.engines.solvers.selection import Choice, Chosen, choose
 from exactgam.engines.solvers.shapes import Shapes
 from exactgam.errors import InputError

@@ -1,4 +1,9 @@
-"""Every check, in stage order. Each module lists its own in `CHECKS`."""
+"""Every check, in stage order. Each module lists its own in `CHECKS`.
+
+Read `check` for what a check is, and then `fits`, which grades fitted values. `terms`, `families`,
+`invariance`, `everyday` and `named` pose other problems. `outputs`, `inference`, `selection`,
+`uniqueness`, `convergence`, `certificates` and `own_basis` grade other things that a reply says.
+"""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

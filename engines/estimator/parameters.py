@@ -6,9 +6,9 @@ from functools import lru_cache, wraps
 from inspect import signature
 from typing import NamedTuple, ParamSpec, get_args
 
+from exactgam.display.progress import Progress
 from exactgam.engines.estimator.formula import syntax
 from exactgam.engines.estimator.formula.design import positive
-from exactgam.engines.solvers.objective import Progress
 from exactgam.engines.solvers.selection import Choice
 from exactgam.errors import InputError, within
 from exactgam.families import Family, family_named

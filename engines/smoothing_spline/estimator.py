@@ -6,6 +6,7 @@ from statistics import NormalDist
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -74,12 +75,19 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     lam_, edf_, gcv_score_, deviance_, scale_, knots_ : see docs/smoothing-spline.md.
+
+    Examples
+    --------
+    >>> SmoothingSpline(lam=1 / 3).fit([0, 1, 2], [0, 3, 0]).predict([1]).round(12)
+    array([1.5])
     """
 
-    def __init__(self, lam: Any = None, select: str = "gcv", df: float | None = None) -> None:
+    def __init__(
+        self, lam: float | None = None, select: str = "gcv", df: float | None = None
+    ) -> None:
         self.lam, self.select, self.df = lam, select, df
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to x of shape (n,) or (n, 1), in any order and with any ties."""
         if y is None:
             raise InputError("SmoothingSpline requires y to be passed, but the target y is None")
@@ -123,12 +131,12 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return np.asarray(self._curve.x)
 
-    def predict(self, X: Any) -> Floats:
+    def predict(self, X: ArrayLike) -> Floats:
         """f(x). Beyond the knots it follows its tangent."""
         check_is_fitted(self)
         return self._curve(_columns(X)["x"]) + self._origin
 
-    def band(self, X: Any, *, level: float = 0.95) -> Band:
+    def band(self, X: ArrayLike, *, level: float = 0.95) -> Band:
         """`predict` with Wahba's Bayesian standard errors, and a pointwise band at `level`."""
         check_level(level)
         estimate, x = self.predict(X), _columns(X)["x"]

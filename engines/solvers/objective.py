@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from exactgam.display.progress import Progress
 from exactgam.engines import devices
 from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
@@ -35,8 +36,6 @@ from exactgam.engines.solvers.factorisations import (
 from exactgam.engines.solvers.family_passes import Start
 from exactgam.problem import Model
 from exactgam.terms import Linear
-
-Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)

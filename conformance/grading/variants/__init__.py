@@ -1,4 +1,8 @@
-"""The named other problems: what libraries solve in place of the stated one, on purpose or not."""
+"""The named other problems: what libraries solve in place of the stated one, on purpose or not.
+
+`inputs` rounds or drops an input, `equations` changes the normal equations, and `statistics` reads
+something else off the right fit.
+"""
 
 from exactgam.conformance.grading.variants import equations, inputs, statistics
 
