@@ -8,6 +8,7 @@ runs only those again, and `--pages` runs none. Every finding's program is then 
 
 import argparse
 import subprocess
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
@@ -23,6 +24,7 @@ from exactgam.io import safe_write
 
 PAGES = Path(__file__).parent
 RUNS = Path("exactgam-report", "runs")
+CAUSES = tomllib.loads((PAGES / "causes.toml").read_text(encoding="utf-8"))
 SUBJECTS = ["cpu", *LIBRARIES]
 
 INTRODUCTION = """\
@@ -81,6 +83,8 @@ def library_page(name: str, sections: list[Section]) -> Iterator[str]:
         yield "## Findings, the most harmful first"
     for place, item in enumerate(found):
         yield from markdown.bug_report(item, files=False, grown=place < MOST_HARMFUL)
+        causes = CAUSES.get(name, {}).items()
+        yield from (f"Cause: {why}" for start, why in causes if item.finding.id.startswith(start))
         if can_be_confirmed(item.finding):
             yield confirmation(item, grown=place < MOST_HARMFUL)
 
@@ -88,8 +92,13 @@ def library_page(name: str, sections: list[Section]) -> Iterator[str]:
 def summary_page(layout: Layout) -> Iterator[str]:
     """The blocks of README.md."""
     yield f"{text.STAMP}\n{INTRODUCTION}"
-    measured = dict.fromkeys(f"{run.environment}, on {run.date}" for run in layout.report.runs)
-    yield markdown.escaped(f"Measured at {'; and at '.join(measured)}.")
+    commits = dict.fromkeys(run.environment.split(",")[0].split()[1] for run in layout.report.runs)
+    dates = dict.fromkeys(run.date for run in layout.report.runs)
+    profiles = " and ".join(dict.fromkeys(run.profile for run in layout.report.runs))
+    yield (
+        f"Measured on {', '.join(dates)} with the {profiles} profile, at {', '.join(commits)}. "
+        "Each library's page gives its own commit and versions."
+    )
     yield markdown.overview(layout.sections)
     for name, sections in layout.libraries.items():
         yield f"## [{markdown.escaped(name)}]({text.slug(name)}.md)"

@@ -105,7 +105,8 @@ class Shown:
         """Whether another variant of the same release has this symptom with the same features."""
         one, two = self.summary.entry, other.summary.entry
         variants = one.key != two.key and one.version == two.version
-        return variants and self.finding.id == other.finding.id
+        alike = self.finding.id == other.finding.id or self.finding.title == other.finding.title
+        return variants and alike
 
     @property
     def error(self) -> str | None:

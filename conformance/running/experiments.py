@@ -154,6 +154,8 @@ class Experiments:
                 needless |= lost
             elif self._is_gone(problem, evidence):
                 blamed |= lost
+        if features - needless - {"many_rows"}:
+            needless.add("many_rows")  # everyday units come with many rows, and go with them
         return Ablated(evidence, features - needless, frozenset(blamed - needless))
 
     def threshold(self, evidence: Evidence, features: frozenset[str]) -> str | None:
