@@ -19,6 +19,9 @@ MOST_CAUSES = 8
 READABLE_ROWS = 400
 """An example with more rows is shown only if no smaller one is as ordinary."""
 
+_NUMERICAL = frozenset({"zero_lambda", "large_lambda", "near_concurvity", "zero_weights"})
+"""Features that spoil a solve in the same way, whatever the terms are."""
+
 _FEW = 3
 """A diagnosis may be chance if a cause that covers its cases has this many times as many."""
 
@@ -34,6 +37,8 @@ class Cause:
     blamed: frozenset[str] = frozenset()
     threshold: str | None = None
     grown: Evidence | None = None
+    rivals: tuple[frozenset[str], ...] = ()
+    """The features of the symptom's other causes. A case that has them is no example of this."""
 
     @property
     def most_ordinary(self) -> Evidence:
@@ -45,7 +50,13 @@ class Cause:
             return rank(item.outcome.level), max(item.problem.rows, READABLE_ROWS), -error
 
         alike = (e for e in self.cases if symptom(e) == symptom(self.smallest))
-        return min([self.smallest, *filter(None, [self.grown]), *alike], key=order)
+        examples = (
+            item
+            for item in (*filter(None, [self.grown]), *alike)
+            if self.blamed <= set(item.outcome.regimes)
+            and not any(rival <= set(item.outcome.regimes) for rival in self.rivals)
+        )
+        return min([self.smallest, *examples], key=order)
 
 
 def unexamined(key: str, evidence: Sequence[Evidence]) -> list[Cause]:
@@ -68,11 +79,19 @@ def causes(examiner: Examiner, key: str, evidence: Sequence[Evidence]) -> list[C
         features = frozenset() if named else features
         mine = tuple(item for item in left if features <= set(item.outcome.regimes))
         left = [item for item in left if not features <= set(item.outcome.regimes)]
+        # What is said of a cause must hold for all its cases.
+        blamed = blamed.intersection(*(item.outcome.regimes for item in mine))
         cause = Cause(
             key, mine, smallest, features, blamed, experiments.threshold(smallest, blamed)
         )
-        grown = experiments.grown(smallest, features, rank(cause.most_ordinary.outcome.level))
+        grown = experiments.grown(
+            smallest, features | blamed, rank(cause.most_ordinary.outcome.level)
+        )
         found.append(replace(cause, grown=grown))
+    found = [
+        replace(one, rivals=tuple(c.features for c in found if not c.features <= one.features))
+        for one in found
+    ]
     first = evidence[0]
     alone = len({item.outcome.case for item in evidence}) == 1 and not experiments.recurred(first)
     if alone and first.sketch and first.grade.diagnosis and first.grade.verdict == "wrong":
@@ -91,7 +110,8 @@ def merged(found: Iterable[Cause]) -> list[Cause]:
         compared = cause.features and is_value(cause.smallest)
         key: object = cause.features if compared else (cause.symptom, cause.features)
         kept[key] = _joined(kept[key], cause) if key in kept else cause
-    for key, cause in list(kept.items()):
+    for key in list(kept):
+        cause = kept[key]
         if (wider := next((k for k, c in kept.items() if _part_of(cause, c)), None)) is not None:
             kept[wider] = _joined(kept[wider], kept.pop(key))
     return list(kept.values())
@@ -105,8 +125,14 @@ def _joined(cause: Cause, other: Cause) -> Cause:
 def _part_of(part: Cause, cause: Cause) -> bool:
     """Whether `part` is `cause` with needless features, or a diagnosis that fits it by chance."""
     grade = part.smallest.grade
+    if part is cause:
+        return False
     if part.symptom == cause.symptom:
-        return cause.features < part.features
+        return cause.features < part.features or bool(cause.blamed & part.blamed & _NUMERICAL)
+    named = cause.smallest.grade
+    if named.diagnosis and named.verdict == grade.verdict == "wrong" and not grade.diagnosis:
+        # A known fault that comes with just these features also explains a near miss of it.
+        return grade.topic in (named.topic, "choice") and frozenset() < cause.blamed <= part.blamed
     if not grade.diagnosis:
         values = is_value(part.smallest) and is_value(cause.smallest)
         return values and frozenset() < cause.features < part.features

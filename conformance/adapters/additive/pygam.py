@@ -105,4 +105,5 @@ def _statistics(script: Script) -> None:
     if family == "gaussian" and min(w) > 0 and script.reply["edf"] < n:
         # Its likelihood is at the variance RSS/(n − EDF). This moves it to RSS/n, exactly.
         move = f"- {n}/2 * np.log(1 - stats['edof']/{n}) - stats['edof']/2"
-        script.report(log_likelihood=f"stats['loglikelihood'] {move}")
+        # The move assumes the usual formula, from which it departs under other weights.
+        script.report(log_likelihood="stats['loglikelihood']" + f" {move}" * (set(w) == {1}))

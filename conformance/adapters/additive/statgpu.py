@@ -18,13 +18,17 @@ from ..script import Script, adapter, require, size
         "lambdas": "shared",
         "same_terms": True,
         "weights": False,
+        "extrapolate": False,  # the docstring of `predict` calls it unreliable
         "offset": False,
         "intercept": [True],
         "min_distinct": 2,
         "min_size": 5,
         "select": ["gcv"],
     },
-    {"lambda_grid": "the docstring of `select_lambda_gcv`"},
+    {
+        "lambda_grid": "the docstring of `select_lambda_gcv`",
+        "trace_ridge": "the docstring of its solver, in `_penalized.py`",
+    },
 )
 def fit(script: Script) -> None:
     """Fit every term with the first one's size, degree, penalty and λ."""

@@ -85,7 +85,7 @@ tensor_source <- function(term, names, problem) {
     "sum_to_zero")
   sprintf("%s(%s, bs = %s, k = %s, m = list(%s), d = %s%s, np = FALSE",
           if (any(centred)) "ti" else "te", toString(names),
-          deparse(vapply(each, `[[`, "", "bs")), literal(sapply(each, `[[`, "k")),
+          deparse(vapply(each, `[[`, "", "bs")), literal(pmax(3, sapply(each, `[[`, "k"))),
           toString(vapply(each, function(one) order_source(one$m), "")),
           literal(lengths(lapply(margins, `[[`, "x"))),
           if (any(centred)) paste(", mc =", deparse(centred)) else "")
