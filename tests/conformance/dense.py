@@ -242,7 +242,7 @@ class Dense(Splines):
             np.log10(self.w @ np.sum(self.X[:, block] ** 2, axis=1) / (diagonal.sum() or 1))
             for block, diagonal, _ in self.penalties
         ]
-        return np.arange(min(units) - 8, max(units) + 14, 0.25)
+        return np.arange(min(units) - 16, max(units) + 14, 0.25)
 
     def refine(self, score, best):
         bounds = (best - 0.25, best + 0.25)
