@@ -197,7 +197,8 @@ for _name, _link in [
 
 @caught_by("families.negative_binomial")
 def theta_is_taken_for_its_reciprocal(request):
-    request.problem["family_parameter"] **= -1
+    if request.problem["family"] == "negative_binomial" and "family_parameter" in request.problem:
+        request.problem["family_parameter"] **= -1
 
 
 @caught_by("selection.parameter")
@@ -234,7 +235,8 @@ def fixed_lambda_is_chosen_too(request):
 
 @caught_by("selection.target_edf")
 def target_counts_the_intercept(request):
-    request.options["target_edf"][0]["edf"] -= 1
+    for target in request.options.get("target_edf", ()):
+        target["edf"] -= 1
 
 
 @caught_by("selection.flat")
@@ -257,7 +259,7 @@ def oversmooths_past_24_rows(request):
 
 @caught_by("everyday.units")
 def absolute_ridge_on_small_units(request):
-    if max(request.data["x"]) < 1e-3:
+    if max(request.data.get("x", [1])) < 1e-3:
         request.scale_lambdas(1.1)
 
 
@@ -345,8 +347,9 @@ def shifted_y_is_rounded_when_lambda_is_large(request):
 
 @caught_by("concurvity.exact")
 def a_duplicate_term_is_switched_off(request):
-    if "lambda" in request.terms[1]:
-        request.terms[1]["lambda"] = "inf"
+    for term in request.terms[1:]:
+        if "lambda" in term:
+            term["lambda"] = "inf"
 
 
 @caught_by("invariance.x_units")
