@@ -113,8 +113,10 @@ def _other_criterion(trial: Trial, choice: Rival) -> Diagnosis | None:
     """A variant of the criterion that has a sharp minimum at the choice."""
     name = (trial.options.select or "").removesuffix("_per_term")
     for variant in VARIANTS.values():
-        if name in variant.formulas and variant.name in trial.suspects:
+        if name in variant.shows_in and variant.name in trial.suspects:
             truth = diagnosis.under(trial.assumed, {*trial.assumed.variants, variant})
+            if truth.active == trial.assumed.active:
+                continue
             other = Contest(truth, trial.options)
             below, here, above = (
                 other.value([lam * step for lam in choice.lambdas]) / other.scale

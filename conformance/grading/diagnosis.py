@@ -95,10 +95,27 @@ def _sized(truth: Truth, got: Answer, names: Collection[str]) -> Iterator[Varian
                 yield family.of(size)
 
 
+def _spoils(truth: Truth, other: Truth, fitted: Answer | None) -> bool:
+    """Whether another truth is clearly further than this one from the reply's fitted values."""
+    if not fitted:
+        return False
+    return error(other, "fitted", fitted) > LEAST_GAIN * max(
+        error(truth, "fitted", fitted), _ROUNDING
+    )
+
+
 def _closer(
-    truth: Truth, quantity: str, got: Answer, variants: Iterable[Variant], known: Collection[str]
+    truth: Truth,
+    quantity: str,
+    got: Answer,
+    variants: Iterable[Variant],
+    known: Collection[str],
+    fitted: Answer | None = None,
 ) -> Truth | None:
-    """The closest of the truths with one more variant, if it gains enough."""
+    """The closest of the truths with one more variant, if it gains enough.
+
+    A variant that the reply's `fitted` values rule out explains none of its other keys.
+    """
     others = ((variant, under(truth, [*truth.variants, variant])) for variant in variants)
     tried = [(error(t, quantity, got), v, t) for v, t in others if t.active != truth.active]
     for left, variant, other in sorted(tried, key=lambda entry: max(entry[0], _ROUNDING)):
@@ -109,7 +126,9 @@ def _closer(
             truth,
             *(under(truth, [*truth.variants, f]) for f in filter(None, [variant.foil])),
         ]
-        if all(gain * left < error(rival, quantity, got) for rival in rivals):
+        if all(gain * left < error(rival, quantity, got) for rival in rivals) and not _spoils(
+            truth, other, fitted
+        ):
             return other
     return None
 
@@ -131,13 +150,14 @@ class Suspects:
         got: Answer,
         digits: float,
         confirms: Confirms | None = None,
+        fitted: Answer | None = None,
     ) -> Truth | None:
         """Explain an answer, and suspect whatever explains it from now on.
 
         A constant is fitted to the answer only if there is a way to confirm it.
         """
         known = self.names
-        attempt = partial(_explain, truth, quantity, got, digits, confirms)
+        attempt = partial(_explain, truth, quantity, got, digits, confirms, fitted)
         found = attempt(known, known) if known else None
         if found or not self.exhaustive:
             return found
@@ -147,11 +167,13 @@ class Suspects:
             self.names |= {variant.name for variant in found.variants if variant.name in VARIANTS}
         return found
 
-    def closest(self, truth: Truth, quantity: str, got: Answer) -> Truth:
+    def closest(
+        self, truth: Truth, quantity: str, got: Answer, fitted: Answer | None = None
+    ) -> Truth:
         """The truth under those of the known faults that bring it closer to an answer."""
         for _ in range(_MOST_COMBINED):
             untried = _untried(truth, quantity, self.names)
-            if not (closer := _closer(truth, quantity, got, untried, self.names)):
+            if not (closer := _closer(truth, quantity, got, untried, self.names, fitted)):
                 break
             truth = closer
         return truth
@@ -174,6 +196,7 @@ def _explain(
     got: Answer,
     digits: float,
     confirms: Confirms | None,
+    fitted: Answer | None,
     names: Collection[str],
     known: Collection[str],
 ) -> Truth | None:
@@ -181,7 +204,7 @@ def _explain(
     if error(truth, quantity, got) == math.inf:
         return None
     for _ in range(_MOST_COMBINED):
-        closer = _closer(truth, quantity, got, _untried(truth, quantity, names), known)
+        closer = _closer(truth, quantity, got, _untried(truth, quantity, names), known, fitted)
         if (
             confirms
             and quantity == "fitted"

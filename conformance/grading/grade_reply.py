@@ -137,7 +137,9 @@ class Trial(Answered):
             if rounding := self._last_places(quantity, got, compared.shown):
                 return rounding
             confirms = self._predicts if self._ask else None
-            found = self.suspects.explain(self.assumed, quantity, got, digits, confirms)
+            found = self.suspects.explain(
+                self.assumed, quantity, got, digits, confirms, self._fit_beside(quantity)
+            )
             if not found:
                 return self._unexplained(quantity, got)
             self.assumed = found
@@ -145,6 +147,9 @@ class Trial(Answered):
         if named.declared:
             return Grade("convention", quantity, stated.shown, named)
         return replace(self._against(self.conventional, quantity, got), diagnosis=named)
+
+    def _fit_beside(self, quantity: str) -> Answer | None:
+        return None if quantity == "fitted" else self.reply.fitted
 
     def _against(self, truth: Truth, quantity: str, got: Answer) -> Grade:
         """A wrong answer beside a truth, with the variants that change that truth named."""
@@ -158,7 +163,7 @@ class Trial(Answered):
 
     def _unexplained(self, quantity: str, got: Answer) -> Grade:
         """What is left of an error once the subject's known faults are allowed for."""
-        closest = self.suspects.closest(self.assumed, quantity, got)
+        closest = self.suspects.closest(self.assumed, quantity, got, self._fit_beside(quantity))
         compared = closest.compare(quantity, got, self.promised_digits)
         if closest is self.assumed or not compared or compared.verdict == "wrong":
             return self._against(closest, quantity, got)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize_scalar
 
 from exactgam import Problem
 from exactgam.conformance.checks import CHECKS
@@ -208,3 +209,26 @@ def test_matrices_for_other_data_are_the_adapters_fault():
     record = {"design": np.ones((8, 1)), "response": Y[::-1], "answers": {"coefficients": [4.875]}}
     (outcome,) = examine(problem(), {"matrices": record}, capabilities={"matrices": True}).outcomes
     assert outcome.verdict == "crashed" and "response" in outcome.message
+
+
+def test_a_ridge_that_the_fit_does_not_have_explains_no_other_key():
+    posed = problem(SPLINE | {"lambda": 0})
+    truth = Truth(posed)
+    ridged = under(truth, [VARIANTS["ridge"]])
+
+    def diagnosis(fitted):
+        reply = {"fitted": fitted.values("fitted"), "edf": ridged.values("edf")[0]}
+        return examine(posed, reply, ["ridge"], digits=10).evidence[0].grade.diagnosis
+
+    assert diagnosis(ridged).name == "ridge"
+    assert diagnosis(truth) is None
+
+
+def test_a_choice_that_counts_rows_of_zero_weight_is_named():
+    data = {"x": np.arange(14) / 2, "w": [1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 1]}
+    data["y"] = [0, 0, 3, 5, 0, 7, 6, 0, 8, 6, 0, 4, 1, 2]
+    posed = problem(data=data, weights="w", options={"select": "gcv"})
+    counted = under(Truth(posed), [VARIANTS["count_zero_weights"]])
+    power = minimize_scalar(lambda p: counted.at([10.0**p]).values("gcv")[0], bounds=(-4, 2)).x
+    grade = examine(posed, {"lambdas": [10.0**power]}).evidence[0].grade
+    assert (grade.topic, grade.diagnosis.name) == ("choice", "count_zero_weights")
