@@ -1,4 +1,4 @@
-"""Test the tester: python benchmarks/calibration.py [wrong] [dense] [precise] [own] [--cases N]
+"""Test the tester: python benchmarks/calibration.py [wrong] [dense] [precise] [--cases N]
 
 Every wrong implementation must be caught by the default profile on three seeds. The correct ones
 must get no `wrong`, and under 5% of their cases may be `undecided`. Exits with 1 if not.
@@ -16,13 +16,15 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from exactgam.conformance.running.campaign import check
 from exactgam.conformance.running.records import GRADED, LEVELS
 from exactgam.conformance.specs import from_function
-from tests.conformance import precise
+from tests.conformance import (
+    own_basis,  # noqa: F401 (it adds its wrong implementations)
+    precise,
+)
 from tests.conformance.dense import Dense
-from tests.conformance.own_basis import OwnBasis
 from tests.conformance.spoilt import WRONG
 
 SEEDS = (0, 1, 2)
-CORRECT = {"dense": Dense.adapter(), "precise": precise.fit, "own": OwnBasis.adapter()}
+CORRECT = {"dense": Dense.adapter(), "precise": precise.fit}
 
 
 def stop_at_a_failure(progress):
@@ -91,7 +93,7 @@ def is_never_wrong(name, least):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="wrong, dense, precise or own; all by default")
+    parser.add_argument("parts", nargs="*", help="wrong, dense or precise; all by default")
     parser.add_argument("--cases", type=int, default=10_000)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - {"wrong", *CORRECT}:

@@ -166,9 +166,8 @@ class Scales:
         )
         lengths = np.array([float(max(x) - min(x)) or 1.0 for x in columns])
         greatest = self._greatest_of_each_term("derivatives")
-        return np.fmax(
-            greatest, np.repeat(self.components / lengths, len(greatest) // len(lengths))
-        )
+        least: Floats = np.repeat(self.components / lengths, len(greatest) // len(lengths))
+        return np.fmax(greatest, least)
 
     @property
     def derivative_errors(self) -> Floats:

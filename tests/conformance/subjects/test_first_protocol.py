@@ -46,11 +46,12 @@ def test_the_older_checks_pose_the_cases_that_older_baselines_name():
     digests = json.loads((Path(__file__).parents[1] / "samples" / "case-names-1.json").read_text())
     can = Capabilities.parse(OLD)
     for name, digest in digests.items():
-        names = []
+        names, so_far = [], []
         for k, recipe in enumerate(CHECKS[name].recipes):
             for sketch in islice(draw(menu(recipe, can), f"0 {name} {k} 0"), 2):
                 names.append(case_id(built) if (built := build(sketch, can)) else "-")
-        assert hashlib.sha256(" ".join(names).encode()).hexdigest()[:8] == digest, name
+            so_far.append(hashlib.sha256(" ".join(names).encode()).hexdigest()[:8])
+        assert digest in so_far, name  # A check may have gained recipes after its old ones.
 
 
 def test_nothing_new_is_sent_unless_it_is_declared():
