@@ -33,8 +33,8 @@ LINKS = [(name, link) for name, own in FAMILIES.items() for link in own.links if
 
 def _distance(found, right):
     """The least distance from a double to an exact value or to its enclosure."""
-    if found is None or right is None:
-        return 0 if found is right else math.inf
+    if found is None or right is None:  # A value that is withheld claims nothing.
+        return 0 if found is None else math.inf
     if not isinstance(right, Enclosure):
         right = Fraction(int(right.p), int(right.q))
         return abs(Fraction(found) - right)
@@ -196,11 +196,13 @@ def main():
             break
         found, pairs = _within_a_second(seed)
         counts[found] += 1
+        if seed % 500 == 499:
+            print(f"{time.process_time():.0f} s: {dict(counts)}", flush=True)
         if found in ("false", "another local minimiser"):
             print(found, seed, {k: (float(e), b) for k, (e, b) in pairs.items()}, flush=True)
         elif found == "certified":
             counts["bounds"] += len(pairs)
-            closest |= Counter({k: float(e / Fraction(b)) for k, (e, b) in pairs.items()})
+            closest |= Counter({k: float(e) / b for k, (e, b) in pairs.items() if b})
     print(f"{counts.total() - counts['bounds']} cases: {dict(counts)}")
     print(f"The greatest share of each bound that an error took: {dict(closest)}")
     return bool(counts["false"])
