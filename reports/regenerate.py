@@ -25,6 +25,7 @@ from exactgam.io import safe_write
 PAGES = Path(__file__).parent
 RUNS = Path("exactgam-report", "runs")
 CAUSES = tomllib.loads((PAGES / "causes.toml").read_text(encoding="utf-8"))
+WITHHELD = tomllib.loads((PAGES / "withheld.toml").read_text(encoding="utf-8"))
 SUBJECTS = ["cpu", *LIBRARIES]
 
 INTRODUCTION = """\
@@ -50,9 +51,15 @@ def run(name: str, jobs: int, profile: str) -> None:
     safe_write.write(RUNS / f"{name}.json", saved.dumps(Report((entry,))), saved.MARKER)
 
 
+def why_withheld(item: Shown) -> str | None:
+    """The reason for which a finding is left out, if it is."""
+    return WITHHELD.get(item.summary.entry.key, {}).get(item.finding.id)
+
+
 def findings_of(sections: list[Section]) -> list[Shown]:
     """A library's findings, each once, the most harmful first."""
-    return sorted((item for section in sections for item in section.own), key=lambda f: -f.harm)
+    found = (item for section in sections for item in section.own if not why_withheld(item))
+    return sorted(found, key=lambda item: -item.harm)
 
 
 def is_confirmed(item: Shown) -> bool:
@@ -87,6 +94,10 @@ def library_page(name: str, sections: list[Section]) -> Iterator[str]:
         yield from (f"Cause: {why}" for start, why in causes if item.finding.id.startswith(start))
         if can_be_confirmed(item.finding):
             yield confirmation(item, grown=place < MOST_HARMFUL)
+    if withheld := [item for section in sections for item in section.shown if why_withheld(item)]:
+        yield "## Withheld findings\n\nTheir cases still count in the table above."
+        lines = (f"{i.summary.title}, {i.finding.id}: {why_withheld(i)}" for i in withheld)
+        yield "\n".join(f"- {markdown.escaped(line)}" for line in lines)
 
 
 def summary_page(layout: Layout) -> Iterator[str]:

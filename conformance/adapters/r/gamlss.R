@@ -36,6 +36,7 @@ fit <- scripted(function(problem, options) {
   intervals <- length(peek("getSmo(model)$coef")) - term$degree
   ends <- range(x) + c(-0.01, 0.01) * diff(range(x))
   term$knots <- ends[1] + diff(ends) / intervals * seq(-term$degree, intervals + term$degree)
+  require_that(isTRUE(all(diff(term$knots) > 0)) && intervals > 0, "knots that cannot be read back")
   term$constraint <- "none"
   case$reply$terms <- list(term)
   report(fitted = "fitted(model)", edf = "model$mu.df")
