@@ -112,13 +112,18 @@ class Profile:
         gaussian = 0.0 if score.known_scale else math.log(score.freedom(nullity) / total)
         nulls = (score.n - score.freedom(nullity)) / 2
         s, step, slope, curvature = gaussian + self._gap, 0.0, 0.0, math.inf
-        for _ in range(30):
+        low, high = -math.inf, math.inf
+        for _ in range(60):
             s += step
             value, gradient, hessian = self._unsaturated(theta, deviance, s)
             half = math.exp(s) * total / 2
             if not score.known_scale:
                 slope, curvature = half + gradient[1] + nulls, max(half + hessian[1, 1], half / 100)
                 step = max(-2.0, min(-slope / curvature, 2.0))
+                # Near p = 1 a Tweedie likelihood ripples in s, and Newton's steps alone can cycle.
+                low, high = (s, high) if slope < 0 else (low, s)
+                if abs(step) > tolerance and not low < s + step < high:
+                    step = (low + high) / 2 - s
             if not abs(step) > tolerance:
                 break
         self._gap, self.scale = s + step - gaussian, math.exp(-s - step)

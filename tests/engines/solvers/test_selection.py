@@ -144,3 +144,16 @@ def test_a_large_fit_takes_few_passes_and_ends_on_the_exact_criterion(family, mo
     search = search_on(given, "reml")
     own = [float(value) for value in (*fitted.model.lambdas, fitted.objective.parameter or 1)]
     assert abs(search.evaluate(np.log(own[: len(search.start)])).jet.gradient).max() < 2e-3
+
+
+def test_a_tweedie_power_is_found_where_the_likelihood_ripples_in_the_scale():
+    y = [696, 252, 297, 1709, 1114, 270, 162, 375, 2219, 367, 1285, 1884, 0, 1623, 312, 1283, 735]
+    data = {
+        "x": [0, 16, 21, 10, 3, 24, 4, 26, 11, 22, 13, 15, 17, 18, 12, 23, 20, 7],
+        "u": [21, 29, 14, 25, 32, 4, 6, 33, 13, 27, 9, 16, 1, 31, 0, 10, 19, 24],
+        "y": np.array([*y, 574]) / 100,
+    }
+    terms = [{"basis": "linear", "x": name} for name in "xu"]
+    given = Problem.parse({"family": "tweedie", "response": "y", "terms": terms, "data": data})
+    # The reference's enclosure is 1.10992318253….
+    assert engines.solve(given).family_parameter == pytest.approx(1.10992318253, abs=1e-9)
