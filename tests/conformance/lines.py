@@ -18,9 +18,10 @@ DESCRIPTION = {
 
 def right(problem):
     x, y = (list(map(Fraction, problem["data"][name])) for name in ("x", "y"))
-    x = [value - sum(x) / len(x) for value in x]
+    centre, mean = sum(x) / len(x), sum(y) / len(y)
+    x = [value - centre for value in x]
     slope = sum(a * b for a, b in zip(x, y, strict=True)) / (sum(a * a for a in x) or 1)
-    return {"fitted": [float(sum(y) / len(y) + slope * a) for a in x], "edf": 1 + any(x)}
+    return {"fitted": [float(mean + slope * a) for a in x], "edf": 1 + any(x)}
 
 
 def wrong_edf(problem):
