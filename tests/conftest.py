@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,9 @@ from hypothesis import HealthCheck, settings
 
 # The tests start many Pythons. Without bytecode, each would compile SciPy and pandas again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+# A shell's background job starts with Ctrl-C ignored, and some tests send it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

@@ -54,7 +54,10 @@ class Subject(ABC):
     def fit(self, problem: Problem, options: Options | None = None) -> Reply:
         """The subject's answer. Whatever the subject does, this returns."""
         interrupts.raise_if_requested()
-        can, options = self.describe().capabilities, options or problem.options
+        try:
+            can, options = self.describe().capabilities, options or problem.options
+        except SetupError as error:
+            return Reply(status="crashed", message=str(error))
         if lacking := can.lacks(problem, options):
             return Reply(status="unsupported", message=f"the subject does not declare {lacking}")
         try:
