@@ -13,8 +13,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from exactgam.conformance.records.runs import GRADED, LEVELS
 from exactgam.conformance.running.campaign import check
-from exactgam.conformance.running.records import GRADED, LEVELS
 from exactgam.conformance.specs import from_function
 from tests.conformance import (
     own_basis,  # noqa: F401 (it adds its wrong implementations)

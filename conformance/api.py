@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from exactgam.conformance import specs
+from exactgam.conformance.baselines import baseline_files, regressions
+from exactgam.conformance.baselines.baseline import Baseline
 from exactgam.conformance.checks import chosen
-from exactgam.conformance.reports import folder, saved, text
-from exactgam.conformance.reports.entries import Entry, Report
-from exactgam.conformance.running import baseline_files, campaign, regressions
-from exactgam.conformance.running.baseline import Baseline
-from exactgam.conformance.running.records import Finding, Progress, Run
+from exactgam.conformance.records import text
+from exactgam.conformance.records.entries import Entry, Report
+from exactgam.conformance.records.runs import Finding, Progress, Run
+from exactgam.conformance.reports import folder, saved
+from exactgam.conformance.running import campaign
 from exactgam.conformance.subjects import interrupts
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.errors import InputError, SetupError

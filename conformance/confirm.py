@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from exactgam.conformance.grading.admissions import admission
+from exactgam.conformance.records.runs import Comparison, Finding, Run
 from exactgam.conformance.reports import saved
 from exactgam.conformance.reports.independent import HEADING
 from exactgam.conformance.reports.programs import reproducer, shown_by
-from exactgam.conformance.running.records import Comparison, Finding, Run
 from exactgam.conformance.specs import INSTALL_TIMEOUT
 from exactgam.conformance.subjects.libraries import LIBRARIES, PythonLibrary
 from exactgam.conformance.subjects.process import environment

@@ -11,13 +11,14 @@ from typing import Any
 
 from exactgam.conformance import frozen
 from exactgam.errors import InputError
-from exactgam.io import json_text, safe_write
-from exactgam.io.json_text import jsonable
+from exactgam.io import safe_write
 from exactgam.problem import Problem
 from exactgam.reference import evaluate
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.result import Enclosure
 from exactgam.terms import ThinPlate
+from exactgam.values import json_text
+from exactgam.values.json_text import jsonable
 from exactgam.values.numbers import rational_text, rounded, to_fraction
 from exactgam.values.schema import suggestion
 

@@ -8,10 +8,10 @@ from typing import Unpack
 
 from exactgam.conformance import api, specs
 from exactgam.conformance.checks import chosen
-from exactgam.conformance.grading.batches import batches
+from exactgam.conformance.records.runs import LEVELS
 from exactgam.conformance.reports.formats import junit
 from exactgam.conformance.reports.layout import Layout
-from exactgam.conformance.running.records import LEVELS
+from exactgam.conformance.running.batches import batches
 from exactgam.errors import ExactgamError, InputError
 
 

@@ -17,7 +17,7 @@ from exactgam.conformance.cases.facts import Floats
 from exactgam.conformance.grading import sensitivity
 from exactgam.conformance.grading.exact import Exact, Variant, floats
 from exactgam.conformance.grading.scales import Scales
-from exactgam.conformance.running.records import Comparison, Verdict
+from exactgam.conformance.records.runs import Comparison, Verdict
 from exactgam.problem import Problem
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.arithmetic.linalg import Scalar

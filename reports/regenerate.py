@@ -14,8 +14,9 @@ from pathlib import Path, PurePath
 
 import exactgam
 from exactgam.conformance.confirm import can_be_confirmed, confirm
-from exactgam.conformance.reports import saved, text
-from exactgam.conformance.reports.entries import Report
+from exactgam.conformance.records import text
+from exactgam.conformance.records.entries import Report
+from exactgam.conformance.reports import saved
 from exactgam.conformance.reports.findings import Shown, digest
 from exactgam.conformance.reports.formats import markdown, terminal
 from exactgam.conformance.reports.layout import MOST_HARMFUL, Layout, Section

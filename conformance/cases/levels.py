@@ -12,7 +12,7 @@ import numpy as np
 
 from exactgam.conformance.cases.facts import MANY_ROWS, ROUNDING, Facts, closest_gap, distance
 from exactgam.conformance.cases.regimes import REGIMES
-from exactgam.conformance.running.records import LEVELS, Level
+from exactgam.conformance.records.runs import LEVELS, Level
 from exactgam.problem import Problem
 
 FEWEST_DISTINCT = 10

@@ -21,7 +21,7 @@ from exactgam.conformance.cases.sketch import (
     is_limited,
     suits,
 )
-from exactgam.conformance.running.records import GRADED, Outcome
+from exactgam.conformance.records.runs import GRADED, Outcome
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.families import FAMILIES
 

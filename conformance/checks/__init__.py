@@ -25,7 +25,7 @@ from exactgam.conformance.checks import (
     uniqueness,
 )
 from exactgam.conformance.checks.check import Check
-from exactgam.conformance.running.records import STAGES
+from exactgam.conformance.records.runs import STAGES
 from exactgam.errors import InputError
 
 _MODULES = (

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from exactgam.conformance.cases.sketch import Recipe
 from exactgam.conformance.grading.grade_reply import Trial
 from exactgam.conformance.grading.grades import Grade, worst
-from exactgam.conformance.running.records import CheckInfo, Group, Stage
+from exactgam.conformance.records.runs import CheckInfo, Group, Stage
 
 Judge = Callable[[Trial], Grade | None]
 

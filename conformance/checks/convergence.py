@@ -12,7 +12,7 @@ from exactgam.conformance.checks.fits import OTHER_FAMILY, TRIALS, TWO_SMOOTHS
 from exactgam.conformance.grading.exact import flatten, floats
 from exactgam.conformance.grading.grade_reply import Trial
 from exactgam.conformance.grading.grades import Grade, at_most, holds
-from exactgam.conformance.running.records import Comparison
+from exactgam.conformance.records.runs import Comparison
 from exactgam.conformance.truth import digits_of
 from exactgam.reference.fits.backfitting import DEFAULT_SWEEPS, Backfitting
 

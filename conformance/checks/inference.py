@@ -4,7 +4,7 @@ from exactgam.conformance.cases.sketch import Recipe
 from exactgam.conformance.checks.check import FIT, Check, Judge, agrees
 from exactgam.conformance.checks.everyday import EVERYDAY
 from exactgam.conformance.checks.fits import OTHER_FAMILY
-from exactgam.conformance.running.records import Stage
+from exactgam.conformance.records.runs import Stage
 
 _USUAL: Recipe = {
     "terms": (1, 2),

@@ -15,7 +15,7 @@ from exactgam.conformance.grading.grade_reply import Trial
 from exactgam.conformance.grading.grades import Grade, at_most, holds
 from exactgam.conformance.grading.rivals import Contest, Rival
 from exactgam.conformance.grading.variants import VARIANTS
-from exactgam.conformance.running.records import Comparison, Diagnosis, Verdict
+from exactgam.conformance.records.runs import Comparison, Diagnosis, Verdict
 from exactgam.conformance.truth import SENSITIVITY_FACTOR, digits_of
 
 LOCAL_OPTIMUM = "local_optimum"

@@ -11,7 +11,7 @@ import numpy as np
 from exactgam.conformance.cases.regimes import regimes
 from exactgam.conformance.grading.exact import Variant
 from exactgam.conformance.grading.variants import SIZED, VARIANTS
-from exactgam.conformance.running.records import Diagnosis
+from exactgam.conformance.records.runs import Diagnosis
 from exactgam.conformance.truth import Truth, digits_of
 from exactgam.reference.arithmetic.balls import Undecided
 

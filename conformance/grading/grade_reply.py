@@ -14,7 +14,7 @@ from exactgam.conformance.grading.diagnosis import Answer
 from exactgam.conformance.grading.exact import Variant, flatten, floats
 from exactgam.conformance.grading.grades import Grade
 from exactgam.conformance.grading.variants import VARIANTS
-from exactgam.conformance.running.records import Comparison, Diagnosis
+from exactgam.conformance.records.runs import Comparison, Diagnosis
 from exactgam.conformance.subjects.protocol import Description, Reply
 from exactgam.conformance.truth import Compared, Truth
 from exactgam.errors import ExactgamError

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from exactgam.conformance.running.records import Comparison, Diagnosis, Verdict
+from exactgam.conformance.records.runs import Comparison, Diagnosis, Verdict
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from statistics import median_low
 
-from exactgam.conformance.reports import text
-from exactgam.conformance.reports.entries import Entry
-from exactgam.conformance.running.regressions import FULL_DIGITS, SLIP
+from exactgam.conformance.baselines.regressions import FULL_DIGITS, SLIP
+from exactgam.conformance.records import text
+from exactgam.conformance.records.entries import Entry
 
 
 def _changes(old: Entry, new: Entry) -> Iterator[str]:

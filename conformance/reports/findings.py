@@ -7,9 +7,10 @@ from pathlib import PurePath
 from typing import Any
 
 from exactgam.conformance.cases.facts import dimension
-from exactgam.conformance.reports import programs, text
+from exactgam.conformance.records import text
+from exactgam.conformance.records.runs import LEVELS, Comparison, Finding
+from exactgam.conformance.reports import programs
 from exactgam.conformance.reports.summary import Cell, State, Summary
-from exactgam.conformance.running.records import LEVELS, Comparison, Finding
 from exactgam.conformance.subjects.wire import plain_data
 from exactgam.io import problem_files
 from exactgam.problem import Problem

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
 
-from exactgam.conformance.reports import findings, saved, text
-from exactgam.conformance.reports.entries import Entry, Report
+from exactgam.conformance.records import text
+from exactgam.conformance.records.entries import Entry, Report
+from exactgam.conformance.reports import findings, saved
 from exactgam.conformance.reports.formats import junit, markdown, page
 from exactgam.conformance.reports.layout import Layout
 from exactgam.errors import InputError

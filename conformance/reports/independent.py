@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.conformance.running.records import Comparison, Finding
+from exactgam.conformance.records.runs import Comparison, Finding
 from exactgam.problem import Problem
 from exactgam.terms import BaseTerm
 

@@ -2,10 +2,10 @@
 
 from pathlib import PurePath
 
+from exactgam.conformance.records.entries import Report
+from exactgam.conformance.records.runs import STAGES, CheckInfo
 from exactgam.conformance.reports import changes, findings
-from exactgam.conformance.reports.entries import Report
 from exactgam.conformance.reports.summary import Summary
-from exactgam.conformance.running.records import STAGES, CheckInfo
 
 MOST_HARMFUL = 3
 

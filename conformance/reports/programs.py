@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from exactgam.conformance.records.runs import Comparison, Finding
 from exactgam.conformance.reports import independent
-from exactgam.conformance.running.records import Comparison, Finding
 
 
 def _printing(language: str, value: str, index: int) -> str:

@@ -12,12 +12,12 @@ from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from exactgam.conformance.reports.entries import Entry, Report
+from exactgam.conformance.records.entries import Entry, Report
+from exactgam.conformance.records.runs import Outcome
 from exactgam.conformance.reports.summary import Summary
-from exactgam.conformance.running.records import Outcome
 from exactgam.errors import InputError
-from exactgam.io import json_text
 from exactgam.migration import terms_from_format_1
+from exactgam.values import json_text
 from exactgam.values.numbers import shown
 
 FORMAT = "exactgam-report/2"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from statistics import median_low
 from typing import Literal
 
-from exactgam.conformance.reports import text
-from exactgam.conformance.reports.entries import Entry, Regression
-from exactgam.conformance.running.records import (
+from exactgam.conformance.records import text
+from exactgam.conformance.records.entries import Entry, Regression
+from exactgam.conformance.records.runs import (
     GRADED,
     GROUPS,
     LEVELS,

@@ -14,12 +14,12 @@ from exactgam.conformance.cases.pairs import uncovered
 from exactgam.conformance.cases.regimes import REGIMES
 from exactgam.conformance.checks import CHECKS, chosen
 from exactgam.conformance.checks.check import Check
-from exactgam.conformance.grading.apply_checks import Examined, Examiner
-from exactgam.conformance.grading.batches import batches
 from exactgam.conformance.grading.diagnosis import Suspects
+from exactgam.conformance.records.runs import GRADED, LEVELS, Level, Outcome, Progress, Run
 from exactgam.conformance.running import causes, symptoms
+from exactgam.conformance.running.apply_checks import Examined, Examiner
+from exactgam.conformance.running.batches import batches
 from exactgam.conformance.running.findings import finding
-from exactgam.conformance.running.records import GRADED, LEVELS, Level, Outcome, Progress, Run
 from exactgam.conformance.running.smoke import smoke_test
 from exactgam.conformance.running.work_units import WORKBENCH, Result, Unit
 from exactgam.conformance.running.workers import Workers

@@ -8,9 +8,9 @@ the same symptom and those features is counted with it.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from exactgam.conformance.grading.apply_checks import Evidence, Examiner
+from exactgam.conformance.records.runs import STAGES
+from exactgam.conformance.running.apply_checks import Evidence, Examiner
 from exactgam.conformance.running.experiments import Experiments, hard_features, rank
-from exactgam.conformance.running.records import STAGES
 from exactgam.conformance.running.symptoms import is_value, symptom
 
 MOST_CAUSES = 8

@@ -17,8 +17,8 @@ from exactgam.conformance.cases.regimes import REGIMES, regimes
 from exactgam.conformance.cases.shrink import Spent, shrink
 from exactgam.conformance.cases.sketch import AXES, Sketch, TermSketch, axes
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.grading.apply_checks import Evidence, Examined, Examiner
-from exactgam.conformance.running.records import LEVELS, Level
+from exactgam.conformance.records.runs import LEVELS, Level
+from exactgam.conformance.running.apply_checks import Evidence, Examined, Examiner
 from exactgam.conformance.running.symptoms import symptom
 from exactgam.problem import Problem
 

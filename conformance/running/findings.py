@@ -6,13 +6,14 @@ from decimal import Decimal
 
 from exactgam.conformance.cases.regimes import REGIMES
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.grading.apply_checks import Evidence
+from exactgam.conformance.records.runs import STAGES, Finding
+from exactgam.conformance.running.apply_checks import Evidence
 from exactgam.conformance.running.causes import Cause
 from exactgam.conformance.running.experiments import rank
-from exactgam.conformance.running.records import STAGES, Finding
 from exactgam.conformance.running.symptoms import error_line
-from exactgam.io import json_text, problem_files
+from exactgam.io import problem_files
 from exactgam.result import KEYS
+from exactgam.values import json_text
 
 _TITLES = {
     "crashed": "Crashes",

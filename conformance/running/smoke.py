@@ -9,9 +9,9 @@ from dataclasses import replace
 from exactgam.conformance.cases.generate import build, plainest
 from exactgam.conformance.cases.sketch import AXES, SMOOTHS, every_basis
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.grading.apply_checks import Examined, Examiner
-from exactgam.conformance.grading.batches import MOST_TIMEOUTS
-from exactgam.conformance.running.records import GRADED
+from exactgam.conformance.records.runs import GRADED
+from exactgam.conformance.running.apply_checks import Examined, Examiner
+from exactgam.conformance.running.batches import MOST_TIMEOUTS
 
 
 def smoke_test(examiner: Examiner) -> tuple[str | None, Examined]:

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from exactgam.conformance.grading.apply_checks import Evidence, Examined
 from exactgam.conformance.grading.diagnosis import Suspects
 from exactgam.conformance.grading.grade_reply import Trial
 from exactgam.conformance.grading.scales import Scales
 from exactgam.conformance.grading.variants import VARIANTS
-from exactgam.conformance.reports.text import without_paths
-from exactgam.conformance.running.records import Diagnosis
+from exactgam.conformance.records.runs import Diagnosis
+from exactgam.conformance.records.text import without_paths
+from exactgam.conformance.running.apply_checks import Evidence, Examined
 from exactgam.conformance.subjects.protocol import Description, Reply
 
 _SAMPLED = 5

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from exactgam.conformance.grading.apply_checks import Examiner
 from exactgam.conformance.grading.diagnosis import Suspects
+from exactgam.conformance.running.apply_checks import Examiner
 from exactgam.conformance.specs import Spec
 from exactgam.conformance.subjects.subject import Subject
 

@@ -4,9 +4,9 @@ import math
 from fractions import Fraction
 from typing import Any
 
-from exactgam.io import json_text
 from exactgam.problem import Options, Problem
 from exactgam.terms import BaseTerm, Indicators
+from exactgam.values import json_text
 from exactgam.values.columns import holds_text
 from exactgam.values.levels import sorted_levels
 from exactgam.values.schema import Record

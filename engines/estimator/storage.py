@@ -22,10 +22,11 @@ from exactgam.engines.estimator.inference.details import Place, RawCorrection, p
 from exactgam.engines.estimator.inference.significance import FTest, f_test
 from exactgam.engines.predictor import Predictor
 from exactgam.errors import InputError
-from exactgam.io import json_text, safe_write
-from exactgam.io.json_text import Json, jsonable
+from exactgam.io import safe_write
 from exactgam.migration import terms_from_format_1
 from exactgam.problem import Model
+from exactgam.values import json_text
+from exactgam.values.json_text import Json, jsonable
 from exactgam.values.numbers import shown
 from exactgam.values.schema import Record
 

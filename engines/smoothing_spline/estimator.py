@@ -23,8 +23,8 @@ from exactgam.engines.smoothing_spline.search import choose
 from exactgam.engines.smoothing_spline.smoother import Curve, Knots, Smoother
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.errors import InputError
-from exactgam.io.json_text import jsonable
 from exactgam.problem import Options, check_weights
+from exactgam.values.json_text import jsonable
 from exactgam.values.schema import Record
 
 FORMAT = "exactgam-spline/1"

@@ -7,7 +7,7 @@ from typing import Literal
 
 from exactgam.display.document import Block, Document, Heading, Paragraph, Table
 from exactgam.display.notebook import Displayed
-from exactgam.io.json_text import Json, jsonable
+from exactgam.values.json_text import Json, jsonable
 
 FORMAT = "exactgam-verification/2"
 

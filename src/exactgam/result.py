@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 from exactgam.display.document import Document
 from exactgam.display.notebook import Displayed
 from exactgam.display.result_text import Shown, result_document
-from exactgam.io.json_text import Json, jsonable
+from exactgam.values.json_text import Json, jsonable
 from exactgam.values.numbers import Enclosure as Enclosure
 
 if TYPE_CHECKING:

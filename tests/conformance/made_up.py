@@ -1,7 +1,7 @@
 """Runs that are written down rather than run, for the tests of reports and baselines."""
 
-from exactgam.conformance.reports.entries import Entry
-from exactgam.conformance.running.records import FAILING, CheckInfo, Comparison, Finding, Outcome
+from exactgam.conformance.records.entries import Entry
+from exactgam.conformance.records.runs import FAILING, CheckInfo, Comparison, Finding, Outcome
 
 CHECKS = {
     name: CheckInfo(name=name, stage=stage, group=group, summary="`This` must hold.")

@@ -3,9 +3,9 @@
 import pytest
 
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.grading.apply_checks import Examiner
-from exactgam.conformance.grading.batches import batches
 from exactgam.conformance.grading.diagnosis import Suspects
+from exactgam.conformance.running.apply_checks import Examiner
+from exactgam.conformance.running.batches import batches
 from exactgam.conformance.running.campaign import check
 from exactgam.conformance.specs import from_function
 from exactgam.conformance.subjects.subject import FunctionSubject

@@ -1,6 +1,6 @@
 from exactgam import load
-from exactgam.io.json_text import jsonable
 from exactgam.reference import solve
+from exactgam.values.json_text import jsonable
 
 
 def test_every_claim_of_the_gaussian_vectors_is_met_exactly(vectors):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from exactgam.conformance.reports import findings, text
+from exactgam.conformance.records import text
+from exactgam.conformance.reports import findings
 from exactgam.conformance.reports.layout import Layout, Section
 from exactgam.conformance.reports.summary import described
 

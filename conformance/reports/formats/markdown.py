@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from exactgam.conformance.reports import text
+from exactgam.conformance.records import text
+from exactgam.conformance.records.runs import LEVELS
 from exactgam.conformance.reports.findings import Shown
 from exactgam.conformance.reports.layout import Layout, Section
 from exactgam.conformance.reports.summary import Cell, described
 from exactgam.conformance.running.causes import READABLE_ROWS
-from exactgam.conformance.running.records import LEVELS
 from exactgam.errors import printable
 
 _PRINTED_ROWS = 40

@@ -9,12 +9,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from exactgam.conformance.cases.regimes import REGIMES
-from exactgam.conformance.reports import findings, text
+from exactgam.conformance.records import text
+from exactgam.conformance.records.runs import LEVELS
+from exactgam.conformance.reports import findings
 from exactgam.conformance.reports.formats import plots
 from exactgam.conformance.reports.layout import Layout
 from exactgam.conformance.reports.summary import described
 from exactgam.conformance.running.causes import READABLE_ROWS
-from exactgam.conformance.running.records import LEVELS
 
 
 def _as_text(value: Any) -> Any:

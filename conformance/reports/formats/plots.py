@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exactgam.conformance.reports.entries import Entry
+from exactgam.conformance.records.entries import Entry
+from exactgam.conformance.records.runs import Comparison, Outcome
 from exactgam.conformance.reports.findings import Shown, rows
-from exactgam.conformance.running.records import Comparison, Outcome
 
 WIDTH, HEIGHT = 400, 250
 LEFT, RIGHT, TOP, BOTTOM = 58, 386, 10, 208

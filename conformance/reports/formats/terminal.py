@@ -11,11 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.reports import text
+from exactgam.conformance.records import text
+from exactgam.conformance.records.runs import Progress
 from exactgam.conformance.reports.findings import Shown
 from exactgam.conformance.reports.layout import Layout, Section
 from exactgam.conformance.reports.summary import Cell, described
-from exactgam.conformance.running.records import Progress
 from exactgam.conformance.subjects.libraries import LIBRARIES
 from exactgam.conformance.subjects.own_engines import DEVICES
 from exactgam.errors import printable

@@ -6,7 +6,7 @@ from typing import Literal
 
 from exactgam.display.document import Block, Document, Paragraph, Table
 from exactgam.display.notebook import Displayed
-from exactgam.io.json_text import jsonable
+from exactgam.values.json_text import jsonable
 
 FORMAT = "exactgam-audit/1"
 

@@ -26,7 +26,7 @@ def referee(
 ) -> None:
     """Give GCV, UBRE, REML and ML at a problem's λ, with their slopes in log λ."""
     from exactgam import load, reference
-    from exactgam.io.json_text import jsonable
+    from exactgam.values.json_text import jsonable
 
     if nearby and not criterion:
         raise InputError("--nearby needs a --criterion to search downhill on")

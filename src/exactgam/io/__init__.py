@@ -6,6 +6,5 @@ Read in this order:
 - `tables`: a table file as named columns, without its empty rows
 - `parquet_parts`: Parquet data that is read a piece at a time
 - `problem_files`: problems, in JSON or TOML
-- `json_text`: the one writer of JSON
 - `safe_write`: writing a file whole, and never over an input or a person's text
 """

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from exactgam.errors import InputError, LimitError
-from exactgam.io import json_text, safe_write
+from exactgam.io import safe_write
 from exactgam.limits import MAX_EXPONENT, MAX_FILE_BYTES, MAX_NESTING
 from exactgam.migration import FILE_KEYS, FORMAT
 from exactgam.problem import Model, Problem
+from exactgam.values import json_text
 from exactgam.values.columns import rationals
 from exactgam.values.numbers import shown
 from exactgam.values.schema import Record

@@ -4,6 +4,7 @@ Read in this order:
 
 - `numbers`: exact numbers, to and from text
 - `schema`: the base of every record that is read from a file
+- `json_text`: the one writer of JSON
 - `dates`: dates and times as numbers of days
 - `levels`: the levels of a factor, their order, and how a cell is matched to one
 - `cells`: a column from any source (a file, pandas, Polars, Arrow, NumPy, a list) in one form

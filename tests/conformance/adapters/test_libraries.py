@@ -12,7 +12,7 @@ import pytest
 
 from exactgam import Problem
 from exactgam.conformance import own_data
-from exactgam.conformance.grading.apply_checks import Examiner
+from exactgam.conformance.running.apply_checks import Examiner
 from exactgam.conformance.specs import from_command, from_name
 from exactgam.conformance.subjects.libraries import LAUNCHER, LIBRARIES, RLibrary
 from exactgam.conformance.subjects.wire import in_doubles

@@ -12,9 +12,9 @@ from exactgam.conformance.cases.pairs import uncovered
 from exactgam.conformance.cases.regimes import regimes
 from exactgam.conformance.cases.sketch import Sketch, TermSketch
 from exactgam.conformance.checks import CHECKS, chosen
-from exactgam.conformance.grading.apply_checks import Examined, Examiner
-from exactgam.conformance.grading.batches import batches
-from exactgam.conformance.running.records import Outcome
+from exactgam.conformance.records.runs import Outcome
+from exactgam.conformance.running.apply_checks import Examined, Examiner
+from exactgam.conformance.running.batches import batches
 from exactgam.conformance.subjects import own_engines
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.conformance.subjects.subject import FunctionSubject

@@ -6,10 +6,10 @@ from scipy.optimize import minimize_scalar
 
 from exactgam import Problem
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.grading.apply_checks import Examiner
-from exactgam.conformance.grading.batches import batches
 from exactgam.conformance.grading.diagnosis import Suspects, under
 from exactgam.conformance.grading.variants import SIZED, VARIANTS
+from exactgam.conformance.running.apply_checks import Examiner
+from exactgam.conformance.running.batches import batches
 from exactgam.conformance.subjects.subject import FunctionSubject
 from exactgam.conformance.truth import Truth
 from tests.conformance.dense import Dense

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from exactgam import Problem, reference
+from exactgam.conformance.records.runs import Comparison
 from exactgam.conformance.reports import independent
-from exactgam.conformance.running.records import Comparison
 from exactgam.conformance.subjects.wire import wire_problem
 from tests.conformance.made_up import entry, wrong
 

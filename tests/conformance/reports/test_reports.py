@@ -16,8 +16,9 @@ from markdown_it import MarkdownIt
 
 import exactgam
 from exactgam import InputError
-from exactgam.conformance.reports import folder, saved, text
-from exactgam.conformance.reports.entries import Known, Regression, Report
+from exactgam.conformance.records import text
+from exactgam.conformance.records.entries import Known, Regression, Report
+from exactgam.conformance.reports import folder, saved
 from exactgam.conformance.reports.formats import plots, terminal
 from exactgam.conformance.reports.layout import Layout
 from exactgam.conformance.reports.summary import Summary

@@ -9,8 +9,8 @@ from functools import partial
 
 import pytest
 
+from exactgam.conformance.records.runs import Run
 from exactgam.conformance.running.campaign import check, replay
-from exactgam.conformance.running.records import Run
 from exactgam.conformance.running.workers import Workers
 from exactgam.conformance.specs import from_function
 from exactgam.errors import InputError

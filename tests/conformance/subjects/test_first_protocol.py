@@ -11,8 +11,8 @@ from exactgam import Problem, engines
 from exactgam.conformance.cases.generate import build, case_id, draw
 from exactgam.conformance.cases.sketch import menu
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.grading.apply_checks import Examiner
-from exactgam.conformance.grading.batches import batches
+from exactgam.conformance.running.apply_checks import Examiner
+from exactgam.conformance.running.batches import batches
 from exactgam.conformance.subjects.capabilities import Capabilities
 from exactgam.conformance.subjects.subject import FunctionSubject
 from exactgam.conformance.truth import Truth

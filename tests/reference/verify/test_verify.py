@@ -11,10 +11,10 @@ import sympy as sp
 
 import exactgam
 from exactgam import InputError, LimitError, verify
-from exactgam.io.json_text import jsonable
 from exactgam.reference.verify import EXAMPLES
 from exactgam.reference.verify.claims.paths import flatten
 from exactgam.reference.verify.truths.working import Effort, Working
+from exactgam.values.json_text import jsonable
 from tests.reference.problems import WORKED, generate
 
 LOGIT = {

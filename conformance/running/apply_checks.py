@@ -18,7 +18,7 @@ from exactgam.conformance.grading.admissions import admission
 from exactgam.conformance.grading.diagnosis import Suspects
 from exactgam.conformance.grading.grade_reply import Trial
 from exactgam.conformance.grading.grades import Grade, holds
-from exactgam.conformance.running.records import FAILING, Comparison, Diagnosis, Outcome
+from exactgam.conformance.records.runs import FAILING, Comparison, Diagnosis, Outcome
 from exactgam.conformance.subjects.protocol import Reply
 from exactgam.conformance.subjects.subject import Subject
 from exactgam.conformance.truth import SENSITIVITY_FACTOR, TOO_LOOSE

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from glob import escape
 from typing import Final, Literal
 
-from exactgam.conformance.reports.entries import Entry, Known, Regression
-from exactgam.conformance.running import regressions
+from exactgam.conformance.baselines import regressions
+from exactgam.conformance.records.entries import Entry, Known, Regression
 from exactgam.errors import printable
 from exactgam.values.schema import Record
 

@@ -10,8 +10,8 @@ from exactgam.conformance.cases.pairs import Covering, coverings
 from exactgam.conformance.cases.sketch import Menu, menu
 from exactgam.conformance.checks import CHECKS
 from exactgam.conformance.checks.check import Check
-from exactgam.conformance.grading.apply_checks import Examined, Examiner
-from exactgam.conformance.running.records import GRADED, LEVELS, Level
+from exactgam.conformance.records.runs import GRADED, LEVELS, Level
+from exactgam.conformance.running.apply_checks import Examined, Examiner
 from exactgam.conformance.subjects.capabilities import Capabilities
 
 DRAWS_PER_CASE = 5

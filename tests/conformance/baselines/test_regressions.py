@@ -5,11 +5,11 @@ from random import Random
 import pytest
 
 from exactgam import InputError
+from exactgam.conformance.baselines import baseline_files
+from exactgam.conformance.baselines.baseline import Baseline
+from exactgam.conformance.baselines.regressions import compared
+from exactgam.conformance.records.entries import Report
 from exactgam.conformance.reports import saved
-from exactgam.conformance.reports.entries import Report
-from exactgam.conformance.running import baseline_files
-from exactgam.conformance.running.baseline import Baseline
-from exactgam.conformance.running.regressions import compared
 from tests.conformance.made_up import entry, outcome, wrong
 
 SAMPLES = Path(__file__).parents[1] / "samples"

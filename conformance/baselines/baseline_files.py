@@ -6,10 +6,11 @@ from pathlib import Path
 import tomlkit
 from tomlkit.items import AoT, Table
 
-from exactgam.conformance.reports.entries import Known
-from exactgam.conformance.running.baseline import FORMAT, Baseline
+from exactgam.conformance.baselines.baseline import FORMAT, Baseline
+from exactgam.conformance.records.entries import Known
 from exactgam.errors import InputError
-from exactgam.io import json_text, problem_files, safe_write
+from exactgam.io import problem_files, safe_write
+from exactgam.values import json_text
 
 MARKER = "exactgam-baseline/"
 

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from exactgam.conformance.running.records import Outcome, Run
+from exactgam.conformance.records.runs import Outcome, Run
 from exactgam.conformance.specs import library_named
 from exactgam.errors import InputError
 from exactgam.values.schema import Record

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from exactgam.conformance.reports import text
-from exactgam.conformance.reports.entries import Entry, Regression, Report
-from exactgam.conformance.running.records import FAILING, Outcome, Run
+from exactgam.conformance.records import text
+from exactgam.conformance.records.entries import Entry, Regression, Report
+from exactgam.conformance.records.runs import FAILING, Outcome, Run
 
 Passes = Mapping[tuple[str, str], float | None]
 """The digits of each pass, by case and check."""
