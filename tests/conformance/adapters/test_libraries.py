@@ -45,7 +45,7 @@ KNOWN_FAULTS = {
     # These take 0.333 for 1/3 in the penalty, which the harness must then name.
     "smooth.spline": {"third_0.333"},
     "gam": {"third_0.333"},
-    "pygam": {"log_likelihood", "way:second_fit"},
+    "pygam": {"likelihood_sd_over_weight", "way:second_fit"},
     "generalized-additive-models": {"gcv_unweighted"},
     "mgcv-rust": {"standard_errors"},
     "gamlss": {"predicted"},
