@@ -79,8 +79,11 @@ def _margin_bounds(
     # No row crosses a jump: `inputs.encode` keeps each on its own side of every break.
     inexact |= periodic or any(b != float(b) for b in margin.breaks)
     blur = 4 * far * float(rates.max()) if inexact else 0.0
-    if periodic:  # A row may wrap to just beyond an end, and follow the tangent there.
-        blur += blur * blur
+    if periodic:
+        # A row may wrap to four roundings of the period beyond an end, and follow the tangent
+        # there. That errs to second order, but to first where the end is a corner.
+        beyond = 4 * EPSILON * float(table.rates.hi.max())
+        blur += table.degree * blur * blur + (table.degree == 1) * 2 * beyond / DD_EPSILON
     return np.full(table.size, bound), (table.degree + 1) * (8 + blur)
 
 

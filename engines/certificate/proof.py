@@ -15,6 +15,7 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
 from exactgam.engines.certificate import columns, evidence, formulas
+from exactgam.engines.certificate.balls import TINY
 from exactgam.engines.certificate.evidence import FLOOR, SLACK, SUM_ERROR, Peaks, Probe, Totals
 from exactgam.engines.certificate.null_space import least_nullity
 from exactgam.engines.data import passes
@@ -184,7 +185,8 @@ class _Proof:
     def mean_error(self, peaks: Peaks) -> float:
         """The error of the reported means of some rows."""
         near = self.distance * peaks.haste < 0.5
-        return peaks.mean_error + self.distance * peaks.mean_slope if near else math.nan
+        slope = peaks.mean_slope + TINY  # It may have underflowed, and the distance may be huge.
+        return peaks.mean_error + self.distance * slope if near else math.nan
 
     def predicted_error(self, rows: Rows) -> float:
         """The same for new rows."""

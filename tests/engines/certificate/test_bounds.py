@@ -70,6 +70,14 @@ def test_what_is_not_proven_gets_the_reason(given, reason):
     assert reason in certify(fitted(given)[0])
 
 
+@pytest.mark.parametrize("degree", [1, 2])
+def test_the_bounds_hold_at_a_row_that_wraps_to_just_beyond_an_end(degree):
+    knots, x = [0, 2.0**-20, 0.5, 1], [-(2.0**-55), 0, 2.0**-20, 0.25, 0.5, 0.75]
+    term = {"basis": "cyclic_bspline", "x": "x", "degree": degree, "knots": knots}
+    given = problem(term, data={"x": x, "y": [0, 1, 9, 4, 2, 1]}, rows=6, predict={"x": x})
+    assert_certificate_holds(engines.solve(given), reference.solve(given))
+
+
 def test_a_long_double_below_the_range_of_doubles_is_not_taken_for_zero():
     given = problem(LINE, weights="w")
     weights = np.ones(24, np.longdouble)
