@@ -1,4 +1,4 @@
-"""Wall-clock time of each way in, as a new process, at a usual size and at larger ones.
+"""Every command, timed in a new process.
 
     uv run python benchmarks/interfaces.py
 
@@ -16,8 +16,6 @@ from pathlib import Path
 import pandas as pd
 from timing import timed
 from workloads import Workload
-
-from exactgam import GAM
 
 ROOT = Path(__file__).resolve().parents[1]
 HELPER = """from exactgam.conformance.testing import conformance_tests
@@ -68,16 +66,6 @@ def main(folder):
         words = [sys.executable, "-m", *shlex.split(command)]
         run = partial(subprocess.run, words, cwd=folder, check=True, capture_output=True)
         print(f"| {label} | {timed(run, 2)[0]:.2f} |", flush=True)
-    print(
-        "\n| Fit | Plain, s | With a certificate, s | Ratio | Proven bound on the fitted values |"
-    )
-    print("|---|--:|--:|--:|--:|")
-    for work in (Workload(10**3, 3), Workload(10**5, 5), Workload(10**6, 10)):
-        x, y, _ = work.draw()
-        models = [GAM(select="reml", device="cpu", certify=flag) for flag in (False, True)]
-        plain, proven = (timed(partial(m.fit, x, y), 2)[0] for m in models)
-        bound = models[1].certificate_.fitted_error
-        print(f"| {work} | {plain:.3g} | {proven:.3g} | {proven / plain:.1f} | {bound:.1e} |")
 
 
 if __name__ == "__main__":
