@@ -116,7 +116,7 @@ class LowRank(NDArrayOperatorsMixin):
         return matrix
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        return np.array(self._dense, dtype, copy=copy)
+        return np.array(self._dense, dtype) if copy else np.asarray(self._dense, dtype)
 
     def __getitem__(self, index: Any) -> Floats:
         if not (

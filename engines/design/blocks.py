@@ -172,7 +172,7 @@ class Block:
         """Leave out an unpenalised coordinate that the constant has a large share of."""
         constant = kronecker([spectrum.constant for spectrum in self.spectra])
         if copy.change is not None:
-            constant = to_double(np.linalg.lstsq(copy.change.hi, constant)[0])
+            constant = to_double(np.linalg.lstsq(copy.change.hi, constant, rcond=None)[0])
         free = ~copy.values[[bool(lam) for lam in lambdas]].any(axis=0)
         copy.kept[np.argmax(abs(constant) * free)] = False
 

@@ -77,7 +77,9 @@ class Spectrum:
         """The function 1 in these coordinates."""
         ones = constant_of(self.basis).hi
         return (
-            ones if self.vectors is None else to_double(np.linalg.lstsq(self.vectors.hi, ones)[0])
+            ones
+            if self.vectors is None
+            else to_double(np.linalg.lstsq(self.vectors.hi, ones, rcond=None)[0])
         )
 
 

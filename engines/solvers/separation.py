@@ -76,7 +76,7 @@ def check(objective: Objective, step: Numbers, penalty: Floats) -> None:
     sizes = np.sqrt(objective.first.magnitudes[free])
     scaled = sizes[:, None] * null.hi
     lengths = np.linalg.norm(scaled, axis=0) + 1e-300
-    mix = np.linalg.lstsq(scaled / lengths, sizes * to_double(step)[free])[0] / lengths
+    mix = np.linalg.lstsq(scaled / lengths, sizes * to_double(step)[free], rcond=None)[0] / lengths
     direction = to_double_double(np.eye(len(free))[:, free]) @ (null @ mix)
     shapes = objective.coordinates.inequalities
     if ((shapes @ direction).hi < -1e-12 * (abs(shapes.hi) @ abs(direction.hi))).any():

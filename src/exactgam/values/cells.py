@@ -260,10 +260,11 @@ def _numpy(array: pa.ChunkedArray) -> Any:
     """An Arrow column of numbers as NumPy's. Arrow's own way takes the time to import pandas."""
     import numpy as np
 
-    plain = array.num_chunks and not array.null_count and str(array.type) != "bool"
+    plain = len(array) and not array.null_count and str(array.type) != "bool"
     if not plain:
         return array.to_numpy()
-    parts = [chunk.to_tensor().to_numpy() for chunk in array.chunks]
+    dtype, chunks = array.type.to_pandas_dtype(), filter(len, array.chunks)
+    parts = [np.frombuffer(c.buffers()[1], dtype, c.offset + len(c))[c.offset :] for c in chunks]
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 

@@ -65,7 +65,8 @@ def record(
             )
             columns.append(effects.term_design(fitted, j, table) @ to_raw)
             lengths = np.linalg.norm(to_raw, axis=0)
-            theta.append(np.linalg.lstsq(to_raw / lengths, raw[layout.columns[j]])[0] / lengths)
+            scaled = np.linalg.lstsq(to_raw / lengths, raw[layout.columns[j]], rcond=None)[0]
+            theta.append(scaled / lengths)
     choice = fitted.statistics.choice
     judged = choice and not (choice.df or choice.targets) and choice.criterion in _CRITERIA
     penalties = []
