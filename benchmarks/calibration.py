@@ -1,7 +1,8 @@
-"""Test the tester: python benchmarks/calibration.py [wrong] [dense] [precise] [--cases N]
+"""Test the tester: python benchmarks/calibration.py [wrong] [dense] [precise] [cpu] [--cases N]
 
 Every wrong implementation must be caught by the default profile on three seeds. The correct ones
-must get no `wrong`, and under 5% of their cases may be `undecided`. Exits with 1 if not.
+must get no `wrong` at any level, and under 5% of their cases may be `undecided`. Exits with 1 if
+not.
 """
 
 import argparse
@@ -21,10 +22,15 @@ from tests.conformance import (
     precise,
 )
 from tests.conformance.dense import Dense
-from tests.conformance.spoilt import WRONG
+from tests.conformance.spoilt import WRONG, shows_a_fault
 
 SEEDS = (0, 1, 2)
-CORRECT = {"dense": Dense.adapter(), "precise": precise.fit}
+CORRECT = {
+    "dense": lambda: from_function(Dense.adapter(), isolate=False),
+    "precise": lambda: from_function(precise.fit, isolate=False),
+    "cpu": lambda: "cpu",
+}
+HEADS = "Implementation", "Digits", "Level", "Seeds", "Graded", "Wrong", "Refused", "Undecided"
 
 
 def stop_at_a_failure(progress):
@@ -40,7 +46,7 @@ def catcher(implementation, seed):
     subject = from_function(implementation.adapter(), isolate=False)
     for checks in ([WRONG[implementation][0]], None):
         run = check(subject, seed=seed, checks=checks, progress=stop_at_a_failure)
-        if wrong := [outcome.check for outcome in run.outcomes if outcome.verdict == "wrong"]:
+        if wrong := [outcome.check for outcome in run.outcomes if shows_a_fault(outcome)]:
             return wrong[0]
     return None
 
@@ -58,50 +64,41 @@ def all_are_caught():
     return caught == len(WRONG)
 
 
-def is_never_wrong(name, least):
-    """Prints the totals so far after each seed's default profile."""
-    heads = (
-        "Digits | Graded cases | Everyday, hard, extreme | Wrong or crashed | Refused | Undecided"
-    )
-    print(f"| {name}: seeds | {heads} |")
-    print("|---" * 7 + "|")
-    subject, verdicts, levels = from_function(CORRECT[name], isolate=False), {}, {}
+def is_never_wrong(name, level, least):
+    """Poses the cases of one level, on one seed after another, until enough are graded."""
+    subject, verdicts = CORRECT[name](), {}
     for seed in count():
-        run = check(subject, seed=seed)
+        run = check(subject, seed=seed, level=level)
         if run.interrupted:
             sys.exit(130)
         for outcome in run.outcomes:
-            verdicts.setdefault(outcome.case, set()).add(outcome.verdict)
-            if outcome.verdict in GRADED:
-                levels[outcome.case] = outcome.level
+            if outcome.level == level:
+                verdicts.setdefault(outcome.case, set()).add(outcome.verdict)
         for finding in run.findings:
-            print(
-                f"{name}, seed {seed}: {finding.id} on {json.dumps(finding.problem)}",
-                file=sys.stderr,
-            )
-        graded = sum(bool(given & GRADED) for given in verdicts.values())
-        cases = Counter(verdict for given in verdicts.values() for verdict in given)
-        failed, undecided = cases["wrong"] + cases["crashed"], cases["undecided"] / len(verdicts)
-        shares = ", ".join(str(list(levels.values()).count(level)) for level in LEVELS)
-        cells = (seed + 1, run.digits, graded, shares, failed, cases["refused"], f"{undecided:.2%}")
-        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-        if graded >= least:
+            problem = json.dumps(finding.problem)
+            print(f"{name}, {level}, seed {seed}: {finding.id} on {problem}", file=sys.stderr)
+        if (graded := sum(bool(given & GRADED) for given in verdicts.values())) >= least:
             break
-    print()
+    cases = Counter(verdict for given in verdicts.values() for verdict in given)
+    failed, undecided = cases["wrong"] + cases["crashed"], cases["undecided"] / len(verdicts)
+    cells = name, run.digits, level, seed + 1, graded, failed, cases["refused"], f"{undecided:.2%}"
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
     return not failed and undecided < 0.05
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="wrong, dense or precise; all by default")
-    parser.add_argument("--cases", type=int, default=10_000)
+    parser.add_argument("parts", nargs="*", help=f"wrong, {', '.join(CORRECT)}; all by default")
+    parser.add_argument("--cases", type=int, default=10_000, help="at each level")
+    parser.add_argument("--levels", nargs="+", choices=LEVELS, default=LEVELS)
     arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - {"wrong", *CORRECT}:
+    parts = arguments.parts or ["wrong", *CORRECT]
+    if unknown := set(parts) - {"wrong", *CORRECT}:
         parser.error(f"unknown part {unknown.pop()!r}")
-    held = [
-        all_are_caught() if part == "wrong" else is_never_wrong(part, arguments.cases)
-        for part in arguments.parts or ("wrong", *CORRECT)
-    ]
+    held = [all_are_caught()] if "wrong" in parts else []
+    if names := [name for name in CORRECT if name in parts]:
+        print(f"| {' | '.join(HEADS)} |\n{'|---' * len(HEADS)}|")
+        held += [is_never_wrong(n, at, arguments.cases) for n in names for at in arguments.levels]
     sys.exit(0 if all(held) else 1)
 
 

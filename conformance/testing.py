@@ -2,26 +2,42 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import PurePath
 from typing import Unpack
 
 from exactgam.conformance import api, specs
-from exactgam.conformance.checks import chosen
-from exactgam.conformance.records.runs import LEVELS
+from exactgam.conformance.checks import CHECKS, chosen
+from exactgam.conformance.grading.diagnosis import Suspects
+from exactgam.conformance.records.runs import GRADED, LEVELS
 from exactgam.conformance.reports.formats import junit
 from exactgam.conformance.reports.layout import Layout
+from exactgam.conformance.running.apply_checks import Examiner
 from exactgam.conformance.running.batches import batches
+from exactgam.conformance.running.campaign import DEFAULT_DIGITS
 from exactgam.errors import ExactgamError, InputError
 
 
 def _posed(subject: specs.Named, options: api.CheckOptions) -> list[str]:
-    """The checks that have cases for a subject, going by its description."""
+    """The checks that have cases for a subject, less those that grade a key it does not return.
+
+    One case of each check that grades a key is tried, to see which keys the replies hold.
+    """
     named = isinstance(subject, str) and specs.from_name(subject, options.get("python"))
-    with (named or specs.as_spec(subject)).open() as opened:
-        can = opened.describe().capabilities
     levels = [name for name in LEVELS if options.get("level") in (None, name)]
-    return list(dict.fromkeys(batch.check for batch in batches(chosen(None), can, 1, 0, 0, levels)))
+    with (named or specs.as_spec(subject)).open(options.get("timeout", specs.TIMEOUT)) as opened:
+        work = batches(chosen(None), opened.describe().capabilities, 1, 0, 0, levels)
+        posed = {batch.check: batch for batch in reversed(list(work))}
+        examiner = Examiner(opened, DEFAULT_DIGITS, Suspects(exhaustive=False))
+        tried, judged = set(), set()
+        for name in (name for name in posed if CHECKS[name].judge):
+            outcomes = replace(posed[name], cases=1)(examiner).outcomes
+            if any(outcome.verdict == "timeout" for outcome in outcomes):
+                break
+            judged |= {outcome.check for outcome in outcomes}
+            tried |= {name} if any(outcome.verdict in GRADED for outcome in outcomes) else set()
+    return [name for name in CHECKS if name in posed and name not in tried - judged]
 
 
 def conformance_tests(
@@ -35,7 +51,7 @@ def conformance_tests(
     The arguments are those of `exactgam.check`, which runs once, for the first item that needs it.
     A check with known failures is an xfail and an ungraded one a skip. The item `run` fails if the
     adapter is broken, too little was graded, or a baseline's entry is stale. Unless `checks` names
-    them, checks that have no case for the subject's capabilities get no item.
+    them, checks that have nothing to grade in the subject's replies get no item.
 
     >>> test_conformance = conformance_tests("cpu", checks=["edf.total"], profile="quick")
     >>> callable(test_conformance)
@@ -64,7 +80,7 @@ def conformance_tests(
             raise KeyboardInterrupt
         (section,) = Layout(report, PurePath(out or "")).sections
         items = {item.name: item for item in junit.items(section, commands=out is not None)}
-        # A fit can fail in a check that was not chosen, and no other item would show it.
+        # A check that has no item can still fail, and nothing else would show it.
         unseen = [i for i in items.values() if i.state == "fail" and i.name not in names]
         if unseen:
             detail = "\n\n".join(f"{item.name}: {item.message}\n{item.detail}" for item in unseen)

@@ -50,8 +50,9 @@ class Request:
 class Spoilt:
     """`fault` alters a request, or returns a reply of its own."""
 
-    def __init__(self, fault, name, capabilities):
-        self.fault, self.__name__, self.capabilities = fault, name, capabilities
+    def __init__(self, fault, name, strict, capabilities):
+        self.fault, self.__name__ = fault, name
+        self.strict, self.capabilities = strict, capabilities
 
     def adapter(self):
         def fit(problem, options=None):
@@ -60,15 +61,21 @@ class Spoilt:
 
         can = own_engines.capabilities() | self.capabilities
         fit.description = {"name": self.__name__, "version": "1", "capabilities": can}
+        fit.description["strict"] = self.strict
         return fit
 
 
-def caught_by(check, diagnosis=None, name=None, **capabilities):
+def caught_by(check, diagnosis=None, name=None, strict=False, **capabilities):
     def register(fault):
-        WRONG[Spoilt(fault, name or fault.__name__, capabilities)] = check, diagnosis
+        WRONG[Spoilt(fault, name or fault.__name__, strict, capabilities)] = check, diagnosis
         return fault
 
     return register
+
+
+def shows_a_fault(outcome):
+    """A crash does not count: it would be a fault in the spoiling, and not the one planted."""
+    return outcome.failed and outcome.verdict in ("wrong", "refused")
 
 
 def changed(request, key, change):
@@ -420,7 +427,20 @@ def witness_is_squared(request):
     return changed(request, "witness", lambda value: value**2)
 
 
+@caught_by("uniqueness.nulls", strict=True)
+def undetermined_components_are_zero(request):
+    reply = request.solve()
+    if parts := reply.get("components"):
+        reply["components"] = [[v or 0.0 for v in part or [0.0] * request.rows] for part in parts]
+    return reply
+
+
 # Outputs.
+
+
+@caught_by("solve.extra_calls", strict=True)
+def edf_raises(request):
+    return request.solve() | {"edf": None, "errors": {"edf": "singular matrix"}}
 
 
 @caught_by("solve.other_ways")

@@ -245,3 +245,10 @@ def test_the_pytest_helper_gives_an_item_for_each_check():
     message = failed["test_wrong[edf.total]"]
     problem, _ = json.JSONDecoder().raw_decode(message[message.index("{") :])
     assert exactgam.load(problem).rows <= 5
+
+
+def test_the_pytest_helper_gives_no_item_for_a_key_that_is_never_returned():
+    (mark,) = exactgam.conformance_tests(lines.right).pytestmark
+    names = set(mark.args[1])
+    assert {"run", "solve.ties", "edf.total"} <= names
+    assert not {"edf.terms", "covariance.scale", "certificates.sound", "uniqueness.verdict"} & names

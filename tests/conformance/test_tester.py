@@ -13,13 +13,11 @@ from tests.conformance import precise
 from tests.conformance.backfitter import Backfitter
 from tests.conformance.dense import Dense
 from tests.conformance.own_basis import OwnBasis
-from tests.conformance.spoilt import WRONG
+from tests.conformance.spoilt import WRONG, shows_a_fault
 
 
 def test_every_check_has_an_implementation_that_fails_it():
-    # These two give no `wrong` to a lenient subject, and have their tests in `grading/`.
-    others = {"solve.extra_calls", "uniqueness.nulls"}
-    assert {name for name, _ in WRONG.values()} | others == set(CHECKS)
+    assert {name for name, _ in WRONG.values()} == set(CHECKS)
 
 
 @pytest.mark.parametrize("implementation", WRONG, ids=lambda one: one.__name__)
@@ -29,7 +27,7 @@ def test_a_wrong_implementation_is_caught_by_the_default_cases_of_its_check(impl
     examiner = Examiner(FunctionSubject(implementation.adapter()), 6, suspects)
     for batch in batches([CHECKS[name]], examiner.subject.describe().capabilities, 1.0, 0, 0):
         examined = batch(examiner).concerning([name])
-        if any(outcome.verdict == "wrong" for outcome in examined.outcomes):
+        if any(map(shows_a_fault, examined.outcomes)):
             assert diagnosis is None or diagnosis in examined.diagnosed
             return
     pytest.fail("no case was wrong")
