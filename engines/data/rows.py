@@ -51,13 +51,18 @@ class MappedColumns:
 
 
 class Chunk:
-    """Some rows on a device, and products with their raw design B."""
+    """Some rows on a device, and products with their raw design B.
+
+    `first` is the number of its first row in the whole table, of which `columns` may leave out some
+    `earlier` rows.
+    """
 
     def __init__(
         self, device: devices.Device, columns: Encoded, begin: int, end: int,
-        mapped: "MappedColumns | None" = None,
+        mapped: "MappedColumns | None" = None, earlier: int = 0,
     ) -> None:  # fmt: skip
         self.device, self.xp, self.size = device, device.xp, end - begin
+        self.first = earlier + begin
         self._columns, self._rows = columns, slice(begin, end)
         self._mapped = mapped
         self._stacked: dict[tuple[Key, ...], tuple[OnDevice, OnDevice]] = {}
@@ -139,6 +144,9 @@ class Rows(Protocol):
 class TableRows:
     """Rows held in this process, on the host or on the device."""
 
+    earlier = 0
+    """If these rows are a partition, how many come before them."""
+
     def __init__(
         self,
         columns: Encoded,
@@ -155,7 +163,9 @@ class TableRows:
         count = -(-(end - begin) // self.device.chunk_rows(plan))
         for i in range(count):
             ends = begin + (end - begin) * i // count, begin + (end - begin) * (i + 1) // count
-            chunk = self._kept.get(ends) or Chunk(self.device, self.columns, *ends, self._mapped)
+            chunk = self._kept.get(ends) or Chunk(
+                self.device, self.columns, *ends, self._mapped, self.earlier
+            )
             if 8 * self.size * len(self.columns) <= _KEPT_BYTES:
                 self._kept[ends] = chunk
             yield chunk

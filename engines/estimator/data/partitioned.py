@@ -21,7 +21,7 @@ from exactgam.engines.data.dask_rows import (
     opened,
     rows_in,
 )
-from exactgam.engines.data.rows import Rows
+from exactgam.engines.data.rows import Rows, TableRows
 from exactgam.engines.estimator.data import merging, survey
 from exactgam.engines.estimator.data.table import Table, table_of
 from exactgam.errors import InputError, moved
@@ -153,7 +153,10 @@ def _rows(
         )
     with np.errstate(all="ignore"):
         columns = {name: recipe.follow(sources) for name, recipe in recipes.items()}
-    return view(Table(columns, size).on(device, 0, threads=1))
+    viewed = view(Table(columns, size).on(device, 0, threads=1))
+    if isinstance(viewed, TableRows):
+        viewed.earlier = first
+    return viewed
 
 
 class _Summarised(NamedTuple):
