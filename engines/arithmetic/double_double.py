@@ -15,7 +15,7 @@ from exactgam.engines.arithmetic.simd import two_sum
 from exactgam.errors import LimitError
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class DoubleDouble:
     """The array hi + lo. Operators take float arrays as well, and broadcast as NumPy does.
 

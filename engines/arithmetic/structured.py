@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from exactgam.engines.arithmetic import memory
+from exactgam.engines.arithmetic import dense, memory
 from exactgam.engines.arithmetic.arrays import Floats, Integers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
@@ -149,7 +149,9 @@ class LowRank(NDArrayOperatorsMixin):
 def paired(weights: Floats, a: Floats | LowRank, b: Floats | LowRank) -> Floats:
     """W·(A ∘ B)·Wᵀ, where ∘ multiplies entry by entry."""
     if not (isinstance(a, LowRank) and isinstance(b, LowRank)):
-        return weights @ np.multiply(a, b) @ weights.T
+        product = np.zeros(weights.shape)
+        dense.weighted_products(weights, np.ascontiguousarray(a), np.ascontiguousarray(b), product)
+        return product.dot(weights.T)
 
     def inner(x: Floats, y: Floats) -> Floats:
         return np.array([((x[w > 0].T * w[w > 0]) @ y[w > 0]).ravel() for w in weights])

@@ -15,7 +15,7 @@ from typing import cast
 import numpy as np
 from scipy.linalg import lapack
 
-from exactgam.engines.arithmetic import double_double_kernels
+from exactgam.engines.arithmetic import dense, double_double_kernels
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Integers, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
@@ -100,7 +100,6 @@ class System:
 
     penalty: Floats
     root: Numbers
-    shrinkage: Floats
     log_determinant: float
     rank: int
     data_rank: int
@@ -129,6 +128,10 @@ class System:
         return rows - self.data_rank + self.slack
 
     @cached_property
+    def shrinkage(self) -> Floats:
+        return np.sqrt(self.penalty)[:, None] * to_double(self.root)
+
+    @cached_property
     def shrunk(self) -> Floats:
         """A = √D·H⁻¹·√D. The EDF of coordinate i is 1 − Aᵢᵢ."""
         return self.shrinkage @ self.shrinkage.T
@@ -140,42 +143,30 @@ class System:
         return np.asarray(np.einsum("ij,ij->i", root, root))
 
 
-def _inverse_factor(h: Floats) -> tuple[Floats, float]:
-    """K = R⁻¹ for H = RᵀR, and log det H. Overwrites H."""
-    if not len(h):
-        return h, 0.0
-    factor, failed = lapack.dpotrf(h.T, overwrite_a=True)
-    if failed:
-        raise np.linalg.LinAlgError
-    log_determinant = 2 * float(np.log(factor.diagonal()).sum())
-    return lapack.dtrtri(factor, overwrite_c=True)[0], log_determinant
-
-
 class Cholesky(System):
     """In doubles. `error` estimates that of H⁻¹, from H's condition, scaled by its roundings."""
 
     def __init__(self, quadratic: Quadratic, penalty: Floats) -> None:
-        h = to_double(quadratic.gram).copy()
-        h.flat[:: len(h) + 1] += penalty
-        self._set(penalty, *_inverse_factor(h))
-        scaled = (quadratic.magnitudes + penalty) * self.sensitivity
-        self.error = EPSILON * math.sqrt(scaled @ scaled)
-
-    def _set(self, penalty: Floats, root: Numbers, log_determinant: float) -> None:
         self.penalty, self.rank, self.data_rank = penalty, len(penalty), len(penalty)
-        self.root, self.log_determinant = root, log_determinant
-        self.shrinkage = np.sqrt(penalty)[:, None] * to_double(root)
-        self.slack = float(penalty @ self.sensitivity)
+        self.root = self._root = dense.inverse_factor(to_double(quadratic.gram), penalty)
+        self.sensitivity = np.zeros(len(penalty))
+        self.log_determinant = dense.measure(self._root.T, self.sensitivity)
+        self.slack = float(penalty.dot(self.sensitivity))
+        scaled = (quadratic.magnitudes + penalty) * self.sensitivity
+        self.error = EPSILON * math.sqrt(scaled.dot(scaled))
+
+    @cached_property
+    def shrunk(self) -> Floats:
+        return dense.scaled_square(self._root, self.penalty)
 
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
-        q, root = quadratic, self.root
-        # Solving for θ and not for the step keeps a coordinate small when its λ has just grown.
-        theta = root @ (q.target @ root)
-        theta += root @ ((q.score + q.gram @ (q.origin - theta) - self.penalty * theta) @ root)
-        return theta, max(q.at(theta), 0.0)
+        q, theta = quadratic, np.zeros(self.rank)
+        gram, score, origin = map(np.ascontiguousarray, map(to_double, (q.gram, q.score, q.origin)))
+        change = dense.minimise(self._root.T, gram, self.penalty, score, origin, theta)
+        return theta, max(q.deviance + change, 0.0)
 
 
-class PreciseCholesky(Cholesky):
+class PreciseCholesky(System):
     """In double-double. `error` is a bound, sharp enough to tell whether it is within `limit`."""
 
     def __init__(self, quadratic: Quadratic, penalty: Floats, limit: float) -> None:
@@ -190,7 +181,9 @@ class PreciseCholesky(Cholesky):
         factor = cholesky(h)
         root = invert_upper(factor)
         root[order] = root.map(np.copy)
-        self._set(penalty, root, 2 * float(np.log(factor.hi.diagonal()).sum()))
+        self.penalty, self.rank, self.data_rank = penalty, len(penalty), len(penalty)
+        self.root, self.log_determinant = root, 2 * float(np.log(factor.hi.diagonal()).sum())
+        self.slack = float(penalty.dot(self.sensitivity))
         self.error = quadratic.sums.factorisation_error(root, quadratic.magnitudes + penalty, limit)
 
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
@@ -277,11 +270,10 @@ class Revealing(System):
         inverse = lapack.dtrtri(self._upper.hi, unitdiag=True)[0] if self.rank else self._upper.hi
         self._rough = np.sqrt(self._weights)[:, None] * inverse
         try:
-            self._root, self.log_determinant = _inverse_factor(
-                np.diag(self._pivots.hi) + self._rough.T @ self._rough
-            )
+            self._root = dense.inverse_factor(self._rough.T @ self._rough, self._pivots.hi)
         except np.linalg.LinAlgError:
             raise Failure("rank_failed", "the design is too ill-conditioned to resolve") from None
+        self.log_determinant = -2 * float(np.log(self._root.diagonal()).sum())
         shrinkage = self._rough @ self._root
         self.shrinkage = self._scatter(shrinkage).hi
         self.slack = float((self._root[:rank] * (self._rough.T[:rank] @ shrinkage)).sum())

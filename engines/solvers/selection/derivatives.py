@@ -11,6 +11,7 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.simd import kernel
 from exactgam.engines.arithmetic.structured import Bordered, paired, row_squares
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
@@ -158,8 +159,8 @@ class Point:
     def penalised(self) -> Jet:
         """In τ this has only what comes from the move of θ. `scale.Profile` adds the rest."""
         solution = self.solution
-        total = solution.deviance + solution.penalty
-        jet = Jet.in_logs(total, self.pull @ self.v, -2 * self.pull @ self.drift.T)
+        total = solution.deviance + float(self.v.dot(self.v))
+        jet = Jet.in_logs(total, self.pull.dot(self.v), -2.0 * self.pull.dot(self.drift.T))
         if not self.neighbours:
             return jet
         z = self.whitened(score := self.trace_gradient[2])
@@ -169,11 +170,10 @@ class Point:
     @property
     def determinants(self) -> Jet:
         system, shares = self.integrated, self.shares
-        a, weights = system.shrunk, system.penalty[system.penalty > 0]
-        value = system.log_determinant - float(np.log(weights).sum())
-        jet = Jet.in_logs(
-            value, shares @ (a.diagonal() - 1), shares @ shares.T - paired(shares, a, a)
-        )
+        a, gradient = system.shrunk, np.zeros(len(shares))
+        hessian = paired(shares, a, a)
+        logs = _determinants(system.penalty, shares, a.diagonal().copy(), gradient, hessian)
+        jet = Jet(system.log_determinant - logs, gradient, hessian)
         if not self.exact:
             return jet
         moved, *in_tau = self.trace_gradient
@@ -185,6 +185,36 @@ class Point:
         )
 
 
-def shares_of(penalties: Floats, total: Floats) -> Floats:
-    """Each row of `penalties`, which are weighted by their λ, as a part of the whole penalty."""
-    return penalties / np.where(total > 0, total, 1.0)
+@kernel
+def _determinants(
+    penalty: Floats, shares: Floats, diagonal: Floats, gradient: Floats, hessian: Floats
+) -> float:
+    """log pdet D, and the derivatives of log det H − log pdet D, given the `diagonal` of A.
+
+    With the shares W, the gradient is W·(diag A − 1). `hessian` enters as W·(A ∘ A)·Wᵀ, and becomes
+    WWᵀ less that, with the gradient added to its diagonal.
+    """
+    count, logs, overlaps = len(shares), 0.0, np.zeros(hessian.shape)
+    for k in range(count):
+        for i in range(len(penalty)):
+            gradient[k] += shares[k, i] * (diagonal[i] - 1)
+            for j in range(count if shares[k, i] else 0):
+                overlaps[k, j] += shares[k, i] * shares[j, i]
+        for j in range(count):
+            hessian[k, j] = (overlaps[k, j] - hessian[k, j]) + gradient[k] * (j == k)
+    for i in range(len(penalty)):
+        logs += math.log(penalty[i]) if penalty[i] > 0 else 0.0
+    return logs
+
+
+@kernel
+def _divide(lambdas: Floats, penalties: Floats, total: Floats, shares: Floats) -> None:
+    for k in range(len(penalties)):
+        for i in range(len(total)):
+            shares[k, i] = lambdas[k] * penalties[k, i] / (total[i] if total[i] > 0 else 1.0)
+
+
+def shares_of(lambdas: Floats, penalties: Floats, total: Floats) -> Floats:
+    """Each row of `penalties`, weighted by its λ, as a part of the whole penalty."""
+    _divide(lambdas, penalties, total, shares := np.empty(penalties.shape))
+    return shares

@@ -6,6 +6,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.simd import kernel
 
 
 class Jet:
@@ -25,8 +26,13 @@ class Jet:
     @classmethod
     def in_logs(cls, value: float, gradient: Floats, cross: Floats) -> Self:
         """A function of λ = exp ρ has its gradient in ρ on its Hessian's diagonal, plus `cross`."""
-        cross.flat[:: len(gradient) + 1] += gradient
+        cross = np.ascontiguousarray(cross)
+        cross.ravel()[:: len(gradient) + 1] += gradient
         return cls(value, gradient, cross)
+
+    @property
+    def finite(self) -> bool:
+        return math.isfinite(self.value + sum(self.hessian.ravel().tolist()))
 
     def __add__(self, other: "Jet | float") -> "Jet":
         if not isinstance(other, Jet):
@@ -59,6 +65,16 @@ def log(x: Number, factor: float = 1.0) -> Number:
         return factor * np.log(x)
     if not x.value > 0:
         return x * math.nan
-    slope, share = x.gradient / x.value, factor / x.value
-    gradient = factor * slope
-    return Jet(factor * math.log(x.value), gradient, share * x.hessian - gradient[:, None] * slope)
+    gradient, hessian = np.empty(x.gradient.shape), np.empty(x.hessian.shape)
+    _log(float(x.value), x.gradient, x.hessian, float(factor), gradient, hessian)
+    return Jet(factor * math.log(x.value), gradient, hessian)
+
+
+@kernel
+def _log(
+    value: float, first: Floats, second: Floats, factor: float, gradient: Floats, hessian: Floats
+) -> None:
+    for i in range(len(first)):
+        gradient[i] = factor * (first[i] / value)
+        for j in range(len(first)):
+            hessian[i, j] = factor * (second[i, j] / value) - gradient[i] * (first[j] / value)

@@ -1,14 +1,16 @@
 """Look along the whole range of each λ for a deeper basin, and descend into those that show."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np
-from scipy.linalg import lapack
 
+from exactgam.engines.arithmetic import dense
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.simd import kernel
 from exactgam.engines.arithmetic.structured import LowRank
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection.approach import approach
@@ -23,31 +25,53 @@ _ROUGH = ((-3, 12), (-6, 4), (-12, 4), (-24, 1))
 """Further starts: a shift of every ρ, and the most rows to a coefficient at which it is tried."""
 
 
+@kernel
+def _along(
+    a: Floats, restricted: Floats, v: Floats, shares: Floats, factors: Floats, out: Floats
+) -> None:
+    """For 1 and then each factor: the fall of the penalised deviance, and the determinants' rise.
+
+    `a` holds the eigenvalues of the penalty's block of A, and `restricted` those that ML takes.
+    """
+    for i in range(len(factors)):
+        grown, fall, logs, ratio = factors[i] - 1, 0.0, 0.0, 1.0
+        for j in range(len(a)):
+            fall -= grown * v[j] * v[j] / (1 + grown * min(max(a[j], 0.0), 1.0))
+            ratio *= (1 + grown * min(max(restricted[j], 0.0), 1.0)) / (1 + grown * shares[j])
+            if not 1e-100 < ratio < 1e100:
+                logs, ratio = logs + math.log(ratio), 1.0
+        out[0, i + 1], out[1, i + 1] = fall, logs + math.log(ratio)
+
+
+def _less(total: float, fall: Floats) -> Floats:
+    """A difference, or NaN where it has cancelled."""
+    rest = total - fall
+    rest[rest <= 1e-6 * total] = np.nan
+    return rest
+
+
 def rise(point: Point, score: Score, k: int, factors: Floats) -> Floats:
     """How much the criterion of a point's working model rises if λₖ is multiplied by each factor.
 
     H changes on one penalty's coordinates only, so one small eigendecomposition serves them all.
     The rise is infinite where a difference has cancelled.
     """
-    solution, own = point.solution, point.shares[k] > 0
-    root, grown = np.sqrt(point.shares[k, own]), np.append(1.0, factors)[:, None] - 1
-    columns = point.a[:, own] * root
-    a, vectors, _ = lapack.dsyevd(columns[own] * root[:, None])
-    v, growth = (root * point.v[own]) @ vectors, 1 + grown * np.minimum(np.maximum(a, 0), 1)
-    s, unused = -grown / growth, np.zeros(0)
-
-    def less(total: float, fall: Floats) -> Floats:
-        return np.where(fall < total * (1 - 1e-6), total - fall, np.nan)
-
+    solution, (own,), unused = point.solution, point.shares[k].nonzero(), np.zeros(0)
+    root = np.sqrt(shares := point.shares[k].take(own))
+    columns, scales = point.a[:, own], root[:, None] * root
+    a, vectors = dense.eigen(columns.take(own, 0) * scales)
+    v = vectors.dot(root * point.v.take(own))
     if score.marginal:
+        restricted, parts = a, np.zeros((2, len(factors) + 1))
         if point.integrated is not solution.system:
-            a = np.linalg.eigvalsh(point.integrated.shrunk[own][:, own] * root * root[:, None])
-            growth = 1 + grown * np.minimum(np.maximum(a, 0), 1)
-        penalised = less(solution.deviance + solution.penalty + score.floor, s @ v**2)
-        determinants = np.log(growth / (1 + grown * root**2)).sum(axis=1)
-        values = score(Sums(unused, unused, penalised, determinants, point.nullity))
+            restricted = np.linalg.eigvalsh(point.integrated.shrunk[own][:, own] * scales)
+        _along(a, restricted, v, shares, factors, parts)
+        penalised = _less(solution.deviance + float(point.v.dot(point.v)) + score.floor, parts[0])
+        values = score(Sums(unused, unused, penalised, parts[1], point.nullity))
     else:
-        w, moves = columns @ vectors, s * v
+        grown = np.append(1.0, factors)[:, None] - 1
+        s = -grown / (1 + grown * np.minimum(np.maximum(a, 0), 1))
+        w, moves = columns.dot((vectors * root).T), s * v
         left = np.diag(a) - w.T @ w
         better = ((2 * point.v @ w - moves @ left) * moves).sum(axis=1)
         deviance, spent = solution.deviance + score.floor, s @ left.diagonal()
@@ -55,9 +79,8 @@ def rise(point: Point, score: Score, k: int, factors: Floats) -> Floats:
         if score.name == "ubre":  # It takes no logarithm, so it needs no relative accuracy.
             values = score(Sums(-better, -spent, unused, unused, 0))
         else:
-            values = score(Sums(less(deviance, better), less(df, spent), unused, unused, 0))
-    rises = values[1:] - values[0]
-    return np.where(np.isnan(rises), np.inf, rises)
+            values = score(Sums(_less(deviance, better), _less(df, spent), unused, unused, 0))
+    return np.fmin(values[1:] - values[0], np.inf)  # This takes infinity in place of NaN.
 
 
 def _moved(x: Floats, k: int, value: float) -> Floats:
@@ -73,8 +96,6 @@ def _landmarks(
     A move of the other λ may turn such a slope into a basin.
     """
     floors, slopes, start = [], [], int(np.searchsorted(grid, best))
-    if heights.min(initial=np.inf, where=abs(grid - best) > 2) > _HOPE:
-        return [], []
     for side in (np.arange(start, len(grid)), np.arange(start)[::-1]):
         places, own = grid[side], heights[side]
         (beyond,) = (np.maximum.accumulate(own) > own + 0.02).nonzero()
@@ -203,14 +224,16 @@ class _Surroundings:
         """Points from which a descent may end lower, the likeliest first."""
         search, x, count = self.search, self.best.x, len(self.search.penalties)
         probes, plenty = [], search.objective.n > 15 * self.size
-        for k in range(count):
-            if not (line := self.line(k)):
-                continue
+        for k, centre in enumerate(x[:count].tolist()):
+            line = self.line(k)
             if self.faithful:
                 # Each stretch offers its own best, since one near interpolation may be rounding.
-                for least, place in sorted((h.min(), grid[h.argmin()]) for grid, h in line):
+                for least, place in sorted((h[h.argmin()], grid[h.argmin()]) for grid, h in line):
                     if least < -1e-7 - search.noise:
                         yield _moved(x, k, place)
+            hopeful = (place for grid, h in line for place in grid[h <= _HOPE].tolist())
+            if all(abs(place - centre) <= 2 for place in hopeful):
+                continue
             grid, heights = (np.concatenate(parts) for parts in zip(*line, strict=True))
             # With plenty of rows, the λ of different terms hardly act on each other.
             levels = [0.125, 0.5, 1] if not plenty else [0.5] * (count > 1 and k in self._entangled)

@@ -32,6 +32,8 @@ FEW_ROWS = 2000
 
 MAX_STEPS = 200
 
+_NO_TERM = Jet(0.0, np.zeros(0), np.zeros((0, 0)))
+
 
 class Trial(NamedTuple):
     """The criterion at x, which holds each ρ, and then τ if the family's parameter is estimated.
@@ -49,11 +51,12 @@ def ranges(objective: Objective, penalties: Floats) -> tuple[Floats, Floats, Flo
     """For each penalty: a ρ to start from, and those beyond which λ is as good as 0 or ∞."""
     first = objective.first
     seen = np.maximum(first.gram.diagonal(), 1e-12 * first.magnitudes.max() + 1e-100)
-    ratios = [np.sort(np.log(seen[row > 0] / row[row > 0])) for row in penalties]
+    rows = zip(penalties, penalties > 0, strict=True)
+    ratios = [sorted((seen[own] / row[own]).tolist()) for row, own in rows]
     # This start shrinks about two thirds of each penalty's coordinates.
-    picked = [(r[2 * len(r) // 3], r[0] - MARGIN, r[-1] + MARGIN) for r in ratios]
-    start, low, high = np.array(picked).reshape(-1, 3).T
-    return start, low, high
+    picked = [(r[2 * len(r) // 3], r[0], r[-1]) for r in ratios]
+    start, low, high = np.log(picked).reshape(-1, 3).T.copy()
+    return start, low - MARGIN, high + MARGIN
 
 
 class Search:
@@ -97,7 +100,7 @@ class Search:
 
     def penalty(self, x: Floats) -> Floats:
         """The diagonal of D."""
-        return self.base + np.exp(x[: len(self.penalties)]) @ self.penalties
+        return self.base + np.exp(x[: len(self.penalties)]).dot(self.penalties)
 
     def parameter_at(self, x: Floats) -> float | None:
         """The family's parameter."""
@@ -145,8 +148,7 @@ class Search:
     def at(self, x: Floats, solution: Solution, exact: bool = True) -> Trial:
         """`evaluate`, given the solution."""
         score = self.score
-        weighted = np.exp(x[: len(self.penalties), None]) * self.penalties
-        shares = shares_of(weighted, solution.system.penalty)
+        shares = shares_of(np.exp(x), self.penalties, solution.system.penalty)
         neighbours = self.profile.neighbours() if self.parameter and exact else None
         point = Point(self.objective, solution, shares, exact, self._normals, neighbours)
         if exact and score.name == "loocv":
@@ -185,7 +187,7 @@ class Search:
             self.patience -= exact
             self.resume(last)
             return None
-        return trial if math.isfinite(trial.jet.value + trial.jet.hessian.sum()) else None
+        return trial if trial.jet.finite else None
 
     def exact_hessian(self, here: Trial) -> Floats:
         """The exact Hessian of REML or ML, and any other by differences of the exact gradient."""
@@ -201,14 +203,19 @@ class Search:
         return np.where(flatter, hessian, hessian.T)
 
     def _step(self, here: Trial, hessian: Floats, held: int | None) -> Floats:
-        x, g = here.x, here.jet.gradient
-        free = np.where(g > 0, x > self.low, x < self.high) & (abs(g) > self.noise / 4)
-        if held is not None:
-            free[held] = False
-        step = steps.newton(g, hessian, free.nonzero()[0])
+        x, g, least = here.x.tolist(), here.jet.gradient.tolist(), self.noise / 4
+        low, high = self.low.tolist(), self.high.tolist()
+        moving = [
+            k
+            for k, slope in enumerate(g)
+            if abs(slope) > least and k != held and (x[k] > low[k] if slope > 0 else x[k] < high[k])
+        ]
+        step = steps.newton(here.jet.gradient, hessian, moving)
         # Towards λ = 0 or ∞ the criterion levels off like exp(−|ρ|), and Newton's steps stay near
         # 1. Once the fit has all but stopped changing, stride out instead. τ levels off likewise.
-        for k in (abs(step * np.sign(g) + 1) < 0.2).nonzero()[0]:
+        for k, move in enumerate(step.tolist()):
+            if not (0.8 < abs(move) < 1.2 and move * g[k] < 0):
+                continue
             activity = here.point.activity[k] if k < len(self.penalties) else 8 / np.exp(abs(x[k]))
             if activity < 0.02:
                 step[k] *= 3 if hessian[k, k] <= 0 else 10 if activity > 1e-3 else 40
@@ -232,19 +239,10 @@ class Search:
             gradient = here.jet.gradient
             hessian = self.exact_hessian(here) if measured else here.jet.hessian
             step = self._step(here, hessian, held)
-            past = (step, here.x - last, before.diagonal(), hessian.diagonal())
-            bent = np.array(list(map(steps.bent, *(values.tolist() for values in past))))
-            if (rising := here.rising) and held is None and count < 4:
-                terms = (
-                    bent,
-                    gradient,
-                    hessian.diagonal(),
-                    rising.gradient,
-                    rising.hessian.diagonal(),
-                )
-                bent = np.array(list(map(steps.balanced, *(values.tolist() for values in terms))))
-            step = bent if gradient @ bent < 0 else step
-            gain, longest = -float(gradient @ step), abs(step).max()
+            rising = here.rising if here.rising and held is None and count < 4 else _NO_TERM
+            gain, longest = steps.improve(
+                step, gradient, hessian, here.x - last, before, rising.gradient, rising.hessian
+            )
             # The Hessian lacks some of the weights' movement. Where that shows, it is measured.
             measured |= approximate and (count >= 12 or (longest < 0.5 and gain > earlier / 10))
             # A short step leaves a small part of its gain, and checking it would cost passes.
@@ -253,28 +251,29 @@ class Search:
                 # With many rows, a step is off by the part that the last one was, or by a tenth.
                 left = min(left, min(max(gain / earlier, 1e-2) if count else 1e-2, 1) / 1e3)
             least, earlier = enough / left, gain
-            while (gain := -float(gradient @ step)) > least:
+            while gain > least:
                 trial = self.attempt(self.inside(here.x + step), exact, here, gain)
                 if trial and trial.jet.value < here.jet.value:
                     break
                 # So small a gain is lost in the rounding of the value: the search is over.
-                step = step * (0.0 if gain < 1e3 * self.noise or self.patience <= 0 else 0.3)
+                share = 0.0 if gain < 1e3 * self.noise or self.patience <= 0 else 0.3
+                step, gain = step * share, gain * share
             else:
-                return here._replace(x=self.inside(here.x + step))
+                return Trial(self.inside(here.x + step), *here[1:])
             last, before, here = here.x, hessian, trial
         raise Failure("budget_exhausted", f"the search for λ took more than {MAX_STEPS} steps")
 
     def first(self, x: Floats, exact: bool = True) -> Trial:
         """The criterion at x or, if it has no value there, at the first smoother fit that has."""
-        smoother = 4.0 * (np.arange(len(x)) < len(self.penalties))
+        smoother = 4.0
         while True:
-            further = self.inside(x + smoother)
             try:
                 trial = self.evaluate(x, exact, math.inf)
-                if math.isfinite(trial.jet.value + trial.jet.hessian.sum()):
+                if trial.jet.finite:
                     return trial
                 raise Failure("non_finite", f"{self.score.name} has no value at any λ")
             except Failure as failure:
+                further = self.inside(x + smoother * (np.arange(len(x)) < len(self.penalties)))
                 if (further == x).all() or isinstance(failure, separation.Separated):
                     raise
                 if not self.objective.gaussian:

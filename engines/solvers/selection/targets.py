@@ -24,14 +24,15 @@ class Target(NamedTuple):
 
 
 def _gaps(
-    objective: Objective, targets: Sequence[Target], base: Floats, weighted: Floats
+    objective: Objective, targets: Sequence[Target], base: Floats, lambdas: Floats
 ) -> tuple[Floats, Floats]:
     """Each EDF less its target, and the Jacobian of that in ρ with the weights held."""
-    penalty = base + weighted.sum(axis=0)
+    penalties = np.array([target.penalty for target in targets])
+    penalty = base + lambdas @ penalties
     if not objective.gaussian:
         minimise(objective, penalty)
     system = objective.factorise(penalty, ACCURATE, fisher=not objective.likelihood.canonical)
-    a, shares = system.shrunk, shares_of(weighted, penalty)
+    a, shares = system.shrunk, shares_of(lambdas, penalties, penalty)
     each, slopes = (system.sensitivity > 0) - a.diagonal(), shares @ (a * a) - shares * a.diagonal()
     gaps = [each[target.columns].sum() - target.edf for target in targets]
     return np.array(gaps), np.array([slopes[:, t.columns].sum(axis=1) for t in targets])
@@ -46,7 +47,7 @@ def match(
     rho, last = start if rho is None else rho, np.zeros(len(targets))
     limits, before = np.full(len(targets), 4.0), np.inf
     for _ in range(MAX_STEPS):
-        gaps, slopes = _gaps(objective, targets, base, np.exp(rho)[:, None] * penalties)
+        gaps, slopes = _gaps(objective, targets, base, np.exp(rho))
         stuck = np.where(gaps > 0, rho >= high, rho <= low)
         worst = float(abs(gaps * ~stuck).max())
         if worst <= 1e-14 * len(base) or before / 2 < worst < 1e-11:
