@@ -28,7 +28,7 @@ def obstacle(fit: Fit) -> str | None:
     """Why the design or the penalties have no proven error."""
     for block in fit.objective.coordinates.blocks:
         label, bases = block.own.term.label, [margin.basis for margin in block.own.own]
-        if any(isinstance(basis.functions, RowMap) or not basis.exact for basis in bases):
+        if any(isinstance(basis.functions, RowMap) or basis.source for basis in bases):
             return f"the functions of {label} are computed with no proven error"
         if not math.isfinite(block.error):
             return f"the penalties of {label} are diagonalised with no proven error"

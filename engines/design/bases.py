@@ -75,8 +75,9 @@ class Basis:
     polynomial_part: DoubleDouble | None = None
     """For a thin plate spline, the map to the coefficients of its `Monomials`. Such a basis has no
     declared coefficients, and takes their norm from the training rows."""
-    exact: bool = True
-    """Whether the functions and the penalty are exact ones, rounded once. A proof needs that."""
+    source: object = None
+    """What the functions were computed from, unless they and the penalty are exact ones, rounded
+    once. A certificate must then bound their distance from the exact ones."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +156,7 @@ def mapped(
 
     size = term.basis_size
     basis = Basis(
-        size, _Mapped(function, size), ones, None if root is None else integral, exact=False
+        size, _Mapped(function, size), ones, None if root is None else integral, source=function
     )
     return Margin(basis, term.numeric_inputs)
 

@@ -205,9 +205,10 @@ def leading_eigenvectors(
 ) -> tuple[Floats, Floats]:  # fmt: skip
     """The `count` eigenvectors of a symmetric matrix whose eigenvalues have the greatest magnitude.
 
-    The matrix is given by its products in both precisions. The magnitudes come too, with a few
-    more. Subspace iteration in doubles gives a start. Its last steps are in double-double, with
-    Jacobi rotations, which resolve an eigenvalue far below the rounding of the largest.
+    The matrix is given by its products in both precisions. Some more vectors follow, less
+    accurate, and all their magnitudes. Subspace iteration in doubles gives a start. Its last steps
+    are in double-double, with Jacobi rotations, which resolve an eigenvalue far below the rounding
+    of the largest.
     """
     width = min(size, 2 * count + 12)
     vectors = np.linalg.qr(np.random.default_rng(0).standard_normal((size, width))).Q
@@ -237,7 +238,7 @@ def leading_eigenvectors(
             break
         before, vectors = vectors, np.linalg.qr(rows.hi[order].T).Q
         if outside(vectors, before) < 2e-14:
-            return vectors[:, :count], magnitudes[order]
+            return vectors, magnitudes[order]
     raise LimitError(
         f"double-double cannot resolve {count} eigenvectors on these knots, as when one is "
         "very far from the rest: lower k or m, or transform the variable"

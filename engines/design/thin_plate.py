@@ -198,8 +198,17 @@ class _Knots:
         return float(2 * (-1) ** (m + 1 + int(half)) / common / math.factorial(m - int(half)))
 
 
+@dataclass(frozen=True, eq=False)
+class Construction:
+    """What a basis was made from, for its certificate. A saved model keeps no `eigenvectors`."""
+
+    knots: _Knots
+    functions: _Functions
+    eigenvectors: Floats | None = None
+
+
 def _span(knots: _Knots, size: int) -> Floats:
-    """The eigenvectors of E that the weights are confined to."""
+    """The `size` eigenvectors of E that the weights are confined to, and some after them."""
     count = knots.t.shape[1]
     if size == count:  # Any basis would do, but this one has nearly orthogonal functions.
         return np.linalg.eigh(knots.roughly_times(np.eye(count))).eigenvectors
@@ -215,14 +224,14 @@ def _span(knots: _Knots, size: int) -> Floats:
     return vectors
 
 
-def _functions(knots: _Knots, size: int) -> _Functions:
+def _construct(knots: _Knots, size: int) -> Construction:
     monomials, free = knots.monomials.at(knots.t).T, knots.monomials.size
     if solutions(identity(free), monomials).shape[1]:
         raise InputError(
             "a polynomial of degree below m is zero at every knot, as when they lie on a line"
         )
-    span = to_double_double(_span(knots, size))
-    weights = solutions(span, monomials.T, independent=True)
+    vectors = _span(knots, size)
+    weights = solutions(to_double_double(vectors[:, :size]), monomials.T, independent=True)
     values = knots.times(weights)
     energy = weights.T @ values
     try:
@@ -237,9 +246,8 @@ def _functions(knots: _Knots, size: int) -> _Functions:
     mix[:, 0] = np.eye(size)[0]  # The first function is exactly 1.
     weights, declared = weights @ mix[free:], mix[:free]
     root = root @ mix[free:] * abs(knots.factor) ** -0.5
-    if knots.power % 2:
-        return _Functions(weights, declared, declared, root)
-    return _Functions(weights, declared + _units_part(knots, monomials, weights), declared, root)
+    polynomial = declared if knots.power % 2 else declared + _units_part(knots, monomials, weights)
+    return Construction(knots, _Functions(weights, polynomial, declared, root), vectors)
 
 
 def _units_part(knots: _Knots, monomials: DoubleDouble, weights: DoubleDouble) -> DoubleDouble:
@@ -274,7 +282,8 @@ def _table(knots: _Knots, functions: _Functions) -> Table:
     return Table(table, np.zeros(count + 1, dtype=np.int64), rates, size, size, has_one=True)
 
 
-def _basis(knots: _Knots, functions: _Functions) -> Basis:
+def _basis(made: Construction) -> Basis:
+    knots, functions = made.knots, made.functions
     size, free = functions.weights.shape[1], knots.monomials.size
     raw: Table | RowMap
     if knots.variables == 1:
@@ -283,19 +292,18 @@ def _basis(knots: _Knots, functions: _Functions) -> Basis:
         raw = _Surface(size, knots.monomials, knots.t, knots.power, functions)
     roughness, part = Roughness(functions.root, identity(size)[:, :free], True), functions[2]
     constant = np.append(rational.zeros(1) + 1, rational.zeros(size - 1))
-    return Basis(size, raw, constant, lambda _: roughness, polynomial_part=part, exact=False)
+    return Basis(size, raw, constant, lambda _: roughness, polynomial_part=part, source=made)
 
 
 @lru_cache(maxsize=8)
 def _built(
     points: tuple[tuple[Fraction, ...], ...], order: int, size: int
-) -> tuple[_Knots, _Functions, Basis]:
+) -> tuple[Construction, Basis]:
     count, dense = len(points), len(points[0]) > 1
     memory.require(8 * count * (2 * count * dense + 30 * order * size), "this thin plate spline")
-    knots = _Knots(points, order)
-    functions = _functions(knots, size)
-    vars(knots).pop("matrix", None)  # It is large, and no longer needed.
-    return knots, functions, _basis(knots, functions)
+    made = _construct(_Knots(points, order), size)
+    vars(made.knots).pop("matrix", None)  # It is large, and no longer needed.
+    return made, _basis(made)
 
 
 @margin_of.register
@@ -307,10 +315,11 @@ def _(term: ThinPlate, setting: Setting) -> Margin:
     if "functions" in setting.stored:  # Eigenvectors need not come out the same on every machine.
         stacked = setting.stored["functions"].map(lambda a: a.reshape(count + free + size, size))
         ends = [0, count, count + free, count + 2 * free, None]
-        knots = _Knots(term.knots, term.order)
-        basis = _basis(knots, _Functions(*(stacked[a:b] for a, b in pairwise(ends))))
+        functions = _Functions(*(stacked[a:b] for a, b in pairwise(ends)))
+        basis = _basis(made := Construction(_Knots(term.knots, term.order), functions))
     else:
-        knots, functions, basis = _built(term.knots, term.order, size)
-        setting.stored["functions"] = concatenate(functions)
+        made, basis = _built(term.knots, term.order, size)
+        setting.stored["functions"] = concatenate(made.functions)
+    knots = made.knots
     breaks = knots.breaks[0] if knots.variables == 1 else ()
     return Margin(basis, term.x, breaks, knots.origin, knots.length)
