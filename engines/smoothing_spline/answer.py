@@ -13,7 +13,7 @@ from exactgam.engines.certificate import Bounds
 from exactgam.engines.certificate.spline import certify
 from exactgam.engines.data.inputs import Key, encode
 from exactgam.engines.data.rows import Chunk, TableRows
-from exactgam.engines.fitting import fit
+from exactgam.engines.fitting import Fit, fit
 from exactgam.engines.smoothing_spline.fitting import SplineFit, column, fit_splines, whole
 from exactgam.engines.smoothing_spline.joint import Spline
 from exactgam.engines.smoothing_spline.tuning import tune
@@ -25,12 +25,12 @@ from exactgam.terms import Natural
 
 
 def _with_lines(problem: Problem, splines: list[Spline]) -> Problem:
-    """The problem with each spline's straight line in its place."""
+    """The problem with each spline's straight line in its place. That has nothing to penalise."""
     terms = list(problem.terms)
     for j, knots, _ in splines:
         x = to_double_double(knots.x)
         ends = tuple(Fraction(x.hi[k]) + Fraction(x.lo[k]) for k in (0, -1))
-        terms[j] = terms[j].model_copy(update={"knots": ends, "lam": Fraction(0)})
+        terms[j] = terms[j].model_copy(update={"knots": ends})
     return problem.model_copy(update={"terms": tuple(terms)}).explicit()
 
 
@@ -46,13 +46,7 @@ def _inference(result: Result, fitted: SplineFit) -> Result:
             np.sqrt(fitted.scale * freedom.variances).tolist(), result.fitted or (), strict=True
         )
         result = replace(result, standard_errors=[e if f is not None else None for e, f in errors])
-    if not result.unique:
-        return result
-    shares = [
-        float((1 - freedom.shrunk[own]).sum()) for own in fitted.objective.coordinates.columns
-    ]
-    shares[fitted.sweeps.splines[0].term] += freedom.edf - fitted.model.intercept - sum(shares)
-    return replace(result, term_edf=list(shares))
+    return replace(result, term_edf=list(fitted.term_edf)) if result.unique else result
 
 
 def _coefficients(
@@ -90,34 +84,35 @@ def _solve(posed: Problem, options: Options, splines: list[Spline]) -> Result:
     problem = _with_lines(posed, splines)
     rows = TableRows(encode(problem, problem.data, problem.inputs))
     every, model = whole(rows), problem.model
-    lambdas: list[float | None] | None = None
     w = every.get(Key(problem.weights)) if problem.weights else None
     # One weighted knot leaves even the straight line open, and the dense terms report that.
     curved = [s for s in splines if w is None or np.count_nonzero(s.knots.sums(w)) > 1]
-    if choice := Choice.of(model, options):
-        lam = tune(model, rows, curved[0], choice) if curved else math.inf
-        lambdas, curved = [lam] * len(model.lambdas), [s._replace(lam=lam) for s in curved]
-        model = model.with_lambdas([lam] * len(lambdas))
-    lines = fit(model, rows)
     if options.order:
         curved.sort(key=lambda spline: (options.order or ()).index(spline.term))
-    curved = [spline for spline in curved if spline.lam < math.inf]
+    if (choice := Choice.of(model, options)) and curved:
+        fitted: Fit = tune(model, rows, curved[0], choice)
+    elif curved := [spline for spline in curved if spline.lam < math.inf]:
+        fitted = fit_splines(fit(model, rows), every, curved, options.max_sweeps)
+    else:
+        fitted = fit(model, rows, None, choice)
+    result = answer.result_of(problem, fitted, rows, "cpu")
     notes = ["the smoothing splines were fitted in O(n) time, on the CPU"]
-    if curved:
-        fitted = fit_splines(lines, every, curved, options.max_sweeps)
-        penalty, shortfall = fitted.solution.penalty + fitted.outcome.penalty, fitted.shortfall
-        result = _inference(answer.result_of(problem, fitted, rows, "cpu"), fitted)
+    if isinstance(fitted, SplineFit):
+        penalty, shortfall = fitted.solution.penalty + fitted.outcome.penalty, fitted.message
+        result, curved = _inference(result, fitted), fitted.sweeps.splines
         result = replace(result, penalty=penalty, objective=fitted.deviance + penalty)
         notes += ["no EDF: it has no O(n) form for several smoothing splines"] * (len(curved) > 1)
         notes = [shortfall, *notes] if shortfall else notes
-    else:
-        result = answer.result_of(problem, lines, rows, "cpu")
+    if options.select or options.target_edf:
+        result = replace(result, lambdas=[float(lam) for lam in fitted.model.lambdas])
+    if problem.estimates_parameter:
+        result = replace(result, family_parameter=fitted.objective.parameter)
     if isinstance(proof := _certificate(posed, every, curved, result), str):
         notes.append(f"no certificate: {proof}")
     else:
         result = replace(result, certificate=proof)
     coefficients = _coefficients(result, splines, problem.intercept)
-    return replace(result, coefficients=coefficients, lambdas=lambdas, message="; ".join(notes))
+    return replace(result, coefficients=coefficients, message="; ".join(notes))
 
 
 def solve(problem: Problem, options: Options, splines: list[Spline]) -> Result:

@@ -4,34 +4,35 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.fitting import Fit
 from exactgam.engines.predictor import Predictor
-from exactgam.engines.smoothing_spline.joint import Freedom, Spline
+from exactgam.engines.smoothing_spline.joint import Block, Freedom, Spline
 from exactgam.engines.smoothing_spline.smoother import Curve
 from exactgam.engines.smoothing_spline.sweeps import Outcome, Sweeps
 from exactgam.engines.solvers.objective import Solution
 
 
 def column(chunk: Chunk, name: str) -> Numbers:
-    """A numeric column, in double-double if it has low parts."""
-    high = chunk.get(Key(name))
-    low = chunk.low(name)
-    return high if low is None else DoubleDouble(high, low)
+    """A numeric column on the host, in double-double if it has low parts."""
+    high, low = chunk.device.host(chunk.get(Key(name))), chunk.low(name)
+    return high if low is None else DoubleDouble(high, chunk.device.host(low))
 
 
 @dataclass(frozen=True)
-class _Predictor(Predictor):
+class SplinePredictor(Predictor):
     """The dense terms, plus some terms' `curves`, whose training `means` are given."""
 
     curves: dict[int, Curve]
     means: dict[int, float]
 
-    def _curve(self, term: int, chunk: Chunk) -> Floats:
-        return self.curves[term](column(chunk, self.model.terms[term].inputs[0]))
+    def _curve(self, term: int, chunk: Chunk) -> OnDevice:
+        return chunk.xp.asarray(self.curves[term](column(chunk, self.model.terms[term].inputs[0])))
 
     def linear(self, chunk: Chunk) -> OnDevice:
         eta = self.response.linear(self.layout.reader, self.coefficients, chunk)
@@ -64,11 +65,25 @@ class SplineFit(Fit):
         for (j, knots, _), (_, own, _) in zip(self.sweeps.splines, self.outcome.parts, strict=True):
             curves[j] = Curve(knots.x, own.values, own.slopes)
             means[j] = self.model.intercept * float(own.values[knots.index].mean())
-        return _Predictor(**vars(super().predictor), curves=curves, means=means)
+        return SplinePredictor(**vars(super().predictor), curves=curves, means=means)
 
     @cached_property
+    def block(self) -> Block:
+        """The first spline with the dense terms, at the Fisher weights."""
+        return self.sweeps.fisher(self.outcome.parts)
+
+    @property
     def freedom(self) -> Freedom | None:
-        return self.sweeps.freedom(self.outcome.parts)
+        """Only one spline has a joint trace that costs O(n)."""
+        return self.block.freedom if len(self.sweeps.splines) == 1 else None
+
+    @property
+    def coordinate_edf(self) -> Floats:
+        """The spline's curvature counts towards the coordinate of its straight line."""
+        each = np.asarray((self.system.sensitivity > 0) - self.block.freedom.shrunk)
+        own = self.objective.coordinates.columns[self.sweeps.splines[0].term]
+        each[own.start] += self.edf - each.sum()
+        return each
 
     @property
     def edf(self) -> float:
@@ -84,10 +99,15 @@ def whole(rows: TableRows) -> Chunk:
     return Chunk(rows.device, rows.columns, 0, rows.size)
 
 
-def fit_splines(lines: Fit, rows: Chunk, splines: list[Spline], budget: int | None) -> SplineFit:
-    """Add the splines' curvature to `lines`, the fit with only their straight lines."""
+def fit_splines(
+    lines: Fit, rows: Chunk, splines: list[Spline], budget: int | None, near: Floats | None = None
+) -> SplineFit:
+    """Add the splines' curvature to `lines`, the fit with only their straight lines.
+
+    Outside least squares, a guess at η that is `near` the fit saves Newton some steps.
+    """
     sweeps = Sweeps(lines, rows, splines, budget)
-    outcome = sweeps.minimise()
+    outcome = sweeps.minimise(near)
     solution = Solution(outcome.parts[-1].theta, outcome.deviance, lines.system)
     fitted = (lines.model, lines.objective, solution, lines.system, outcome.shortfall)
     return SplineFit(*fitted, known_pearson=outcome.pearson, sweeps=sweeps, outcome=outcome)

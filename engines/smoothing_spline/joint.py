@@ -6,6 +6,7 @@ With S the smoother and M = W(I − S), their coefficients solve (BᵀMB + D)θ 
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -107,7 +108,7 @@ class Block:
     def _normalise(self) -> bool:
         """Bring `root` nearer its definition, by about 14 digits; True once it is there."""
         root, self.rounds = self.root, self.rounds + 1
-        pulls = [self._pull(column)[None] for column in self._columns(root)]
+        pulls = [self._pull(column)[None] for column in self.columns(root)]
         rough = np.sqrt(self.dense.penalty)[:, None] * root.hi
         schur = to_double(concatenate(pulls) @ root) + rough.T @ rough
         values, vectors = np.linalg.eigh(schur)
@@ -117,7 +118,8 @@ class Block:
         # The two triangles are rounded apart, so their difference shows what rounding cost.
         return bool(max(values[-1] / 100, 1e12 * abs(schur - schur.T).max()) < values[0])
 
-    def _columns(self, root: DoubleDouble) -> Iterator[Floats]:
+    def columns(self, root: DoubleDouble) -> Iterator[Floats]:
+        """B times each column."""
         return map(self.dense.values, (root[:, k] for k in range(root.shape[1])))
 
     def _smooth(self, y: Floats, precise: bool = True) -> tuple[Smoothed, Floats]:
@@ -167,11 +169,12 @@ class Block:
 
     def _added(self, root: DoubleDouble) -> Floats:
         added = np.zeros(len(self.index))
-        for column in self._columns(root):
+        for column in self.columns(root):
             smoothed, apart = self._smooth(column)
             added += (apart + smoothed.residuals[self.index]) ** 2
         return added
 
+    @cached_property
     def freedom(self) -> Freedom:
         """The hat matrix is S + EEᵀW, with E = (I − S)BC."""
         alone, added = self._smooth(self.dense.w * 0)[0], self._added(self.root)

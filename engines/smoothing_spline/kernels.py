@@ -26,6 +26,12 @@ from exactgam.engines.smoothing_spline.arithmetic import rounded
 State = tuple[Any, Any, Any, Any, Any, Any]
 """a, b, c, d, η₁ and η₂."""
 
+ROWS, ALL_ROWS = 6, 9
+"""How many rows the output of `smooth` has: for a fit, and with all the `VARIANCES`."""
+
+VARIANCES = ((3, 6), (7, 8))
+"""The rows that hold the two parts of the variance of f, and of f′."""
+
 _BLOCK = 256
 """Knots between the stored states of the first filter, which is run again to fill each block."""
 
@@ -82,7 +88,7 @@ def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], o
     `flexibility` is q = 1/λ: one for each lane, or the two parts of a double-double.
     Returns Σw(y − f)², the penalty, the EDF and Σ(1 − leverage) over the knots of positive weight,
     each as the parts of a number like q. The rows of `out`, if it has any, get f, f′, y − f, the
-    variance of f, and factors whose product is det(λK)₊/det H, up to a constant of the gaps.
+    variance of f, factors whose product is det(λK)₊/det H up to a constant of the gaps, and f″.
     """
     q, count = vector(flexibility), len(w)
     zero, blocks = lift(q, 0.0), (count + _BLOCK - 1) // _BLOCK
@@ -103,6 +109,7 @@ def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], o
         for i in range(end - 1, begin - 1, -1):
             a, b, c, d, e1, e2 = _kept(states, i - begin, q)
             ra, rb, rc, rd, r1, r2 = right  # Seen from the right, f′ has the other sign.
+            left_b, left_d, left_e2 = b, d, e2
             c = (c + rc) + (a * rd + d * ra) + 2.0 * b * rb
             a, b, d, e1, e2 = a + ra, b - rb, d + rd, e1 + r1, e2 - r2
             own, others = w[i] * d, d * e1 + b * e2
@@ -114,9 +121,14 @@ def smooth(gaps: Floats, w: Floats, y: Floats, flexibility: tuple[float, ...], o
             right, shrink = _advance(right, w[i], y[i], gaps[i], q)
             if len(out):
                 slope = (b * (e1 + w[i] * lift(q, y[i])) + (w[i] + a) * e2) * inverse
-                results = (value, slope, residual, d * inverse, shrink if i else inverse)
-                for k in range(5):
+                variance, bend = d * inverse, q * (left_d * slope - left_b * value - left_e2)
+                results = (value, slope, residual, variance, shrink if i else inverse, bend)
+                for k in range(ROWS):
                     out[k, i] = lane(rounded(results[k]), 0)
+                if len(out) == ALL_ROWS:
+                    steep = rounded((w[i] + a) * inverse)
+                    out[6, i] = lane(rounded(variance), 1)
+                    out[7, i], out[8, i] = lane(steep, 0), lane(steep, 1)
     totals = np.empty((6, len(flexibility)))
     _keep(totals, 0, (rounded(rss), rounded(penalty), rounded(edf), rounded(spare), zero, zero))
     return totals[:4]

@@ -13,9 +13,10 @@ from exactgam.engines.smoothing_spline import answer
 from exactgam.engines.smoothing_spline.fitting import column
 from exactgam.engines.smoothing_spline.joint import Spline
 from exactgam.engines.smoothing_spline.smoother import Knots
+from exactgam.engines.solvers.selection import Choice
 from exactgam.errors import LimitError
 from exactgam.limits import MAX_DENSE_KNOTS
-from exactgam.problem import Options, Problem
+from exactgam.problem import Model, Options, Problem
 from exactgam.result import Result
 from exactgam.terms import Natural
 
@@ -49,25 +50,37 @@ def splines_of(problem: Problem, cross_over: int = CROSS_OVER) -> list[Spline]:
     return found
 
 
-def _obstacle(problem: Problem, options: Options, splines: list[Spline]) -> str | None:
-    """What the problem asks that has no O(n) form here."""
-    family, likelihood = problem.distribution, Response.of(problem).likelihood(devices.get("cpu"))
-    if any("shape" in term.features for term in problem.terms):
+def obstacle_in(model: Model, choice: Choice | None) -> str | None:
+    """What a model with one smoothing spline asks that has no O(n) form here."""
+    likelihood = Response.of(model).likelihood(devices.get("cpu"), 1.5)
+    if any("shape" in term.features for term in model.terms):
         return "a shape constraint"
-    if problem.estimates_parameter:
-        return f"estimating the parameter of the {family.name} family"
-    if not problem.convex or (likelihood.bounded and not likelihood.canonical):
-        return f"the {problem.link} link for the {family.name} family"
-    if options.select == "reml" and not (family.known_scale or likelihood.normal_scale):
-        return f"REML for the {family.name} family"
-    if options.select in ("ml", "loocv"):
-        return f"choosing λ by {options.select}"
-    for key in ("fixed", "target_edf", "report"):
-        if getattr(options, key):
-            return f"the option `{key}`"
-    if options.select:
-        shared = options.select == "gcv" or len(problem.lambdas) == 1
-        return None if shared and len(splines) == 1 else "choosing λ for several penalties"
+    if not model.convex or (likelihood.bounded and not likelihood.canonical):
+        return f"the {model.link} link for the {model.distribution.name} family"
+    if choice and choice.criterion in ("ml", "loocv"):
+        return f"choosing λ by {choice.criterion}"
+    return None
+
+
+def too_many(obstacle: str, count: int, advice: str) -> LimitError:
+    """The refusal of what only the dense path can do."""
+    return LimitError(
+        f"{obstacle} takes at most {MAX_DENSE_KNOTS:,} smoothing spline knots, and there are "
+        f"{count:,}: {advice}"
+    )
+
+
+def _obstacle(problem: Problem, options: Options, splines: list[Spline]) -> str | None:
+    choice = Choice.of(problem, options)
+    if obstacle := obstacle_in(problem, choice):
+        return obstacle
+    if options.report:
+        return "the option `report`"
+    if choice and len(splines) > 1:
+        return "choosing λ for several penalties" if options.select else "a target or an estimate"
+    own = next(p.lambda_index for p in problem.penalties if p.term == splines[0].term)
+    if choice and (own not in choice.fixed or own in choice.targeted(problem)):
+        return None
     if all(spline.lam for spline in splines):
         return None
     w = _read(problem, problem.weights).get(Key(problem.weights)) if problem.weights else None
@@ -90,8 +103,5 @@ def solve(problem: Problem, options: Options | None, device: str) -> Result:
             if not unsettled or given.method == "backfit" or count > MAX_DENSE_KNOTS:
                 return result
         elif count > MAX_DENSE_KNOTS:
-            raise LimitError(
-                f"{obstacle} takes at most {MAX_DENSE_KNOTS:,} smoothing spline knots, and there "
-                f"are {count:,}: give the term fewer `knots`"
-            )
+            raise too_many(obstacle, count, "give the term fewer `knots`")
     return dense.solve(problem, options, device=device)

@@ -17,7 +17,7 @@ LEAST_LAMBDA = 1e-120
 """In the smoother's own units. The filter squares 1/λ, and this value stands in for 0."""
 
 
-def _difference(a: Numbers, b: Numbers) -> Floats:
+def difference(a: Numbers, b: Numbers) -> Floats:
     """a − b, to a rounding of the difference."""
     return to_double(to_double_double(a) - b if isinstance(b, DoubleDouble) else a - b)
 
@@ -69,9 +69,9 @@ class Curve:
         if isinstance(x, DoubleDouble) or isinstance(
             at, DoubleDouble
         ):  # The low parts may still order them.
-            after -= (after > 0) & (_difference(at, x[after - 1]) < 0)
+            after -= (after > 0) & (difference(at, x[after - 1]) < 0)
         low, high = np.maximum(after - 1, 0), np.minimum(after, last)
-        past, short = _difference(at, x[low]), _difference(x[high], at)
+        past, short = difference(at, x[low]), difference(x[high], at)
         inside = low < high
         gap = np.where(inside, past + short, 1.0)
         t, u = inside * past / gap, np.where(inside, short / gap, 1.0)
@@ -89,6 +89,7 @@ class Smoothed(NamedTuple):
 
     values: Floats
     slopes: Floats
+    curvatures: Floats
     residuals: Floats
     variances: Floats
     rss: float
@@ -107,7 +108,7 @@ class Smoother:
     def __init__(self, knots: Knots, row_weights: Floats) -> None:
         self.knots, self.row_weights = knots, row_weights
         self.weights = knots.sums(row_weights)
-        gaps = _difference(knots.x[1:], knots.x[:-1])
+        gaps = difference(knots.x[1:], knots.x[:-1])
         self.length, self.heaviest = power_of_two(gaps.sum()), power_of_two(self.weights.max())
         self.gaps = np.concatenate([[0.0], gaps / self.length, [0.0]])
         self.unit_weights = self.weights / self.heaviest
@@ -122,7 +123,7 @@ class Smoother:
     def stiffest(self) -> float:
         """In the filter's units, a bound on λ times this for the shrinkage of any curve."""
         seen = self.weights > 0
-        gaps = _difference(self.knots.x[seen][1:], self.knots.x[seen][:-1]) / self.length
+        gaps = difference(self.knots.x[seen][1:], self.knots.x[seen][:-1]) / self.length
         return 48 / max(float(self.unit_weights[seen].min() * gaps.min() ** 3), 1e-300)
 
     def means(self, y: Floats) -> tuple[Floats, Floats]:
@@ -152,14 +153,15 @@ class Smoother:
         unit = self.to_unit(lam)
         if unit < LEAST_LAMBDA and (lam > 0 or self.stiffest * LEAST_LAMBDA > 1e-20):
             raise Failure("rank_failed", "λ or a gap in x is too small beside the range of x")
-        size, out = power_of_two(abs(means).max()), np.empty((5, len(means)))
+        size, out = power_of_two(abs(means).max()), np.empty((kernels.ROWS, len(means)))
         q = 1 / max(unit, LEAST_LAMBDA)
         flexibility = (q, 0.0) if precise else (q,) * LANES
         totals = kernels.smooth(self.gaps, self.unit_weights, means / size, flexibility, out)
         rss, penalty, edf, spare = totals[:, 0].tolist()
         determinant = 2 * math.log(self.heaviest) - float(np.log(out[4]).sum())
         out[:4] *= np.array([[size], [size / self.length], [size], [1 / self.heaviest]])
-        values, slopes, residuals, variances = out[:4]
+        out[5] *= size / self.length / self.length
+        values, slopes, residuals, variances, _, curvatures = out
         if lam == 0:
             seen = self.weights > 0
             residuals[seen], variances[~seen] = 0.0, math.inf
@@ -167,4 +169,5 @@ class Smoother:
         rss, penalty = (max(total, 0.0) * self.heaviest * size * size for total in (rss, penalty))
         if not math.isfinite(rss + penalty + edf + slopes.sum()):
             raise Failure("non_finite", "the smoothing spline overflows")
-        return Smoothed(values, slopes, residuals, variances, rss, penalty, edf, spare, determinant)
+        at_knots = (values, slopes, curvatures, residuals, variances)
+        return Smoothed(*at_knots, rss, penalty, edf, spare, determinant)

@@ -12,7 +12,7 @@ from exactgam.engines.arithmetic.arrays import EPSILON, Floats
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.fitting import Fit
-from exactgam.engines.smoothing_spline.joint import Block, Dense, Freedom, Part, Spline
+from exactgam.engines.smoothing_spline.joint import Block, Dense, Part, Spline
 from exactgam.engines.solvers.backfit import DEFAULT_SWEEPS
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.family_passes import deviances, misfit_of, stride_of
@@ -62,10 +62,12 @@ class Sweeps:
     """Minimises over the splines and the dense terms, starting from `lines`, the latter's fit.
 
     `eta` and `penalty` are those of Newton's latest iterate, and `left` counts the sweeps left.
+    Once minimised, `newton` is the first spline's block at Newton's weights.
     """
 
     eta: Floats
     penalty: float
+    newton: Block
 
     def __init__(self, lines: Fit, rows: Chunk, splines: list[Spline], budget: int | None) -> None:
         self.lines, self.rows, self.splines = lines, rows, splines
@@ -142,26 +144,27 @@ class Sweeps:
         curves = (p.smoothed.values[b.index] for p, b in zip(parts, self.blocks, strict=True))
         return np.asarray(self.dense.values(parts[-1].theta) + sum(curves) + self.offset)
 
-    def _weighted(self, values: Floats) -> Floats:
+    def weighted(self, values: Floats) -> Floats:
+        """The values times the prior weights."""
         return np.asarray(self.response.weighted(self.rows, self.prior, values))
 
     def deviance(self, eta: Floats) -> float:
         """The deviance at these η."""
-        return float(self._weighted(deviances(self.likelihood, self.y, eta)).sum())
+        return float(self.weighted(deviances(self.likelihood, self.y, eta)).sum())
 
     def _misfit(self, parts: list[Part]) -> tuple[float, float]:
         """The deviance and Pearson's statistic, from the filter's own residuals."""
         residuals = parts[-1].residuals
         if self.lines.objective.gaussian:
-            return (float(self._weighted(residuals**2).sum()),) * 2
+            return (float(self.weighted(residuals**2).sum()),) * 2
         residuals = np.where(self.dense.w > 0, residuals, np.inf)
         deviance, pearson = misfit_of(self.likelihood, self.y, self._linear(parts), residuals)
-        return float(self._weighted(deviance).sum()), float(self._weighted(pearson).sum())
+        return float(self.weighted(deviance).sum()), float(self.weighted(pearson).sum())
 
     def _expand(self) -> Floats:
         """Take Newton's weights at `eta`, and return the working response."""
         score, weight, _ = self.likelihood.derivatives(self.y, self.eta)
-        self._weigh(self._weighted(weight))
+        self._weigh(self.weighted(weight))
         return np.where(self.dense.w > 0, self.eta - self.offset + score / weight, 0.0)
 
     def working_fit(self) -> tuple[Floats, float]:
@@ -170,34 +173,43 @@ class Sweeps:
         dense = float(self.dense.penalty @ parts[-1].theta.hi ** 2)
         return self._linear(parts), self._penalty(parts) + dense
 
-    def minimise(self) -> Outcome:
-        """The fit, or the latest iterate if the sweeps fall short."""
+    def _begin(self, near: Floats | None) -> None:
+        """Start from the working model's fit at `near`, if that is better than the lines."""
+        eta, penalty = self.lines.predictor.linear(self.rows), self.lines.solution.penalty
+        if near is not None:
+            self.eta = near
+            self.eta, self.penalty = self.working_fit()
+            if self.deviance(self.eta) + self.penalty < self.deviance(eta) + penalty:
+                return
+        self.eta, self.penalty = eta, penalty
+
+    def minimise(self, near: Floats | None = None) -> Outcome:
+        """The fit, or the latest iterate if the sweeps fall short. `near` is a guess at η."""
         if self.lines.objective.gaussian:
             self._weigh(self.prior)
             parts, shortfall = self._solve(self.y - self.offset)
         else:
-            self.eta, self.penalty = (
-                self.lines.predictor.linear(self.rows),
-                self.lines.solution.penalty,
-            )
+            self._begin(near)
             iterate(lambda _: _Step(self), 1e-8).attempt(1.0, math.inf)
             parts, shortfall = self._solve(self._expand())
-        deviance, pearson = self._misfit(parts)
+        self.newton, (deviance, pearson) = self.blocks[0], self._misfit(parts)
         self.dense.system.check()
         if not math.isfinite(deviance):
             raise Failure("non_finite", "the deviance overflows")
         return Outcome(parts, deviance, pearson, self._penalty(parts), shortfall)
 
     def log_determinant(self, parts: list[Part]) -> float:
-        """REML's determinants, less a constant, if one spline has the only λ."""
-        root = self.lines.system.root
-        dense = np.linalg.slogdet(to_double(root.T @ (self.dense.gram @ root))).logabsdet
-        return float(dense) + self.blocks[0].log_determinant(parts[0])
+        """REML's determinants, less a constant, if there is one spline."""
+        system, gram = self.lines.system, self.newton.dense.gram
+        root, penalty = system.root, system.penalty
+        whitened = to_double(root.T @ (gram @ root + root * penalty[:, None]))
+        dense = system.log_determinant + np.linalg.slogdet(whitened).logabsdet
+        dense -= np.log(penalty[penalty > 0]).sum()
+        return float(dense) + self.newton.log_determinant(parts[0])
 
-    def freedom(self, parts: list[Part]) -> Freedom | None:
-        """At the Fisher weights. Only one spline has a joint trace that costs O(n)."""
-        if len(self.splines) > 1:
-            return None
-        if not self.likelihood.canonical:
-            self._weigh(self._weighted(next(self.likelihood.fisher(self._linear(parts)))))
-        return self.blocks[0].freedom()
+    def fisher(self, parts: list[Part]) -> Block:
+        """The first spline's block at the Fisher weights."""
+        if self.likelihood.canonical:
+            return self.newton
+        w = self.weighted(next(self.likelihood.fisher(self._linear(parts))))
+        return Block(Dense(self.lines, self.rows, w), self.splines[0])
