@@ -8,6 +8,7 @@ regression models", Biometrika 100, 1005–1010.
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -98,6 +99,34 @@ def chi_squared_tail(x: float, df: float, residual_df: float | None) -> float:
     return float(chdtrc(df, x) if residual_df is None else fdtrc(df, residual_df, x / df))
 
 
+def _whole_tail(x: float, weights: Sequence[float] | Floats, residual_df: float | None) -> float:
+    return mixture_tail(x, weights, None if residual_df is None else max(round(residual_df), 1))
+
+
+def wald_test(
+    scores: Floats, sizes: Floats, rank: float, scale: float, residual_df: float | None
+) -> TermTest | None:
+    """The test from a term's principal components, whose standard errors at scale 1 are `sizes`.
+
+    A fractional rank k + ν gives the principal component k + 1 the weight ν, and a cross term with
+    component k. The sign of that term is arbitrary, so both signs are averaged.
+    """
+    if not (most := int((sizes > 1e-7 * sizes[0]).sum())):
+        return None
+    rank = float(np.clip(round(rank) if abs(rank - round(rank)) < 1e-12 else rank, 1, most))
+    k, nu = int(rank), rank % 1
+    z = scores[:most] / sizes[:most] / math.sqrt(scale)
+    total = float(z[:k] @ z[:k])
+    if not nu:
+        return TermTest(total, rank, chi_squared_tail(total, k, residual_df))
+    total += nu * float(z[k]) ** 2
+    cross = math.sqrt(2 * nu * (1 - nu)) * float(z[k - 1] * z[k])
+    larger = (1 + nu + math.sqrt(1 - nu**2)) / 2
+    weights = [*[1.0] * (k - 1), larger, nu * (1 + nu) / 2 / larger]
+    tails = [_whole_tail(total + sign * cross, weights, residual_df) for sign in (1, -1)]
+    return TermTest(total, rank, sum(tails) / 2)
+
+
 def _square_root(gram: Floats) -> Floats:
     """R with RᵀR = a semi-definite matrix, whatever the units of its columns."""
     sizes = np.sqrt(np.maximum(gram.diagonal(), 0))
@@ -146,9 +175,9 @@ class TermTests:
             return None
         return self._variance_test(own, scale) if penalty.all() else self._wald(own, edf, scale)
 
-    def _mixture_tail(self, x: float, weights: Sequence[float] | Floats) -> float:
-        rest = self._residual_df
-        return mixture_tail(x, weights, None if rest is None else max(round(rest), 1))
+    @cached_property
+    def _shrunk(self) -> Floats:
+        return self._fit.system.shrunk
 
     def _centred_gram(self, own: slice) -> Floats:
         """The weighted Gram matrix of the columns, once their plain means are taken out."""
@@ -157,28 +186,12 @@ class TermTests:
         return np.asarray(gram[own, own] - cross - cross.T)
 
     def _wald(self, own: slice, edf: float, scale: float) -> TermTest | None:
-        """fᵀV⁻f for the term's values f, with their covariance V inverted at rank tr(2F − F²).
-
-        A fractional rank k + ν gives the principal component k + 1 the weight ν, and a cross term
-        with component k. The sign of that term is arbitrary, so both signs are averaged.
-        """
-        shrunk, columns = self._fit.system.shrunk[own], _square_root(self._centred_gram(own))
+        """fᵀV⁻f for the term's values f, with their covariance V inverted at rank tr(2F − F²)."""
+        shrunk, columns = self._shrunk[own], _square_root(self._centred_gram(own))
         rank = edf + shrunk[:, own].trace() - (shrunk**2).sum()
         vectors, sizes, _ = np.linalg.svd(columns @ self._root[own], full_matrices=False)
-        if not (most := int((sizes > 1e-7 * sizes[0]).sum())):
-            return None
-        rank = float(np.clip(round(rank) if abs(rank - round(rank)) < 1e-12 else rank, 1, most))
-        k, nu = int(rank), rank % 1
-        z = (columns @ self._theta[own]) @ vectors[:, :most] / sizes[:most] / math.sqrt(scale)
-        total = float(z[:k] @ z[:k])
-        if not nu:
-            return TermTest(total, rank, chi_squared_tail(total, k, self._residual_df))
-        total += nu * float(z[k]) ** 2
-        cross = math.sqrt(2 * nu * (1 - nu)) * float(z[k - 1] * z[k])
-        larger = (1 + nu + math.sqrt(1 - nu**2)) / 2
-        weights = [*[1.0] * (k - 1), larger, nu * (1 + nu) / 2 / larger]
-        tails = [self._mixture_tail(total + sign * cross, weights) for sign in (1, -1)]
-        return TermTest(total, rank, sum(tails) / 2)
+        scores = (columns @ self._theta[own]) @ vectors
+        return wald_test(scores, sizes, rank, scale, self._residual_df)
 
     def _variance_test(self, own: slice, scale: float) -> TermTest | None:
         """θᵀMθ for the term's precision M, against its distribution when the term is zero.
@@ -204,7 +217,7 @@ class TermTests:
             values = np.linalg.eigvalsh(covariance / np.outer(sizes, sizes))
             rank = max(rank, int((values > _NEGLIGIBLE * values[-1]).sum()))
         total = float(z @ z) / scale
-        return TermTest(total, rank, self._mixture_tail(total, weights))
+        return TermTest(total, rank, _whole_tail(total, weights, self._residual_df))
 
     def _precision_root(self, own: slice, spread: Floats, others: Flags) -> Floats:
         """R with RᵀR the Schur complement of `spread` + P on the term, without the `others`."""

@@ -11,4 +11,5 @@ Read in this order:
   the ways in which a fit falls short.
 - `fitted`: what is kept of a fit once its rows are gone. `storage` writes that to a file.
 - `inference/`: bands, tests, diagnostics, the summary and the plots
+- `splines/`: what all that needs of a `bs="ss"` term that takes the O(n) path
 """

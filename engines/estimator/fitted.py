@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -29,6 +30,10 @@ from exactgam.engines.predictor import Predictor
 from exactgam.engines.solvers.selection.choice import Choice
 from exactgam.problem import Model
 from exactgam.values.levels import level_text
+
+if TYPE_CHECKING:
+    from exactgam.engines.smoothing_spline.fitting import SplinePredictor
+    from exactgam.engines.smoothing_spline.posterior import Posterior
 
 
 @dataclass(frozen=True)
@@ -113,7 +118,8 @@ class Fitted:
 
     `loose` is set if the fit is not unique and some predictions depend on the choice. It is then a
     null direction of H, in raw coefficients. `sample` holds some of the training rows, for plots
-    and checks, and is never saved.
+    and checks, and is never saved. `spline` is the posterior of an O(n) smoothing spline, whose
+    straight line stands for it in the model.
     """
 
     predictor: Predictor
@@ -122,10 +128,28 @@ class Fitted:
     loose: DoubleDouble | None
     details: Details
     sample: Table | None = None
+    spline: "Posterior | None" = None
 
     @property
     def model(self) -> Model:
         return self.predictor.model
+
+    def is_spline(self, term: int) -> bool:
+        """Whether this term is the O(n) smoothing `spline`."""
+        return self.spline is not None and self.spline.term == term
+
+    def size(self, term: int) -> int:
+        """A term's number of coefficients."""
+        spline = self.spline
+        return len(spline.counts) if spline and spline.term == term else self.model.terms[term].size
+
+    def densely(self, purpose: str) -> "Fitted":
+        """The same function with every knot in its layout. It has no covariance of its own."""
+        if self.spline is None:
+            return self
+        from exactgam.engines.estimator.splines.dense import densely
+
+        return densely(self, purpose)
 
     @property
     def test_df(self) -> float | None:
@@ -164,10 +188,15 @@ class Fitted:
             raise
         return values
 
+    @staticmethod
+    def placed(table: Table, values: Floats) -> OnDevice:
+        """Values of the rows that were kept, as `evaluate` would give them."""
+        values = padded(table.dropped, values)
+        return devices.get("cuda").xp.asarray(values) if table.resident else values
+
     def limits(self, table: Table) -> OnDevice:
         """What the extreme levels add to the linear predictor of each row: 0 or ±∞."""
-        values = padded(table.dropped, extreme_levels.limits(table, self.statistics.extremes))
-        return devices.get("cuda").xp.asarray(values) if table.resident else values
+        return self.placed(table, extreme_levels.limits(table, self.statistics.extremes))
 
     def undetermined(self, table: Table) -> Flags:
         """For each row, whether equally good fits predict differently there."""
@@ -191,10 +220,14 @@ class Fitted:
         coefficients, centres = rest(old.coefficients), rest(old.centres, recentre=False)
         correction = correction and correction._replace(root=to_double(rest(correction.root)))
         extremes = tuple(own for own in self.statistics.extremes if own.term in kept)
+        if spline := self.spline:
+            old = cast("SplinePredictor", old).keeping(kept)
+            spline = replace(spline, term=kept.index(spline.term) if spline.term in kept else None)
         return Fitted(
             replace(old, model=model, layout=layout, coefficients=coefficients, centres=centres),
             tuple(self.labels[j] for j in kept),
             replace(self.statistics, extremes=extremes),
             None if self.loose is None else to_double_double(rest(self.loose)),
             KnownDetails([], {}, {}, rest(self.details.root), correction),
+            spline=spline,
         )

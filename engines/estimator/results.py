@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data.dask_rows import Blocks, is_lazy, lazily
 from exactgam.engines.estimator.data import reading
 from exactgam.engines.estimator.data.missing import drops
@@ -128,8 +129,16 @@ class Results:
 
     @property
     def model_(self) -> Model:
-        """The fitted terms, with their knots, levels and λ."""
-        return self._result.model
+        """The fitted terms, with their knots, levels and λ.
+
+        A large `bs="ss"` term has no `knots`, which stands for one at every distinct value.
+        """
+        model, spline = self._result.model, self._result.spline
+        if spline is None or spline.term is None:
+            return model
+        from exactgam.engines.estimator.splines.routing import with_knots
+
+        return with_knots(model, spline.term, None)
 
     @property
     def intercept_(self) -> float:
@@ -144,7 +153,11 @@ class Results:
     @property
     def knots_(self) -> list[Floats | list[Floats]]:
         """The knots of each feature, or of each of a formula's terms."""
-        return [_knots(term) for term in self._terms()]
+        spline = self._result.spline
+        return [
+            to_double(spline.x).copy() if spline and spline.term == j else _knots(term)
+            for j, term in enumerate(self._terms())
+        ]
 
     @property
     def term_edf_(self) -> ByTerm[float]:

@@ -48,6 +48,20 @@ class _Statistics(Record):
     own: Statistics
 
 
+class SavedSpline(Record):
+    """An O(n) smoothing spline's `Posterior`, `mean` and `RawCorrection.spline`, as `moves`.
+
+    `curve` has four rows: the knots' weights and counts, and the values and slopes there.
+    """
+
+    term: int
+    mean: float
+    x: Packed
+    curve: Packed
+    columns: Packed
+    moves: Packed
+
+
 class _Fit(Record):
     model: Model
     labels: tuple[str, ...]
@@ -65,6 +79,7 @@ class _Fit(Record):
     loose: Packed | None
     root: Packed
     correction: tuple[Packed, float, list[float | None]] | None = None
+    spline: SavedSpline | None = None
 
 
 class Saved(Record):
@@ -109,7 +124,11 @@ def _as_json(value: object, key: str = "") -> Json:
 def record(fitted: Fitted) -> dict[str, object]:
     """A fit as JSON data."""
     predictor, details = fitted.predictor, fitted.details
-    correction = details.correction
+    correction, more = details.correction, {}
+    if fitted.spline:
+        from exactgam.engines.estimator.splines import storage
+
+        more["spline"] = storage.record(fitted)
     return {
         "model": _as_json(fitted.model.model_dump(by_alias=True, exclude_none=True)),
         "labels": fitted.labels,
@@ -130,7 +149,8 @@ def record(fitted: Fitted) -> dict[str, object]:
         "centres": pack(predictor.centres),
         "loose": None if fitted.loose is None else pack(fitted.loose),
         "root": pack(details.root),
-        "correction": correction and (pack(correction.root), *correction[1:]),
+        "correction": correction and (pack(correction.root), *correction[1:3]),
+        **more,
     }
 
 
@@ -165,7 +185,7 @@ def restore(content: dict[str, Any]) -> Fitted:
         len({len(own.places), len(own.edf), len(own.tests)}) > 1
         or not set(map(Place, terms)) <= set(own.places) <= set(places(model))
         or len(own.labels) != len(terms)
-        or [len(c) for c in own.coefficients] != [term.size for term in model.terms]
+        or len(own.coefficients) != len(terms)
         or not {*statistics.shared, *(extreme.term for extreme in statistics.extremes)} <= terms
         or not numeric <= set(statistics.ranges)
     ):
@@ -188,8 +208,18 @@ def restore(content: dict[str, Any]) -> Fitted:
             to_double(unpack(own.correction[0], layout.size, -1)), *own.correction[1:]
         ),
     )
-    predictor = Predictor(model, layout, response, raw, centres)
-    return Fitted(predictor, own.labels, statistics, loose, details)
+    predictor, spline = Predictor(model, layout, response, raw, centres), None
+    if own.spline:
+        from exactgam.engines.estimator.splines import storage
+
+        spline, predictor = storage.restore(own.spline, predictor, details.root.shape[1])
+        if correction := details.correction:
+            moves = unpack(own.spline.moves, correction.root.shape[1], len(spline.counts))
+            details = replace(details, correction=correction._replace(spline=to_double(moves)))
+    fitted = Fitted(predictor, own.labels, statistics, loose, details, spline=spline)
+    if [len(c) for c in own.coefficients] != [fitted.size(j) for j in range(len(terms))]:
+        raise InputError("its results do not match its terms")
+    return fitted
 
 
 def write(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -27,6 +28,9 @@ from exactgam.engines.solvers.separation import Separated
 from exactgam.errors import InputError
 from exactgam.problem import Model, check_weights
 from exactgam.terms import Linear
+
+if TYPE_CHECKING:
+    from exactgam.engines.smoothing_spline.fitting import SplineFit
 
 _CAUTION = 1.4
 """The usual γ against overfitting."""
@@ -69,26 +73,38 @@ def _choice(model: Model, parts: Sequence[Part], settings: Settings) -> Choice |
     return settings.choice(free, frozenset(fixed), targets, model.estimates_parameter)
 
 
+def _with_spline(solved: Fit) -> "SplineFit | None":
+    """The fit, if it took the O(n) path. Other fits need not wait for that to be imported."""
+    return None if type(solved) is Fit else cast("SplineFit", solved)
+
+
 def _interpolates(solved: Fit, choice: Choice) -> bool:
     """Whether the criterion chose a fit that nearly interpolates, as it can on few rows."""
     objective = solved.objective
     if choice.criterion == "gcv":
         return solved.edf > objective.n / 2
-    return (
-        objective.gaussian and objective.coordinates.size > objective.n and solved.residual_df < 1
-    )
+    size = objective.coordinates.size
+    if spline := _with_spline(solved):
+        size += len(spline.sweeps.splines[0].knots) - 2
+    return objective.gaussian and size > objective.n and not solved.residual_df >= 1
 
 
 def _solve(
-    table: Table, model: Model, choice: Choice | None, settings: Settings
+    table: Table, model: Model, choice: Choice | None, settings: Settings, splines: Sequence[int]
 ) -> tuple[Fit, Choice | None]:
     """The fit, and the `Choice` that gave it. If the default nearly interpolates, REML refits."""
-    rows = table.rows(model, model.inputs)
-    options = settings.options.model_copy(update={"select": None})
-    solved = fit(model, rows, options, choice, settings.progress)
+    if splines:
+        from exactgam.engines.estimator.splines.routing import fit_with_splines
+
+        solve = partial(fit_with_splines, table, model, splines, settings=settings)
+    else:
+        options = settings.options.model_copy(update={"select": None})
+        rows = table.rows(model, model.inputs)
+        solve = partial(fit, model, rows, options, progress=settings.progress)
+    solved = solve(choice)
     if choice and settings.default and choice.df is None and _interpolates(solved, choice):
         choice = replace(choice, criterion="reml", gamma=max(choice.gamma, _CAUTION))
-        solved = fit(model, rows, options, choice, settings.progress)
+        solved = solve(choice)
     return solved, choice
 
 
@@ -113,7 +129,8 @@ def train(table: Table, outline: Model, design: Design, settings: Settings) -> F
         rest, posed = extreme_levels.without(table, model, extremes)
         if extremes and not rest.check_finite([name := posed.weights or ""])[name].high:
             raise Separated(tuple({own.term for own in extremes}), [])
-        solved, choice = _solve(rest, posed, choice, settings)
+        splines = [j for j, part in enumerate(parts) if part.every_knot]
+        solved, choice = _solve(rest, posed, choice, settings, splines)
         with np.errstate(all="ignore"):
             fitted = _detach(
                 solved, model, labels, ranges, choice, extremes, table, settings.certify
@@ -158,7 +175,7 @@ def _certificate(solved: Fit, table: Table, extremes: Sequence[Extreme]) -> Boun
         return "some coefficients are infinite, so there is no minimiser"
     if table.rounded:
         return f"the decimals in column {table.rounded[0]!r} were rounded to doubles"
-    return certify(solved)
+    return spline.certificate() if (spline := _with_spline(solved)) else certify(solved)
 
 
 def _detach(
@@ -208,6 +225,11 @@ def _detach(
         dropped=tuple(table.dropped.tolist()),
     )
     sample, predictor, objective.progress = table.thinned(SAMPLE_ROWS), solved.predictor, None
+    if spline := _with_spline(solved):
+        from exactgam.engines.estimator.splines.details import SplineDetails
+
+        own = SplineDetails(spline, rule)
+        return Fitted(predictor, labels, statistics, loose, own, sample, own.posterior)
     again = partial(_rows, sample, posed, extremes) if sample.size == table.size else None
     details = FitDetails(solved, rule, again)
     if not (again or objective.gaussian):

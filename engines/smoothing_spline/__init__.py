@@ -5,7 +5,9 @@
 - `search`: the λ of a lone Gaussian spline; `estimator` offers that as `SmoothingSpline`
 - `joint`: one spline beside other terms, which are called *dense*
 - `sweeps`: several splines by backfitting, and other families by Newton's method
-- `fitting`, `tuning`, `answer`: such a fit as a `Fit`, its λ, and its `Result`
+- `fitting`: such a fit as a `Fit`; `criterion` and `tuning` choose its λ
+- `posterior`, `term_tests`: its uncertainty at any x, and its tests
+- `answer`: its `Result`
 - `routing`: which problems come this way
 
 The criteria and the Newton loop are those of `engines.solvers`.

@@ -1,6 +1,7 @@
 """The exact criterion for λ of a model with one smoothing spline, by a whole fit at each point."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
@@ -14,7 +15,6 @@ from exactgam.engines.smoothing_spline.search import span
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection import Choice
 from exactgam.engines.solvers.selection.criteria import Sums
-from exactgam.engines.solvers.selection.derivatives import shares_of
 from exactgam.engines.solvers.selection.jets import Jet
 from exactgam.engines.solvers.selection.scale import FINE, Profile, bounded, unbounded
 from exactgam.problem import Model
@@ -37,13 +37,18 @@ class Criterion:
         self, model: Model, rows: TableRows, spline: Spline, choice: Choice, near: Fit
     ) -> None:
         assert near.chosen
-        self.model, self._rows, self._spline, self._changed = model, rows, spline, near.chosen.changed
+        self.model, self._rows, self._spline, self._changed = (
+            model,
+            rows,
+            spline,
+            near.chosen.changed,
+        )
         self.lambdas = np.array([float(lam) for lam in near.model.lambdas])
         self.own = next(p.lambda_index for p in model.penalties if p.term == spline.term)
         selected, self.score = near.chosen.selected, choice.score(near.objective)
         shared = choice.criterion == "gcv" and selected.any()
         self.groups = 1.0 * (selected[None] if shared else np.eye(len(selected))[selected])
-        self.start: Floats = np.log(self.lambdas[self.groups.argmax(axis=1)] if len(selected) else [])
+        self.start: Floats = np.log(self.lambdas[self.groups.argmax(axis=1)])
         self._parameter = model.distribution.parameter if model.estimates_parameter else None
         if self._parameter:
             tau = unbounded(self._parameter, near.objective.parameter or 0)
@@ -88,7 +93,8 @@ class Criterion:
         weighted = np.where(np.isinf(lambdas), 0.0, lambdas)[:, None]
         weighted, freedom = weighted * fitted.objective.coordinates.penalties, block.freedom
         curved = freedom.edf - (fitted.system.rank - freedom.shrunk.sum())
-        determinants = shares_of(weighted, block.dense.penalty) @ (freedom.shrunk - 1) - own * curved
+        shares = weighted / np.where(block.dense.penalty > 0, block.dense.penalty, 1.0)
+        determinants = shares @ (freedom.shrunk - 1) - own * curved
         if not fitted.objective.gaussian:
             # The weights move with η, and log det H with them by the variance of η at each row.
             *_, slope = sweeps.likelihood.derivatives(sweeps.y, sweeps.eta)
@@ -135,10 +141,17 @@ class Criterion:
         rest = [(self.value(x + move) - self.value(x - move)) / (2 * _STEP) for move in moves]
         return jet.value, np.nan_to_num(np.append(known, rest))
 
-    def curvature(self, x: Floats) -> Floats:
-        """The Hessian, by differences of the gradient."""
-        moves = _STEP * np.eye(len(x))
-        rows = np.array([self.slope(x + move)[1] - self.slope(x - move)[1] for move in moves])
+    def curvature(
+        self, x: Floats, measure: Callable[[SplineFit], Floats] = lambda _: np.zeros(0)
+    ) -> tuple[Floats, Floats]:
+        """The Hessian, and the gradient of a `measure` of the fit, both by differences."""
+
+        def both(x: Floats) -> Floats:
+            measured = measure(self.fit(x))
+            return np.append(self.slope(x)[1], measured)
+
+        changes = [both(x + move) - both(x - move) for move in _STEP * np.eye(len(x))]
+        rows, slopes = np.split(np.array(changes) / (2 * _STEP), [len(x)], axis=1)
         # Of an entry's two estimates, the one from the flatter variable's slope has less noise.
         flatter = abs(rows.diagonal())[:, None] >= abs(rows.diagonal())
-        return np.asarray(np.where(flatter, rows, rows.T) / (2 * _STEP))
+        return np.where(flatter, rows, rows.T), slopes

@@ -1,7 +1,8 @@
 """A fit of dense terms and smoothing splines, with the interface of a dense one."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +45,16 @@ class SplinePredictor(Predictor):
             values += rows.collect(lambda chunk: self._curve(term, chunk)) - self.means[term]
         return values
 
+    def keeping(self, terms: Sequence[int]) -> "SplinePredictor":
+        """With the curves of only these terms, which are renumbered. The others' means stay."""
+        left = sum(mean for j, mean in self.means.items() if j not in terms)
+        return replace(
+            self,
+            response=replace(self.response, y_origin=self.response.y_origin + left),
+            curves={terms.index(j): own for j, own in self.curves.items() if j in terms},
+            means={terms.index(j): own for j, own in self.means.items() if j in terms},
+        )
+
     @property
     def intercept(self) -> float:
         return super().intercept + sum(self.means.values())
@@ -58,6 +69,10 @@ class SplineFit(Fit):
 
     sweeps: Sweeps = field(kw_only=True)
     outcome: Outcome = field(kw_only=True)
+
+    def certificate(self) -> str:
+        """Proven bounds, or the reason why there are none."""
+        return "the fit took the O(n) path for smoothing splines"
 
     @cached_property
     def predictor(self) -> Predictor:

@@ -97,7 +97,8 @@ class Block:
         self.dense, self.lam = dense, spline.lam
         self.smoother, self.index = Smoother(spline.knots, dense.w), spline.knots.index
         every = np.arange(len(dense.penalty))
-        line = np.append(every[: dense.intercept], every[dense.coordinates.columns[spline.term]])
+        self._own = dense.coordinates.columns[spline.term]
+        line = np.append(every[: dense.intercept], every[self._own])
         seen = to_double(dense.system.root.T @ dense.gram[:, line])
         self.root = dense.system.root @ np.linalg.qr(seen, mode="complete").Q[:, 2:]
         self.rounds, self._log_determinant = 0, -np.linalg.slogdet(seen.T @ seen).logabsdet
@@ -121,6 +122,12 @@ class Block:
     def columns(self, root: DoubleDouble) -> Iterator[Floats]:
         """B times each column."""
         return map(self.dense.values, (root[:, k] for k in range(root.shape[1])))
+
+    @cached_property
+    def line(self) -> Floats:
+        """At the knots, the working column of the spline's own slope."""
+        unit = np.eye(1, len(self.dense.penalty), self._own.start)[0]
+        return self.smoother.means(self.dense.values(to_double_double(unit)))[0]
 
     def _smooth(self, y: Floats, precise: bool = True) -> tuple[Smoothed, Floats]:
         means, apart = self.smoother.means(y)

@@ -15,20 +15,18 @@ from exactgam.engines.smoothing_spline.joint import Spline
 from exactgam.engines.smoothing_spline.smoother import Knots
 from exactgam.engines.solvers.selection import Choice
 from exactgam.errors import LimitError
-from exactgam.limits import MAX_DENSE_KNOTS
+from exactgam.limits import CROSS_OVER, MAX_DENSE_KNOTS
 from exactgam.problem import Model, Options, Problem
 from exactgam.result import Result
 from exactgam.terms import Natural
-
-CROSS_OVER = 300
-"""Up to this many knots the dense path is quick, and it has every result and the certificate."""
 
 
 def _read(problem: Problem, name: str) -> Chunk:
     return Chunk(devices.get("cpu"), encode(problem, problem.data, [name]), 0, problem.rows)
 
 
-def _double(lam: Fraction | float) -> float:
+def double(lam: Fraction | float) -> float:
+    """λ as a double. One past their range is refused."""
     if not (lam in (0, math.inf) or 1e-300 < lam < 1e300):
         raise LimitError("λ is beyond double precision")
     return float(lam)
@@ -46,7 +44,7 @@ def splines_of(problem: Problem, cross_over: int = CROSS_OVER) -> list[Spline]:
         if given and (len(given) != len(knots) or (rounded(given) - knots.x).hi.any()):
             continue
         if len(knots) > cross_over:
-            found.append(Spline(j, knots, _double(term.lambdas[0])))
+            found.append(Spline(j, knots, double(term.lambdas[0])))
     return found
 
 

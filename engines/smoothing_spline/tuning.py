@@ -54,7 +54,7 @@ def _sketch(model: Model, rows: TableRows, spline: Spline, choice: Choice) -> Fi
 def _descend(criterion: Criterion, x: Floats, hessian: Floats | None) -> Floats:
     """A local minimum. The Hessian is measured if none is given, and then kept up by BFGS."""
     value, gradient = criterion.slope(x)
-    hessian = criterion.curvature(x) if hessian is None else hessian
+    hessian = criterion.curvature(x)[0] if hessian is None else hessian
     noise = 1e-13 * criterion.score.n
     for _ in range(MAX_STEPS):
         free = np.where(gradient > 0, x > criterion.low, x < criterion.high)

@@ -105,6 +105,9 @@ MAX_ITERATE_ENTRIES = 200_000
 MAX_SPECTRUM_ORDER = 300
 """Order of a matrix whose eigenvalues the theory encloses, such as the knots of a Reinsch form."""
 
+CROSS_OVER = 300
+"""Up to this many knots a smoothing spline takes the dense path, which has every result."""
+
 MAX_DENSE_KNOTS = 2_000
 """Knots of smoothing splines that need a dense solve, of `ns`, and of a thin plate spline in the
 reference. A formula's thin plate spline takes a sample of this many points."""

@@ -17,7 +17,7 @@ from exactgam.engines.estimator.formula import knots
 from exactgam.engines.estimator.formula.knots import Sites
 from exactgam.engines.estimator.formula.variables import Variable
 from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_DENSE_KNOTS
+from exactgam.limits import CROSS_OVER, MAX_DENSE_KNOTS
 from exactgam.terms import BaseTerm
 from exactgam.values.numbers import shown
 
@@ -29,6 +29,7 @@ _SHRINKAGE = 0.1
 class Request:
     """What was asked of one basis, or of one margin of a tensor product.
 
+    `plain` says that the basis is the whole term, with one penalty and no `by`, `id` or `shape`.
     `size` is k if `size_given`, and else the default. `orders` is m. `knots` has an entry for each
     variable, which is empty where none were given.
     """
@@ -39,6 +40,7 @@ class Request:
     size_given: bool
     orders: tuple[int, ...]
     knots: tuple[tuple[float, ...], ...]
+    plain: bool = False
 
     @property
     def x(self) -> str:
@@ -98,10 +100,13 @@ def _cyclic(request: Request, sites: Sites) -> BaseTerm:
 def _smoothing_spline(request: Request, sites: Sites) -> BaseTerm:
     if request.size_given or request.knots[0]:
         raise InputError('bs="ss" has a knot at every distinct value: for fewer, use "cr"')
-    if (count := len(sites.distinct())) > MAX_DENSE_KNOTS:
+    if (count := len(sites.distinct())) > CROSS_OVER and request.plain:
+        _cubic_knots(replace(request, size=3), sites)  # It checks m.
+        return terms.Natural.parse({"x": request.x, "knots": sites.ends, "lam": 1})
+    if count > MAX_DENSE_KNOTS:
         raise LimitError(
-            f'bs="ss" takes up to {MAX_DENSE_KNOTS:,} distinct values: use "cr", or else '
-            "SmoothingSpline or exactgam.solve, which take any number"
+            "in a tensor product, with by, id, shape or shrinkage, or on data in partitions, "
+            f'bs="ss" takes up to {MAX_DENSE_KNOTS:,} distinct values: use "cr"'
         )
     return _natural(replace(request, size=count), sites)
 

@@ -29,13 +29,15 @@ class TrainingData(NamedTuple):
 class Part(NamedTuple):
     """A term with its name for users, and the EDF that it is to have, if any.
 
-    `fixed` says of each of the term's `lambdas` whether it is kept, or is to be chosen.
+    `fixed` says of each of the term's `lambdas` whether it is kept, or is to be chosen. With
+    `every_knot`, the term is a straight line that stands for a large smoothing spline.
     """
 
     label: str
     term: BaseTerm
     fixed: tuple[bool, ...] = ()
     edf: float | None = None
+    every_knot: bool = False
 
 
 class Design(Protocol):

@@ -86,13 +86,16 @@ def _factor_smooth(smooth: Smooth, survey: TrainingData) -> BaseTerm:
     return curve.replace(penalties=penalties, **short, **copies)
 
 
-def _product(smooth: Smooth, survey: TrainingData, linked: Sequence[Smooth]) -> BaseTerm:
+def _product(
+    smooth: Smooth, survey: TrainingData, linked: Sequence[Smooth], plain: bool
+) -> BaseTerm:
     """The basis of s(), or the tensor product of the margins of te() or ti()."""
     count, margins = len(smooth.requests), []
     centred = smooth.flags("mc", count, smooth.head == "ti")
     (by_values,) = smooth.flags("np", 1, True)
     for m, request in enumerate(smooth.requests):
-        margin, sites = _basis(request, survey, [other.requests[m] for other in linked])
+        asked = replace(request, plain=plain and count == 1)
+        margin, sites = _basis(asked, survey, [other.requests[m] for other in linked])
         if count == 1:
             return margin
         confined = centred[m] and request.basis != "re"
@@ -110,7 +113,11 @@ def smooth_part(
     if smooth.kind:
         term = _random(smooth, table) if smooth.kind == "re" else _factor_smooth(smooth, survey)
     else:
-        term = _product(smooth, survey, linked)
+        # A subclass of `Table` has its rows elsewhere, and the O(n) path needs them all at once.
+        plain = not (smooth.by or smooth.id or shrink or smooth.options.get("shape"))
+        term = _product(smooth, survey, linked, plain and type(table) is Table)
+    line = isinstance(term, terms.Natural) and term.basis_size == 2
+    every_knot = line and smooth.requests[0].basis == "ss"
     if smooth.by:
         term = multiplied(term, smooth.by, table, smooth.by.is_ordered(table))
     term = shaped(term, smooth.options.get("shape"))
@@ -121,7 +128,8 @@ def smooth_part(
     unpenalised = smooth.flags("fx", max(len(smooth.requests), 1), False)
     if shrink and not any(unpenalised):
         term = term.with_shrinkage(smoothing("sp", None))
-    return _weighted(smooth, _named(term, smooth.id) if smooth.id else term, unpenalised)
+    part = _weighted(smooth, _named(term, smooth.id) if smooth.id else term, unpenalised)
+    return part._replace(every_knot=every_knot)
 
 
 def _weighted(smooth: Smooth, term: BaseTerm, unpenalised: list[bool]) -> Part:

@@ -130,6 +130,11 @@ def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coeffici
             estimates += to_double(weights @ predictor.coefficients[own])
             loadings += to_double(weights @ root[own])
             sizes += abs(weights).sum(axis=1) * abs(to_double(root[own])).max()
+    if fitted.spline:
+        from exactgam.engines.estimator.splines.bands import mean_loadings
+
+        moves, error = mean_loadings(fitted)
+        loadings = np.column_stack([loadings + np.outer(constant, moves), constant * error])
     errors = np.linalg.norm(loadings, axis=1)
     if fitted.statistics.unique is False:  # As with lm's NA: the rule holds these at zero.
         held = errors <= 1e-10 * sizes

@@ -88,6 +88,7 @@ class _Design:
 
 def concurvity(fitted: Fitted, table: Table) -> dict[str, Concurvity]:
     """Each term against all the others."""
+    fitted = fitted.densely("concurvity")
     design = _Design(fitted, table)
     every = np.arange(design.coordinates.size)
     return {

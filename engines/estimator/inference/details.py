@@ -44,11 +44,13 @@ class RawCorrection(NamedTuple):
 
     The covariance of the raw coefficients gains `root`·`root`ᵀ. AIC then counts this `edf`.
     `variance_errors` are the standard errors of log(scale/λ), for each λ and then for λ = 1.
+    Beside an O(n) smoothing spline, `spline` has a row of `Posterior.columns` for each column.
     """
 
     root: Floats
     edf: float
     variance_errors: list[float | None]
+    spline: Floats | None = None
 
 
 class Details(Protocol):
@@ -114,10 +116,13 @@ class FitDetails:
             each = each + (system.sensitivity == 0) - self._rule.lost
         return {place: float(each[self._columns(place)].sum()) for place in places(self._fit.model)}
 
+    @property
+    def _term_tests(self) -> TermTests:
+        return TermTests(self._fit, to_double(self._working_root))
+
     @cached_property
     def tests(self) -> dict[Place, FTest | None]:
-        fit, found = self._fit, {}
-        tests = TermTests(fit, to_double(self._working_root))
+        fit, tests, found = self._fit, self._term_tests, {}
         rest = None if fit.model.distribution.known_scale else fit.residual_df
         for place, edf in self.edf.items():
             test = tests.test(self._columns(place), edf)

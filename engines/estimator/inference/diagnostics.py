@@ -146,6 +146,7 @@ def check_k(fitted: Fitted, rows: Observed) -> dict[str, BasisCheck]:
             index = float(first / (own**2).mean())
             p_value = (1 + sum(other <= first for other in others)) / (1 + len(others))
         most = math.prod(m.basis_size - m.sums_to_zero for m in term.marginals)
+        most += fitted.size(place.term) - term.size
         most -= term.sums_to_zero and len(term.marginals) > 1
         most *= term.copies if place.level is None else 1
         found[fitted.label(place)] = BasisCheck(most, fitted.edf(place), index, float(p_value))

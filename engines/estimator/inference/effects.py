@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,9 @@ from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_RESULT_ENTRIES
 from exactgam.terms import BaseTerm
 from exactgam.values.levels import Level
+
+if TYPE_CHECKING:
+    from exactgam.engines.estimator.splines.bands import Spread
 
 _SIMULATIONS = 10_000
 """Posterior draws behind a simultaneous band. At 95%, its coverage is then right to about 0.2%."""
@@ -127,6 +130,15 @@ def term_design(
     return CentredDesign(rows, predictor.layout.term_reader(term), centres)
 
 
+def _spread(
+    fitted: Fitted, design: CentredDesign, root: Numbers, corrected: bool, term: bool = False,
+    order: int = 0,
+) -> "Spread":  # fmt: skip
+    from exactgam.engines.estimator.splines.bands import Spread
+
+    return Spread(fitted, design, root, corrected, term, order)
+
+
 def _critical_value(loadings: Floats, level: float) -> float:
     """The `level` quantile of max |f − f̂|/se over the rows, where f − f̂ = `loadings`·N(0, I)."""
     errors = np.linalg.norm(loadings, axis=1)
@@ -171,13 +183,18 @@ def predictions(fitted: Fitted, table: Table, linear: bool) -> OnDevice:
 def linear_band(fitted: Fitted, table: Table, coverage: Coverage) -> Band:
     """The band of the linear predictor. It is NaN at a row that the data do not determine."""
     root = covariance_root(fitted, coverage.corrected)
-    spread = root @ root.T if isinstance(root, np.ndarray) else root
-    variance = fitted.evaluate(
-        table, partial(passes.variance, fitted.predictor.layout.reader, spread)
-    )
+    if fitted.spline:
+        own = _spread(fitted, whole_design(fitted, table), root, coverage.corrected)
+        variance = fitted.placed(table, own.variances())
+        loadings = own.loadings() if coverage.simultaneous else None
+    else:
+        spread = root @ root.T if isinstance(root, np.ndarray) else root
+        variance = fitted.evaluate(
+            table, partial(passes.variance, fitted.predictor.layout.reader, spread)
+        )
+        loadings = whole_design(fitted, table) @ root if coverage.simultaneous else None
     if fitted.loose is not None:
         variance = np.where(fitted.undetermined(table), np.nan, variance)
-    loadings = whole_design(fitted, table) @ root if coverage.simultaneous else None
     band = _band(
         fitted.evaluate(table, fitted.predictor.linear), variance, coverage.level, loadings
     )
@@ -210,8 +227,12 @@ def draws(
     """`count` posterior draws of the linear predictor or of the mean, one in each row."""
     check_entries(table.size, count)
     root, design = covariance_root(fitted, corrected), whole_design(fitted, table)
-    normal = random.standard_normal((root.shape[1], count))
-    moves = design @ (root @ normal) if count < root.shape[1] else (design @ root) @ normal
+    if fitted.spline:
+        loadings = _spread(fitted, design, root, corrected).loadings()
+        moves = loadings @ random.standard_normal((loadings.shape[1], count))
+    else:
+        normal = random.standard_normal((root.shape[1], count))
+        moves = design @ (root @ normal) if count < root.shape[1] else (design @ root) @ normal
     values = on_host(predictions(fitted, table, linear=True)) + padded(table.dropped, moves).T
     if fitted.loose is not None:
         values[:, on_host(fitted.undetermined(table))] = np.nan
@@ -222,7 +243,12 @@ def draws(
 def term_values(fitted: Fitted, term: int, table: Table) -> Floats:
     """One term's values, without the cost of their standard errors."""
     own = fitted.predictor.coefficients[fitted.predictor.layout.columns[term]]
-    return next(term_design(fitted, term, table).columns(own[:, None]))
+    values = next((design := term_design(fitted, term, table)).columns(own[:, None]))
+    if fitted.is_spline(term):
+        from exactgam.engines.estimator.splines.bands import curvature
+
+        values += curvature(fitted, term, design)
+    return values
 
 
 def term_band(
@@ -239,13 +265,21 @@ def term_band(
         copies = fitted.model.terms[term].copies
         scope = np.eye(copies)[:, [place.level]].repeat(len(scope) // copies, axis=0)
     root = covariance_root(fitted, coverage.corrected)[own] * scope
-    if isinstance(root, np.ndarray) and np.isfinite(root).all():
-        root = np.transpose(np.linalg.qr(root.T, mode="r"))  # The same KKᵀ, in fewer passes.
     (estimate,) = design.columns(fitted.predictor.coefficients[own][:, None] * scope)
-    variance = sum((values**2 for values in design.columns(root)), np.zeros(table.size))
-    band = _band(
-        estimate, variance, coverage.level, design @ root if coverage.simultaneous else None
-    )
+    if fitted.is_spline(term):
+        order = derivative[1] if derivative else 0
+        spread = _spread(fitted, design, root, coverage.corrected, True, order)
+        estimate = estimate + spread.derivative() if order else term_values(fitted, term, table)
+        variance, loadings = (
+            spread.variances(),
+            spread.loadings() if coverage.simultaneous else None,
+        )
+    else:
+        if isinstance(root, np.ndarray) and np.isfinite(root).all():
+            root = np.transpose(np.linalg.qr(root.T, mode="r"))  # The same KKᵀ, in fewer passes.
+        variance = sum((values**2 for values in design.columns(root)), np.zeros(table.size))
+        loadings = design @ root if coverage.simultaneous else None
+    band = _band(estimate, variance, coverage.level, loadings)
     if extremes := [extreme for extreme in fitted.statistics.extremes if extreme.term == term]:
         band = _at_limits(band, limits(table, extremes))
     return Band(*(padded(table.dropped, values) for values in band))

@@ -16,6 +16,7 @@ from exactgam.engines.estimator.inference import effects
 
 def design_matrix(fitted: Fitted, table: Table) -> Floats:
     """A column of ones, and then each term's basis, centred as the term is."""
+    fitted = fitted.densely("design_matrix")
     effects.check_entries(table.size, 1 + sum(term.size for term in fitted.model.terms))
     parts = [np.ones((table.size, 1))]
     for j, block in enumerate(map(Block, fitted.predictor.layout.bases)):
@@ -36,5 +37,9 @@ def covariance(fitted: Fitted, corrected: bool) -> Floats:
         inverse = np.linalg.pinv(spanning / lengths)[:-1] / lengths[:-1, None]
         working = inverse @ to_double(root[own])
         parts.append(block.declared(to_double(predictor.centres[own]) @ to_raw) @ working)
+    if fitted.spline:
+        from exactgam.engines.estimator.splines.dense import with_spline
+
+        parts = with_spline(fitted, parts, corrected)
     whole = np.vstack(parts)
     return np.asarray(whole @ whole.T)

@@ -74,7 +74,8 @@ def _term_rows(fitted: Fitted) -> Iterator[list[str]]:
         count, level = len(term.term_penalties), place.level or 0
         own = term.lambdas[level * count : (level + 1) * count]
         # The 1e-9 keeps an EDF of 0 from printing as -0.000.
-        cells = [basis_name(term), f"{fitted.edf(place) + 1e-9:.3f}", _number(test and test.df, 4)]
+        name = "ss" if fitted.is_spline(place.term) else basis_name(term)
+        cells = [name, f"{fitted.edf(place) + 1e-9:.3f}", _number(test and test.df, 4)]
         cells += [_number(size, 4), _p_value(test and test.p_value)]
         yield [fitted.label(place), *cells, ", ".join(_number(float(lam), 4) for lam in own)]
 

@@ -36,7 +36,8 @@ def record(
         raise InputError(f"of exactgam's models the audit takes GAM, not {type(gam).__name__}")
     if X is None:
         raise InputError("pass the arguments that fit() was given")
-    fitted, model = gam._result, gam.model_
+    fitted = gam._result.densely("the audit")
+    model = fitted.model
     if any(getattr(term, "shape", None) for term in model.terms):
         raise InputError("it has a shape constraint, and the audit takes none")
     table = gam._observed(cast(Data, X), y, weights, offset)
@@ -77,7 +78,7 @@ def record(
             if choice and k not in choice.fixed | coordinates.tied:
                 penalties[-1]["chosen"] = "all" if choice.criterion == "gcv" else str(k)
     data = {name: np.asarray(table.exact(name, model), float) for name in model.numeric_inputs}
-    band = effects.mean_band(fitted, table, effects.Coverage(0.95, False, False))
+    band = effects.mean_band(gam._result, table, effects.Coverage(0.95, False, False))
     parameter = model.family_parameter
     return {
         "library": "exactgam",
