@@ -136,7 +136,7 @@ class Criterion:
     def slope(self, x: Floats) -> tuple[float, Floats]:
         """The value and the gradient. What has no formula here comes from differences."""
         jet = self._jet(x, slopes=True)
-        known = jet.gradient if self.score.marginal else []
+        known = jet.gradient if self.score.marginal else np.zeros(0)
         moves = _STEP * np.eye(len(x))[len(known) :]
         rest = [(self.value(x + move) - self.value(x - move)) / (2 * _STEP) for move in moves]
         return jet.value, np.nan_to_num(np.append(known, rest))

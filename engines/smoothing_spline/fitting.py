@@ -33,7 +33,9 @@ class SplinePredictor(Predictor):
     means: dict[int, float]
 
     def _curve(self, term: int, chunk: Chunk) -> OnDevice:
-        return chunk.xp.asarray(self.curves[term](column(chunk, self.model.terms[term].inputs[0])))
+        values = self.curves[term](column(chunk, self.model.terms[term].inputs[0]))
+        placed: OnDevice = chunk.xp.asarray(values)
+        return placed
 
     def linear(self, chunk: Chunk) -> OnDevice:
         eta = self.response.linear(self.layout.reader, self.coefficients, chunk)

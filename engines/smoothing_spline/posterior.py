@@ -116,7 +116,9 @@ class AtPoints:
             q = 1 / max(lam, _ROUGHEST * self._spline.smoother.gaps.max() ** 3)
             # The pinned variance is in proportion to q, which must be the same to the last bit.
             fraction, exponent = math.frexp(q)
-            bending = self._filtered(_PINNED * real, fraction) * math.ldexp(bool(q), exponent)
+            bending = self._filtered(np.where(real, _PINNED, 0.0), fraction) * math.ldexp(
+                bool(q), exponent
+            )
             between = (self._filtered(smoother.unit_weights, q) - bending).hi
             variances = np.where(on_knots, variances, between)
         return np.asarray(variances / smoother.heaviest / smoother.length ** (2 * self._order))

@@ -58,7 +58,8 @@ def _descend(criterion: Criterion, x: Floats, hessian: Floats | None) -> Floats:
     noise = 1e-13 * criterion.score.n
     for _ in range(MAX_STEPS):
         free = np.where(gradient > 0, x > criterion.low, x < criterion.high)
-        step = steps.newton(gradient, hessian, np.flatnonzero(free & (abs(gradient) > 10 * noise)))
+        moving = np.flatnonzero(free & (abs(gradient) > 10 * noise)).tolist()
+        step = steps.newton(gradient, hessian, moving)
         step = np.clip(x + step, criterion.low, criterion.high) - x
         if -gradient @ step <= _SETTLED:
             return np.asarray(x + step)

@@ -11,7 +11,7 @@ from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data.rows import TableRows
 from exactgam.engines.estimator.inference.details import FitDetails, RawCorrection
-from exactgam.engines.estimator.inference.identify import Rule
+from exactgam.engines.estimator.inference.identify import Rule, rule
 from exactgam.engines.smoothing_spline.criterion import Criterion
 from exactgam.engines.smoothing_spline.fitting import SplineFit
 from exactgam.engines.smoothing_spline.posterior import Posterior
@@ -28,8 +28,8 @@ class SplineDetails(FitDetails):
 
     _fit: SplineFit
 
-    def __init__(self, fit: SplineFit, rule: Rule | None) -> None:
-        super().__init__(fit, rule, None)
+    def __init__(self, fit: SplineFit, picked: Rule | None) -> None:
+        super().__init__(fit, picked, None)
         ((term, knots, lam),) = fit.sweeps.splines
         block, self._term = fit.block, term
         columns = np.empty((1 + block.root.shape[1], len(knots)))
@@ -75,7 +75,8 @@ class SplineDetails(FitDetails):
     def _measure(self, fit: SplineFit) -> Floats:
         """All that `correction` needs the derivatives of."""
         total = fit.deviance + fit.solution.penalty + fit.outcome.penalty
-        raw = fit.objective.coordinates.to_raw(fit.solution.theta)
+        theta, chosen = fit.solution.theta, rule(fit)
+        raw = fit.objective.coordinates.to_raw(chosen(theta) if chosen else theta)
         return np.concatenate([[np.log(total)], to_double(raw), self._data(fit)])
 
     @cached_property
@@ -110,10 +111,6 @@ class SplineDetails(FitDetails):
         own = whitener[: kept[:count].sum()]
         moves = own.T @ slopes[:count][kept[:count]]
         root, curves = moves[:, 1:size].T, moves[:, size:]
-        if self._rule:  # The rule moves no row, so it has only to be applied to the dense terms.
-            to_raw = self._coordinates.to_raw(np.eye(self._coordinates.size))
-            working = np.linalg.lstsq(to_raw, root, rcond=None)[0]
-            root = to_double(self._coordinates.to_raw(self._rule(working)))
         block, gain = fit.block, 0.0
         for raw, curve in zip(root.T, curves, strict=True):
             eta = block.dense.rows.dot(block.dense.reader, raw.copy())
