@@ -126,8 +126,8 @@ class SmootherSweeps:
             raise InputError(f"start needs {rows} values for each of the {count} smoothers")
         share = fmpq(int(bool(centre)), rows)
         centring = identity(rows) - fmpq_mat(rows, rows, [share] * rows**2)
-        matrices = [centring * matrix(f"smoother {j}", s, rows) for j, s in enumerate(given)]
-        both = _sweep(matrices, visits)
+        self.smoothers = [matrix(f"smoother {j}", s, rows) for j, s in enumerate(given)]
+        both = _sweep([centring * smoother for smoother in self.smoothers], visits)
         self.start, self.intercept = column(first.entries()), share * sum(response)
         self.sweep = take(both, None, range(size))
         self.gain = take(both, None, range(size, size + rows)) * centring

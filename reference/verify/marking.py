@@ -14,7 +14,13 @@ from exactgam.errors import ExactgamError, InputError, LimitError, within
 from exactgam.limits import MAX_CERTIFIED_DIGITS
 from exactgam.reference.arithmetic.balls import Undecided
 from exactgam.reference.fits.deviance import NoMinimiser
-from exactgam.reference.verify.claims.judging import Judgement, digits_shown, entries, judge
+from exactgam.reference.verify.claims.judging import (
+    Judgement,
+    digits_shown,
+    entries,
+    judge,
+    significant,
+)
 from exactgam.reference.verify.claims.paths import Claim, PathStep, Truths, flatten
 from exactgam.reference.verify.claims.text import claim_text, true_text
 from exactgam.reference.verify.mistakes.following import Follower, Place, place_of, written_figure
@@ -169,21 +175,20 @@ class Marker:
             labels = {p.key: c.label for p, c in follower.claims if not p.indices}
             sources = ", ".join(labels.get(key, key) for key in found.sources)
             note = f"it follows from your {sources}" + ", as rounded" * found.rounded
-            return _Reason(True, note, (), found.figure)
+            return _Reason(True, note, (), None if found.guessed else found.figure)
         if slips := self._whole_slips(claim):
             return self._slipped(claim, slips, True)
         if parts := self._parts.get(claim):
             return self._explain_parts(parts)
         workings = follower.slips(place, claim) if follower else []
-        slips = {
-            f"{r.slip}" + f" (in {r.slip_at})" * (r.slip_at not in (None, place.key)): r.figure
-            for r in workings
-        }
+        for r in workings:  # The first of each has the fewest inputs taken as rounded.
+            where = f" (in {r.slip_at})" * (r.slip_at not in (None, place.key))
+            slips.setdefault(f"{r.slip}{where}", None if r.guessed else r.figure)
         return self._slipped(claim, slips, any(r.slip_at for r in workings))
 
     def _whole_slips(self, claim: Claim) -> dict[str, object]:
         found: dict[str, object] = {}
-        for slip in SLIPS:
+        for slip in (slip for slip in SLIPS if slip.fewest_digits <= significant(claim.value)):
             with suppress(ExactgamError):
                 if claim.name in slip.keys and (attempt := self._decide(claim, slip)).explains:
                     found.setdefault(slip.text, attempt.value)

@@ -250,7 +250,7 @@ class Smoothers(_Matrices):
         options = self.options or Options()
         run = smoothers.SmootherSweeps(matrices, self.y, self.centre, options.order, options.start)
         return vars(run.verdict(0, effort.digits)) | {
-            "smoothers": matrices,
+            "smoothers": run.smoothers,
             "iterates": rules.first_few(run.iterate, run.start.nrows()),
             "sweep": Counted(lambda k: {"components": run.iterate(k)}, first=1),
         }

@@ -153,6 +153,12 @@ class Dense(Splines):
             variance = self.mean(eta) * self.mean(-eta)
         return np.where(self.w > 0, self.w * slope**2 / variance, 0), slope
 
+    def residual(self, eta):
+        """y − μ. Near μ = 1 the plain difference is 0, and a separated fit would seem to settle."""
+        if self.family == "binomial":
+            return self.y * self.mean(-eta) - (1 - self.y) * self.mean(eta)
+        return self.y - self.mean(eta)
+
     def deviance(self, eta):
         units = DEVIANCES[self.family](self.y, self.mean(eta))
         return 2 * self.w[self.w > 0] @ units[self.w > 0]
@@ -169,7 +175,7 @@ class Dense(Splines):
             best = self.deviance(eta)
         for _ in range(self.irls_steps):
             self.working, slope = self.fisher(eta)
-            z = np.where(self.w > 0, eta - offset + (self.y - self.mean(eta)) / slope, 0)
+            z = np.where(self.w > 0, eta - offset + self.residual(eta) / slope, 0)
             if not np.isfinite(z * self.working).all():
                 return False
             target, self.spread = self.least_squares(self.working, z, d)

@@ -175,3 +175,14 @@ def digits_shown(claim: Any) -> int:
     """About the most digits in any entry of a claim."""
     texts = (rational_text(e) if isinstance(e, RATIONALS) else str(e) for e in entries(claim))
     return max(map(len, texts), default=0)
+
+
+def significant(claim: Any) -> float:
+    """The significant digits of a claim's decimals in all; infinite if it has no decimal.
+
+    >>> significant(["0.0120", 3, "1.5"]), significant("1/3")
+    (5, inf)
+    """
+    numbers = (entry for entry in entries(claim) if not isinstance(entry, str) or is_number(entry))
+    decimals = [decimal for entry in numbers if (decimal := _decimal(entry)) is not None]
+    return sum(len(decimal.as_tuple().digits) for decimal in decimals) or math.inf

@@ -3,13 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial, reduce
+from itertools import count, repeat
 from operator import getitem
 from typing import NamedTuple
 
+from flint import fmpq
+
 from exactgam.reference.verify.claims import rules
-from exactgam.reference.verify.claims.judging import entries, grouped_alike, judge, nested
+from exactgam.reference.verify.claims.judging import entries, grouped_alike, judge, meaning, nested
 from exactgam.reference.verify.claims.paths import Claim, PathStep, Truths
 from exactgam.reference.verify.mistakes import iterations, least_squares, patterns, splines
+from exactgam.reference.verify.mistakes.unrounding import Written, from_unwritten_digits
 from exactgam.reference.verify.mistakes.worksheet import (
     FAILURES,
     ClaimedFigure,
@@ -17,7 +21,9 @@ from exactgam.reference.verify.mistakes.worksheet import (
     NoFigure,
     Reworking,
     Worksheet,
+    close,
     figure_of,
+    refilled,
     with_one_slip,
     without_a_slip,
 )
@@ -64,12 +70,7 @@ def place_of(claim: Claim, truths: Truths) -> Place:
 
 def _like(figure: Figure, pattern: Figure) -> Figure:
     """The figure with the nesting of `pattern`, if the two differ only in their brackets."""
-
-    def fill(shape: Figure) -> Figure:
-        return [fill(part) for part in shape] if isinstance(shape, list) else next(values)
-
-    values = iter(entries(figure))
-    return fill(pattern) if grouped_alike(figure, pattern) else figure
+    return refilled(pattern, entries(figure)) if grouped_alike(figure, pattern) else figure
 
 
 def _replaced(whole: Figure, indices: tuple[int, ...], part: Figure) -> Figure:
@@ -85,6 +86,18 @@ def written_figure(claimed: object) -> Figure:
     if isinstance(claimed := nested(claimed), list):
         return [written_figure(entry) for entry in claimed]
     return figure_of(rules.as_written(claimed))
+
+
+def _slack(claimed: object) -> Figure:
+    """Half the last place of each decimal in a claimed value, and 0 for each exact entry."""
+    if isinstance(claimed := nested(claimed), list):
+        return [_slack(entry) for entry in claimed]
+    span = meaning(claimed)
+    return fmpq(0) if span.low == span.high else (span.high - span.low) / 2
+
+
+def _zeros(shape: Figure) -> Figure:
+    return refilled(shape, repeat(fmpq(0)))
 
 
 class Follower:
@@ -136,9 +149,12 @@ class Follower:
         for place, claim in self.claims:
             if place.key == key and (carried := self.carried(claim)) is not None:
                 with suppress(*FAILURES):
-                    old = entry or ClaimedFigure(self.true(key), self.true(key))
-                    new = written_figure(claim.value), figure_of(carried)
-                    entry = ClaimedFigure(*map(_replaced, old, [place.indices] * 2, new))
+                    true = self.true(key)
+                    old = entry or ClaimedFigure(true, true, _zeros(true))
+                    written, used = written_figure(claim.value), figure_of(carried)
+                    unknown = close(written, used) and not close(used, self._part(place, true))
+                    new = written, used, _slack(claim.value) if unknown else _zeros(used)
+                    entry = ClaimedFigure(*map(_replaced, old, [place.indices] * 3, new))
         return entry
 
     def _part(self, place: Place, figure: Figure) -> Figure:
@@ -165,7 +181,18 @@ class Follower:
     def following(self, place: Place, claim: Claim) -> Reworking | None:
         """The right working that leads from the student's other figures to this claim."""
         gives = partial(self._gives, place, claim)
-        return next((r for r in self._reworked(place, without_a_slip) if gives(r.figure)), None)
+        guessing = partial(from_unwritten_digits, written=self._written(place, claim))
+        found = (r for search in (without_a_slip, guessing) for r in self._reworked(place, search))
+        return next((r for r in found if gives(r.figure)), None)
+
+    def _written(self, place: Place, claim: Claim) -> Written:
+        with suppress(*FAILURES):
+            numbers = entries(self._part(place, refilled(self.true(place.key), map(fmpq, count()))))
+            pairs = zip(
+                *map(entries, (written_figure(claim.value), _slack(claim.value))), strict=True
+            )
+            return dict(zip(map(int, numbers), pairs, strict=True))
+        return {}
 
     def slips(self, place: Place, claim: Claim) -> list[Reworking]:
         """The workings with one slip that lead to this claim: in a formula, or else in a value."""
@@ -176,7 +203,9 @@ class Follower:
             truth = Reworking(self._part(place, self.true(place.key)), (), False)
             rows = self.blank.givens.n
             for right in (truth, *self._reworked(place, without_a_slip)):
-                slips = patterns.distortions(right.figure, written_figure(claim.value), rows)
+                slips = patterns.distortions(
+                    right.figure, written_figure(claim.value), rows, place.key
+                )
                 if found := [right._replace(figure=f, slip=text) for text, f in slips if gives(f)]:
                     break
         return found

@@ -53,9 +53,16 @@ gives(POINT + "error_bound")(lambda v: v.scalar(".q_norm") / v.scalar("gamma"))
 
 
 def _smoothed(
-    v: Worksheet, others: str = "newest", centre: bool = True, reverse: bool = False
+    v: Worksheet,
+    others: str = "newest",
+    centre: bool = True,
+    reverse: bool = False,
+    taken: tuple[int, int] = (1, 0),
 ) -> object:
-    """The components after a sweep with given smoothers. `others` is newest, old or none."""
+    """The components after a sweep with given smoothers. `others` is newest, old or none.
+
+    `taken` is how much of each other component, and of a term's own, is taken from y.
+    """
     if not v.number:
         raise NoFigure
     smoothers, size = v.each("smoothers"), len(v.givens.y)
@@ -66,7 +73,7 @@ def _smoothed(
         rest = {"newest": new, "old": old, "none": []}[others]
         partial_residuals = column(v.givens.y) - ones * v.scalar("intercept")
         for k, component in enumerate(rest):
-            partial_residuals -= component * (k != j)
+            partial_residuals -= component * taken[k == j]
         new[j] = smoothers[j] * partial_residuals
         new[j] -= ones * (sum(new[j].entries()) / size) * (centre and v.givens.intercept)
     return [own.entries() for own in new]
@@ -77,6 +84,10 @@ gives(_COMPONENTS)(_smoothed)
 gives(_COMPONENTS, OLD_VALUES)(partial(_smoothed, others="old"))
 gives(_COMPONENTS, "y was smoothed, and not the partial residuals")(
     partial(_smoothed, others="none")
+)
+gives(_COMPONENTS, "a sign: the other terms were added to y")(partial(_smoothed, taken=(-1, 0)))
+gives(_COMPONENTS, "the full residuals were smoothed, and not the partial ones")(
+    partial(_smoothed, taken=(1, 1))
 )
 gives(_COMPONENTS, "a component was not centred")(partial(_smoothed, centre=False))
 gives(_COMPONENTS, "the terms were visited in the opposite order")(partial(_smoothed, reverse=True))
@@ -122,6 +133,12 @@ for _slip, _combine in [
 gives(_IRLS + "eta")(lambda v: v.givens.rows().predictor(entries(v("<beta"))))
 gives(_IRLS + "mu")(lambda v: list(map(v.givens.rows().mean, entries(v(".eta")))))
 gives(_IRLS + "mu")(lambda v: v("<fitted"))
+gives(_IRLS + "mu", "this is η: the inverse of the link was not applied")(lambda v: v(".eta"))
+gives(_IRLS + "mu", "a sign: the inverse of the link was applied to −η")(
+    lambda v: [v.givens.rows().mean(-eta) for eta in entries(v(".eta"))]
+)
+gives(_IRLS + "w", "the working weights were left out")(lambda v: list(v.givens.rows().prior))
+gives(_IRLS + "w", "μ was taken for the weight")(lambda v: v(".mu"))
 gives(_IRLS + "w", "these are the reciprocals of the weights")(
     lambda v: [1 / w for w in _weights(v)]
 )

@@ -147,6 +147,12 @@ gives("coefficients", "b was multiplied by H, and not by its inverse")(
 gives("fitted")(lambda v: v.matrix("S") * _response(v) + column(v.givens.offset))
 gives(POINT + "residuals")(lambda v: column(v.givens.y) - v.column(".fitted"))
 gives(POINT + "rss")(lambda v: _mean_square(v, entries(v(".residuals"))) * v.givens.n)
+gives(POINT + "rss", "the residuals were not squared")(
+    lambda v: inner(column(v.givens.w), column(list(map(abs, entries(v(".residuals"))))))
+)
+gives(POINT + "rss", "the weights were left out")(
+    lambda v: inner(v.column(".residuals"), v.column(".residuals"))
+)
 gives(POINT + "penalty")(
     lambda v: inner(v.column(".coefficients"), v.matrix("P") * v.column(".coefficients"))
 )
@@ -158,6 +164,10 @@ gives("edf")(lambda v: v.givens.intercept + trace(inverse(v.matrix("H")) * v.mat
 gives("edf")(lambda v: v.givens.intercept + sum(entries(v("term_edf"))))
 gives("edf")(lambda v: sum(entries(v("eigenvalues"))))
 gives("edf", "this is tr(S²), and the EDF is tr(S)")(lambda v: v.true("variance_trace"))
+gives("edf", "this is tr(H⁻¹P), which is what the penalty takes from the EDF")(
+    lambda v: trace(inverse(v.matrix("H")) * v.matrix("P"))
+)
+gives("edf", "this is the residual df, n − EDF")(lambda v: v.givens.n - v.true("edf"))
 gives("variance_trace")(lambda v: trace(v.matrix("S") * v.matrix("S")))
 gives("variance_trace")(lambda v: sum(value * value for value in entries(v("eigenvalues"))))
 gives("scale")(lambda v: v.scalar("rss") / (v.givens.n - v.scalar("edf")))

@@ -4,6 +4,7 @@ A slip is named only if it gives the claimed value, every entry of it. To add on
 and list it in `SLIPS`.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar
@@ -19,6 +20,7 @@ from exactgam.reference.verify.mistakes.iterations import OLD_VALUES
 from exactgam.reference.verify.truths import equations
 from exactgam.reference.verify.truths.equations import Equations
 from exactgam.reference.verify.truths.working import Effort, Working, changed
+from exactgam.terms import Functions
 from exactgam.values.columns import rationals
 
 _MOST_SWEEPS = 50
@@ -30,6 +32,7 @@ _SWEEPS = {
 }
 _SYSTEM = {"G", "H", "A", "b", "gamma", "lambda_min", "G_eigenvalues", "H_eigenvalues"}
 _SMOOTHER = {"edf", "term_edf", "variance_trace", "eigenvalues", "S"}
+_FROM_LAMBDA = {"P", "leverages", "loo_residuals", "loocv", "M", "g", "smoother", "shrinkage"}
 
 
 class Slip(Working):
@@ -40,6 +43,8 @@ class Slip(Working):
 
     text: ClassVar[str]
     keys: ClassVar[set[str]]
+    fewest_digits: ClassVar[int] = 0
+    """The digits that a claim's decimals must have in all. Fewer could match by chance."""
 
     def __init__(self, problem: Problem, effort: Effort, wanted: frozenset[str]) -> None:
         super().__init__(self.pose(problem), effort, wanted)
@@ -250,6 +255,37 @@ class Unweighted(Slip):
         return changed(problem, {"lambda": 1})
 
 
+def _with_other_lambda(what: str, other: Callable[[Fraction, int], Fraction]) -> type[Slip]:
+    """The slip of using `other(λ, n)` for each λ."""
+
+    class OtherLambda(Slip):
+        text, keys, fewest_digits = what, _SWEEPS | _SYSTEM | _SMOOTHER | _FROM_LAMBDA, 4
+
+        def pose(self, problem: Problem) -> Problem:
+            usual = [lam for lam in problem.lambdas if isinstance(lam, Fraction) and lam]
+            if len(usual) < len(problem.lambdas):
+                raise InputError("a λ is 0 or infinite")
+            return problem.with_lambdas(other(lam, problem.rows) for lam in usual)
+
+    return OtherLambda
+
+
+class Untruncated(Slip):
+    text = "a truncated power was not set to 0 before its knot"
+    keys = _FIT | _SYSTEM | _SMOOTHER | {"uncentred", "centring", "centred", "B", "Omega", "P"}
+
+    def pose(self, problem: Problem) -> Problem:
+        terms = [
+            term.replace(functions=[text.replace("_+", "") for text in term.functions])
+            if isinstance(term, Functions)
+            else term
+            for term in problem.terms
+        ]
+        if terms == list(problem.terms):
+            raise InputError("there is no truncated power")
+        return problem.replace(terms=terms)
+
+
 class _OnlyRss(Equations):
     def objective(self, theta: fmpq_mat) -> Any:
         return self.fit(theta).rss
@@ -278,5 +314,8 @@ class NegatedResidual(Slip):
 SLIPS: tuple[type[Slip], ...] = (
     *(Separate, OldValues, Reversed, Uncentred, UncentredOnCentredResponse, UncentredComponents),
     *(AddedEdf, AddedEdfWithIntercepts, AddedEdfWithoutIntercept, NoIntercept),
-    *(Unpenalised, Unweighted, OnlyRss, NegatedResidual),
+    *(Unpenalised, Unweighted, OnlyRss, NegatedResidual, Untruncated),
+    _with_other_lambda("λ was squared, as when the rows λD stand for √λ·D", lambda lam, n: lam**2),
+    _with_other_lambda("the penalty was divided by λ", lambda lam, n: 1 / lam),
+    _with_other_lambda("nλ was taken for λ, as if the RSS were a mean", lambda lam, n: n * lam),
 )

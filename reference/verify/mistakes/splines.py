@@ -13,15 +13,23 @@ from exactgam.reference.verify.mistakes.worksheet import Worksheet, as_matrix, g
 from exactgam.reference.verify.truths.textbook import differences
 
 
-def _of_order(order: int, v: Worksheet) -> object:
+def _true_differences(v: Worksheet) -> list[fmpq_mat]:
     true = v.true("D")
-    sizes = [as_matrix(own).ncols() for own in true] if isinstance(true, list) else []
-    return [differences(size, order) for size in sizes]
+    return list(map(as_matrix, true)) if isinstance(true, list) else []
+
+
+def _of_order(order: int, v: Worksheet) -> object:
+    return [differences(D.ncols(), order) for D in _true_differences(v)]
 
 
 for _order in range(4):
     _what = f"differences of order {_order} were taken" if _order else "no differences were taken"
     gives("D", f"the wrong order of difference: {_what}")(partial(_of_order, _order))
+gives("D", "the binomial coefficients were left out of the differences")(
+    lambda v: [
+        [[(e > 0) - (e < 0) for e in row] for row in D.tolist()] for D in _true_differences(v)
+    ]
+)
 gives("Omega")(lambda v: [D.transpose() * D for D in v.each("D")])
 gives("Omega", "DDᵀ was formed, and not DᵀD")(lambda v: [D * D.transpose() for D in v.each("D")])
 
@@ -39,12 +47,20 @@ def _r_scaled(on: fmpq, off: fmpq, v: Worksheet) -> object:
     return on * own + off * (R - own)
 
 
+def _r_shifted(shift: int, v: Worksheet) -> object:
+    """R with a neighbouring gap beside the diagonal."""
+    R, gaps = _bands(v)[1], entries(v(".h"))
+    for j in range(1, R.nrows()):
+        R[j, j - 1] = R[j - 1, j] = gaps[j + shift] / 6
+    return R
+
+
 def _spread(v: Worksheet) -> fmpq_mat:
     """W⁻¹Q."""
     return scale_rows([1 / w for w in entries(v(".weights"))], v.matrix(".Q"))
 
 
-def _system(lam: fmpq, v: Worksheet) -> object:
+def _system(lam: fmpq, v: Worksheet) -> fmpq_mat:
     return v.matrix(".R") + lam * v.matrix(".Q").transpose() * _spread(v)
 
 
@@ -82,10 +98,18 @@ for _on, _off, _what in [
     (6, 6, "R was not divided by 6"),
 ]:
     gives("reinsch.R", f"a constant factor: {_what}")(partial(_r_scaled, _on, _off))
+for _shift in (-1, 1):
+    gives("reinsch.R", "the gaps beside the diagonal of R are one place out")(
+        partial(_r_shifted, _shift)
+    )
+gives("reinsch.h", "the knots were taken to be 1 apart")(
+    lambda v: [1 for _ in entries(v.true("reinsch.h"))]
+)
 gives("reinsch.Qty")(lambda v: v.matrix(".Q").transpose() * v.column(".y"))
 gives("reinsch.M")(lambda v: _system(_lam(v), v))
 gives("reinsch.M", "the penalty was not multiplied by λ")(partial(_system, fmpq(1)))
 gives("reinsch.M", "a sign: λQᵀQ was subtracted from R")(lambda v: _system(-_lam(v), v))
+gives("reinsch.M", "λ multiplies R, and not QᵀQ")(lambda v: _lam(v) * _system(1 / _lam(v), v))
 gives("reinsch.M", "the weights were left out")(
     lambda v: v.matrix(".R") + _lam(v) * v.matrix(".Q").transpose() * v.matrix(".Q")
 )
@@ -107,6 +131,10 @@ gives("reinsch.shrinkage")(
 )
 gives("reinsch.edf")(lambda v: sum(diagonal(v.matrix(".smoother"))))
 gives("reinsch.edf")(lambda v: sum(entries(v(".shrinkage"))))
+for _key in ("edf", "reinsch.edf"):
+    gives(_key, "the constant and the line, which are not shrunk, were left out of the EDF")(
+        lambda v: sum(entries(v("reinsch.shrinkage"))) - 2
+    )
 
 # Where the rows are the knots in order, these carry the algorithm's figures on to the fit.
 gives("fitted")(lambda v: v("reinsch.g"))

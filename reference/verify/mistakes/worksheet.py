@@ -10,7 +10,7 @@ a proof, and nothing here decides whether a claim holds: it only explains one th
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -55,6 +55,12 @@ def figure_of(value: object) -> Figure:
     raise NoFigure
 
 
+def refilled(shape: Figure, values: Iterable[fmpq]) -> Figure:
+    """Some values in the nesting of `shape`."""
+    rest = iter(values)
+    return [refilled(part, rest) for part in shape] if isinstance(shape, list) else next(rest)
+
+
 def close(a: Figure, b: Figure) -> bool:
     """Whether two figures agree to the digits that true values are worked out to."""
     left, right = entries(a), entries(b)
@@ -91,10 +97,14 @@ def _formulas(key: str, slips: bool) -> list[Formula]:
 
 
 class ClaimedFigure(NamedTuple):
-    """A claimed key: the figure as `written`, and the unrounded one that it was `carried` from."""
+    """A claimed key: the figure as `written`, and the unrounded one that it was `carried` from.
+
+    Where that is not known, `carried` is as written, and `slack` is how far off each entry may be.
+    """
 
     written: Figure
     carried: Figure
+    slack: "Figure | None" = None
 
 
 @dataclass(frozen=True)
@@ -212,7 +222,8 @@ class Reworking(NamedTuple):
     """A key as the student may have found it.
 
     `sources` are their figures that it rests on and that are not the truth. `slip` is the mistake
-    in it, if there is one, and `slip_at` the key at which that was made.
+    in it, if there is one, and `slip_at` the key at which that was made. If the figure may
+    rest on digits that the student did not write, it is `guessed`.
     """
 
     figure: Figure
@@ -220,6 +231,7 @@ class Reworking(NamedTuple):
     rounded: bool
     slip: str | None = None
     slip_at: str | None = None
+    guessed: bool = False
 
 
 def _readings(sheet: Worksheet, formula: Formula) -> Iterator[tuple[Reworking, list[str]]]:
@@ -231,7 +243,7 @@ def _readings(sheet: Worksheet, formula: Formula) -> Iterator[tuple[Reworking, l
     with suppress(*FAILURES):
         read = replace(sheet, known={}).work(sheet.key, formula)[1]
         own = {key: entry for key in read if (entry := sheet.claimed(key)) is not None}
-        loose = [key for key, entry in own.items() if not close(*entry)]
+        loose = [key for key, entry in own.items() if not close(entry.written, entry.carried)]
         mixed = len(loose) <= _MOST_MIXED
         choices = (
             product([0, 1], repeat=len(loose)) if mixed else [[0] * len(loose), [1] * len(loose)]
@@ -241,7 +253,9 @@ def _readings(sheet: Worksheet, formula: Formula) -> Iterator[tuple[Reworking, l
             with suppress(*FAILURES):
                 figure, used = replace(sheet, rounded=rounded, known={}).work(sheet.key, formula)
                 sources = tuple(key for key in own if used.get(key))
-                yield Reworking(figure, sources, bool(rounded)), [k for k in read if k not in own]
+                guessed = any(any(entries(own[key].slack)) for key in sources)
+                found = Reworking(figure, sources, bool(rounded), guessed=guessed)
+                yield found, [k for k in read if k not in own]
 
 
 def without_a_slip(sheet: Worksheet) -> Iterator[Reworking]:
