@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from typing import Any, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgam.engines.arithmetic import double_double_kernels
+from exactgam.engines.arithmetic import double_double_kernels, elementwise
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.simd import two_sum
 from exactgam.errors import LimitError
 
 
@@ -55,43 +55,50 @@ class DoubleDouble:
     def __neg__(self) -> "DoubleDouble":
         return DoubleDouble(-self.hi, -self.lo)
 
-    def __add__(self, other: "Operand") -> "DoubleDouble":
+    def _with(self, operation: int, other: "Operand") -> "DoubleDouble":
         other = to_double_double(other)
-        total, error = two_sum(self.hi, other.hi)
-        return DoubleDouble(*two_sum(total, error + (self.lo + other.lo)))
+        shape = self.hi.shape
+        if shape != other.hi.shape:
+            shape = np.broadcast(self.hi, other.hi).shape
+        hi, lo = _spread(self.hi, shape), _spread(self.lo, shape)
+        bh, bl = other.hi, other.lo
+        if bh.shape != shape or bl.shape != shape:
+            bh, bl = _spread(bh, shape), _spread(bl, shape)
+        elementwise.apply(operation, hi.ravel(), lo.ravel(), _owned(bh.ravel()), _owned(bl.ravel()))
+        return DoubleDouble(hi, lo) if shape else DoubleDouble(hi[()], lo[()])
+
+    def __add__(self, other: "Operand") -> "DoubleDouble":
+        return self._with(elementwise.ADD, other)
 
     def __sub__(self, other: "Operand") -> "DoubleDouble":
-        return self + -to_double_double(other)
+        return self._with(elementwise.SUBTRACT, other)
 
     def __rsub__(self, other: "Operand") -> "DoubleDouble":
-        return -self + to_double_double(other)
+        return to_double_double(other)._with(elementwise.SUBTRACT, self)
 
     def __mul__(self, other: "Operand") -> "DoubleDouble":
-        other = to_double_double(other)
-        product = self.hi * other.hi
-        (a, b), (c, d) = _halves(self.hi), _halves(other.hi)
-        error = ((a * c - product) + a * d + b * c) + b * d
-        return DoubleDouble(*two_sum(product, error + (self.hi * other.lo + self.lo * other.hi)))
+        return self._with(elementwise.MULTIPLY, other)
 
     def __truediv__(self, other: "Operand") -> "DoubleDouble":
-        other = to_double_double(other)
-        first = self.hi / other.hi
-        return DoubleDouble(*two_sum(first, (self - other * first).hi / other.hi))
+        return self._with(elementwise.DIVIDE, other)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __matmul__(self, other: "Operand") -> "DoubleDouble":
-        a, b = self, to_double_double(other)
-        shape = a.shape[:-1] + b.shape[1:]
-        if a.shape[-1] != b.shape[0]:  # The kernel checks no index.
-            raise ValueError(f"cannot multiply the shapes {a.shape} and {b.shape}")
-        if len(b.shape) == 1:  # The kernel runs along rows, so a column is taken as a row.
-            a, b = b, a.T
-        a = (a if len(a.shape) == 2 else a[None]).map(_owned)
-        b = (b if len(b.shape) == 2 else b[:, None]).map(_owned)
-        hi, lo = np.zeros((2, a.shape[0], b.shape[1]))
-        double_double_kernels.multiply(a.hi, a.lo, b.hi, b.lo, hi, lo)
+        other = to_double_double(other)
+        ah, al, bh, bl = self.hi, self.lo, other.hi, other.lo
+        shape = ah.shape[:-1] + bh.shape[1:]
+        if ah.shape[-1] != len(bh):  # The kernel checks no index.
+            raise ValueError(f"cannot multiply the shapes {ah.shape} and {bh.shape}")
+        if bh.ndim == 1:  # The kernel runs along rows, so a column is taken as a row.
+            ah, al, bh, bl = bh, bl, ah.T, al.T
+        if ah.ndim == 1:
+            ah, al = ah[None], al[None]
+        if bh.ndim == 1:
+            bh, bl = bh[:, None], bl[:, None]
+        hi, lo = np.zeros((len(ah), bh.shape[1])), np.zeros((len(ah), bh.shape[1]))
+        double_double_kernels.multiply(_owned(ah), _owned(al), _owned(bh), _owned(bl), hi, lo)
         return DoubleDouble(hi.reshape(shape), lo.reshape(shape))
 
     def __rmatmul__(self, other: "Operand") -> "DoubleDouble":
@@ -107,11 +114,11 @@ def _owned(array: Floats) -> Floats:
     return array if flags.c_contiguous and flags.writeable else array.copy()
 
 
-def _halves(a: Floats) -> tuple[Floats, Floats]:
-    """Two numbers of 26 bits that sum to a, so that their products are exact (Veltkamp)."""
-    scaled = 134217729.0 * a
-    high = scaled - (scaled - a)
-    return high, a - high
+def _spread(array: Floats, shape: tuple[int, ...]) -> Floats:
+    """A contiguous copy, broadcast to a shape."""
+    copy = np.empty(shape)
+    copy[...] = array
+    return copy
 
 
 def to_double_double(a: Operand | Sequence[float]) -> DoubleDouble:
@@ -127,27 +134,32 @@ def to_double(a: Operand) -> Floats:
     return a.hi if isinstance(a, DoubleDouble) else np.asarray(a, np.float64)
 
 
-def split(value: Any) -> tuple[float, float]:
-    """A rational as its nearest double and what is left, which never underflows to zero."""
-    p, q = int(value.numerator), int(value.denominator)
+def split_ratio(p: int, q: int) -> tuple[float, float]:
+    """p/q, for q > 0, as its nearest double and what is left, which never underflows to zero."""
     try:
         hi = p / q
     except OverflowError:
         raise LimitError("a number in the problem is too large for a double") from None
-    if not q & (q - 1) and p.bit_length() <= 53 and q.bit_length() <= 1000:
-        return hi, 0.0
     a, b = hi.as_integer_ratio()
-    rest = p * b - a * q
-    return hi, rest / (q * b) or ((rest > 0) - (rest < 0)) * math.ulp(0.0)
+    if not (rest := 0 if b == q and a == p else p * b - a * q):
+        return hi, 0.0
+    return hi, rest / (q * b) or (1 if rest > 0 else -1) * math.ulp(0.0)
+
+
+def split(value: Any) -> tuple[float, float]:
+    """`split_ratio` for a rational of Python's or of FLINT's."""
+    if type(value) is Fraction:
+        return split_ratio(*value.as_integer_ratio())
+    return split_ratio(int(value.numerator), int(value.denominator))
 
 
 def rounded(values: Sequence[Fraction] | np.ndarray[Any, Any]) -> DoubleDouble:
     """An array of rationals, rounded to double-double."""
     exact = np.asarray(values, dtype=object)
-    pairs = np.zeros((*exact.shape, 2))
-    if (filled := exact.astype(bool)).any():
-        pairs[filled] = [split(value) for value in exact[filled]]
-    return DoubleDouble(pairs[..., 0].copy(), pairs[..., 1].copy())
+    hi, lo, filled = np.zeros(exact.shape), np.zeros(exact.shape), exact.astype(bool)
+    flat = np.fromiter(chain.from_iterable(map(split, exact[filled].tolist())), np.float64)
+    hi[filled], lo[filled] = flat[::2], flat[1::2]
+    return DoubleDouble(hi, lo)
 
 
 @overload
@@ -174,7 +186,7 @@ def kron(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
 
 def cholesky(matrix: DoubleDouble) -> DoubleDouble:
     """The upper triangular R with RᵀR = `matrix`; a `LinAlgError` if there is none."""
-    factor = matrix.map(lambda part: part.copy())
+    factor = DoubleDouble(matrix.hi.copy(), matrix.lo.copy())
     if not double_double_kernels.cholesky(factor.hi, factor.lo):
         raise np.linalg.LinAlgError("the matrix is not positive definite")
     return factor

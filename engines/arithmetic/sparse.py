@@ -17,7 +17,7 @@ from exactgam.engines.arithmetic.double_double import (
 _NO_LOW_PARTS = np.zeros((0, 0))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Sparse:
     """The matrix with `values[i]` at (`rows[i]`, `columns[i]`), and zero everywhere else.
 
@@ -104,18 +104,17 @@ class Sparse:
     def __matmul__(self, other: DoubleDouble) -> DoubleDouble: ...
     def __matmul__(self, other: Numbers) -> Numbers:
         """The product with a vector or a matrix, in the precision of that operand."""
-        shape, width = (self.shape[0], *other.shape[1:]), (*other.shape, 1)[1]
-        if other.shape[0] != self.shape[1]:  # The kernel checks no index.
-            raise ValueError(f"cannot multiply the shapes {self.shape} and {other.shape}")
-
-        def matrix(part: Floats) -> Floats:
-            return np.ascontiguousarray(part, np.float64).reshape(len(part), width)
-
-        entries = (self.rows, self.columns, self.values.hi, self.values.lo)
-        hi = np.zeros((shape[0], width))
-        if not isinstance(other, DoubleDouble):
-            double_double_kernels.scatter(*entries, matrix(other), _NO_LOW_PARTS, hi, _NO_LOW_PARTS)
-            return hi.reshape(shape)
-        lo = np.zeros(hi.shape)
-        double_double_kernels.scatter(*entries, matrix(other.hi), matrix(other.lo), hi, lo)
-        return DoubleDouble(hi.reshape(shape), lo.reshape(shape))
+        rows, columns, values, given = self.rows, self.columns, self.values, other.shape
+        if given[0] != self.shape[1]:  # The kernel checks no index.
+            raise ValueError(f"cannot multiply the shapes {self.shape} and {given}")
+        precise = isinstance(other, DoubleDouble)
+        bh = np.ascontiguousarray(other.hi if isinstance(other, DoubleDouble) else other, "f8")
+        bl = np.ascontiguousarray(other.lo) if isinstance(other, DoubleDouble) else _NO_LOW_PARTS
+        hi = np.zeros((self.shape[0], *given[1:]))
+        lo = np.zeros(hi.shape) if precise else _NO_LOW_PARTS
+        if len(given) == 1:
+            parts = bh[:, None], bl.reshape(-1, 1), hi[:, None], lo.reshape(-1, 1)
+        else:
+            parts = bh, bl, hi, lo
+        double_double_kernels.scatter(rows, columns, values.hi, values.lo, *parts)
+        return DoubleDouble(hi, lo) if precise else hi

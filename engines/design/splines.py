@@ -30,11 +30,12 @@ UnitKnots = tuple[tuple[int, ...], int]
 
 
 def _unit(knots: tuple[Fraction, ...], first: int = 0, last: int = -1) -> UnitKnots:
-    scale = math.lcm(*(knot.denominator for knot in knots))
-    whole = [knot.numerator * (scale // knot.denominator) for knot in knots]
-    offsets = [value - whole[first] for value in whole]
+    numerators, denominators = zip(*map(Fraction.as_integer_ratio, knots), strict=True)
+    scale = math.lcm(*denominators)
+    origin = numerators[first] * (scale // denominators[first])
+    offsets = [p * (scale // q) - origin for p, q in zip(numerators, denominators, strict=True)]
     common = math.gcd(*offsets)
-    return tuple(value // common for value in offsets), offsets[last] // common
+    return tuple([value // common for value in offsets]), offsets[last] // common
 
 
 def _rationals(unit: UnitKnots) -> list[fmpq]:
@@ -109,7 +110,7 @@ def _(term: BSpline, setting: Setting) -> Margin:
     degree, knots = term.degree, term.knots
     basis = _bspline(_unit(knots, degree, -degree - 1), degree, setting.forms)
     starts = basis.functions.first[1:-1].tolist()  # type: ignore[union-attr]
-    return _placed(basis, term.x, (*(knots[first + degree] for first in starts), term.domain[1]))
+    return _placed(basis, term.x, [*[knots[i + degree] for i in starts], knots[-degree - 1]])
 
 
 @lru_cache(maxsize=32)

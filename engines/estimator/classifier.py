@@ -24,7 +24,7 @@ from exactgam.engines.estimator.estimator import Estimator
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.formula.design import Design, Part
 from exactgam.engines.estimator.formula.knots import even_bspline
-from exactgam.engines.estimator.formula.reader import Formula
+from exactgam.engines.estimator.formula.reader import Formula, read_formula
 from exactgam.engines.estimator.inference.diagnostics import numbers
 from exactgam.engines.estimator.inference.summary import Summary
 from exactgam.engines.estimator.outcomes import NoMinimiserError
@@ -114,13 +114,13 @@ class GAMClassifier(Estimator, ClassifierMixin, BaseEstimator):  # type: ignore[
 
     def _response_column(self) -> str | None:
         """The formula's response if it is a bare column name, and otherwise None."""
-        responses = [] if self.formula is None else Formula(self.formula).responses
+        responses = [] if self.formula is None else read_formula(self.formula).responses
         return responses[0].name if [r.node.kind for r in responses] == ["name"] else None
 
     def _parsed(self) -> Formula | None:
         """The formula, whose response column reaches `fit` as y, coded 0 and 1."""
         if (formula := super()._parsed()) and self._response_column():
-            formula.responses = []
+            return formula.without((), offsets=True, response=False)
         return formula
 
     def _given_classes(self, X: Data, y: Column | None) -> NDArray[np.generic] | None:

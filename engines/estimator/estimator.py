@@ -19,7 +19,7 @@ from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.formula.design import Design, positive, whole
 from exactgam.engines.estimator.formula.features import Features
-from exactgam.engines.estimator.formula.reader import Formula, FormulaDesign
+from exactgam.engines.estimator.formula.reader import Formula, FormulaDesign, read_formula
 from exactgam.engines.estimator.inference.summary import extreme_levels, non_uniqueness
 from exactgam.engines.estimator.outcomes import InfiniteEffectWarning, NotUniqueWarning
 from exactgam.engines.estimator.parameters import Settings
@@ -89,7 +89,7 @@ class Estimator(Analysis):
         return Features(features, *splines, self.lam, self.shape, bool(self.shrink))
 
     def _parsed(self) -> Formula | None:
-        return None if self.formula is None else Formula(self.formula)
+        return None if self.formula is None else read_formula(self.formula)
 
     def _train(
         self, table: Table, outline: Model, formula: Formula | None, features: list[str]

@@ -98,8 +98,8 @@ def _solve(
 
         solve = partial(fit_with_splines, table, model, splines, settings=settings)
     else:
-        options = settings.options.model_copy(update={"select": None})
-        rows = table.rows(model, model.inputs)
+        options, rows = settings.options, table.rows(model, model.inputs)
+        options = options if choice else options.model_copy(update={"select": None})
         solve = partial(fit, model, rows, options, progress=settings.progress)
     solved = solve(choice)
     if choice and settings.default and choice.df is None and _interpolates(solved, choice):

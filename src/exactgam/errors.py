@@ -1,7 +1,6 @@
 """The errors that exactgam raises on purpose. The command line prints them and exits with 2."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import NamedTuple
 
 
@@ -77,13 +76,18 @@ def moved(error: InputError, rows: int) -> InputError:
     return renumbered(error, lambda row: row + rows)
 
 
-@contextmanager
-def within(place: object) -> Iterator[None]:
+class within:
     """Put a place, such as the name of a file, in front of any message about bad input."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place}: {error}") from None
+
+    def __init__(self, place: object) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError):
+            raise type(error)(f"{self._place}: {error}") from None
 
 
 def printable(text: str) -> str:

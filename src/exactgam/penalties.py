@@ -25,9 +25,11 @@ Lambda = Fraction | float
 
 def read_lambda(value: Any) -> Lambda:
     """One λ: a number that is not negative, or "inf"."""
+    if type(value) is float and 0 <= value < math.inf:
+        return Fraction(*value.as_integer_ratio())
     if isinstance(value, str | float | Decimal) and str(value) in ("inf", "Infinity", "∞"):
         return math.inf
-    if (lam := exact(value)) < 0:
+    if (lam := exact(value)).numerator < 0:
         raise InputError("λ must not be negative")
     return lam
 

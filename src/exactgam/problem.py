@@ -195,7 +195,10 @@ class Model(Record):
     @property
     def penalties(self) -> tuple[PlacedPenalty, ...]:
         """Every penalty, term by term and level by level, with the place of its λ in `lambdas`."""
-        return place_penalties(self.terms)
+        known: tuple[object, tuple[PlacedPenalty, ...]] | None = self.__dict__.get("_placed")
+        if known is None or known[0] is not self.terms:  # A copy may have been given other terms.
+            known = self.__dict__["_placed"] = self.terms, place_penalties(self.terms)
+        return known[1]
 
     @property
     def lambdas(self) -> tuple[Lambda, ...]:
@@ -207,10 +210,11 @@ class Model(Record):
         values, penalties = tuple(lambdas), self.penalties
         if len(values) != (count := len({penalty.lambda_index for penalty in penalties})):
             raise InputError(f"the model has {count} λ, not {len(values)}")
-        terms = tuple(
-            term.with_lambdas(tuple(values[p.lambda_index] for p in penalties if p.term == j))
-            for j, term in enumerate(self.terms)
-        )
+        each: list[list[Lambda]] = [[] for _ in self.terms]
+        for penalty in penalties:
+            each[penalty.term].append(values[penalty.lambda_index])
+        pairs = zip(self.terms, each, strict=True)
+        terms = tuple([term.with_lambdas(tuple(own)) for term, own in pairs])
         return self.model_copy(update={"terms": terms})
 
     @property

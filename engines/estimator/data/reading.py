@@ -17,7 +17,7 @@ from exactgam.engines.estimator.data.sources import (
     on_gpu,
 )
 from exactgam.engines.estimator.data.table import NoRows, Table, table_of
-from exactgam.engines.estimator.formula.reader import Formula
+from exactgam.engines.estimator.formula.reader import Formula, read_formula
 from exactgam.errors import InputError
 from exactgam.problem import Model
 from exactgam.values import dates
@@ -277,7 +277,7 @@ def new_table(
             return NoRows(dropped)
         offset, rename = beside["offset"], None
     with counting_all_rows(dropped):
-        table = table_of(X, wanted, factors | (formula.factors if formula else set()), rename)
+        table = table_of(X, wanted, factors.union(formula.factors if formula else ()), rename)
         for name in table.dates:
             if name not in dated and name not in factors:
                 raise InputError(
@@ -308,7 +308,9 @@ def read_file(
     from exactgam.io import parquet_parts, tables
 
     path = os.fspath(path)
-    names = list(dict.fromkeys([*Formula(formula).columns(response), *filter(None, [weights])]))
+    names = list(
+        dict.fromkeys([*read_formula(formula).columns(response), *filter(None, [weights])])
+    )
     if (pieces := parquet_parts.pieces(path, len(names), spread)) is None:
         return tables.read(path, names, every_row=not response)
     cluster.require("dask.array", f"{path} is read in pieces, which")

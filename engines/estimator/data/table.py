@@ -42,6 +42,11 @@ class Table:
     def __init__(self, columns: Mapping[str, Any], size: int) -> None:
         self.columns, self.size, self.device = dict(columns), size, "cpu"
 
+    def __copy__(self) -> Self:
+        table = object.__new__(type(self))
+        vars(table).update(vars(self))
+        return table
+
     @property
     def resident(self) -> bool:
         """Whether a column is in a GPU's memory."""
@@ -58,6 +63,8 @@ class Table:
 
     def uploaded(self) -> Self:
         """The same table with its numbers on its GPU, if they fit: they then travel only once."""
+        if self.device == "cpu":
+            return self
         table = copy(self)
         arrays = {name: a for name, a in self.columns.items() if isinstance(a, np.ndarray)}
         device = devices.get(self.device if arrays else "cpu")
@@ -92,7 +99,7 @@ class Table:
 
     def is_factor(self, name: str) -> bool:
         """Whether a column holds labels, and not numbers."""
-        return self.about(name).numbers is None
+        return not isinstance(self.columns[name], np.ndarray) and self.about(name).numbers is None
 
     def is_ordered(self, name: str) -> bool:
         """Whether a column's type ranks its labels, as an ordered Categorical does."""
@@ -129,6 +136,8 @@ class Table:
 
     def numeric(self, name: str) -> Any:
         """A column that must hold numbers."""
+        if isinstance(column := self.columns[name], np.ndarray):
+            return column
         if (about := self.about(name)).numbers is None:
             example = shown(about.labels.values[0]) if about.labels else ""
             raise InputError(

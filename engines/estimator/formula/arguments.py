@@ -154,6 +154,8 @@ class Smooth:
 
     def flags(self, key: str, count: int, default: bool) -> list[bool]:
         """An option that is TRUE or FALSE, for each of `count` margins."""
+        if key not in self.options:
+            return [default] * count
         if any(flag not in (None, True, False) for flag in listed(self.options.get(key))):
             raise InputError(f"{key} must be TRUE or FALSE")
         given = _per(key, self.options.get(key), count)

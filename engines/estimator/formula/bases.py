@@ -7,13 +7,14 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
 
 from exactgam import terms
 from exactgam.engines.estimator.formula import knots
+from exactgam.engines.estimator.formula.design import ONE
 from exactgam.engines.estimator.formula.knots import Sites
 from exactgam.engines.estimator.formula.variables import Variable
 from exactgam.errors import InputError, LimitError
@@ -42,10 +43,14 @@ class Request:
     knots: tuple[tuple[float, ...], ...]
     plain: bool = False
 
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables)
+
     @property
     def x(self) -> str:
         """The name of its first variable."""
-        return self.variables[0].name
+        return self.names[0]
 
     def ends(self, sites: Sites, margin: float = 0.0) -> tuple[float, float]:
         """The two knots if two were given, or else the data's range, widened by `margin`."""
@@ -67,7 +72,7 @@ class Request:
     def size_within(self, count: int) -> int:
         """k for data with `count` distinct values. Too large a k is cut, or refused if given."""
         if self.size_given and self.size > count:
-            names = ", ".join(variable.name for variable in self.variables)
+            names = ", ".join(self.names)
             raise InputError(f"k is {self.size}, but {names} has only {count} distinct values")
         return min(self.size, count)
 
@@ -129,7 +134,7 @@ def _b_splines(request: Request, sites: Sites, degree: int, penalty: tuple[str, 
         return terms.BSpline.parse({"x": request.x, **keys})
     size = request.size if request.size_given else max(request.size, degree + 1)
     ends = request.ends(sites, 0.001)
-    return knots.even_bspline(request.x, ends, size, degree, penalty, Fraction(1))
+    return knots.even_bspline(request.x, ends, size, degree, penalty, ONE)
 
 
 def _p_spline(request: Request, sites: Sites) -> BaseTerm:
@@ -158,7 +163,7 @@ def _thin_plate(request: Request, sites: Sites, shrunk: bool = False) -> BaseTer
     if len({len(own) for own in request.knots}) > 1:
         raise InputError("a thin plate spline needs as many knots for each of its variables")
     points = np.unique(np.array(request.knots).T, axis=0) if request.knots[0] else sites.points()
-    names, order = [variable.name for variable in request.variables], [*request.orders, None][0]
+    names, order = list(request.names), [*request.orders, None][0]
     term = terms.ThinPlate.parse({"x": names, "m": order, "lambda": 1})
     if not request.size:
         request = replace(request, size=term.polynomials + (8, 27, 100)[len(names) - 1])

@@ -17,6 +17,9 @@ from exactgam.values.numbers import exact, is_number, shown
 SAMPLE_ROWS = 5_000
 """The size of the sample of training rows that is used to place knots, and for plots and checks."""
 
+ONE = Fraction(1)
+"""What stands for a λ that is still to be chosen."""
+
 
 class TrainingData(NamedTuple):
     """The training rows, the range of each numeric column, and the knots that the user gave."""
@@ -56,7 +59,7 @@ class Design(Protocol):
 
 def lambda_numbers(parts: Sequence[Part]) -> list[list[int]]:
     """For each part, the place in `Model.lambdas` of each of its λ."""
-    unweighted = (part.term.with_lambdas((Fraction(1),) * len(part.fixed)) for part in parts)
+    unweighted = (part.term.with_lambdas((ONE,) * len(part.fixed)) for part in parts)
     found: list[list[int]] = [[] for _ in parts]
     for penalty in place_penalties(unweighted):
         found[penalty.term].append(penalty.lambda_index)
@@ -91,7 +94,7 @@ def positive(name: str, value: object) -> float:
 def smoothing(name: str, value: object) -> Lambda:
     """Validate a user's λ. None, which asks for λ to be chosen, gives the placeholder 1."""
     if value is None:
-        return Fraction(1)
+        return ONE
     if str(value) == "inf":
         return math.inf
     if isinstance(value, bool) or not is_number(value) or value != value or exact(value) < 0:

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
 from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.formula import knots
-from exactgam.engines.estimator.formula.design import Part, each, shaped, smoothing, whole
+from exactgam.engines.estimator.formula.design import ONE, Part, each, shaped, smoothing, whole
 from exactgam.errors import InputError, within
 from exactgam.terms import Factor, Linear
 
@@ -75,11 +74,11 @@ class Features:
 
     def _curve(self, name: str, spline: _Spline, sites: knots.Sites, crowded: bool) -> Part:
         size, degree, order, given, shape = spline
-        lam, one = each("lam", given, 1 + self.shrink, "penalties"), Fraction(1)
-        even = knots.even_bspline(name, sites.ends, size, degree, ("difference", order), one)
+        lam = each("lam", given, 1 + self.shrink, "penalties")
+        even = knots.even_bspline(name, sites.ends, size, degree, ("difference", order), ONE)
         term = shaped(knots.at_quantiles(even, sites.distinct()) if crowded else even, shape)
         if self.shrink:
-            term = term.with_shrinkage(one)
+            term = term.with_shrinkage(ONE)
             lam = lam[: len(term.lambdas)]
         if any(value is not None for value in lam):
             term = term.with_lambdas(tuple(smoothing("lam", value) for value in lam))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 from statistics import median_low
 from types import ModuleType
 
@@ -45,7 +45,10 @@ def uniform(low: float, high: float, spans: int, beyond: int) -> tuple[Fraction,
     first = math.floor(low / unit)
     step = -((first - math.ceil(high / unit)) // spans)
     p, q = unit.as_integer_ratio()
-    return tuple(Fraction((first + i * step) * p, q) for i in range(-beyond, spans + beyond + 1))
+    start, gap = (first - beyond * step) * p, step * p
+    return tuple(
+        map(Fraction, range(start, start + (spans + 2 * beyond + 1) * gap, gap), repeat(q))
+    )
 
 
 def _least_hashed(xp: ModuleType, hashes: OnDevice, points: OnDevice) -> tuple[OnDevice, OnDevice]:
@@ -76,8 +79,8 @@ class Sites:
     @property
     def ends(self) -> tuple[float, float]:
         """The range of the first variable."""
-        extents = [self.extents[names[0]] for names in self.columns]
-        return min(extent.low for extent in extents), max(extent.high for extent in extents)
+        ends = [end for names in self.columns for end in self.extents[names[0]][:2]]
+        return min(ends), max(ends)
 
     def distinct(self) -> Floats:
         """The first variable's distinct values, or a sample of them that includes its ends."""

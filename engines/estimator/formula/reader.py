@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import Self
 
@@ -75,7 +76,10 @@ def _expand(node: Node) -> list[Product]:
 
 
 class Formula:
-    """A parsed formula. `responses` holds one variable, the two of cbind(), or none.
+    """A parsed formula, which never changes. `responses` holds one variable, cbind()'s two or none.
+
+    `predictors` are the variables that a prediction needs, and `factors` the columns that are
+    factors even if they hold numbers.
 
     >>> formula = Formula("log(wage) ~ s(age, k=6) + education")
     >>> [term.label for term in formula.terms], formula.columns()
@@ -83,8 +87,6 @@ class Formula:
     """
 
     def __init__(self, text: str) -> None:
-        if not isinstance(text, str):
-            raise InputError(f"a formula must be text, not {shown(text)}")
         self.text, self.intercept = text, True
         self.terms: list[Smooth | Parametric | NaturalSpline] = []
         self.offsets: list[Variable] = []
@@ -101,6 +103,7 @@ class Formula:
                     summands.append((added, node))
             for term in _sum(summands):
                 self._add(term)
+            self._list_variables()
             self._check()
 
     def _add(self, term: Product) -> None:
@@ -126,11 +129,12 @@ class Formula:
             other for other in self.terms if isinstance(other, Smooth) and other.id == smooth.id
         ]
 
-    def without(self, left_out: Collection[int], offsets: bool) -> Self:
-        """The formula without the terms at these places, and with or without its `offsets`."""
+    def without(self, left_out: Collection[int], offsets: bool, response: bool = True) -> Self:
+        """The formula without the terms at these places, and with or without its other parts."""
         formula = copy(self)
         formula.terms = [term for j, term in enumerate(self.terms) if j not in left_out]
-        formula.offsets = self.offsets * offsets
+        formula.offsets, formula.responses = self.offsets * offsets, self.responses * response
+        formula._list_variables()
         return formula
 
     def _check(self) -> None:
@@ -144,21 +148,29 @@ class Formula:
         if len(self.responses) == 1 and self.responses[0].name in used:
             raise InputError(f"{self.responses[0].name} is both the response and a predictor")
 
-    @property
-    def predictors(self) -> list[Variable]:
-        """The variables that a prediction needs."""
-        return [variable for term in self.terms for variable in term.variables] + self.offsets
+    def _list_variables(self) -> None:
+        self.predictors = [x for term in self.terms for x in term.variables] + self.offsets
+        declared = frozenset(x.name for x in self.predictors if x.declared)
+        self.factors = declared.union(*(term.factors for term in self.terms))
+        self._columns = [
+            tuple(dict.fromkeys(name for x in variables for name in x.inputs))
+            for variables in (self.predictors, self.responses + self.predictors)
+        ]
+        self.size = sum(term.size for term in self.terms)
 
     def columns(self, response: bool = True) -> list[str]:
         """The columns of the data that it reads."""
-        variables = self.responses * response + self.predictors
-        return list(dict.fromkeys(name for variable in variables for name in variable.inputs))
+        return list(self._columns[response])
 
-    @property
-    def factors(self) -> set[str]:
-        """The columns that are factors even if they hold numbers."""
-        declared = {variable.name for variable in self.predictors if variable.declared}
-        return declared.union(*(term.factors for term in self.terms))
+
+_recent = lru_cache(maxsize=64)(Formula)
+
+
+def read_formula(text: object) -> Formula:
+    """The formula of this text. Recent ones are kept, as a loop may fit one many times."""
+    if not isinstance(text, str):
+        raise InputError(f"a formula must be text, not {shown(text)}")
+    return _recent(text)
 
 
 @dataclass(frozen=True)
@@ -176,7 +188,7 @@ class FormulaDesign:
 
     @property
     def size(self) -> int:
-        return sum(term.size for term in self.formula.terms)
+        return self.formula.size
 
     def parts(self, table: Table, extents: Mapping[str, Extent]) -> list[Part]:
         """The terms. A second term with the same label gets a prime."""
@@ -196,11 +208,13 @@ class FormulaDesign:
                 spanned.add(frozenset())
             while label in parts:
                 label += "′"
-            parts[label] = part._replace(label=label)
+            parts[label] = Part(label, *part[1:])
         return self._with_lambdas(list(parts.values()))
 
     def _with_lambdas(self, parts: list[Part]) -> list[Part]:
         """A λ that one term fixes is fixed for all that share it, and `lam` may fix the others."""
+        if self.lam is None and not any(True in part.fixed for part in parts):
+            return parts
         numbers = lambda_numbers(parts)
         fixed: dict[int, Lambda] = {}
         for part, own in zip(parts, numbers, strict=True):

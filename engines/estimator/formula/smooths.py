@@ -61,17 +61,16 @@ def _basis(
             raise InputError(f'{name} is a factor: write {name} alone, or s({name}, bs="re")')
         if len(request.variables) == 1 and not survey.extents[name].between:
             raise InputError(f"{name} has fewer than 3 distinct values: write {name} alone")
-    knots = tuple(
-        own or survey.knots.get(x.name, ())
-        for x, own in zip(request.variables, request.knots, strict=True)
-    )
-    if request.basis not in THIN_PLATES and (
-        len(knots[0]) == 1 or any(a >= b for a, b in pairwise(knots[0]))
-    ):
+    if survey.knots:
+        pairs = zip(request.variables, request.knots, strict=True)
+        request = replace(request, knots=tuple(k or survey.knots.get(x.name, ()) for x, k in pairs))
+    given = request.knots[0]
+    curve = given and request.basis not in THIN_PLATES
+    if curve and (len(given) == 1 or any(a >= b for a, b in pairwise(given))):
         raise InputError("knots must be two or more increasing numbers")
-    columns = dict.fromkeys(tuple(x.name for x in other.variables) for other in linked)
+    columns = dict.fromkeys([other.names for other in linked])
     sites = Sites(survey.table, survey.extents, tuple(columns))
-    return bases.builder(request.basis)(replace(request, knots=knots), sites), sites
+    return bases.builder(request.basis)(request, sites), sites
 
 
 def _factor_smooth(smooth: Smooth, survey: TrainingData) -> BaseTerm:
@@ -124,7 +123,9 @@ def smooth_part(
     # As in mgcv, a smooth is centred even in a model with no intercept.
     free = smooth.kind or (smooth.by and not term.by_levels) or term.keeps_mean
     centred = term.holds_constant and not free
-    term = term.model_copy(update={"constraint": "sum_to_zero" if centred else "none"})
+    constraint = "sum_to_zero" if centred else "none"
+    if term.constraint != constraint or "constraint" not in term.model_fields_set:
+        term = term.model_copy(update={"constraint": constraint})
     unpenalised = smooth.flags("fx", max(len(smooth.requests), 1), False)
     if shrink and not any(unpenalised):
         term = term.with_shrinkage(smoothing("sp", None))
@@ -135,6 +136,8 @@ def smooth_part(
 def _weighted(smooth: Smooth, term: BaseTerm, unpenalised: list[bool]) -> Part:
     """The term with the λ that `sp` and `fx` fix."""
     penalties, sp = term.term_penalties, listed(smooth.options.get("sp"))
+    if not (sp or smooth.df or True in unpenalised):  # Each λ is 1 already, and is to be chosen.
+        return Part(smooth.label, term, (False,) * (len(penalties) * term.copies))
     if len(sp) not in (0, len(penalties), len(term.lambdas)):
         raise InputError(f"sp needs {len(penalties)} value(s), one for each penalty")
     sp = sp * (len(term.lambdas) // len(sp)) if sp else [None] * len(term.lambdas)

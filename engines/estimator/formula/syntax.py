@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Literal, TypeAlias, cast
 
 from exactgam.errors import InputError, LimitError
@@ -113,7 +112,6 @@ class _Parser:
         return Node("call", head, f"{head}({', '.join(texts)})", tuple(arguments), keywords)
 
 
-@lru_cache(maxsize=64)
 def parse(formula: str) -> tuple[Node | None, Node]:
     """The two sides of `response ~ terms`. The left may be empty."""
     if len(formula) > MAX_FORMULA_LENGTH:

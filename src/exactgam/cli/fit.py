@@ -128,7 +128,7 @@ def fit(
     from exactgam.engines.estimator.data.reading import read_file
     from exactgam.engines.estimator.data.table import table_of
     from exactgam.engines.estimator.estimator import Estimator
-    from exactgam.engines.estimator.formula.reader import Formula
+    from exactgam.engines.estimator.formula.reader import read_formula
     from exactgam.engines.estimator.inference.effects import check_level
     from exactgam.engines.estimator.inference.summary import table_text
     from exactgam.engines.estimator.outcomes import FitError
@@ -151,7 +151,8 @@ def fit(
         raise InputError(f"--problem needs every row in memory, and {table} is read in pieces")
     targets = read_file(new, formula, response=False) if new else frame
     if new and not (drop or is_lazy(targets)):
-        table_of(targets, None, Formula(formula).factors)  # A bad cell is named before the fit.
+        # A bad cell is named before the fit.
+        table_of(targets, None, read_formula(formula).factors)
     context.with_resource(cluster.connected(scheduler))
     model = Estimator(
         formula=formula,
