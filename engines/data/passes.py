@@ -118,7 +118,10 @@ def variance(reader: Reader, spread: Numbers, chunk: Chunk) -> OnDevice:
     """diag(B M Bᵀ), given M in doubles, or else a root of M that is thin or in double-double."""
     if isinstance(spread, np.ndarray) and spread.shape[0] == spread.shape[1]:
         return chunk.quadratic(reader, spread)
-    squares = (chunk.dot(reader, spread[:, j]) ** 2 for j in range(spread.shape[1]))
+    squares = (
+        (chunk.dot(reader, spread[:, j : j + 8]) ** 2).sum(axis=0)
+        for j in range(0, spread.shape[1], 8)
+    )
     total: OnDevice = sum(squares, chunk.xp.zeros(chunk.size))
     return total
 

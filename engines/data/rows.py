@@ -2,9 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
+from collections.abc import Callable, Hashable
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -14,6 +12,7 @@ from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Integers, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data.inputs import Encoded, Key
+from exactgam.engines.data.threads import merged
 from exactgam.engines.design.bases import RowMap
 from exactgam.engines.design.kernel_plan import Plan, Reader
 
@@ -115,14 +114,18 @@ class Chunk:
         return xp.ascontiguousarray(stacked), x_lo
 
     def dot(self, reader: Reader, c: Numbers) -> OnDevice:
-        """Bc."""
+        """Bc. For a matrix c, a row for each of its columns."""
         return self.device.dot(reader.plan, *self._inputs(reader, isinstance(c, DoubleDouble)), c)
 
     def products(
-        self, reader: Reader, u: OnDevice, w: OnDevice | None, precise: bool
+        self, reader: Reader, u: OnDevice, w: OnDevice | None, precise: bool, rough: bool = False
     ) -> DoubleDouble:
-        """The row uᵀB and below it, if `w` ≥ 0 is given, M with M + Mᵀ = BᵀWB."""
-        return self.device.products(reader.plan, *self._inputs(reader, precise), u, w, precise)
+        """The row uᵀB and below it, if `w` ≥ 0 is given, M with M + Mᵀ = BᵀWB.
+
+        A `rough` M may be summed in plain doubles, for which `solvers.error_bound` does not hold.
+        """
+        inputs = self._inputs(reader, precise)
+        return self.device.products(reader.plan, *inputs, u, w, precise, rough)
 
     def quadratic(self, reader: Reader, m: Floats) -> OnDevice:
         """diag(B M Bᵀ)."""
@@ -159,32 +162,14 @@ class TableRows:
         self._kept: dict[tuple[int, int], Chunk] = {}
         self._mapped = MappedColumns(self.size)
 
-    def _chunks(self, begin: int, end: int, plan: Plan | None) -> Iterator[Chunk]:
-        count = -(-(end - begin) // self.device.chunk_rows(plan))
-        for i in range(count):
-            ends = begin + (end - begin) * i // count, begin + (end - begin) * (i + 1) // count
-            chunk = self._kept.get(ends) or Chunk(
-                self.device, self.columns, *ends, self._mapped, self.earlier
-            )
-            if 8 * self.size * len(self.columns) <= _KEPT_BYTES:
-                self._kept[ends] = chunk
-            yield chunk
-
-    def _share(self, work: Callable[[int, int], Summary]) -> list[Summary]:
-        """Give each thread one run of rows, so that the order of the sums is fixed."""
-
-        def quietly(begin: int, end: int) -> Summary:
-            with np.errstate(all="ignore"):  # A fit reports overflow by its status.
-                return work(begin, end)
-
-        most = self.size // 8192
-        count = 1 if most < 2 else min(most, self._threads or self.device.threads)
-        if count == 1:
-            return [quietly(0, self.size)]
-        ends = [self.size * i // count for i in range(count + 1)]
-        with ThreadPoolExecutor(count - 1) as pool:
-            others = pool.map(quietly, ends[1:-1], ends[2:])
-            return [quietly(0, ends[1]), *others]
+    def _chunk(self, index: int, count: int) -> Chunk:
+        ends = self.size * index // count, self.size * (index + 1) // count
+        chunk = self._kept.get(ends) or Chunk(
+            self.device, self.columns, *ends, self._mapped, self.earlier
+        )
+        if 8 * self.size * len(self.columns) <= _KEPT_BYTES:
+            self._kept[ends] = chunk
+        return chunk
 
     def fold(
         self,
@@ -192,19 +177,19 @@ class TableRows:
         merge: Callable[[Summary, Summary], Summary],
         plan: Plan | None = None,
     ) -> Summary:
-        """See `Rows`."""
-        parts = self._share(lambda a, b: reduce(merge, map(task, self._chunks(a, b, plan))))
-        return reduce(merge, parts)
+        """See `Rows`. The chunks and the order of the merges do not depend on the threads."""
+        count = self.device.chunks(self.size, plan)
+        threads = 1 if count == 1 else self._threads or self.device.threads
+        return merged(lambda index: task(self._chunk(index, count)), merge, count, threads)
 
     def collect(self, task: Callable[[Chunk], OnDevice], host: bool = True) -> Any:
         """One value for each row, on the host or left on the device."""
         values = (np if host else self.device.xp).empty(self.size)
 
-        def fill(begin: int, end: int) -> None:
-            for chunk in self._chunks(begin, end, None):
-                part = task(chunk)
-                values[begin : begin + chunk.size] = self.device.host(part) if host else part
-                begin += chunk.size
+        def fill(chunk: Chunk) -> None:
+            part, begin = task(chunk), chunk.first - self.earlier
+            values[begin : begin + chunk.size] = self.device.host(part) if host else part
 
-        self._share(fill)
+        if self.size:
+            self.fold(fill, lambda *_: None)
         return values

@@ -37,13 +37,14 @@ class Key(NamedTuple):
     low: bool = False
 
 
-def _record(integers: str, floats: str = "") -> np.dtype[Any]:
+def record(integers: str, floats: str = "") -> np.dtype[Any]:
+    """A type with these fields, which a kernel reads by name."""
     return np.dtype([(n, "i8") for n in integers.split()] + [(n, "f8") for n in floats.split()])
 
 
-SLOT = _record("factor factors base extent count")
-FACTOR = _record("column count span spans degree table bernstein lane size skip")
-SPAN = _record("first", "origin origin_lo rate rate_lo period period_lo")
+SLOT = record("factor factors base extent count")
+FACTOR = record("column count span spans degree table bernstein lane size skip")
+SPAN = record("first", "origin origin_lo rate rate_lo period period_lo")
 
 
 class Plan(NamedTuple):

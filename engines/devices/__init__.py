@@ -1,7 +1,7 @@
 """Where the arithmetic on rows happens. A device supplies three products with the raw design B.
 
-`Device` below is the interface. `cpu` implements it with the Numba kernels of `cpu_kernels` and
-`cpu_sums`, and `cuda` for a GPU and for its emulation.
+`Device` below is the interface. `cpu` implements it with the Numba kernels of `cpu_design`,
+`cpu_kernels` and `cpu_sums`, and `cuda` for a GPU and for its emulation.
 """
 
 from __future__ import annotations
@@ -36,14 +36,14 @@ class Device(Protocol):
     memory: int
     """The bytes of its own memory that one chunk may take, and 0 if it works in the host's."""
 
-    def chunk_rows(self, plan: Plan | None) -> int:
-        """How many rows to take at a time."""
+    def chunks(self, rows: int, plan: Plan | None) -> int:
+        """Into how many chunks to cut so many rows. It must not depend on the `threads`."""
 
     def host(self, array: OnDevice) -> Floats:
         """The array in host memory."""
 
     def dot(self, plan: Plan, x: OnDevice, x_lo: OnDevice, c: Numbers) -> OnDevice:
-        """Bc."""
+        """Bc. For a matrix c, a row for each of its columns."""
 
     def products(
         self,
@@ -53,12 +53,14 @@ class Device(Protocol):
         u: OnDevice,
         w: OnDevice | None,
         precise: bool,
+        rough: bool = False,
     ) -> DoubleDouble:
         """On the host: the row uᵀB and below it, if `w` ≥ 0 is given, M with M + Mᵀ = BᵀWB.
 
         Unless `precise`, the rows of √W·B are rounded to doubles. Their sums must still be as
-        accurate as `solvers.error_bound` takes them to be. If the plan has a `diagonal` term, a
-        device may leave out M's rows for it, and give their diagonal as one last row.
+        accurate as `solvers.error_bound` takes them to be, unless a `rough` M will do, as it does
+        to steer an iteration. If the plan has a `diagonal` term, a device may leave out M's rows
+        for it, and give their diagonal as one last row.
         """
 
     def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:

@@ -1,5 +1,6 @@
 """The CPU device: Numba kernels, one chunk to a thread."""
 
+import math
 import platform
 import threading
 from functools import cached_property
@@ -8,13 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.arrays import Floats, Integers, Numbers
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
 from exactgam.engines.design.kernel_plan import Plan
 from exactgam.engines.devices import cores, cpu_kernels, cpu_sums
-from exactgam.engines.devices.cpu_kernels import BLOCK
+from exactgam.engines.devices.cpu_design import STRIDE
 
 _NOTHING = np.zeros(0)
+
+_SHORT_CHUNK, _LONG_CHUNK = 1 << 14, 1 << 16
+"""Short chunks keep their arrays in the cache, and share a small table among the threads. Long
+ones need less of Python, which only one thread can run at a time."""
+
+_KEPT_SLOTS = 64
+"""Work arrays for up to this many slots also serve a smaller plan. Larger ones are given back."""
 
 
 def _aligned(count: int) -> Floats:
@@ -27,16 +35,19 @@ def _aligned(count: int) -> Floats:
 class _Scratch(threading.local):
     """A thread's work arrays. They are kept, as fresh pages would cost a small fit dearly."""
 
-    slots = -1
+    slots = 0
 
     def __init__(self) -> None:
-        self.tile = _aligned(8 * cpu_sums.TILE)
+        self.tiles = _aligned(8 * (cpu_sums.CELLS + 4))
+        self.work = _aligned(20 * STRIDE).reshape(5, -1)
 
-    def of(self, plan: Plan) -> tuple[Any, ...]:
-        if (slots := len(plan.slots)) != self.slots:
-            values = _aligned(8 * BLOCK * (slots + 1)).reshape(2, -1)
-            work = _aligned(20 * BLOCK).reshape(5, -1)
-            self.arrays = (np.zeros((slots + 2, BLOCK), np.int64), values[0], values[1], work)
+    def of(self, plan: Plan) -> tuple[Integers, Floats, Floats, Floats]:
+        """The arrays of `cpu_design.expand`."""
+        count, factors = len(plan.slots), len(plan.factors)
+        slots = count + 1 + (int(plan.slots["factors"].max()) if factors > count else 0)
+        if not slots <= self.slots <= max(slots, _KEPT_SLOTS):
+            hi, lo = _aligned(8 * STRIDE * slots).reshape(2, slots, -1)
+            self.arrays = (np.zeros((slots + 2, STRIDE), np.int64), hi, lo, self.work)
             self.slots = slots
         return self.arrays
 
@@ -44,10 +55,18 @@ class _Scratch(threading.local):
 _SCRATCH = _Scratch()
 
 
-def _padded(array: Floats) -> Floats:
-    padded = np.zeros([length + 3 for length in array.shape])
-    padded[(slice(-3),) * array.ndim] = array
+def _padded(columns: Floats, spare: int = 0) -> Floats:
+    """A matrix's columns, or a vector, as rows with three zeros after each, and `spare` rows."""
+    count = columns.shape[1] if columns.ndim > 1 else 1
+    padded = np.zeros((count + spare, len(columns) + 3))
+    padded[:count, :-3] = columns.T
     return padded
+
+
+def _shape(plan: Plan) -> tuple[int, int]:
+    """That of the padded sums of `Cpu.products`, with weights."""
+    start, stop = plan.diagonal
+    return 1 + plan.size - (stop - start) + (stop > start), plan.size + 3
 
 
 class Cpu:
@@ -65,31 +84,38 @@ class Cpu:
     def threads(self) -> int:
         return cores()
 
-    def chunk_rows(self, plan: Plan | None) -> int:
-        # A chunk's work must outweigh adding up the p × p matrix that it returns.
-        return max(1 << 14, (plan.size // len(plan.slots)) ** 2 * 4 if plan else 0)
+    def chunks(self, rows: int, plan: Plan | None) -> int:
+        if rows <= _SHORT_CHUNK:
+            return 1
+        length = min(max(rows // 64, _SHORT_CHUNK), _LONG_CHUNK)
+        if plan:  # A chunk's work must outweigh adding up the matrix that it returns.
+            length = max(length, 8 * math.prod(_shape(plan)) // len(plan.slots) ** 2)
+        return 2 * -(-rows // (2 * length))
 
     def host(self, array: Floats) -> Floats:
         return array
 
     def dot(self, plan: Plan, x: Floats, x_lo: Floats, c: Numbers) -> Floats:
-        precise = isinstance(c, DoubleDouble)
-        hi, lo = _padded(to_double(c)), _padded(to_double_double(c).lo) if precise else _NOTHING
-        eta = np.empty(x.shape[1])
-        cpu_kernels.dot(plan, x, x_lo, precise, hi, lo, eta, *_SCRATCH.of(plan))
-        return eta
+        hi = _padded(to_double(c))
+        lo, eta = (
+            _padded(c.lo) if isinstance(c, DoubleDouble) else hi,
+            np.empty((len(hi), x.shape[1])),
+        )
+        cpu_kernels.dot(plan, x, x_lo, lo is not hi, hi, lo, eta, *_SCRATCH.of(plan))
+        return eta if len(c.shape) > 1 else eta[0]
 
     def products(
-        self, plan: Plan, x: Floats, x_lo: Floats, u: Floats, w: Floats | None, precise: bool
-    ) -> DoubleDouble:
-        start, stop = plan.diagonal
-        shape = (1 if w is None else 1 + plan.size - (stop - start) + (stop > start), plan.size + 3)
+        self, plan: Plan, x: Floats, x_lo: Floats, u: Floats, w: Floats | None, precise: bool,
+        rough: bool = False,
+    ) -> DoubleDouble:  # fmt: skip
+        shape = (1, plan.size + 3) if w is None else _shape(plan)
         hi, lo = np.zeros((2, shape[0] * shape[1]))
-        arguments = (u, _NOTHING if w is None else w, hi, lo, _SCRATCH.tile)
-        cpu_sums.products(plan, x, x_lo, precise, *arguments, *_SCRATCH.of(plan))
-        return DoubleDouble(hi.reshape(shape), lo.reshape(shape))[:, :-3]
+        arithmetic = cpu_sums.PRECISE if precise else cpu_sums.ROUGH if rough else cpu_sums.DOUBLES
+        arguments = (u, _NOTHING if w is None else w, hi, lo, _SCRATCH.tiles)
+        cpu_sums.products(plan, x, x_lo, arithmetic, *arguments, *_SCRATCH.of(plan))
+        return DoubleDouble(hi.reshape(shape)[:, :-3], lo.reshape(shape)[:, :-3])
 
     def quadratic(self, plan: Plan, x: Floats, x_lo: Floats, m: Floats) -> Floats:
-        h = np.zeros(x.shape[1])
-        cpu_kernels.quadratic(plan, x, x_lo, False, _padded(m), h, *_SCRATCH.of(plan))
+        h = np.empty(x.shape[1])
+        cpu_kernels.quadratic(plan, x, x_lo, False, _padded(m.T, 3), h, *_SCRATCH.of(plan))
         return h

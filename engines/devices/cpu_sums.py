@@ -5,6 +5,10 @@ sum s then stays within a factor 2 of its last value, so that their difference i
 more fused multiply-add recovers what the step rounded away. Those errors are summed apart. After a
 block of rows, both go into double-double totals. The totals are thus those of the rounded rows to
 25 digits of σ, however often a value repeats, at four operations to a plain sum's one.
+
+Within a block, the products of two slots are summed in a *tile*. In the totals, overlapping stores
+would stall the next load. A tile has a *cell* for each raw column that the left slot reaches and
+each first column of the right: a quad of sums, and then a quad of their errors.
 """
 
 import math
@@ -18,6 +22,7 @@ from exactgam.engines.arithmetic.simd import (
     add_product,
     fma,
     kernel,
+    lane,
     load,
     plus,
     splat,
@@ -25,69 +30,94 @@ from exactgam.engines.arithmetic.simd import (
     store,
     times,
 )
-from exactgam.engines.design.kernel_plan import Plan
-from exactgam.engines.devices.cpu_kernels import BLOCK, expand
+from exactgam.engines.design.kernel_plan import Plan, record
+from exactgam.engines.devices.cpu_design import BLOCK, STRIDE, expand
 
-TILE = 1 << 13
-"""The most entries of a pair of terms that are summed in a tile of their own."""
+ROUGH, DOUBLES, PRECISE = range(3)
+"""The arithmetic of a sum: plain doubles, doubles with their errors, and double-double."""
+
+CELLS = 2 * BLOCK
+"""The most cells of one tile. Emptying more would cost more than the tile saves."""
+
+_PANEL_CELLS = 900
+"""A *panel* is two tiles that are filled together, if they fit in the first-level cache. Where x
+crowds into one span, a tile alone has each row wait for the sums of the row before."""
+
+_SLOT = record("lanes term least greatest corner down", "norm")
+"""A slot in one block. Its first column lies from `least` to `greatest`. As the left of a pair,
+it has entry (i, j) of the totals at corner + i·down + j."""
+
+_TILE = record("slot at origin across columns", "offset")
+"""The tile of a right `slot`, from `at` on. Where the slots start at the raw columns i and j,
+their cells begin at origin + 8i + across·j."""
 
 
 @step
-def _add(tile: Floats, at: int, a: float, b: Any) -> None:
-    """Add a·b to a quad of sums, and what that rounds away to the quad after it."""
-    old, copies = load(tile, at), splat(a)
-    new = fma(copies, b, old)
-    store(tile, at, new)
-    store(tile, at + 4, load(tile, at + 4) + fma(copies, b, old - new))
+def _add(tiles: Floats, at: int, a: Any, b: Any, kept: bool) -> None:
+    """Add a·b to a cell, and what that rounds away too if it is `kept`."""
+    old = load(tiles, at)
+    new = fma(a, b, old)
+    store(tiles, at, new)
+    if kept:
+        store(tiles, at + 4, load(tiles, at + 4) + fma(a, b, old - new))
+
+
+@step
+def _add_row(tiles: Floats, at: int, lanes: int, left: Any, right: Any, kept: bool) -> None:
+    _add(tiles, at, splat(lane(left, 0)), right, kept)
+    if lanes > 1:  # Any lanes past the slot's own are zero, and leave the next cells as they are.
+        _add(tiles, at + 8, splat(lane(left, 1)), right, kept)
+        _add(tiles, at + 16, splat(lane(left, 2)), right, kept)
+        _add(tiles, at + 24, splat(lane(left, 3)), right, kept)
 
 
 @kernel
 def _add_in_doubles(
-    rows: int, lanes: int, share: float, left: Floats, first_left: Integers, right: Floats,
-    first_right: Integers, tile: Floats, across: int,
+    rows: int, a: int, lanes: int, kept: bool, panel: Any, start: Integers, values: Floats,
+    tiles: Floats,
 ) -> None:  # fmt: skip
-    """Add each row's outer product of two slots to a tile, at 8·first_left + first_right·across."""
-    if lanes == 4:
-        for r in range(rows):
-            at = 8 * first_left[np.uint64(r)] + first_right[np.uint64(r)] * across
-            b = splat(share) * load(right, 4 * r)
-            for i in range(4):
-                _add(tile, at + 8 * i, left[np.uint64(4 * r + i)], b)
-        return
-    for i in range(lanes):
-        for r in range(rows):
-            at = 8 * (first_left[np.uint64(r)] + i) + first_right[np.uint64(r)] * across
-            _add(tile, at, left[np.uint64(4 * r + i)], splat(share) * load(right, 4 * r))
+    """Add each row's outer products of slot a with the one or two slots of a panel."""
+    b, origin, across = STRIDE * panel[0].slot, panel[0].origin, panel[0].across
+    c, other_origin, other_across = STRIDE * panel[-1].slot, panel[-1].origin, panel[-1].across
+    for r in range(rows):
+        down, left = 8 * start[np.uint64(STRIDE * a + r)], load(values, 4 * (STRIDE * a + r))
+        at, right = origin + down + across * start[np.uint64(b + r)], load(values, 4 * (b + r))
+        other = other_origin + down + other_across * start[np.uint64(c + r)]
+        _add_row(tiles, at, lanes, left, right, kept)
+        if b != c:
+            _add_row(tiles, other, lanes, left, load(values, 4 * (c + r)), kept)
+
+
+@step
+def _added(sums: Any, errors: Any, a: float, b: Any) -> tuple[Any, Any]:
+    new = fma(splat(a), b, sums)
+    return new, errors + fma(splat(a), b, sums - new)
 
 
 @kernel
-def _add_in_registers(
-    rows: int, lanes: int, share: float, left: Floats, right: Floats, tile: Floats
-) -> None:
-    """`_add_in_doubles`, where every row has the same columns, which start at the tile's corner."""
-    for i in range(0, lanes, 2):
-        at, below = 8 * i, 8 * min(i + 1, lanes - 1)
-        s, e, t, f = load(tile, at), load(tile, at + 4), load(tile, below), load(tile, below + 4)
-        for r in range(rows):
-            b = splat(share) * load(right, 4 * r)
-            a, c = splat(left[np.uint64(4 * r + i)]), splat(left[np.uint64(4 * r + i + 1)])
-            new_s, new_t = fma(a, b, s), fma(c, b, t)
-            s, e, t, f = new_s, e + fma(a, b, s - new_s), new_t, f + fma(c, b, t - new_t)
-        store(tile, below, t)
-        store(tile, below + 4, f)
-        store(tile, at, s)
-        store(tile, at + 4, e)
+def _add_in_registers(rows: int, left: Floats, right: Floats, offset: float, tile: Floats) -> None:
+    """`_add_in_doubles`, for slots with the same columns in every row. It writes four cells."""
+    p = q = s = t = splat(offset)
+    e = f = g = h = splat(0.0)
+    for r in range(rows):
+        b = load(right, 4 * r)
+        p, e = _added(p, e, left[np.uint64(4 * r)], b)
+        q, f = _added(q, f, left[np.uint64(4 * r + 1)], b)
+        s, g = _added(s, g, left[np.uint64(4 * r + 2)], b)
+        t, h = _added(t, h, left[np.uint64(4 * r + 3)], b)
+    for i, quad in enumerate((p, e, q, f, s, g, t, h)):
+        store(tile, 4 * i, quad)
 
 
 @kernel
-def _add_in_double_double(
+def add_in_double_double(
     rows: int, lanes: int, share: float, left: Floats, left_lo: Floats, first_left: Integers,
     right: Floats, right_lo: Floats, first_right: Integers, sums: Floats, sums_lo: Floats,
-    down: int, across: int,
+    origin: int, down: int, across: int,
 ) -> None:  # fmt: skip
-    """Add each row's outer product of two slots, at first_left·down + first_right·across."""
+    """Add a `share` of each row's outer product of two slots, at origin + i·down + j·across."""
     for r in range(rows):
-        at = first_left[np.uint64(r)] * down + first_right[np.uint64(r)] * across
+        at = origin + first_left[np.uint64(r)] * down + first_right[np.uint64(r)] * across
         b, b_lo = splat(share) * load(right, 4 * r), splat(share) * load(right_lo, 4 * r)
         for i in range(lanes):
             ah, al = splat(left[np.uint64(4 * r + i)]), splat(left_lo[np.uint64(4 * r + i)])
@@ -98,66 +128,91 @@ def _add_in_double_double(
 
 
 @step
-def _is_constant(values: Integers, count: int) -> bool:
-    for r in range(count):  # noqa: SIM110  Numba has no generators here.
-        if values[r] != values[0]:
-            return False
-    return True
+def _height(left: Any, right: Any) -> Any:
+    """The cells in a column of a tile. The slots of one term move together, so theirs is a band."""
+    return left.lanes + (left.greatest - left.least) * (left.term != right.term)
 
 
 @kernel
-def _add_pair(
-    precise: bool, rows: int, left: Integers, right: Integers, counts: Integers, offset: float,
-    start: Integers, hi: Floats, lo: Floats, tile: Floats, out: Floats, out_lo: Floats, width: int,
+def _empty(a: int, panel: Any, slots: Any, tiles: Floats, out: Floats, out_lo: Floats) -> None:
+    """Add the tiles of a panel to the totals. Of a slot with itself, M takes half."""
+    left = slots[a]
+    for tile in panel:
+        right, here, offset = slots[tile.slot], tile.at, splat(tile.offset)
+        share, height, down = splat(0.5 if tile.slot == a else 1.0), _height(left, right), left.down
+        for j in range(tile.columns):
+            at = left.corner + (left.least + j * (left.term == right.term)) * down + right.least + j
+            for _ in range(height):
+                sums, errors = share * (load(tiles, here) - offset), share * load(tiles, here + 4)
+                vh, vl = plus(load(out, at), load(out_lo, at), sums, errors)
+                store(out, at, vh)
+                store(out_lo, at, vl)
+                at, here = at + down, here + 8
+
+
+@kernel
+def _add_pairs(
+    arithmetic: int, precise: bool, rows: int, a: int, rights: Integers, slots: Any, panel: Any,
+    start: Integers, hi: Floats, lo: Floats, zeros: Floats, tiles: Floats, out: Floats,
+    out_lo: Floats,
 ) -> None:  # fmt: skip
-    """Add the products of two terms, each given as the range of its slots and of its columns.
+    """Add the products of slot a with each of the slots `rights` to the totals."""
+    left, count, used = slots[a], np.int64(0), np.int64(0)
+    for k in range(len(rights) + 1):
+        b = rights[min(k, len(rights) - 1)]
+        right = slots[b]
+        height, columns = _height(left, right), right.greatest - right.least + 1
+        cells = height * columns
+        if count and (k == len(rights) or count == 2 or used + cells > _PANEL_CELLS):
+            kept = arithmetic != ROUGH
+            _add_in_doubles(rows, a, left.lanes, kept, panel[:count], start.ravel(), hi, tiles)
+            _empty(a, panel[:count], slots, tiles, out, out_lo)
+            count = used = np.int64(0)
+        if k == len(rights):
+            break
+        if cells > 2 * rows:
+            add_in_double_double(
+                rows, left.lanes, 0.5 if a == b else 1.0, hi[a], lo[a] if precise else zeros,
+                start[a], hi[b], lo[b] if precise else zeros, start[b], out, out_lo,
+                left.corner, left.down, np.int64(1),
+            )  # fmt: skip
+            continue
+        tile = panel[count]
+        tile.slot, tile.at, tile.columns = b, 8 * used, columns
+        tile.across = 8 * (height - (left.term == right.term))
+        tile.origin = tile.at - 8 * left.least - tile.across * right.least
+        tile.offset = 4 * left.norm * right.norm if arithmetic == DOUBLES else 0.0
+        for at in range(8 * used, 8 * (used + cells), 8):
+            store(tiles, at, splat(tile.offset))
+            store(tiles, at + 4, splat(0.0))
+        if precise:
+            add_in_double_double(
+                rows, left.lanes, 1.0, hi[a], lo[a], start[a], hi[b], lo[b], start[b],
+                tiles, tiles[4:], tile.origin, np.int64(8), tile.across,
+            )  # fmt: skip
+        elif cells == left.lanes:
+            _add_in_registers(rows, hi[a], hi[b], tile.offset, tiles[tile.at :])
+        else:
+            count, used = count + 1, used + cells
+            continue
+        _empty(a, panel[count : count + 1], slots, tiles, out, out_lo)
 
-    The last entry of a term is its first row in `out`. Within one term, only half of each slot's
-    product with itself is added.
-    """
-    height, extent, same = left[3], right[3], left[0] == right[0]
-    corner, work = left[4] * width + right[2], rows * (left[1] - left[0]) * (right[1] - right[0])
-    # In the totals, overlapping stores would stall the next load. A tile gives each column a quad.
-    tiled = height * extent <= min(TILE, 2 * work)
-    offset = 0.0 if precise else offset
-    for at in range(0, 8 * height * extent if tiled else 0, 8):
-        store(tile, at, splat(offset))
-        store(tile, at + 4, splat(0.0))
-    for a in range(left[0], left[1]):
-        for b in range(a if same else right[0], right[1]):
-            share, x, y = 0.5 if a == b else 1.0, hi[4 * BLOCK * a :], hi[4 * BLOCK * b :]
-            if precise or not tiled:
-                _add_in_double_double(
-                    rows, counts[a], share, x, lo[4 * BLOCK * a * precise :], start[a],
-                    y, lo[4 * BLOCK * b * precise :], start[b],
-                    tile if tiled else out[corner:], tile[4:] if tiled else out_lo[corner:],
-                    8 if tiled else width, 8 * height if tiled else 1,
-                )  # fmt: skip
-            elif _is_constant(start[b], rows) and _is_constant(start[a], rows):
-                own = tile[8 * (start[a, 0] + start[b, 0] * height) :]
-                _add_in_registers(rows, counts[a], share, x, y, own)
-            else:
-                _add_in_doubles(rows, counts[a], share, x, start[a], y, start[b], tile, 8 * height)
-    for j in range(extent if tiled else 0):
-        for i in range(height):
-            at, here = corner + i * width + j, 8 * (i + j * height)
-            sums = load(tile, here) - splat(offset)
-            vh, vl = plus(load(out, at), load(out_lo, at), sums, load(tile, here + 4))
-            store(out, at, vh)
-            store(out_lo, at, vl)
 
-
-@step
-def _norm(values: Floats, term: Integers, rows: int) -> float:
-    """The root of the sum of a term's squared values, roughly."""
-    even = odd = splat(0.0)
-    for s in range(term[0], term[1]):
-        for at in range(4 * BLOCK * s, 4 * (BLOCK * s + rows) - 4, 8):
-            a, b = load(values, at), load(values, at + 4)
-            even, odd = fma(a, a, even), fma(b, b, odd)
-        last = load(values, 4 * (BLOCK * s + rows - 1))
-        even = fma(last, last, even)
-    return math.sqrt(total(even + odd))
+@kernel
+def _norm(values: Floats, rows: int) -> float:
+    """The root of the sum of a slot's squared values, roughly."""
+    a = b = c = d = splat(0.0)
+    for at in range(0, 4 * rows - 12, 16):
+        p, q, s, t = (
+            load(values, at),
+            load(values, at + 4),
+            load(values, at + 8),
+            load(values, at + 12),
+        )
+        a, b, c, d = fma(p, p, a), fma(q, q, b), fma(s, s, c), fma(t, t, d)
+    for r in range(rows - rows % 4, rows):
+        a = fma(load(values, 4 * r), load(values, 4 * r), a)
+    return math.sqrt(total((a + b) + (c + d)))
 
 
 @kernel
@@ -166,10 +221,12 @@ def _weigh(
 ) -> None:
     """Multiply each row by √w, so that BᵀWB is exactly the Gram matrix of some rows near B's."""
     for r in range(len(w)):
-        roots[r], roots_lo[r] = square_root(w[r], 0.0) if precise else (math.sqrt(w[r]), 0.0)
+        roots[r] = math.sqrt(w[r])
+    for r in range(len(w) if precise else 0):
+        roots[r], roots_lo[r] = square_root(w[r], 0.0)
     for s in range(count):
         for r in range(len(w)):
-            at, root = 4 * (BLOCK * s + r), splat(roots[np.uint64(r)])
+            at, root = 4 * (STRIDE * s + r), splat(roots[np.uint64(r)])
             if precise:
                 vh, vl = times(root, splat(roots_lo[np.uint64(r)]), load(hi, at), load(lo, at))
                 store(lo, at, vl)
@@ -179,56 +236,63 @@ def _weigh(
 
 
 @kernel
-def products(
-    plan: Plan, x: Floats, x_lo: Floats, precise: bool, u: Floats, w: Floats, out: Floats,
-    out_lo: Floats, tile: Floats, start: Integers, hi: Floats, lo: Floats, work: Floats,
-) -> None:  # fmt: skip
-    """Add Bᵀu to row 0 of `out` and, if `w` is not empty, M with M + Mᵀ = BᵀWB to the rest."""
+def _described(plan: Plan, size: int) -> tuple[Any, Integers]:
+    """A record for each slot and then for u, and the order in which slots take the left side.
+
+    A pair's cost follows the lanes of its left slot, so narrow ones come first. The diagonal term
+    has no rows in the totals but the last, for its product with itself, and so comes last.
+    """
     count, width, (first, stop) = len(plan.slots), plan.size + 3, plan.diagonal
-    terms, counts, found = np.zeros((count + 1, 5), np.int64), np.ones(count + 1, np.int64), 0
-    for s in range(count):
-        slot, counts[s] = plan.slots[s], plan.slots[s].count
-        if not s or slot.base != plan.slots[s - 1].base:
-            terms[found, 0], terms[found, 2], terms[found, 3] = s, slot.base, slot.extent
-            terms[found, 4] = slot.base - (stop - first) * (slot.base >= stop)
-            found += 1
-        terms[found - 1, 1] = s + 1
-    score, norms = terms[found], np.zeros(found)  # The spare slot holds u, as a term of one column.
-    score[0], score[1], score[3] = count, count + 1, 1
-    lows = lo if precise else work[4]
-    for begin in range(0, len(u), BLOCK):
-        rows, size, weighted = min(BLOCK, len(u) - begin), 0.0, False
+    slots, order, placed = np.zeros(count + 1, _SLOT), np.empty(count, np.int64), 0
+    slots[count].lanes, slots[count].term = 1, -1
+    for rank in range(1, 6):
+        for s in range(count):
+            own, lanes, base = slots[s], plan.slots[s].count, plan.slots[s].base
+            if rank == (5 if first <= base < stop else lanes):
+                own.lanes, own.term, order[placed], placed = lanes, base, s, placed + 1
+                own.corner, own.down = width * (1 - (stop - first) * (base >= stop)), width
+                if rank == 5:
+                    own.corner, own.down = size - width, 0
+    return slots, order
+
+
+@kernel
+def products(
+    plan: Plan, x: Floats, x_lo: Floats, arithmetic: int, u: Floats, w: Floats, out: Floats,
+    out_lo: Floats, tiles: Floats, start: Integers, hi: Floats, lo: Floats, work: Floats,
+) -> None:  # fmt: skip
+    """Add Bᵀu to row 0 of `out` and, if `w` is not empty, M with M + Mᵀ = BᵀWB to the rest.
+
+    Bᵀu is never `ROUGH`. The spare slot holds u, as a term of one column.
+    """
+    count, precise, blocks = len(plan.slots), arithmetic == PRECISE, -(-len(u) // BLOCK)
+    (slots, order), panel = _described(plan, len(out)), np.zeros(2, _TILE)
+    for block in range(blocks):
+        begin, end = len(u) * block // blocks, len(u) * (block + 1) // blocks
+        rows, size, weighted = end - begin, 0.0, False
         expand(plan, x, x_lo, begin, rows, precise, start, hi, lo, work)
+        own, weights, spare = u[begin:end], w[begin:end], hi[count]
         for r in range(rows):
-            at = 4 * (BLOCK * count + r)
-            start[count, r], hi[at], lo[at] = 0, u[begin + r], 0.0
-            size += abs(u[begin + r])
-            weighted |= len(w) > 0 and w[begin + r] != 1.0
-        for t in range(found):
-            norms[t] = _norm(hi, terms[t], rows)
-            offset = 4 * size * norms[t]
-            _add_pair(
-                precise, rows, score, terms[t], counts, offset, start, hi, lows, tile,
-                out, out_lo, width,
+            spare[4 * r] = own[r]
+            size += abs(own[r])
+        for r in range(len(weights)):
+            weighted |= weights[r] != 1.0
+        start[count, :rows], slots[count].norm = 0, size
+        if precise:
+            lo[count, : 4 * rows] = 0.0
+        for s in range(count):
+            first = start[s]
+            least = greatest = first[0]
+            for r in range(rows):
+                least, greatest = min(least, first[r]), max(greatest, first[r])
+            slots[s].least, slots[s].greatest, slots[s].norm = least, greatest, _norm(hi[s], rows)
+        for k in range(-1, count if len(w) else 0):
+            if k == 0 and weighted:
+                _weigh(precise, weights, count, hi, lo, work[2], work[3])
+                for s in range(count if arithmetic == DOUBLES else 0):
+                    slots[s].norm = _norm(hi[s], rows)
+            _add_pairs(
+                max(arithmetic, DOUBLES) if k < 0 else arithmetic, precise, rows,
+                count if k < 0 else order[k], order[max(k, 0) :], slots, panel,
+                start, hi, lo, work[-1], tiles, out, out_lo,
             )  # fmt: skip
-        if weighted:
-            _weigh(precise, w[begin : begin + rows], count, hi, lo, work[2], work[3])
-            for t in range(found):
-                norms[t] = _norm(hi, terms[t], rows)
-        for s in range(found if len(w) else 0):
-            for t in range(s, found):
-                # The cost follows the lanes of the left slot, so a factor goes there.
-                a, b = (t, s) if counts[terms[t, 0]] < counts[terms[s, 0]] else (s, t)
-                a, b = (b, a) if first <= terms[a, 2] < stop else (a, b)
-                if first <= terms[a, 2] < stop:  # The diagonal term with itself has the last row.
-                    own, at = terms[a, 0], len(out) - width + first
-                    values, low = hi[4 * BLOCK * own :], lows[4 * BLOCK * own * precise :]
-                    _add_in_double_double(
-                        rows, 1, 0.5, values, low, start[own], values, low, start[own],
-                        out[at:], out_lo[at:], 0, 1,
-                    )  # fmt: skip
-                    continue
-                _add_pair(
-                    precise, rows, terms[a], terms[b], counts, 4 * norms[s] * norms[t], start,
-                    hi, lows, tile, out[width:], out_lo[width:], width,
-                )  # fmt: skip

@@ -26,7 +26,7 @@ be, and all of them push the same way."""
 USABLE = 1e-6
 """The bound at which a factorisation still steers an iteration."""
 
-_TILE_ERROR = 2.0**-83
+_TILE_ERROR = 2.0**-82
 """The error of a CPU's sum, relative to the product of the norms of its two terms."""
 
 

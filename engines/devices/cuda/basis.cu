@@ -28,6 +28,10 @@ template <bool precise> __device__ inline DoubleDouble madd(DoubleDouble a, Doub
     return precise ? c + a * b : DoubleDouble{fma(a.hi, b.hi, c.hi), 0.0};
 }
 
+__device__ inline int below(DoubleDouble t, const Span &span) {
+    return t.hi < span.origin || (t.hi == span.origin && t.lo < span.origin_lo);
+}
+
 // A chunk's columns, and the plan that turns them into rows of the raw design.
 #define DESIGN_PARAMETERS                                                                     \
     const Slot *slots, const Factor *factors, const Span *spans, const double *table,         \
@@ -52,11 +56,13 @@ __device__ inline integer evaluate(DESIGN_PARAMETERS, integer s, integer row, Do
         } else {
             const Span *own = spans + factor.span;
             DoubleDouble t = {x[at], has_lo ? x_lo[at] : 0.0};
-            // Far away, rounding can miscount the turns. A second wrap puts that right.
-            for (int wrap = 0; wrap < 2 && own->period != 0.0; ++wrap) {
-                double offset = (t.hi - own->origin) + (t.lo - own->origin_lo);
-                DoubleDouble turns = {-floor(offset / own->period), 0.0};
-                t = t + turns * DoubleDouble{own->period, own->period_lo};
+            if (own->period != 0.0) {
+                const DoubleDouble period = {own->period, own->period_lo};
+                double turns = -floor(((t.hi - own->origin) + (t.lo - own->origin_lo)) / own->period);
+                t = t + DoubleDouble{turns, 0.0} * period;
+                // Rounding can miscount the turns by one. Exact comparisons put that right.
+                turns = below(t, own[0]) + below(t, own[factor.spans - 1]) - 1;
+                t = t + DoubleDouble{turns, 0.0} * period;
             }
             int i = 0;
             for (int remaining = factor.spans; remaining > 1; remaining -= remaining >> 1)

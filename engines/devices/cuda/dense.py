@@ -40,8 +40,8 @@ class Dense:
     def host(self, array: OnDevice) -> Floats:
         raise NotImplementedError
 
-    def chunk_rows(self, plan: Plan | None) -> int:
-        return max(self.memory // (8 * (3 * plan.size + 32 if plan else 64)), 1)
+    def chunks(self, rows: int, plan: Plan | None) -> int:
+        return -(-rows // max(self.memory // (8 * (3 * plan.size + 32 if plan else 64)), 1))
 
     def _design(self, plan: Plan, x: OnDevice, x_lo: OnDevice) -> tuple[Any, ...]:
         """The kernels' leading arguments."""
@@ -68,6 +68,11 @@ class Dense:
         return left.transpose(0, 2, 1) @ right
 
     def dot(self, plan: Plan, x: OnDevice, x_lo: OnDevice, c: Numbers) -> OnDevice:
+        if len(c.shape) > 1:
+            etas: OnDevice = self.xp.empty((c.shape[1], x.shape[1]))
+            for j in range(len(etas)):
+                etas[j] = self.dot(plan, x, x_lo, c[:, j])
+            return etas
         eta: OnDevice = self.xp.empty(x.shape[1])
         both = to_double_double(c)
         parts = self.xp.asarray(np.array([both.hi, both.lo]))
@@ -83,6 +88,7 @@ class Dense:
         u: OnDevice,
         w: OnDevice | None,
         precise: bool,
+        rough: bool = False,
     ) -> DoubleDouble:
         count, size = min(1 << (len(u) // 64).bit_length(), _SUMMING_THREADS), plan.size
         parts = self.xp.zeros((2, count, size))
