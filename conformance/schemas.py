@@ -17,12 +17,18 @@ class Describe(BaseModel):
     op: Literal["describe"]
 
 
+class FitOptions(Options):
+    """A problem's options, and `tighten` for a subject that declares `tightens`."""
+
+    tighten: bool = False
+
+
 class Fit(BaseModel):
     """Asks for a fit. `options` goes only to a subject that declares them."""
 
     op: Literal["fit"]
     problem: Problem
-    options: Options | None = None
+    options: FitOptions | None = None
 
 
 class Request(RootModel[Describe | Fit]):

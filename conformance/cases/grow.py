@@ -7,7 +7,7 @@ from dataclasses import replace
 from exactgam.conformance.cases.sketch import AXES, LARGE, TINY, Sketch, TermSketch
 from exactgam.conformance.subjects.capabilities import Capabilities
 
-_ROWS = 300
+_ROWS = (40, 300)
 _AWKWARD_KNOTS = ("narrower", "repeated", "at_end")
 
 
@@ -40,7 +40,6 @@ def _everyday(sketch: Sketch, can: Capabilities) -> Sketch:
     return replace(
         sketch,
         terms=tuple(_with_lambdas(term, 0.125, 64.0) for term in terms),
-        many=max(sketch.many, _ROWS),
         x_shift=0.0,
         x_scale=1.0,
         y_shift=min(sketch.y_shift, 1e3),
@@ -80,17 +79,20 @@ def _milder(sketch: Sketch) -> Sketch:
 def more_ordinary(sketch: Sketch, can: Capabilities) -> Iterator[Sketch]:
     """Sketches like this one on which its fault may recur, the most ordinary first.
 
-    The model is tried on everyday data in several units, then with terms of a usual size and a
-    smooth beside them. Last comes the sketch itself, with its extreme features made milder.
+    The model is tried on everyday data in several units, with a smooth if it has none. Then it is
+    tried on more rows, with terms of a usual size and a smooth beside them. Last comes the sketch
+    itself, with its extreme features made milder.
     """
     plain = _everyday(sketch, can)
-    fuller = tuple(replace(term, size=10) for term in plain.terms)
-    if AXES["terms"].able(can, len(fuller) + 1) and len(fuller) < 3:
-        axes = ("basis", "degree", "penalty", "knots", "lam")
-        fuller += (TermSketch(size=10, **{axis: AXES[axis].plainest(can) for axis in axes}),)
+    axes = ("basis", "degree", "penalty", "knots", "lam")
+    smooth = (TermSketch(size=10, **{axis: AXES[axis].plainest(can) for axis in axes}),)
+    smooth *= bool(AXES["terms"].able(can, len(plain.terms) + 1) and len(plain.terms) < 3)
+    parametric = all(term.basis in ("linear", "factor") for term in plain.terms)
+    first = plain.terms + smooth * parametric
+    fuller = tuple(replace(term, size=10) for term in plain.terms) + smooth
     candidates = [
-        replace(plain, terms=terms, units=units, seed=plain.seed + extra)
-        for extra, terms in enumerate((plain.terms, fuller))
+        replace(plain, terms=terms, units=units, many=max(plain.many, rows), seed=plain.seed + k)
+        for k, (terms, rows) in enumerate(zip((first, fuller), _ROWS, strict=True))
         for units in _units(sketch)
     ]
     yield from (one for one in dict.fromkeys([*candidates, _milder(sketch)]) if one != sketch)

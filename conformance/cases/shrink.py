@@ -1,6 +1,6 @@
-"""Shrinking: Hypothesis looks for the plainest sketch that still shows a fault."""
+"""Shrinking: the ways to make a sketch plainer, and Hypothesis's search for the plainest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -26,6 +26,43 @@ _REPEATS = 85
 
 class Spent(BaseException):
     """The budget is used up. It is no Exception, so that Hypothesis lets it through."""
+
+
+def _term_changes(can: Capabilities) -> Iterator[dict[str, Any]]:
+    yield from ({name: axis.plainest(can)} for name, axis in axes(TermSketch).items())
+    yield {name: AXES[name].plainest(can) for name in ("lam", "second_lam")}
+
+
+def _in_plain_units(sketch: Sketch) -> Iterator[Sketch]:
+    """Everyday data come with many rows and with their units. These part the one from the other."""
+    plain = replace(sketch, units=None, many=0)
+    yield plain
+    sizes = (2.0**-10, 2.0**-30) if sketch.units == "concentration" else (2.0**10, 2.0**30)
+    yield from (replace(plain, x_scale=size) for size in sizes)
+    yield replace(sketch, units="percent")
+    yield replace(plain, many=150)
+
+
+def simplifications(sketch: Sketch, can: Capabilities) -> list[Sketch]:
+    """The sketch with one thing made plain. Those that make later trials cheaper come first."""
+    terms, found = sketch.terms, list(_in_plain_units(sketch)) if sketch.units else []
+    found.append(replace(sketch, many=0))
+    for j in range(len(terms) if len(terms) > 1 else 0):
+        found.append(replace(sketch, terms=terms[:j] + terms[j + 1 :]))
+    if sketch.predict:
+        found.append(replace(sketch, predict="inside"))
+    found += [replace(sketch, **{name: axis.plainest(can)}) for name, axis in axes(Sketch).items()]
+    if sketch.select:  # a criterion may not suit the plainest family
+        family = AXES["family"].plainest(can)
+        found += [replace(sketch, family=family, select=name) for name in can.select[:2]]
+    for change in _term_changes(can):
+        found.append(replace(sketch, terms=tuple(replace(term, **change) for term in terms)))
+        for j, term in enumerate(terms):
+            found.append(
+                replace(sketch, terms=(*terms[:j], replace(term, **change), *terms[j + 1 :]))
+            )
+    found.append(replace(sketch, spare=AXES["spare"].values[-1]))
+    return [one for one in dict.fromkeys(found) if one != sketch]
 
 
 def _no_harder(can: Capabilities, name: str, present: Any) -> st.SearchStrategy[Any]:

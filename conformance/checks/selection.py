@@ -5,6 +5,7 @@ found a local minimum by going downhill from the choice.
 """
 
 import math
+from contextlib import suppress
 
 from exactgam.conformance.cases.sketch import CRITERIA, Recipe, families_where, listed
 from exactgam.conformance.checks.check import Check
@@ -17,6 +18,7 @@ from exactgam.conformance.grading.rivals import Contest, Rival
 from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.records.runs import Comparison, Diagnosis, Verdict
 from exactgam.conformance.truth import SENSITIVITY_FACTOR, digits_of
+from exactgam.errors import ExactgamError
 
 LOCAL_OPTIMUM = "local_optimum"
 """The convention of a subject that documents that it may stop at a local minimum."""
@@ -73,7 +75,17 @@ def _optimal(trial: Trial) -> Grade | None:
     )
     named = _shortcut(trial, contest, choice, best, allowed) or _other_criterion(trial, choice)
     verdict: Verdict = "convention" if named and named.declared else "wrong"
-    return Grade(verdict, "choice", shown, named, message)
+    return Grade(verdict, "choice", _with_effect(trial, shown, choice, best), named, message)
+
+
+def _with_effect(trial: Trial, shown: Comparison, choice: Rival, best: Rival) -> Comparison:
+    """A gap in the criterion, with what it does to the fit."""
+    effect: dict[str, object] = {"lambdas": (tuple(choice.lambdas), tuple(best.lambdas))}
+    with suppress(ExactgamError, ArithmeticError, IndexError):
+        given, right = trial.assumed, trial.assumed.at(best.lambdas)
+        effect["edf"] = float(given.values("edf")[0]), float(right.values("edf")[0])
+        effect["standard_errors"] = right.in_standard_errors(given.values("fitted").tolist())
+    return shown.model_copy(update=effect)
 
 
 def _moved(trial: Trial, index: int) -> bool:

@@ -6,6 +6,8 @@ A warning counts only for what it is about. "np.int is deprecated" excuses nothi
 import re
 from collections.abc import Iterable
 
+from exactgam.result import KEYS
+
 _NOT_CONVERGED = (
     r"(\bnot|n't|\bnever|\bno|\bnon|\bun|\bwithout|\bfail\w*)\W*(\w+ ){0,2}converg"
     r"|converg\w*\W*(\w+ ){0,2}(warning|fail|not\b|problem|error)"
@@ -20,15 +22,16 @@ _NO_MINIMISER = (
 _RANK_LOST = r"rank.?defici|(?<!non-)(?<!non)singular\b|ill.?condition|not of full rank|collinear"
 
 _OF_THE_FIT = f"{_NOT_CONVERGED}|{_RANK_LOST}"
+_CRITERIA = {"gcv", "ubre", "reml", "ml", "loocv", "log_likelihood", "aic"}
 _ABOUT = {
     "minimiser": f"{_NOT_CONVERGED}|{_NO_MINIMISER}",
-    **dict.fromkeys(
-        ("fitted", "predicted", "components", "coefficients", "intercept"), _OF_THE_FIT
-    ),
-    **dict.fromkeys(("choice", "estimate", "scale", "shape"), _NOT_CONVERGED),
-    **dict.fromkeys(("edf", "term_edf", "standard_errors"), _OF_THE_FIT),
+    **dict.fromkeys(("choice", "estimate", "shape"), _NOT_CONVERGED),
+    **dict.fromkeys(KEYS.keys() - _CRITERIA, _OF_THE_FIT),
 }
-"""For each topic of a grade, the words of a warning that bears on it."""
+"""For each topic of a grade, the words of a warning that bears on it.
+
+A warning about the fit bears on what is read off it, but excuses no wrong formula for a criterion.
+"""
 
 
 def admission(topic: str, warnings: Iterable[str]) -> str | None:

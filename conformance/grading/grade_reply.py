@@ -43,6 +43,7 @@ _MAY_BE_NULL = (
 
 _LEAST_BACKFIT_DIGITS = 4
 _FRESH_GAIN = 10
+_AS_LARGE = 30
 
 
 class Trial(Answered):
@@ -75,6 +76,11 @@ class Trial(Answered):
     @cached_property
     def assumed(self) -> Truth:
         """The truth under the declared conventions, and then under each diagnosis as it is made."""
+        return self.conventional
+
+    @cached_property
+    def made(self) -> Truth:
+        """The truth of the fit that the subject was seen to make: that of its fitted values."""
         return self.conventional
 
     @cached_property
@@ -142,11 +148,28 @@ class Trial(Answered):
             )
             if not found:
                 return self._unexplained(quantity, got)
-            self.assumed = found
+            self._assume(found, quantity)
         named = diagnosis.diagnosis(self.assumed, quantity, got, declared)
         if named.declared:
             return Grade("convention", quantity, stated.shown, named)
         return replace(self._against(self.conventional, quantity, got), diagnosis=named)
+
+    def _assume(self, truth: Truth, quantity: str) -> None:
+        self.assumed = truth
+        if quantity == "fitted":
+            self.made = truth
+
+    def faults_as_large(self, quantity: str) -> set[str]:
+        """The subject's known faults that move a quantity by about as much as it is off."""
+        got, base = self.returned(quantity) or (), self.conventional
+        off = min(diagnosis.error(truth, quantity, got) for truth in (base, self.made))
+        right = [None if math.isnan(value) else value for value in base.values(quantity).tolist()]
+        known = {VARIANTS[name] for name in self.suspects.names & VARIANTS.keys()}
+        moved = {
+            v.name: diagnosis.error(diagnosis.under(base, [*base.variants, v]), quantity, right)
+            for v in (known | set(self.made.variants)) - set(base.variants)
+        }
+        return {name for name, move in moved.items() if off <= _AS_LARGE * move < math.inf}
 
     def _fit_beside(self, quantity: str) -> Answer | None:
         return None if quantity == "fitted" else self.reply.fitted
@@ -162,13 +185,22 @@ class Trial(Answered):
         return Grade("wrong", quantity, compared and compared.shown, message=message)
 
     def _unexplained(self, quantity: str, got: Answer) -> Grade:
-        """What is left of an error once the subject's known faults are allowed for."""
+        """An error that no new variant explains. A few of the known ones together still may.
+
+        Otherwise it is shown beside the fit that the subject was seen to make, and no other.
+        """
         closest = self.suspects.closest(self.assumed, quantity, got, self._fit_beside(quantity))
         compared = closest.compare(quantity, got, self.promised_digits)
         if closest is self.assumed or not compared or compared.verdict == "wrong":
-            return self._against(closest, quantity, got)
+            errors = [diagnosis.error(truth, quantity, got) for truth in (closest, self.made)]
+            if quantity == "fitted" and diagnosis.LEAST_GAIN * errors[0] < errors[1]:
+                self.made = closest
+            formulas = [variant for variant in self.assumed.variants if variant.formulas]
+            shown = dict.fromkeys([*self.made.variants, *formulas])
+            truth = diagnosis.under(self.truth, shown) if formulas else self.made
+            return self._against(truth, quantity, got)
         named = diagnosis.diagnosis(closest, quantity, got, self.conventions)
-        self.assumed = closest
+        self._assume(closest, quantity)
         return replace(self._against(self.conventional, quantity, got), diagnosis=named)
 
     def _last_places(self, quantity: str, got: Answer, shown: Comparison) -> Grade | None:

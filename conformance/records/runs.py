@@ -39,6 +39,11 @@ GRADED: frozenset[Verdict] = frozenset({"pass", "wrong", "convention"})
 """The verdicts in which an answer was compared with the truth and judged."""
 
 
+def rank(name: Level | None) -> int:
+    """0 for the most ordinary level."""
+    return LEVELS.index(name or "hard")
+
+
 class _Saved(Record):
     # A subject's NaN is evidence, so it is kept, as the JSON string "NaN".
     model_config = ConfigDict(ser_json_inf_nan="strings")
@@ -87,6 +92,9 @@ class Comparison(_Saved):
     A scalar is one entry, per-term lists are joined end to end, and None is an undetermined value.
     `worst` indexes the entry that is furthest past its allowed error. The greatest error is also
     given as a `share` of the quantity's scale and, where the fit has them, in `standard_errors`.
+
+    For a choice of λ the quantity is its criterion. `lambdas` and `edf` are then those of the
+    subject's choice and of the better one, and `standard_errors` is how far apart their fits are.
     """
 
     quantity: str
@@ -97,6 +105,8 @@ class Comparison(_Saved):
     digits: float | None = None
     share: float | None = None
     standard_errors: float | None = None
+    lambdas: tuple[tuple[float, ...], tuple[float, ...]] | None = None
+    edf: tuple[float, float] | None = None
 
 
 class Diagnosis(_Saved):
@@ -118,7 +128,12 @@ class Finding(_Saved):
     - `level`: that of `problem`
     - `grown`: the same finding where it does most harm on the most ordinary problems found
     - `threshold`: the size from which a feature matters on `problem`, in words
-    - `regimes`: the hard features that the problem kept when it was shrunk
+    - `regimes`: the features that the problem kept when it was shrunk
+    - `blamed`: those of them without which the fault was seen to go
+    - `settled`: false if the problem kept features, and the experiments could blame none
+    - `follows`: the subject's named faults that it could not be told apart from
+    - `also`: the other symptoms of the same cause, each as a finding. `cases` counts theirs too.
+    - `outside_contract`: where the library documents that it is unreliable for such input
     - `comparisons`: the failing quantity first, then the fitted values if they are another
     - `terms`: the terms that the subject reported, at which it was graded
     - `failed`: false for a declared convention, and for a third party's refusal
@@ -144,6 +159,11 @@ class Finding(_Saved):
     level: Level | None = None
     threshold: str | None = None
     grown: "Finding | None" = None
+    blamed: tuple[str, ...] = ()
+    settled: bool = True
+    follows: tuple[str, ...] = ()
+    also: "tuple[Finding, ...]" = ()
+    outside_contract: str | None = None
 
     def graded(self) -> Problem:
         """The problem at the terms that the subject said it used."""

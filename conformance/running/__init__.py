@@ -2,5 +2,6 @@
 
 Start with `campaign`. It runs the `smoke` test, cuts the cases into `batches`, and gives those as
 `work_units` to `workers`. `apply_checks` poses one case and asks each check for its grade. Failures
-are sorted by `symptoms`, told apart into `causes` by `experiments`, and recorded by `findings`.
+are sorted by `symptoms`, and told apart into `causes` by `experiments` on their `features`. Each is
+recorded by `findings`, and `merging` makes one finding of the symptoms of one cause.
 """

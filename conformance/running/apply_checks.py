@@ -28,6 +28,9 @@ from exactgam.problem import Problem
 _BEYOND_US = (ExactgamError, ArithmeticError)
 """The reference could not settle a case: its balls stay wide, or a reply is past its limits."""
 
+_UNNOTICED = 1e-3
+"""As a share of a value's scale. For a fit it is a tenth of a standard error."""
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -94,16 +97,37 @@ class Examiner:
             examined.extend(self.problem(problem, owner))
         return _sourced(examined, owner, sketch)
 
+    def trial(self, problem: Problem, reply: Reply) -> Trial:
+        """A reply of this subject, ready to be graded."""
+        description = self.subject.describe()
+        return Trial(problem, reply, description, self.digits, self.suspects, self.subject.fit)
+
+    def _allowing_for_tolerance(
+        self, trial: Trial, owner: Check | None
+    ) -> list[tuple[Check, Grade]]:
+        """The grades, with each error that goes under tighter tolerances put down to them."""
+        grades = list(_grades(trial, owner))
+        doubted = {c.name for c, g in grades if g.verdict == "wrong" and not g.diagnosis}
+        if not (doubted and trial.can.tightens) or trial.description.strict:
+            return grades
+        reply = self.subject.fit(trial.problem, tighten=True)
+        if reply.status != "ok" or reply.fitted == trial.reply.fitted:
+            return grades
+        cured = {
+            c.name for c, g in _grades(self.trial(trial.problem, reply), owner) if g.understood
+        }
+        return [(c, _stopped_early(g) if c.name in doubted & cured else g) for c, g in grades]
+
     @np.errstate(all="ignore")  # a reply may hold any double, and is then simply wrong
     def problem(self, problem: Problem, owner: Check | None = None) -> Examined:
         """Examine a problem: as a case of `owner`, or with every judge if it has none."""
         description, reply = self.subject.describe(), self.subject.fit(problem)
-        trial = Trial(problem, reply, description, self.digits, self.suspects, self.subject.fit)
+        trial = self.trial(problem, reply)
         if reply.status == "unsupported":
             grade = Grade("unsupported", "status", message=reply.message)
             grades = [(owner or _fit_check(trial, None), grade)]
         else:
-            grades = list(_grades(trial, owner))
+            grades = self._allowing_for_tolerance(trial, owner)
         shared = _circumstances(trial)
         examined = Examined([], [])
         fitted = next((g.comparison for _, g in grades if g.topic == "fitted"), None)
@@ -210,19 +234,33 @@ def _own_programme(trial: Trial) -> bool:
     return shaped and trial.can.shape_programme == "own"
 
 
+def _stopped_early(grade: Grade) -> Grade:
+    """An error of the stopping rule. It is a fault only if a user would notice it."""
+    shown, said = grade.comparison, "the error goes when the library's tolerances are tightened"
+    size = shown and (shown.share if shown.standard_errors is None else shown.standard_errors / 100)
+    if shown is None or size is None or size > _UNNOTICED:
+        return replace(grade, message="; ".join(filter(None, [grade.message, said])))
+    summary = "a small error comes from the stopping rule, and goes with tighter tolerances"
+    named = Diagnosis(name="stopping_rule", summary=summary, digits=shown.digits or 0)
+    return replace(grade, verdict="undecided", diagnosis=named, message=said)
+
+
 def _fairly(trial: Trial, grade: Grade | None) -> Grade | None:
-    """A grade, with a wrong answer taken as a refusal if the library disowned it."""
-    if not grade or grade.verdict != "wrong" or grade.diagnosis or trial.description.strict:
+    """A grade, with a failure taken as a refusal if the library disowned it."""
+    if not grade or grade.diagnosis or trial.description.strict:
         return grade
-    if said := admission(grade.topic, trial.reply.warnings):
+    wrong = grade.verdict == "wrong"
+    failing = wrong or grade.unwarranted or grade.verdict == "crashed"
+    if wrong and (said := admission(grade.topic, trial.reply.warnings)):
         name, summary = "warned", "the answer is off, and the library warned of it"
-    elif said := trial.reply.outside_contract:
-        name, summary = "outside_contract", "the answer is off, on input that the library disclaims"
+    elif failing and (said := trial.reply.outside_contract):
+        name, summary = "outside_contract", "it fails on input that the library disclaims"
     else:
         return grade
     digits = (grade.comparison and grade.comparison.digits) or 0
     named = Diagnosis(name=name, summary=summary, digits=digits)
-    return replace(grade, verdict="refused", diagnosis=named, message=said)
+    message = said if wrong else grade.message
+    return replace(grade, verdict="refused", diagnosis=named, message=message)
 
 
 def _beyond_us(topic: str, error: Exception) -> Grade:

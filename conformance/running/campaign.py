@@ -16,7 +16,7 @@ from exactgam.conformance.checks import CHECKS, chosen
 from exactgam.conformance.checks.check import Check
 from exactgam.conformance.grading.diagnosis import Suspects
 from exactgam.conformance.records.runs import GRADED, LEVELS, Level, Outcome, Progress, Run
-from exactgam.conformance.running import causes, symptoms
+from exactgam.conformance.running import causes, merging, symptoms
 from exactgam.conformance.running.apply_checks import Examined, Examiner
 from exactgam.conformance.running.batches import batches
 from exactgam.conformance.running.findings import finding
@@ -206,12 +206,13 @@ class _Campaign:
         if not self.causes:
             groups = symptoms.grouped(self.examined.evidence)
             self.causes = {key: causes.unexamined(key, items) for key, items in groups.items()}
-        merged = causes.merged(cause for each in self.causes.values() for cause in each)
-        found = [finding(cause) for cause in merged]
+        every = [cause for each in self.causes.values() for cause in each]
+        merged = merging.merged([finding(cause) for cause in every])
         ids = {
             (item.outcome.case, item.outcome.check): record.id
-            for cause, record in zip(merged, found, strict=True)
-            for item in cause.cases
+            for record, places in merged
+            for place in places
+            for item in every[place].cases
         }
         outcomes = {(outcome.case, outcome.check): outcome for outcome in self.examined.outcomes}
         graded = {o.case: o.regimes for o in outcomes.values() if o.verdict in GRADED}
@@ -238,7 +239,7 @@ class _Campaign:
                 outcome.model_copy(update={"finding": ids[key]}) if key in ids else outcome
                 for key, outcome in outcomes.items()
             ),
-            findings=tuple(found),
+            findings=tuple(record for record, _ in merged),
             regimes={name: reached[name] for name in REGIMES},
             own_basis=can.matrices,
             uncovered=tuple(uncovered(can, outcomes.values()) if covering else ()),

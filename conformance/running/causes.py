@@ -1,29 +1,36 @@
-"""From the failures with one symptom to their causes, and from all symptoms to one list.
+"""From the failures with one symptom to their causes.
 
-Cases have one cause if they have one diagnosis or one error message. Otherwise the plainest case
-is shrunk, the features that it cannot lose are taken for its cause, and every other case with
-the same symptom and those features is counted with it.
+Cases with one diagnosis have one cause. Otherwise the plainest case is shrunk and its features are
+tried, and the other cases that have the blamed features are counted with it. The rest start again.
 """
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
-from exactgam.conformance.records.runs import STAGES
+from exactgam.conformance.records.runs import rank
 from exactgam.conformance.running.apply_checks import Evidence, Examiner
-from exactgam.conformance.running.experiments import Experiments, hard_features, rank
-from exactgam.conformance.running.symptoms import is_value, symptom
+from exactgam.conformance.running.experiments import Blame, Experiments
+from exactgam.conformance.running.features import Features, present, principal
+from exactgam.conformance.running.symptoms import symptom
 
-MOST_CAUSES = 8
-"""Causes that are told apart within one symptom. Any further cases make one more finding."""
+MOST_CAUSES = 7
+"""Causes that are told apart within one symptom. Any further cases are left unsettled."""
 
 READABLE_ROWS = 400
 """An example with more rows is shown only if no smaller one is as ordinary."""
 
-_NUMERICAL = frozenset({"zero_lambda", "large_lambda", "near_concurvity", "zero_weights"})
-"""Features that spoil a solve in the same way, whatever the terms are."""
+_BRIEF_ROWS = 100
+"""An example with more rows must be three times as bad as a shorter one to be preferred."""
 
-_FEW = 3
-"""A diagnosis may be chance if a cause that covers its cases has this many times as many."""
+_EXAMPLES_TRIED = 3
+
+_OF_ANY_DATA = frozenset({"many_rows", "ties"})
+"""The features that ordinary data bring with them."""
+
+_OF_THE_METHOD = frozenset({"backfit", "selection", "target_edf", "estimated_parameter"})
+"""Each brings in an iteration, whose errors could pass for the fault."""
 
 
 @dataclass(frozen=True)
@@ -33,37 +40,30 @@ class Cause:
     symptom: str
     cases: tuple[Evidence, ...]
     smallest: Evidence
-    features: frozenset[str] = frozenset()
-    blamed: frozenset[str] = frozenset()
+    blamed: Features = frozenset()
+    settled: bool = True
+    follows: tuple[str, ...] = ()
     threshold: str | None = None
-    grown: Evidence | None = None
-    rivals: tuple[frozenset[str], ...] = ()
-    """The features of the symptom's other causes. A case that has them is no example of this."""
+    example: Evidence | None = None
+    """The same fault where it is worst on the most ordinary data, if that is not `smallest`."""
 
-    @property
-    def most_ordinary(self) -> Evidence:
-        """Of its cases at the most ordinary level, the readable one with the greatest error."""
 
-        def order(item: Evidence) -> tuple[int, int, float]:
-            shown = item.grade.comparison
-            error = -(shown.digits or 0.0) if shown else -item.problem.rows
-            return rank(item.outcome.level), max(item.problem.rows, READABLE_ROWS), -error
-
-        alike = (e for e in self.cases if symptom(e) == symptom(self.smallest))
-        examples = (
-            item
-            for item in (*filter(None, [self.grown]), *alike)
-            if self.blamed <= set(item.outcome.regimes)
-            and not any(rival <= set(item.outcome.regimes) for rival in self.rivals)
-        )
-        return min([self.smallest, *examples], key=order)
+def _prominence(item: Evidence) -> tuple[int, int, float]:
+    """Least for the most ordinary level, and there for a readable case with a great error."""
+    shown, rows = item.grade.comparison, item.problem.rows
+    digits = (shown.digits or 0.0) if shown else math.log10(rows)
+    if shown and shown.standard_errors:
+        digits = 1 - math.log10(shown.standard_errors)
+    digits += (rows > _BRIEF_ROWS) / 2 + (not item.problem.lambdas)  # a GAM has a smooth
+    return rank(item.outcome.level), max(rows, READABLE_ROWS), digits
 
 
 def unexamined(key: str, evidence: Sequence[Evidence]) -> list[Cause]:
-    """One cause for a whole symptom, for a run that ends before its experiments."""
+    """One cause for a whole symptom, of which nothing is claimed."""
 
     def size(item: Evidence) -> tuple[bool, int, int]:
-        return symptom(item) != key, len(hard_features(item.outcome.regimes)), item.problem.rows
+        features = present(item.problem, item.outcome.regimes)
+        return symptom(item) != key, len(features), item.problem.rows
 
     return [Cause(key, tuple(evidence), min(evidence, key=size))]
 
@@ -72,78 +72,74 @@ def causes(examiner: Examiner, key: str, evidence: Sequence[Evidence]) -> list[C
     """The causes behind one symptom."""
     experiments = Experiments(examiner, key)
     left = sorted(evidence, key=lambda item: (symptom(item) != key, *experiments.size(item)))
-    named = left[0].grade.diagnosis or left[0].grade.verdict != "wrong"
+    if left[0].grade.diagnosis:
+        return _diagnosed(experiments, key, left)
     found: list[Cause] = []
     while left and len(found) < MOST_CAUSES:
-        smallest, features, blamed = experiments.ablated(experiments.shrunk(left[0]))
-        features = frozenset() if named else features
-        mine = tuple(item for item in left if features <= set(item.outcome.regimes))
-        left = [item for item in left if not features <= set(item.outcome.regimes)]
-        # What is said of a cause must hold for all its cases.
-        blamed = blamed.intersection(*(item.outcome.regimes for item in mine))
-        cause = Cause(
-            key, mine, smallest, features, blamed, experiments.threshold(smallest, blamed)
-        )
-        grown = experiments.grown(
-            smallest, features | blamed, rank(cause.most_ordinary.outcome.level)
-        )
-        found.append(replace(cause, grown=grown))
-    found = [
-        replace(one, rivals=tuple(c.features for c in found if not c.features <= one.features))
-        for one in found
-    ]
-    first = evidence[0]
-    alone = len({item.outcome.case for item in evidence}) == 1 and not experiments.recurred(first)
-    if alone and first.sketch and first.grade.diagnosis and first.grade.verdict == "wrong":
+        found.append(_first_cause(experiments, key, left))
+        counted = {id(item) for item in found[-1].cases}
+        left = [item for item in left if id(item) not in counted]
+    return found + ([Cause(key, tuple(left), left[0], settled=False)] if left else [])
+
+
+def _diagnosed(experiments: Experiments, key: str, cases: list[Evidence]) -> list[Cause]:
+    """The one cause of the cases with a diagnosis. Each of them has been shown to have it."""
+    first = cases[0]
+    if first.grade.verdict == "refused":  # what a library owned up to needs no tracing
+        return unexamined(key, cases)
+    smallest = experiments.shrunk(first)
+    if first.grade.verdict != "wrong":
+        return [Cause(key, tuple(cases), smallest)]
+    smallest, blamed, _ = experiments.blame(smallest)
+    if (
+        len({e.outcome.case for e in cases}) == 1
+        and first.sketch
+        and not experiments.recurred(first)
+    ):
         # A diagnosis that fits one problem and none of its neighbours may be chance.
-        plain = tuple(replace(e, grade=replace(e.grade, diagnosis=None)) for e in evidence)
-        return [Cause(symptom(plain[0]), plain, plain[0], experiments.features(first))]
-    if left:
-        found.append(Cause(f"{key}:other", tuple(left), left[0]))
-    return found
+        plain = tuple(replace(e, grade=replace(e.grade, diagnosis=None)) for e in cases)
+        return [Cause(symptom(plain[0]), plain, plain[0], settled=False)]
+    blamed = blamed.intersection(*map(experiments.features, cases))
+    example = min([smallest, *(e for e in cases if symptom(e) == key)], key=_prominence)
+    example = next(experiments.grown(smallest, blamed, rank(example.outcome.level)), example)
+    threshold = experiments.threshold(smallest, blamed)
+    return [Cause(key, tuple(cases), smallest, blamed, threshold=threshold, example=example)]
 
 
-def merged(found: Iterable[Cause]) -> list[Cause]:
-    """The causes in stage order. Wrong values that need the very same features have one cause."""
-    kept: dict[object, Cause] = {}
-    for cause in sorted(found, key=_place):
-        compared = cause.features and is_value(cause.smallest)
-        key: object = cause.features if compared else (cause.symptom, cause.features)
-        kept[key] = _joined(kept[key], cause) if key in kept else cause
-    for key in list(kept):
-        cause = kept[key]
-        if (wider := next((k for k, c in kept.items() if _part_of(cause, c)), None)) is not None:
-            kept[wider] = _joined(kept[wider], kept.pop(key))
-    return list(kept.values())
+def _first_cause(experiments: Experiments, key: str, cases: list[Evidence]) -> Cause:
+    """The cause of the first of some cases, with those of the others that it accounts for."""
+    blame = experiments.blame(experiments.shrunk(cases[0]))
+    smallest, blamed = blame.evidence, blame.blamed
+    kept = principal(experiments.features(smallest))
+    alike = [item for item in cases[1:] if (blamed or kept) <= experiments.features(item)]
+    example = next(_examples(experiments, blame, [cases[0], *alike]), smallest)
+    # A case that is more ordinary than any that was shown to be this fault may be another.
+    alike = [item for item in alike if rank(item.outcome.level) >= rank(example.outcome.level)]
+    # Some keys need a feature to be graded at all, as a choice of λ needs one to be made.
+    settled = bool(blamed) or kept <= _OF_THE_METHOD or smallest.sketch is None
+    threshold = experiments.threshold(smallest, blamed)
+    mine = (cases[0], *alike)
+    return Cause(key, mine, smallest, blamed, settled, blame.follows, threshold, example)
 
 
-def _joined(cause: Cause, other: Cause) -> Cause:
-    grown = cause.grown or (other.grown if other.symptom == cause.symptom else None)
-    return replace(cause, cases=cause.cases + other.cases, grown=grown)
+def _examples(experiments: Experiments, blame: Blame, drawn: list[Evidence]) -> Iterator[Evidence]:
+    """More prominent cases of the same fault, level by level. The first drawn one was shrunk."""
+    smallest, blamed = blame.evidence, blame.blamed
+    own = experiments.features(smallest)
 
+    def is_same(item: Evidence) -> bool:
+        extra = experiments.features(item) - own
+        if extra & _OF_THE_METHOD:
+            return False
+        if blamed:
+            return experiments.is_same_fault(item, blamed)
+        # With nothing blamed there is no cure to try, so no possible cause may be added.
+        same_error = item.grade.verdict != "wrong"
+        return same_error or item is drawn[0] or extra <= _OF_ANY_DATA
 
-def _part_of(part: Cause, cause: Cause) -> bool:
-    """Whether `part` is `cause` with needless features, or a diagnosis that fits it by chance."""
-    grade = part.smallest.grade
-    if part is cause:
-        return False
-    if part.symptom == cause.symptom:
-        return cause.features < part.features or bool(cause.blamed & part.blamed & _NUMERICAL)
-    named = cause.smallest.grade
-    if named.diagnosis and named.verdict == grade.verdict == "wrong" and not grade.diagnosis:
-        # A known fault that comes with just these features also explains a near miss of it.
-        return grade.topic in (named.topic, "choice") and frozenset() < cause.blamed <= part.blamed
-    if not grade.diagnosis:
-        values = is_value(part.smallest) and is_value(cause.smallest)
-        return values and frozenset() < cause.features < part.features
-    return bool(
-        (grade.verdict, grade.topic) == ("wrong", cause.smallest.grade.topic)
-        and cause.features
-        and _FEW * len(part.cases) <= len(cause.cases)
-        and all(cause.features <= set(item.outcome.regimes) for item in part.cases)
-    )
-
-
-def _place(cause: Cause) -> tuple[bool, int, int]:
-    stage = min(STAGES.index(item.outcome.stage) for item in cause.cases)
-    return not cause.smallest.outcome.failed, stage, cause.smallest.grade.topic != "fitted"
+    better = sorted((e for e in drawn if _prominence(e) < _prominence(smallest)), key=_prominence)
+    everyday = [item for item in better if rank(item.outcome.level) == 0]
+    tried = _EXAMPLES_TRIED if blamed else None
+    grown = experiments.grown(smallest, blamed or principal(own), rank(smallest.outcome.level))
+    others = islice(better, len(everyday), tried and len(everyday) + tried)
+    return filter(is_same, chain(everyday[:tried], grown, others))

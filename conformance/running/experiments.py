@@ -1,30 +1,36 @@
 """Experiments on one failure: the subject is posed changed problems, to see when it recurs.
 
-A failure is *shrunk* to its plainest problem, and each feature left is taken away in turn, to see
-which to blame. A feature that has a size is bisected for its *threshold*. Last, the failure is
-*grown*: tried on the most ordinary problems that have the blamed features.
+A failure is *shrunk* to its plainest problem. A feature is *blamed* if the fault goes when that
+feature alone goes, on other data too. One that has a size is bisected for its *threshold*. Another
+case is the *same fault* only if it has the blamed features, and is cured by losing one of them.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from exactgam.conformance.cases.generate import build, case_id, plainest
 from exactgam.conformance.cases.grow import more_ordinary
 from exactgam.conformance.cases.levels import level
-from exactgam.conformance.cases.regimes import REGIMES, regimes
-from exactgam.conformance.cases.shrink import Spent, shrink
-from exactgam.conformance.cases.sketch import AXES, Sketch, TermSketch, axes
+from exactgam.conformance.cases.regimes import regimes
+from exactgam.conformance.cases.shrink import Spent, shrink, simplifications
+from exactgam.conformance.cases.sketch import Sketch
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.records.runs import LEVELS, Level
+from exactgam.conformance.records.runs import GRADED, rank
 from exactgam.conformance.running.apply_checks import Evidence, Examined, Examiner
-from exactgam.conformance.running.symptoms import symptom
+from exactgam.conformance.running.features import CONDITIONS, Features, present, principal
+from exactgam.conformance.running.symptoms import is_value, symptom
 from exactgam.problem import Problem
 
-_SHRINKING_FITS = {"timeout": 3, "crashed": 30, "convention": 15, "undecided": 10, "choice": 12}
-"""The fits that shrinking may take, by topic or verdict, where it is not `_USUAL_FITS`."""
-_USUAL_FITS = 50
+_SHRINKING_FITS = {"timeout": 3, "convention": 8, "undecided": 8, "choice": 8}
+"""The fits that the search for fewer rows and plainer numbers may take, if not `_USUAL_FITS`."""
+_USUAL_FITS = 20
+
+_DECISIVE = 1.5
+"""The digits that a cure must gain. An error that only slips under the allowance has not gone."""
+
+_OTHER_SEEDS = (5, 6, 7)
 
 _THRESHOLDS = {
     "large_lambda": ("lam", "from λ ≈ {}"),
@@ -40,25 +46,30 @@ _THRESHOLDS = {
 """For each feature that has a size: the axis that sets it, and the words for its threshold."""
 
 
-def hard_features(names: Iterable[str]) -> frozenset[str]:
-    """The regimes that are rare enough to be named as a cause."""
-    return frozenset(name for name in names if not REGIMES[name].incidental)
+class _Change(NamedTuple):
+    """What became of a failure on a changed problem. It may neither recur nor be seen to go."""
+
+    sketch: Sketch
+    lost: Features
+    gained: Features
+    again: Evidence | None
+    gain: float
+    diagnosed: set[str]
+
+    @property
+    def gone(self) -> bool:
+        return self.gain >= _DECISIVE
 
 
-def rank(name: Level | None) -> int:
-    """0 for the most ordinary level."""
-    return LEVELS.index(name or "hard")
+class Blame(NamedTuple):
+    """A failing case that can lose no feature, and those that it was seen to need.
 
-
-class Ablated(NamedTuple):
-    """A failing case whose features have been taken away in turn.
-
-    The fault was never seen without any of `features`. It was seen to go with each of `blamed`.
+    `follows` names the subject's known faults that it could not be told apart from.
     """
 
     evidence: Evidence
-    features: frozenset[str]
-    blamed: frozenset[str]
+    blamed: Features = frozenset()
+    follows: tuple[str, ...] = ()
 
 
 class Experiments:
@@ -68,25 +79,48 @@ class Experiments:
         self._examiner, self._wanted = examiner, wanted
         self._can = examiner.subject.describe().capabilities
         plain = build(plainest(self._can), self._can)
-        self._always = frozenset(regimes(plain) if plain else ())
+        self._always = present(plain, regimes(plain)) if plain else frozenset()
         self._tried: dict[tuple[str, str | None], Examined] = {}
+        self._features: dict[str, Features] = {}
 
-    def features(self, evidence: Evidence) -> frozenset[str]:
-        """A case's hard features, but for those that the subject's plainest problem has too."""
-        return hard_features(evidence.outcome.regimes) - self._always
+    def features(self, evidence: Evidence) -> Features:
+        """A case's features, but for those that the subject's plainest problem has too."""
+        if (case := evidence.outcome.case) not in self._features:
+            found = present(evidence.problem, evidence.outcome.regimes)
+            self._features[case] = found - self._always
+        return self._features[case]
 
     def size(self, evidence: Evidence) -> tuple[int, int]:
         """What shrinking makes least: the number of features, and then of rows."""
         return len(self.features(evidence)), evidence.problem.rows
 
-    def _examined(self, problem: Problem, like: Evidence) -> Examined:
-        if (key := (case_id(problem), like.owner)) not in self._tried:
-            self._tried[key] = self._examiner.problem(problem, CHECKS.get(like.owner or ""))
-        return self._tried[key]
+    def _seen_unsolved(self, problem: Problem) -> Features:
+        """The features that can be read off a problem. Only a solve tells if it is singular."""
+        return present(problem, regimes(problem)) - self._always
 
-    def _recurs(self, sketch: Sketch, problem: Problem, like: Evidence) -> Evidence | None:
-        same = (e for e in self._examined(problem, like).evidence if symptom(e) == self._wanted)
-        return next((replace(e, sketch=sketch, owner=like.owner) for e in same), None)
+    def _changed(self, evidence: Evidence, sketch: Sketch, problem: Problem) -> _Change:
+        if (key := (case_id(problem), evidence.owner)) not in self._tried:
+            self._tried[key] = self._examiner.problem(problem, CHECKS.get(evidence.owner or ""))
+        examined, before = self._tried[key], self.features(evidence)
+        names = examined.outcomes[0].regimes if examined.outcomes else regimes(problem)
+        after = present(problem, names) - self._always
+        same = (e for e in examined.evidence if symptom(e) == self._wanted)
+        again = next((replace(e, sketch=sketch, owner=evidence.owner) for e in same), None)
+        gain = -math.inf if again else _gain(evidence, examined)
+        lost = principal(before) - after
+        return _Change(sketch, lost, after - before, again, gain, examined.diagnosed)
+
+    def _posed(self, evidence: Evidence, sketch: Sketch) -> _Change | None:
+        problem = build(sketch, self._can)
+        return problem and self._changed(evidence, sketch, problem)
+
+    def _without(self, evidence: Evidence, features: Features) -> Iterator[_Change]:
+        """What becomes of a failure under each simplification that takes one of these away."""
+        for sketch in simplifications(evidence.sketch, self._can) if evidence.sketch else ():
+            problem = build(sketch, self._can)
+            if problem and not features <= self._seen_unsolved(problem):
+                change = self._changed(evidence, sketch, problem)
+                yield from [change] * bool(change.lost & features)
 
     def recurred(self, first: Evidence) -> bool:
         """Whether any experiment so far has shown the symptom on another problem."""
@@ -95,70 +129,96 @@ class Experiments:
             symptom(e) == self._wanted and e.outcome.case != first.outcome.case for e in seen
         )
 
-    def _is_gone(self, problem: Problem, like: Evidence) -> bool:
-        """Whether what failed was graded, and is right or has a known cause of another kind."""
-        examined = self._examined(problem, like)
-        explained = {e.outcome for e in examined.evidence if e.grade.diagnosis}
-        of_fit = like.grade.topic in ("fitted", "status")
-        same = [o for o in examined.outcomes if o.check == like.outcome.check]
-        graded = examined.outcomes[:1] if of_fit else same
-        return any(o.verdict in ("pass", "convention") or o in explained for o in graded)
+    def _stripped(self, evidence: Evidence) -> Evidence:
+        """The case without the features that it can lose, one at a time."""
+        for change in self._without(evidence, principal(self.features(evidence))):
+            if change.again and not change.gained:
+                return self._stripped(change.again)
+        return evidence
 
     def shrunk(self, evidence: Evidence) -> Evidence:
-        """The plainest failing case found that has no hard feature that the first lacks."""
-        if evidence.sketch is None:
-            return evidence
-        grade, allowed, found = evidence.grade, self.features(evidence), [evidence]
+        """The plainest failing case found that has no feature that the first lacks."""
+        grade = evidence.grade
+        start = evidence if grade.verdict == "timeout" else self._stripped(evidence)
+        if start.sketch is None:
+            return start
         fits = _SHRINKING_FITS.get(grade.topic) or _SHRINKING_FITS.get(grade.verdict, _USUAL_FITS)
-        limit = len(self._tried) + fits
+        limit, found = len(self._tried) + fits, [start]
 
         def fails(sketch: Sketch) -> bool:
             problem = build(sketch, self._can)
-            if not problem or not hard_features(regimes(problem)) - self._always <= allowed:
+            if not problem or not self._seen_unsolved(problem) <= self.features(start):
                 return False
             if len(self._tried) >= limit:
                 raise Spent
-            found.extend(filter(None, [again := self._recurs(sketch, problem, evidence)]))
+            change = self._changed(start, sketch, problem)
+            found.extend(filter(None, [again := None if change.gained else change.again]))
             return bool(again)
 
-        shrink(evidence.sketch, self._can, fails)
+        shrink(start.sketch, self._can, fails)
         return min(found[::-1], key=self.size)
 
-    def _simplifications(self, sketch: Sketch) -> Iterator[Sketch]:
-        """The sketch without one term, with one choice at its plainest, or with more rows."""
-        terms = sketch.terms
-        for j, term in enumerate(terms):
-            if len(terms) > 1:
-                yield replace(sketch, terms=terms[:j] + terms[j + 1 :])
-            for name, axis in axes(TermSketch).items():
-                plainer = replace(term, **{name: axis.plainest(self._can)})
-                yield replace(sketch, terms=(*terms[:j], plainer, *terms[j + 1 :]))
-        for name, axis in axes(Sketch).items():
-            yield replace(sketch, **{name: axis.plainest(self._can)})
-        yield replace(sketch, spare=AXES["spare"].values[-1])
-
-    def ablated(self, evidence: Evidence) -> Ablated:
-        """The case without the features that it does not need, and what each of the rest does."""
-        features = self.features(evidence)
+    def blame(self, evidence: Evidence) -> Blame:
+        """Take each feature of a shrunk case away, and go on from any plainer case that fails."""
         if evidence.sketch is None or evidence.grade.verdict == "timeout":
-            return Ablated(evidence, features, frozenset())
-        blamed: set[str] = set()
-        needless: set[str] = set()
-        for sketch in self._simplifications(evidence.sketch):
-            problem = build(sketch, self._can) if sketch != evidence.sketch else None
-            if not problem or not (lost := features - set(regimes(problem))):
+            return Blame(evidence)
+        evidence = self._stripped(evidence)
+        features = principal(self.features(evidence))
+        changes = list(self._without(evidence, features))
+        cures, blamed = [change for change in changes if change.gone], set()
+        for name in sorted(features.difference(*(c.lost for c in changes if c.again))):
+            own = sorted((cure for cure in cures if name in cure.lost), key=lambda c: len(c.lost))
+            if not own:
                 continue
-            if again := self._recurs(sketch, problem, evidence):
-                if self.features(again) < features:
-                    return self.ablated(again)
-                needless |= lost
-            elif self._is_gone(problem, evidence):
-                blamed |= lost
-        if features - needless - {"many_rows"}:
-            needless.add("many_rows")  # everyday units come with many rows, and go with them
-        return Ablated(evidence, features - needless, frozenset(blamed - needless))
+            # A condition cannot go alone. It is blamed if it is all that its cures share.
+            rivals = own if name in CONDITIONS else own[:1]
+            if features.intersection(*(cure.lost for cure in rivals)) != {name}:
+                continue
+            repeated = False
+            for failing, cured in self._on_other_data(evidence, own[0].sketch, name):
+                if cured.again and not cured.gained:
+                    return self.blame(cured.again)
+                repeated |= bool(failing.again and cured.gone)
+                if repeated and name in _THRESHOLDS:
+                    break
+            # A change of size leaves the data as they were, so its cure is no matter of luck.
+            blamed |= {name} if repeated or name in _THRESHOLDS else set()
+        return Blame(evidence, frozenset(blamed), self._follows(evidence, cures))
 
-    def threshold(self, evidence: Evidence, features: frozenset[str]) -> str | None:
+    def _on_other_data(
+        self, evidence: Evidence, cure: Sketch, name: str
+    ) -> Iterator[tuple[_Change, _Change]]:
+        """The failing sketch and its cure, each with other draws of the data."""
+        assert evidence.sketch
+        recurrences = 0
+        for seed in _OTHER_SEEDS:
+            failing = self._posed(evidence, replace(evidence.sketch, seed=seed))
+            cured = failing and self._posed(evidence, replace(cure, seed=seed))
+            if failing and cured and name in cured.lost:
+                yield failing, cured
+                if (recurrences := recurrences + bool(failing.again)) == 2:
+                    return
+
+    def _follows(self, evidence: Evidence, cures: list[_Change]) -> tuple[str, ...]:
+        """The known faults that move the failing value about as far, and went with every cure."""
+        if evidence.grade.verdict != "wrong" or evidence.grade.diagnosis or not is_value(evidence):
+            return ()
+        trial = self._examiner.trial(evidence.problem, evidence.reply)
+        trial.grade("fitted")
+        # A fault that this very fit was seen to have is allowed for already.
+        excluded = set() if cures else {variant.name for variant in trial.made.variants}
+        names = trial.faults_as_large(evidence.grade.topic)
+        return tuple(sorted(names.difference(excluded, *(cure.diagnosed for cure in cures))))
+
+    def is_same_fault(self, other: Evidence, blamed: Features) -> bool:
+        """Whether another failing case has the blamed features, and is cured by losing one."""
+        if not blamed <= self.features(other):
+            return False
+        changes = self._without(other, blamed)
+        alone = (c for c in changes if len(c.lost) == 1 or c.lost & blamed & CONDITIONS.keys())
+        return next((change.gone for change in alone if change.gone or change.again), False)
+
+    def threshold(self, evidence: Evidence, features: Features) -> str | None:
         """The power of ten at which the first blamed feature with a size starts to matter."""
         for feature, (axis, words) in _THRESHOLDS.items():
             if feature in features and evidence.sketch:
@@ -177,27 +237,48 @@ class Experiments:
         """A power of ten at which it fails, next to one at which it was seen not to."""
         good, bad, failing, seen_good = 0, round(math.log10(size)), evidence.problem, False
         while abs(bad - good) > 1:
-            sketch = resized(10.0 ** (middle := (good + bad) // 2))
-            if not (problem := build(sketch, self._can)):
+            middle = (good + bad) // 2
+            if not (change := self._posed(evidence, resized(10.0**middle))):
                 return None
-            if self._recurs(sketch, problem, evidence):
-                bad, failing = middle, problem
+            if change.again:
+                bad, failing = middle, change.again.problem
             else:
-                good, seen_good = middle, self._is_gone(problem, evidence)
+                good, seen_good = middle, change.gain > -math.inf
         return (bad, failing) if seen_good else None
 
-    def grown(self, evidence: Evidence, features: frozenset[str], beat: int) -> Evidence | None:
-        """A failing case with the same blamed features, at a level of lower rank than `beat`."""
+    def grown(self, evidence: Evidence, features: Features, beat: int) -> Iterator[Evidence]:
+        """Failing cases like this one that have the features, at a level of rank under `beat`."""
         if evidence.sketch is None or evidence.grade.verdict == "timeout":
-            return None
+            return
         for sketch in more_ordinary(evidence.sketch, self._can):
             problem = build(sketch, self._can)
-            promising = (
-                problem and features <= set(regimes(problem)) and rank(level(problem)) < beat
-            )
-            if problem and promising and (again := self._recurs(sketch, problem, evidence)):
-                return again
-        return None
+            promising = problem and features - {"singular"} <= self._seen_unsolved(problem)
+            if problem and promising and rank(level(problem)) < beat:
+                yield from filter(None, [self._changed(evidence, sketch, problem).again])
+
+
+def _gain(failure: Evidence, examined: Examined) -> float:
+    """The digits by which what failed is better, if it is now right or has another known cause.
+
+    It is ∞ where there are no digits to count, and −∞ if it was not seen to be right.
+    """
+    grade, before, outcomes = failure.grade, failure.outcome.digits, examined.outcomes
+    if grade.verdict != "wrong":  # an error is gone once there is an answer
+        answered = outcomes and outcomes[0].verdict in (*GRADED, "undecided")
+        return math.inf if answered else -math.inf
+    if grade.topic == "fitted":
+        outcomes = outcomes[:1]
+    elif grade.topic == "predicted":  # new rows inside the domain and outside it have a check each
+        outcomes = [o for o in outcomes if o.check in ("prediction.inside", "prediction.outside")]
+    else:
+        outcomes = [o for o in outcomes if o.check == failure.outcome.check]
+    explained = {e.outcome for e in examined.evidence if e.grade.understood}
+    gains = (
+        math.inf if o in explained or before is None or o.digits is None else o.digits - before
+        for o in outcomes
+        if o in explained or o.verdict == "pass"
+    )
+    return max(gains, default=-math.inf)
 
 
 def _sized(sketch: Sketch, axis: str) -> tuple[float, Callable[[float], Sketch]]:

@@ -4,12 +4,12 @@ import json
 from collections import Counter
 from decimal import Decimal
 
-from exactgam.conformance.cases.regimes import REGIMES
 from exactgam.conformance.checks import CHECKS
-from exactgam.conformance.records.runs import STAGES, Finding
+from exactgam.conformance.records.runs import STAGES, Finding, rank
 from exactgam.conformance.running.apply_checks import Evidence
 from exactgam.conformance.running.causes import Cause
-from exactgam.conformance.running.experiments import rank
+from exactgam.conformance.running.features import in_words, present
+from exactgam.conformance.running.merging import OF_THE_ADAPTER
 from exactgam.conformance.running.symptoms import error_line
 from exactgam.io import problem_files
 from exactgam.result import KEYS
@@ -43,8 +43,9 @@ _TITLES = {
 def _title(cause: Cause) -> str:
     grade = cause.smallest.grade
     topic, way = grade.topic, grade.topic.partition("way:")[2].replace("_", " ")
-    features = [regime.summary for name, regime in REGIMES.items() if name in cause.blamed]
-    condition = f" with {' and '.join(features)}" if features else ""
+    condition = f" with {in_words(cause.blamed)}" if cause.blamed else ""
+    if grade.verdict == "crashed" and (grade.message or "").startswith(OF_THE_ADAPTER):
+        return f"The adapter is at fault{condition}: {error_line(grade.message)[:120]}"
     if named := grade.diagnosis:
         sentence = named.summary[0].upper() + named.summary[1:]
         undeclared = f"Undeclared: {named.summary}" if grade.verdict == "wrong" else sentence
@@ -55,8 +56,7 @@ def _title(cause: Cause) -> str:
         what += condition
         return ": ".join(filter(None, [what, error_line(grade.message)[:120]]))
     title = f"The {way} route gives another fit" if way else f"`{topic}` is wrong"
-    rest = " in other ways too" * cause.symptom.endswith(":other")
-    return _TITLES.get(topic, title) + condition + rest
+    return _TITLES.get(topic, title) + condition
 
 
 def _kept_exact(decimal: str) -> float | str:
@@ -78,13 +78,14 @@ def _shown_on(evidence: Evidence) -> dict[str, object]:
         "topic": grade.topic,
         "level": evidence.outcome.level,
         "problem": json.loads(problem_files.dumps(problem), parse_float=_kept_exact),
-        "regimes": [name for name in evidence.outcome.regimes if not REGIMES[name].incidental],
+        "regimes": sorted(present(problem, evidence.outcome.regimes)),
         "comparisons": list(dict.fromkeys(filter(None, compared))),
         "diagnosis": grade.diagnosis,
         "message": grade.message,
         "terms": json_text.jsonable(used) or None,
         "warnings": reply.warnings,
         "snippet": reply.snippet,
+        "outside_contract": reply.outside_contract,
     }
 
 
@@ -93,6 +94,8 @@ def _tells_more(example: Evidence, smallest: Evidence) -> bool:
     if rank(example.outcome.level) != rank(smallest.outcome.level):
         return True
     one, other = example.grade.comparison, smallest.grade.comparison
+    if one and other and one.standard_errors and other.standard_errors:
+        return one.standard_errors > 10 * other.standard_errors
     return bool(one and other and (one.digits or 0) + 1 < (other.digits or 0))
 
 
@@ -100,17 +103,21 @@ def finding(cause: Cause) -> Finding:
     """The record of a cause."""
     counts = Counter(item.outcome.check for item in cause.cases)
     check = CHECKS[min(counts, key=lambda name: (STAGES.index(CHECKS[name].stage), -counts[name]))]
+    grade, blamed = cause.smallest.grade, sorted(cause.blamed)
+    traced = grade.verdict == "wrong" and not grade.diagnosis
     shared = {
-        "id": ":".join(filter(None, [cause.symptom, "+".join(sorted(cause.features))])),
+        "id": ":".join(filter(None, [cause.symptom, "+".join(blamed) * traced])),
+        "blamed": blamed,
+        "settled": cause.settled,
         "title": _title(cause),
         "failed": any(item.outcome.failed for item in cause.cases),
         "check": check.name,
         "stage": check.stage,
         "group": check.group,
     }
-    ordinary, grown = cause.most_ordinary, None
+    ordinary, grown = cause.example or cause.smallest, None
     if _tells_more(ordinary, cause.smallest):
         grown = Finding.parse(shared | _shown_on(ordinary) | {"cases": ()})
     cases = tuple(dict.fromkeys(item.outcome.case for item in cause.cases))
-    whole = {"cases": cases, "threshold": cause.threshold, "grown": grown}
+    whole = {"cases": cases, "threshold": cause.threshold, "grown": grown, "follows": cause.follows}
     return Finding.parse(shared | _shown_on(cause.smallest) | whole)

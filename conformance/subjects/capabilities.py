@@ -141,6 +141,11 @@ class Capabilities(Record):
     options: tuple[OptionName, ...] = Field(
         (), description="The options that are honoured. `method` means that it can backfit."
     )
+    tightens: bool = Field(
+        False,
+        description="Whether it takes the option `tighten`, which asks for the tightest tolerances "
+        "that the library has. An error that then goes is put down to the stopping rule.",
+    )
     select: tuple[Criterion, ...] = Field((), description="The criteria that can choose λ.")
     reports: tuple[Annotated[str, _one_of(ON_REQUEST)], ...] = Field(
         (), description="The result keys that it gives when the option `report` names them."

@@ -51,7 +51,7 @@ class Subject(ABC):
         """What the subject says of itself. Raises `SetupError` if it cannot be started."""
         return self._description
 
-    def fit(self, problem: Problem, options: Options | None = None) -> Reply:
+    def fit(self, problem: Problem, options: Options | None = None, tighten: bool = False) -> Reply:
         """The subject's answer. Whatever the subject does, this returns."""
         interrupts.raise_if_requested()
         try:
@@ -62,7 +62,7 @@ class Subject(ABC):
             return Reply(status="unsupported", message=f"the subject does not declare {lacking}")
         try:
             line = self._reply_line(
-                fit_request(can.restated(problem), options, bool(can.constraints))
+                fit_request(can.restated(problem), options, bool(can.constraints), tighten)
             )
         except Broken as broken:
             return broken.reply

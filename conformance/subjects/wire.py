@@ -52,11 +52,18 @@ def in_doubles(problem: Problem) -> Problem:
     return Problem.parse(wire_problem(problem) | {"options": problem.options})
 
 
-def fit_request(problem: Problem, options: Options | None = None, constraints: bool = True) -> str:
+def fit_request(
+    problem: Problem,
+    options: Options | None = None,
+    constraints: bool = True,
+    tighten: bool = False,
+) -> str:
     """The line that asks for a fit. `options` is left out where all are at their defaults."""
     request = {"op": "fit", "problem": wire_problem(problem, constraints)}
     if options and options != Options():
         request["options"] = plain_data(options)
+    if tighten:
+        request["options"] = request.get("options", {}) | {"tighten": True}
     return json_text.dumps(request, single=json_text.exact)
 
 
