@@ -31,16 +31,18 @@ class Spent(BaseException):
 def _term_changes(can: Capabilities) -> Iterator[dict[str, Any]]:
     yield from ({name: axis.plainest(can)} for name, axis in axes(TermSketch).items())
     yield {name: AXES[name].plainest(can) for name in ("lam", "second_lam")}
+    # The smallest spline of the plainest basis may have a fault of its own, which hides a cure.
+    yield {"basis": AXES["basis"].plainest(can), "size": 6}
 
 
 def _in_plain_units(sketch: Sketch) -> Iterator[Sketch]:
     """Everyday data come with many rows and with their units. These part the one from the other."""
-    plain = replace(sketch, units=None, many=0)
+    plain = replace(sketch, units=None, x_scale=1.0, many=0)
     yield plain
     sizes = (2.0**-10, 2.0**-30) if sketch.units == "concentration" else (2.0**10, 2.0**30)
     yield from (replace(plain, x_scale=size) for size in sizes)
-    yield replace(sketch, units="percent")
-    yield replace(plain, many=150)
+    yield from (replace(sketch, x_scale=2.0**power) for power in (-10, -20, -30, 20))
+    yield replace(sketch, units="percent", x_scale=1.0)
 
 
 def simplifications(sketch: Sketch, can: Capabilities) -> list[Sketch]:

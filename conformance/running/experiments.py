@@ -134,6 +134,10 @@ class Experiments:
         for change in self._without(evidence, principal(self.features(evidence))):
             if change.again and not change.gained:
                 return self._stripped(change.again)
+        if evidence.sketch and evidence.sketch.units:  # rows can be taken only from plain data
+            plain = replace(evidence.sketch, units=None, x_scale=1.0, many=40, spare=12)
+            if (last := self._posed(evidence, plain)) and last.again and not last.gained:
+                return self._stripped(last.again)
         return evidence
 
     def shrunk(self, evidence: Evidence) -> Evidence:
@@ -165,7 +169,9 @@ class Experiments:
         evidence = self._stripped(evidence)
         features = principal(self.features(evidence))
         changes = list(self._without(evidence, features))
-        cures, blamed = [change for change in changes if change.gone], set()
+        # Other units bring other data, so a fault that goes with them is not traced to a feature.
+        units, blamed = evidence.sketch and evidence.sketch.units, set()
+        cures = [change for change in changes if change.gone and change.sketch.units == units]
         for name in sorted(features.difference(*(c.lost for c in changes if c.again))):
             own = sorted((cure for cure in cures if name in cure.lost), key=lambda c: len(c.lost))
             if not own:

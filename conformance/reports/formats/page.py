@@ -8,7 +8,6 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from exactgam.conformance.cases.regimes import REGIMES
 from exactgam.conformance.records import text
 from exactgam.conformance.records.runs import LEVELS
 from exactgam.conformance.reports import findings
@@ -16,6 +15,7 @@ from exactgam.conformance.reports.formats import plots
 from exactgam.conformance.reports.layout import Layout
 from exactgam.conformance.reports.summary import described
 from exactgam.conformance.running.causes import READABLE_ROWS
+from exactgam.conformance.running.features import in_words
 
 
 def _as_text(value: Any) -> Any:
@@ -52,7 +52,7 @@ def render(layout: Layout) -> str:
         "prose": _prose,
         "agreeing": _agreeing,
         "thousands": "{:,}".format,
-        "regime": lambda name: REGIMES[name].summary if name in REGIMES else name,
+        "regime": lambda name: in_words([name]) or name,
     }
     environment.globals |= {"plots": plots, "READABLE_ROWS": READABLE_ROWS, "LEVELS": LEVELS}
     return environment.get_template("page.html").render(layout=layout, marker=Markup(text.STAMP))
