@@ -7,8 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
 
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
@@ -19,6 +17,7 @@ from exactgam.engines.estimator.formula.design import smoothing
 from exactgam.engines.estimator.inference.effects import Band, check_level
 from exactgam.engines.estimator.outcomes import ERRORS
 from exactgam.engines.estimator.parameters import Settings
+from exactgam.engines.regressor import Regressor
 from exactgam.engines.smoothing_spline.search import choose
 from exactgam.engines.smoothing_spline.smoother import Curve, Knots, Smoother
 from exactgam.engines.solvers.factorisations import Failure
@@ -60,7 +59,7 @@ def _columns(x: Any, **others: Any) -> dict[str, Floats]:
     return columns
 
 
-class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class SmoothingSpline(Regressor):
     """The f that minimises Σw(y − f(x))² + λ∫f″², with a knot at every x, in O(n) time.
 
     Parameters
@@ -125,15 +124,21 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.n_features_in_ = 1
         return self
 
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "n_features_in_"):
+            from sklearn.utils.validation import check_is_fitted
+
+            check_is_fitted(self)
+
     @property
     def knots_(self) -> Floats:
         """The distinct x of positive weight."""
-        check_is_fitted(self)
+        self._check_fitted()
         return np.asarray(self._curve.x)
 
     def predict(self, X: ArrayLike) -> Floats:
         """f(x). Beyond the knots it follows its tangent."""
-        check_is_fitted(self)
+        self._check_fitted()
         return self._curve(_columns(X)["x"]) + self._origin
 
     def band(self, X: ArrayLike, *, level: float = 0.95) -> Band:
