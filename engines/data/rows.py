@@ -162,6 +162,11 @@ class TableRows:
         self._kept: dict[tuple[int, int], Chunk] = {}
         self._mapped = MappedColumns(self.size)
 
+    @property
+    def threads(self) -> int:
+        """How many threads share a pass."""
+        return self._threads or self.device.threads
+
     def _chunk(self, index: int, count: int) -> Chunk:
         ends = self.size * index // count, self.size * (index + 1) // count
         chunk = self._kept.get(ends) or Chunk(
@@ -179,7 +184,7 @@ class TableRows:
     ) -> Summary:
         """See `Rows`. The chunks and the order of the merges do not depend on the threads."""
         count = self.device.chunks(self.size, plan)
-        threads = 1 if count == 1 else self._threads or self.device.threads
+        threads = 1 if count == 1 else self.threads
         return merged(lambda index: task(self._chunk(index, count)), merge, count, threads)
 
     def collect(self, task: Callable[[Chunk], OnDevice], host: bool = True) -> Any:

@@ -78,18 +78,20 @@ def joined(about: Converted, parts: Sequence[Converted]) -> Converted:
 
 
 class Sample(NamedTuple):
-    """Some rows of each partition so far, and the `survey.hashes` of some numeric columns."""
+    """Some rows of each partition so far, and the `most` least hashes of some numeric columns."""
 
     parts: list[dict[str, Converted]]
     hashes: list[survey.Hashes]
+    most: int
 
     def merged(self, later: "Sample") -> "Sample":
         """This sample and that of the partitions which follow."""
-        return Sample(self.parts + later.parts, survey.union(self.hashes, later.hashes))
+        hashes = survey.union(self.hashes, later.hashes, self.most)
+        return Sample(self.parts + later.parts, hashes, self.most)
 
 
-def sample_of(step: int, numeric: Sequence[str], first: int, table: Table) -> Sample:
+def sample_of(step: int, numeric: Sequence[str], most: int, first: int, table: Table) -> Sample:
     """The rows of a partition whose position in the whole is a multiple of `step`."""
     rows = np.arange(-first % step, table.size, step)
-    hashes = survey.hashes(table.numbers(numeric), numeric) if numeric else []
-    return Sample([{name: table.about(name)[rows] for name in table.columns}], hashes)
+    hashes = survey.hashes(table.numbers(numeric), numeric, most) if numeric else []
+    return Sample([{name: table.about(name)[rows] for name in table.columns}], hashes, most)

@@ -169,9 +169,9 @@ class _Summarised(NamedTuple):
 
 
 def _sampled(
-    open_table: Callable[..., Any], step: int, numeric: list[str], first: int, *rest: Any
+    open_table: Callable[..., Any], step: int, numeric: list[str], most: int, first: int, *rest: Any
 ) -> Any:
-    return _Summarised(merging.sample_of(step, numeric, first, open_table(first, *rest)))
+    return _Summarised(merging.sample_of(step, numeric, most, first, open_table(first, *rest)))
 
 
 class Partitioned(Table):
@@ -218,8 +218,9 @@ class Partitioned(Table):
         """One pass for a sample of the rows, and for the distinct values of these columns."""
         step, names = -(-self.size // most), list(self.columns)
         tables = self._view(names, copy)
-        samples = replace(tables, rows=partial(_sampled, tables.rows, step, numeric))
-        parts, hashes = samples.fold(cast(Any, None), merging.Sample.merged)
+        sampled = partial(_sampled, tables.rows, step, numeric, survey.most_values(self.size))
+        samples = replace(tables, rows=sampled)
+        parts, hashes, _ = samples.fold(cast(Any, None), merging.Sample.merged)
         columns = {n: merging.joined(self.about(n), [part[n] for part in parts]) for n in names}
         self._sample[:] = [Table(columns, -(-self.size // step))]
         self._distinct |= dict(zip(numeric, map(survey.values_of, hashes), strict=True))

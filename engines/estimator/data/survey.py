@@ -1,5 +1,6 @@
 """What a model needs to know of its columns. No answer depends on how the rows are divided."""
 
+import operator
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
@@ -9,12 +10,16 @@ from numpy.typing import NDArray
 
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.data.inputs import Key
-from exactgam.engines.data.rows import Chunk, Rows
+from exactgam.engines.data.rows import Chunk, Rows, TableRows
+from exactgam.engines.data.threads import merged
 from exactgam.errors import InputError, LimitError, in_cell
 from exactgam.limits import MAX_COEFFICIENTS
 
+SORTED_ROWS = 1 << 20
+"""Up to this many rows, all the distinct values of a column are found."""
+
 SAMPLE = 1 << 14
-"""The most distinct values that are kept of a column."""
+"""The most distinct values that are kept of a longer column."""
 
 Hashes = NDArray[np.uint64]
 
@@ -90,29 +95,63 @@ def scramble(bits: Any, factor: int = _MIX) -> Any:
     return bits ^ (bits >> np.uint64(32))
 
 
-def _least(hashes: Any) -> Any:
-    hashes.sort()
-    fresh = hashes[1:] != hashes[:-1]
-    hashes[1 : 1 + int(fresh.sum())] = hashes[1:][fresh]
-    return hashes[: min(1 + int(fresh.sum()), SAMPLE)]
+def _without_repeats(ordered: Any) -> Any:
+    fresh = ordered[1:] != ordered[:-1]
+    if (count := 1 + int(fresh.sum())) < len(ordered):
+        ordered[1:count] = ordered[1:][fresh]
+    return ordered[:count]
 
 
-def _hashes(names: Sequence[str], chunk: Chunk) -> list[Any]:
-    columns: list[Any] = [chunk.get(Key(name)) for name in names]
-    return [chunk.device.host(_least(scramble((x + 0.0).view(np.uint64), _MIX))) for x in columns]
+class LeastHashes:
+    """Keeps the `most` least hashes: a random sample that does not depend on the order of the rows.
 
-
-def union(a: list[Hashes], b: list[Hashes]) -> list[Hashes]:
-    """The `hashes` of two parts of the rows, put together."""
-    return [_least(np.concatenate(pair)) for pair in zip(a, b, strict=True)]
-
-
-def hashes(rows: Rows, names: Sequence[str]) -> list[Hashes]:
-    """For each column, the `SAMPLE` least hashes of its distinct values.
-
-    Keeping the least hashes gives a random sample that does not depend on the order of the rows.
+    Once so many are known, no greater hash can be among them. That `ceiling` only saves work, so it
+    does not matter which thread or process has learnt it yet.
     """
-    return rows.fold(partial(_hashes, names), union)
+
+    def __init__(self, most: int) -> None:
+        self.most, self.ceiling = most, ~np.uint64(0)
+
+    def _first(self, ordered: Any) -> Any:
+        if len(ordered) >= self.most:
+            self.ceiling = min(self.ceiling, np.uint64(int(ordered[self.most - 1])))
+        return ordered[: self.most]
+
+    def of(self, hashes: Any) -> Any:
+        """The least of these hashes, in order."""
+        if self.ceiling < ~np.uint64(0):
+            hashes = hashes[hashes <= self.ceiling]
+        hashes.sort()
+        return self._first(_without_repeats(hashes))
+
+    def places(self, hashes: Any) -> Any:
+        """Where the least of these hashes are, in their order."""
+        (places,) = (hashes <= self.ceiling).nonzero()
+        places = places[hashes[places].argsort()]
+        ordered = hashes[places]
+        fresh = places >= 0  # All true, on whichever device.
+        fresh[1:] = ordered[1:] != ordered[:-1]
+        return places[fresh][: len(self._first(ordered[fresh]))]
+
+
+def _hashes(keys: tuple[Key, ...], least: Sequence[LeastHashes], chunk: Chunk) -> list[Any]:
+    bits = ((x + 0.0).view(np.uint64) for x in chunk.stack(keys)[0])
+    return [chunk.device.host(own.of(scramble(b))) for own, b in zip(least, bits, strict=True)]
+
+
+def _union(least: Sequence[LeastHashes], a: list[Hashes], b: list[Hashes]) -> list[Hashes]:
+    return [own.of(np.concatenate(pair)) for own, *pair in zip(least, a, b, strict=True)]
+
+
+def union(a: list[Hashes], b: list[Hashes], most: int) -> list[Hashes]:
+    """The `hashes` of two parts of the rows, put together."""
+    return _union([LeastHashes(most) for _ in a], a, b)
+
+
+def hashes(rows: Rows, names: Sequence[str], most: int) -> list[Hashes]:
+    """For each column, the `most` least hashes of its distinct values."""
+    least = [LeastHashes(most) for _ in names]
+    return rows.fold(partial(_hashes, tuple(map(Key, names)), least), partial(_union, least))
 
 
 def values_of(kept: Hashes) -> Floats:
@@ -121,9 +160,28 @@ def values_of(kept: Hashes) -> Floats:
     return np.sort(values)
 
 
-def distinct(rows: Rows, names: Sequence[str]) -> dict[str, Floats]:
-    """Each column's distinct values, sorted. Of more than `SAMPLE`, those of least hash."""
-    return dict(zip(names, map(values_of, hashes(rows, names)), strict=True))
+def most_values(rows: int) -> int:
+    """How many distinct values are kept of a column of so many rows."""
+    return rows if rows <= SORTED_ROWS else SAMPLE
+
+
+def distinct(rows: TableRows, names: Sequence[str]) -> list[Floats]:
+    """Each column's distinct values, sorted. Of more than `most_values`, those of least hash."""
+    if rows.size > SORTED_ROWS:
+        return list(map(values_of, hashes(rows, names, SAMPLE)))
+    columns = [np.empty(rows.size) for _ in names]
+
+    def gather(chunk: Chunk) -> None:
+        for name, column in zip(names, columns, strict=True):  # Adding 0 turns −0 into 0.
+            own = column[chunk.first - rows.earlier :][: chunk.size]
+            np.add(chunk.device.host(chunk.get(Key(name))), 0.0, out=own)
+
+    def values(index: int) -> list[Floats]:
+        columns[index].sort()
+        return [_without_repeats(columns[index])]
+
+    rows.fold(gather, lambda *_: None)
+    return merged(values, operator.add, len(names), rows.threads if len(names) > 1 else 1)
 
 
 def few(name: str, cells: Collection[Any]) -> Collection[Any]:

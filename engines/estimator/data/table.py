@@ -28,6 +28,9 @@ from exactgam.values.levels import Level, distinct_levels, level, places
 from exactgam.values.meaning import MISSING
 from exactgam.values.numbers import shown
 
+_SORTED_TOGETHER = 4
+"""The columns whose distinct values are held at once. Each may take 8 MB."""
+
 
 class Table:
     """Columns of `size` rows: arrays of numbers, on the host or on a GPU, and `Converted` columns.
@@ -38,6 +41,7 @@ class Table:
 
     threads: int | None = None
     dropped = missing.NONE
+    _expected: dict[str, Floats | None] | None = None
 
     def __init__(self, columns: Mapping[str, Any], size: int) -> None:
         self.columns, self.size, self.device = dict(columns), size, "cpu"
@@ -123,9 +127,24 @@ class Table:
         self.check_finite([name])
         return tuple(map(Fraction, survey.few(name, self.distinct(name).tolist())))
 
+    def expecting(self, names: Iterable[str]) -> Self:
+        """The same table, told that the `distinct` values of these columns will be asked for.
+
+        It then finds several at a time, which shares both the reading and the sorting.
+        """
+        table = copy(self)
+        table._expected = dict.fromkeys(name for name in names if not self.is_factor(name))
+        return table
+
     def distinct(self, name: str) -> Floats:
         """A numeric column's distinct values, as `survey.distinct` gives them."""
-        return survey.distinct(self.numbers([name]), [name])[name]
+        expected = self._expected if self._expected and name in self._expected else {name: None}
+        if (values := expected.pop(name)) is None:
+            others = [other for other, known in expected.items() if known is None]
+            names = [name, *others[: _SORTED_TOGETHER - 1]]
+            values, *rest = survey.distinct(cast(TableRows, self.numbers(names)), names)
+            expected.update(zip(names[1:], rest, strict=True))
+        return values
 
     def matches(self, name: str, label: object) -> Any:
         """Whether each cell of a column of labels is this one."""

@@ -13,6 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from exactgam import terms
+from exactgam.engines.estimator.data.survey import SAMPLE
 from exactgam.engines.estimator.formula import knots
 from exactgam.engines.estimator.formula.design import ONE
 from exactgam.engines.estimator.formula.knots import Sites
@@ -90,7 +91,7 @@ def _cubic_knots(request: Request, sites: Sites) -> tuple[Fraction, ...]:
         return given
     if request.size < 3:
         raise InputError(f"k must be a whole number of at least 3, not {request.size}")
-    values = np.union1d(sites.distinct(), request.ends(sites))
+    values = knots.including(sites.distinct(), request.ends(sites))
     return knots.quantiles(values, request.size_within(len(values)))
 
 
@@ -186,7 +187,9 @@ def _registered(request: Request, sites: Sites) -> BaseTerm:
         raise InputError(f'bs="{request.basis}" takes no m and no knots')
     record = terms.BASES[request.basis]
     assert issubclass(record, terms.Curve)
-    keys = record.keys_over(sites.distinct().tolist(), request.size)
+    values = sites.distinct()
+    ranks = np.linspace(0, len(values) - 1, min(len(values), SAMPLE)).round().astype(np.intp)
+    keys = record.keys_over(values[ranks].tolist(), request.size)
     return record.parse({"basis": request.basis, "x": request.x, "lambda": 1, **keys})
 
 
@@ -202,6 +205,9 @@ _BUILDERS: dict[str, Builder] = {
     "ts": partial(_thin_plate, shrunk=True),
     "re": _random,
 }
+
+AT_QUANTILES = ("cr", "cs", "cc")
+"""The bases whose default knots are quantiles of the distinct values."""
 
 THIN_PLATES = ("tp", "ts")
 """The bases that take several variables."""

@@ -59,6 +59,7 @@ class Features:
         """The terms."""
         curved = {x: extents[x] for x in self.names if x in extents and extents[x].between}
         crowded, parts = knots.crowded(table, curved), []
+        table = table.expecting(x for x in curved if x in crowded) if crowded else table
         for name, spline in zip(self.names, self._splines, strict=True):
             if name in curved:
                 with within(f"the spline of {name}"):

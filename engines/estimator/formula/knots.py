@@ -4,10 +4,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from itertools import pairwise, repeat
 from statistics import median_low
-from types import ModuleType
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.estimator.data import survey
-from exactgam.engines.estimator.data.survey import Extent
+from exactgam.engines.estimator.data.survey import Extent, LeastHashes
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.formula.design import SAMPLE_ROWS
 from exactgam.errors import InputError, LimitError
@@ -51,21 +50,25 @@ def uniform(low: float, high: float, spans: int, beyond: int) -> tuple[Fraction,
     )
 
 
-def _least_hashed(xp: ModuleType, hashes: OnDevice, points: OnDevice) -> tuple[OnDevice, OnDevice]:
-    hashes, first = xp.unique(hashes, return_index=True)
-    return hashes[:MAX_DENSE_KNOTS], points[first[:MAX_DENSE_KNOTS]]
-
-
-def _hashed_points(keys: tuple[Key, ...], chunk: Chunk) -> tuple[OnDevice, Floats]:
+def _hashed_points(
+    keys: tuple[Key, ...], least: LeastHashes, chunk: Chunk
+) -> tuple[OnDevice, Floats]:
     x, hashes = chunk.stack(keys)[0] + 0.0, chunk.xp.zeros(chunk.size, dtype=np.uint64)
     for column in x:
         hashes = survey.scramble(hashes ^ column.view(np.uint64))
-    hashes, points = _least_hashed(chunk.xp, hashes, x.T)
-    return chunk.device.host(hashes), chunk.device.host(points)
+    places = least.places(hashes)
+    return chunk.device.host(hashes[places]), chunk.device.host(x.T[places])
 
 
-def _merged_points(*parts: tuple[OnDevice, Floats]) -> tuple[OnDevice, Floats]:
-    return _least_hashed(np, *map(np.concatenate, zip(*parts, strict=True)))
+def _merged_points(least: LeastHashes, *parts: tuple[OnDevice, Floats]) -> tuple[OnDevice, Floats]:
+    hashes, points = map(np.concatenate, zip(*parts, strict=True))
+    places = least.places(hashes)
+    return hashes[places], points[places]
+
+
+def including(values: Floats, ends: tuple[float, float]) -> Floats:
+    """Sorted distinct values with two more, which are mostly their first and last already."""
+    return values if (values[0], values[-1]) == ends else np.union1d(values, ends)
 
 
 @dataclass(frozen=True)
@@ -85,41 +88,46 @@ class Sites:
     def distinct(self) -> Floats:
         """The first variable's distinct values, or a sample of them that includes its ends."""
         values = (self.table.distinct(names[0]) for names in self.columns)
-        return np.unique(np.concatenate([*values, self.ends]))
+        return including(reduce(np.union1d, values), self.ends)
 
     def points(self) -> Floats:
         """The distinct rows, sorted. Of more than `MAX_DENSE_KNOTS`, those of least hash.
 
         That sample does not depend on the order of the rows, or on how they are divided.
         """
+        least = LeastHashes(MAX_DENSE_KNOTS)
+        merge = partial(_merged_points, least)
         found = (
             self.table.numbers(names).fold(
-                partial(_hashed_points, tuple(map(Key, names))), _merged_points
+                partial(_hashed_points, tuple(map(Key, names)), least), merge
             )
             for names in self.columns
         )
-        return np.unique(_merged_points(*found)[1], axis=0)
+        return np.unique(merge(*found)[1], axis=0)
 
 
-def _rank_counts(key: Key, values: Floats, chunk: Chunk) -> tuple[Floats]:
+def _rows_up_to(key: Key, values: Floats, chunk: Chunk) -> tuple[Floats]:
     xp, x = chunk.xp, chunk.stack((key,))[0][0]
-    places = xp.searchsorted(xp.asarray(values), x[(x >= values[0]) & (x <= values[-1])])
-    counts = xp.bincount(places, minlength=len(values)) if len(places) else xp.zeros(len(values))
-    return (chunk.device.host(counts),)
+    below = xp.searchsorted(xp.sort(x[x >= values[0]]), xp.asarray(values), "right")
+    return (chunk.device.host(below),)
 
 
 def row_quantiles(table: Table, name: str, ends: tuple[float, float], parts: int) -> list[float]:
     """The values that cut the rows between `ends` into equal `parts`: R's default quantiles."""
-    values = np.union1d(table.distinct(name), ends)
-    values = values[(values >= ends[0]) & (values <= ends[1])]
+    values = including(table.distinct(name), ends)
+    values = values[values.searchsorted(ends[0]) : values.searchsorted(ends[1], "right")]
     if not len(values):
         raise InputError("Boundary.knots must be in increasing order")
-    (counts,) = table.numbers([name]).fold(partial(_rank_counts, Key(name), values), passes.add)
-    below = np.cumsum(counts)
-    ranks = np.arange(1, parts) * (below[-1] - 1) / parts
-    low, high = (
-        values[np.searchsorted(below[:-1], f(ranks), "right")] for f in (np.floor, np.ceil)
-    )
+    # Of many values, a first pass counts the rows up to some, and a second looks between those.
+    step = 1 if len(values) <= survey.SAMPLE else math.isqrt(len(values))
+    places = np.append(np.arange(0, len(values) - 1, step), len(values) - 1)
+    for _ in range(1 + (step > 1)):
+        some = values[places]
+        (below,) = table.numbers([name]).fold(partial(_rows_up_to, Key(name), some), passes.add)
+        ranks = np.arange(1, parts) * (below[-1] - 1) / parts
+        both = np.searchsorted(below[:-1], [np.floor(ranks), np.ceil(ranks)], "right")
+        places = np.union1d(places, (places[both][..., None] - np.arange(step)).clip(0))
+    low, high = some[both]
     return list((low + ranks % 1 * (high - low)).tolist())
 
 
@@ -148,10 +156,16 @@ def least_energy(points: Floats, term: ThinPlate) -> float:
     return float(len(x) / np.linalg.norm(values, 2) ** 2 / width ** (2 * m - d))
 
 
+def _at_ranks(values: Floats, ranks: Floats) -> Floats:
+    """Sorted values, interpolated at some ranks."""
+    below = ranks.astype(np.intp)
+    low, high = values[below], values[np.minimum(below + 1, len(values) - 1)]
+    return np.where(ranks == below, low, low + (ranks - below) * (high - low))
+
+
 def quantiles(values: Floats, count: int) -> tuple[Fraction, ...]:
     """`count` knots, evenly spread through the ranks of sorted distinct values."""
-    ranks = np.arange(count) * (len(values) - 1) / (count - 1)
-    knots = np.interp(ranks, np.arange(len(values)), values)
+    knots = _at_ranks(values, np.arange(count) * (len(values) - 1) / (count - 1))
     return tuple(map(Fraction, np.unique(knots).tolist()))
 
 
@@ -246,9 +260,12 @@ def _rows(knots: tuple[Fraction, ...], degree: int, order: int) -> list[list[Fra
 
 
 def near_values(values: Floats) -> Floats:
-    """Some distinct values, without those that lie `_FAR` from the others."""
-    low, high = np.quantile(values, [0.1, 0.9], method="nearest")
-    return np.asarray(values[abs(values - (low + high) / 2) <= _FAR * (high - low)])
+    """Sorted distinct values, without those that lie `_FAR` from the others."""
+    low, high = (values[round(share * (len(values) - 1))] for share in (0.1, 0.9))
+    middle, reach = (low + high) / 2, _FAR * (high - low)
+    return values[
+        values.searchsorted(middle - reach) : values.searchsorted(middle + reach, "right")
+    ]
 
 
 def at_quantiles(even: BSpline, values: Floats) -> BSpline:
@@ -259,7 +276,7 @@ def at_quantiles(even: BSpline, values: Floats) -> BSpline:
     """
     assert even.penalty and even.penalty.difference is not None
     degree, order, size = even.degree, even.penalty.difference, even.basis_size
-    usual = np.median(np.diff(np.quantile(values, np.linspace(0, 1, _BINS + 1))))
+    usual = np.median(np.diff(_at_ranks(values, np.linspace(0, len(values) - 1, _BINS + 1))))
     if usual > (values[-1] - values[0]) / _BINS / 2:
         return even  # It is ties that crowd the rows, and the distinct values are spread evenly.
     bulk = near_values(values)

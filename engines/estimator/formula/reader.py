@@ -11,7 +11,9 @@ from exactgam.engines.estimator.data.survey import Extent
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.formula import syntax
 from exactgam.engines.estimator.formula.arguments import KEYWORDS, Smooth, top_level_knots
+from exactgam.engines.estimator.formula.bases import AT_QUANTILES
 from exactgam.engines.estimator.formula.design import (
+    SAMPLE_ROWS,
     Part,
     TrainingData,
     each,
@@ -194,6 +196,9 @@ class FormulaDesign:
         """The terms. A second term with the same label gets a prime."""
         terms = self.formula.terms
         smooths = [term for term in terms if isinstance(term, Smooth)]
+        if table.size > SAMPLE_ROWS:
+            requests = (request for smooth in smooths for request in smooth.requests)
+            table = table.expecting(own.x for own in requests if own.basis in AT_QUANTILES)
         survey = TrainingData(table, extents, top_level_knots(self.knots, smooths))
         spanned = {term.names for term in terms if isinstance(term, Parametric)}
         spanned.update([frozenset()] * self.intercept)

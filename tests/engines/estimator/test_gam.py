@@ -147,14 +147,15 @@ def test_columns_get_the_terms_that_their_values_call_for():
         model.predict(data.assign(g="new"))
 
 
-def test_a_survey_does_not_depend_on_the_order_or_division_of_the_rows():
+def test_a_survey_does_not_depend_on_the_order_or_division_of_the_rows(monkeypatch):
+    monkeypatch.setattr(survey, "SORTED_ROWS", 50_000)
     random = np.random.default_rng(0)
     columns = {"many": random.normal(size=60_000), "two": np.repeat([-0.0, 0.0, 5.0], 20_000)}
     columns["three"] = np.repeat([1.0, 2.0, 3.0], 20_000)
     found = []
     for threads, order in ((1, slice(None)), (3, slice(None)), (5, random.permutation(60_000))):
         rows = TableRows({Key(name): x[order] for name, x in columns.items()}, threads=threads)
-        values = [own.tolist() for own in survey.distinct(rows, list(columns)).values()]
+        values = [own.tolist() for own in survey.distinct(rows, list(columns))]
         found.append((survey.extents(rows, columns), values))
     assert found[0] == found[1] == found[2]
     extents, (many, two, three) = found[0]
