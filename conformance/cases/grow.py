@@ -85,8 +85,9 @@ def more_ordinary(sketch: Sketch, can: Capabilities) -> Iterator[Sketch]:
     """
     plain = _everyday(sketch, can)
     axes = ("basis", "degree", "penalty", "knots", "lam")
-    smooth = (TermSketch(size=10, **{axis: AXES[axis].plainest(can) for axis in axes}),)
-    smooth *= bool(AXES["terms"].able(can, len(plain.terms) + 1) and len(plain.terms) < 3)
+    usual = TermSketch(size=10, **{axis: AXES[axis].plainest(can) for axis in axes})
+    room = AXES["terms"].able(can, len(plain.terms) + 1) and len(plain.terms) < 3
+    smooth = (usual,) * bool(room)
     parametric = all(term.basis in ("linear", "factor") for term in plain.terms)
     first = plain.terms + smooth * parametric
     fuller = tuple(replace(term, size=10) for term in plain.terms) + smooth

@@ -144,7 +144,7 @@ _DATA = {
         "y in large or small units", lambda f: abs(math.log2(np.ptp(f.y) or 1)) > 11
     ),
     "exact_fit": _unusual(
-        "y on a straight line", lambda f: f.names and misfit(f.x[f.names[0]], f.y) < ROUNDING
+        "y constant or on a line", lambda f: f.names and misfit(f.x[f.names[0]], f.y) < ROUNDING
     ),
     "exact_concurvity": _unusual(
         "exact concurvity", lambda f: any(m < ROUNDING for m in f.misfits)

@@ -49,6 +49,11 @@ def slug(text: str) -> str:
     return re.sub("[^a-z0-9]+", "-", text.lower())[:60].strip("-") or "x"
 
 
+def capitalised(words: str) -> str:
+    """The words as the start of a sentence. A symbol such as λ stays as it is."""
+    return words[:1].upper() + words[1:] if words[:1].isascii() else words
+
+
 def counted(count: int, noun: str) -> str:
     """`1 case`, `1,200 cases`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -237,7 +237,9 @@ def _own_programme(trial: Trial) -> bool:
 def _stopped_early(grade: Grade) -> Grade:
     """An error of the stopping rule. It is a fault only if a user would notice it."""
     shown, said = grade.comparison, "the error goes when the library's tolerances are tightened"
-    size = shown and (shown.share if shown.standard_errors is None else shown.standard_errors / 100)
+    size = shown.share if shown else None
+    if shown and shown.standard_errors is not None:
+        size = shown.standard_errors / 100
     if shown is None or size is None or size > _UNNOTICED:
         return replace(grade, message="; ".join(filter(None, [grade.message, said])))
     summary = "a small error comes from the stopping rule, and goes with tighter tolerances"

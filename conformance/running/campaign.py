@@ -19,7 +19,7 @@ from exactgam.conformance.records.runs import GRADED, LEVELS, Level, Outcome, Pr
 from exactgam.conformance.running import causes, merging, symptoms
 from exactgam.conformance.running.apply_checks import Examined, Examiner
 from exactgam.conformance.running.batches import batches
-from exactgam.conformance.running.findings import finding
+from exactgam.conformance.running.findings import findings
 from exactgam.conformance.running.smoke import smoke_test
 from exactgam.conformance.running.work_units import WORKBENCH, Result, Unit
 from exactgam.conformance.running.workers import Workers
@@ -207,7 +207,7 @@ class _Campaign:
             groups = symptoms.grouped(self.examined.evidence)
             self.causes = {key: causes.unexamined(key, items) for key, items in groups.items()}
         every = [cause for each in self.causes.values() for cause in each]
-        merged = merging.merged([finding(cause) for cause in every])
+        merged = merging.merged(findings(every))
         ids = {
             (item.outcome.case, item.outcome.check): record.id
             for record, places in merged

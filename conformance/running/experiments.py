@@ -112,7 +112,7 @@ class Experiments:
 
     def _posed(self, evidence: Evidence, sketch: Sketch) -> _Change | None:
         problem = build(sketch, self._can)
-        return problem and self._changed(evidence, sketch, problem)
+        return self._changed(evidence, sketch, problem) if problem else None
 
     def _without(self, evidence: Evidence, features: Features) -> Iterator[_Change]:
         """What becomes of a failure under each simplification that takes one of these away."""

@@ -2,10 +2,13 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence, Set
 from decimal import Decimal
 
 from exactgam.conformance.checks import CHECKS
+from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.records.runs import STAGES, Finding, rank
+from exactgam.conformance.records.text import capitalised
 from exactgam.conformance.running.apply_checks import Evidence
 from exactgam.conformance.running.causes import Cause
 from exactgam.conformance.running.features import in_words, present
@@ -19,6 +22,12 @@ _TITLES = {
     "crashed": "Crashes",
     "timeout": "Hangs",
     "refused": "Refuses a well-posed problem",
+    "edf": "The EDF is wrong",
+    "term_edf": "A term's EDF is wrong",
+    "scale": "The scale is wrong",
+    "standard_errors": "Standard errors are wrong",
+    "log_likelihood": "The log-likelihood is wrong",
+    "concurvity": "The concurvity index is wrong",
     "fitted": "The fitted values are wrong",
     "predicted": "Predictions are wrong",
     "choice": "The chosen λ is not the optimum",
@@ -40,16 +49,19 @@ _TITLES = {
 }
 
 
-def _title(cause: Cause) -> str:
+def _title(cause: Cause, told: Set[str]) -> str:
     grade = cause.smallest.grade
     topic, way = grade.topic, grade.topic.partition("way:")[2].replace("_", " ")
     condition = f" with {in_words(cause.blamed)}" if cause.blamed else ""
     if grade.verdict == "crashed" and (grade.message or "").startswith(OF_THE_ADAPTER):
         return f"The adapter is at fault{condition}: {error_line(grade.message)[:120]}"
     if named := grade.diagnosis:
-        sentence = named.summary[0].upper() + named.summary[1:]
-        undeclared = f"Undeclared: {named.summary}" if grade.verdict == "wrong" else sentence
-        return f"As declared: {named.summary}" if named.declared else undeclared
+        parts = named.name.split("+")
+        new = [VARIANTS[name].summary for name in parts if name in VARIANTS.keys() - told]
+        # A fault that has a finding of its own is not named again beside another.
+        summary = ", and ".join(new) if new and set(parts) <= VARIANTS.keys() else named.summary
+        undeclared = f"Undeclared: {summary}" if grade.verdict == "wrong" else capitalised(summary)
+        return f"As declared: {summary}" if named.declared else undeclared
     if grade.verdict != "wrong":
         call = f"The {way} route" if way else f"The call for `{topic}`"
         what = f"{call} fails" if way or topic in KEYS else _TITLES[grade.verdict]
@@ -99,8 +111,14 @@ def _tells_more(example: Evidence, smallest: Evidence) -> bool:
     return bool(one and other and (one.digits or 0) + 1 < (other.digits or 0))
 
 
-def finding(cause: Cause) -> Finding:
-    """The record of a cause."""
+def findings(causes: Sequence[Cause]) -> list[Finding]:
+    """The record of each cause."""
+    diagnoses = filter(None, (cause.smallest.grade.diagnosis for cause in causes))
+    told = {diagnosis.name for diagnosis in diagnoses}
+    return [_finding(cause, told) for cause in causes]
+
+
+def _finding(cause: Cause, told: Set[str]) -> Finding:
     counts = Counter(item.outcome.check for item in cause.cases)
     check = CHECKS[min(counts, key=lambda name: (STAGES.index(CHECKS[name].stage), -counts[name]))]
     grade, blamed = cause.smallest.grade, sorted(cause.blamed)
@@ -109,7 +127,7 @@ def finding(cause: Cause) -> Finding:
         "id": ":".join(filter(None, [cause.symptom, "+".join(blamed) * traced])),
         "blamed": blamed,
         "settled": cause.settled,
-        "title": _title(cause),
+        "title": _title(cause, told),
         "failed": any(item.outcome.failed for item in cause.cases),
         "check": check.name,
         "stage": check.stage,
