@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from exactgam.display.progress import Progress
-from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers
+from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.predictor import Predictor
@@ -114,7 +115,7 @@ class Fit:
         """The diagonal of F = H⁻¹G. A direction that terms share counts for one of them only."""
         system = self.system
         if self.held is None:
-            return (system.sensitivity > 0) - system.shrunk.diagonal()
+            return system.coordinate_edf
         return np.asarray(1 - self.held - system.shrunk.diagonal())
 
     @property
@@ -124,8 +125,7 @@ class Fit:
 
     @property
     def variance_trace(self) -> float:
-        shrinkage = self.system.shrinkage
-        return float(((np.eye(shrinkage.shape[1]) - shrinkage.T @ shrinkage) ** 2).sum())
+        return self.system.variance_trace
 
     @property
     def gcv(self) -> float | None:
@@ -189,7 +189,7 @@ class Fit:
             return fit(model.model_copy(update={"terms": ()}), objective.rows).deviance
         return float(objective.sum(family_passes.constant_deviance, objective.mean)[0])
 
-    def raw_root(self, digits: int = 12, root: Numbers | None = None) -> Numbers:
+    def raw_root(self, digits: int = 12, root: AnyRoot | None = None) -> AnyRoot:
         """K with KKᵀ = H⁻¹ over the raw coefficients, in double-double if doubles lose `digits`.
 
         Another `root`, in working coordinates, may take the place of that of H⁻¹.
@@ -219,11 +219,8 @@ class Fit:
         # An entry is rounding if its effect on the rows is, whatever the units of its column.
         sizes = np.sqrt(self.objective.quadratic.magnitudes)[:, None] * abs(null.hi)
         step = self._null_mix(null * (sizes >= 1e-24 * sizes.max(axis=0)))
-        return [
-            abs((block.to_declared @ step[own]).hi)
-            > 1e-15 * (abs(block.to_declared.hi) @ abs(step.hi[own]))
-            for block, own in zip(coordinates.blocks, coordinates.columns, strict=True)
-        ]
+        blocks = zip(coordinates.blocks, coordinates.columns, strict=True)
+        return [block.moved(step[own]) for block, own in blocks]
 
     @cached_property
     def unique(self) -> bool | None:
@@ -243,7 +240,7 @@ class Fit:
         # A column of no size must vanish on the rows. Otherwise its squares have underflowed.
         unseen = (objective.quadratic.magnitudes == 0) & (self.system.penalty == 0)
         if unseen.any():
-            probe = self._null_mix(to_double_double(np.eye(len(unseen))[:, unseen]))
+            probe = to_double_double(np.random.default_rng(0).uniform(0.5, 1, len(unseen)) * unseen)
             if move(objective.coordinates.to_raw(probe)) > 0:
                 return math.inf
         return move(self.null_direction)

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from exactgam.engines.arithmetic import roots
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.roots import AnyRoot, thin
 from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import encode
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk, TableRows
+from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.design.layout import Layout
 from exactgam.problem import Model
 
@@ -64,22 +67,27 @@ class Predictor:
         level = self.coefficients[0] + self.centres @ self.coefficients
         return float(to_double(level + self.response.y_origin - self.response.offset_origin))
 
-    def variance(self, root: Numbers, rows: TableRows, term: int | None = None) -> Floats:
+    def variance(self, root: AnyRoot, rows: TableRows, term: int | None = None) -> Floats:
         """The variance of the linear predictor, or of one term, if the raw covariance is KKᵀ.
 
         A `DoubleDouble` root K is used as it is, at p times the cost of a prediction.
         """
-        reader = self.layout.reader
-        if term is not None:
-            own = self.layout.columns[term]
-            reader, root = self.layout.term_reader(term), root[own]
-            shifts = to_double(self.centres[own] @ root)
-            columns = (
-                rows.collect(partial(Chunk.dot, reader=reader, c=root[:, j]))
-                for j in range(len(shifts))
-            )
-            return np.asarray(
-                sum((column - shift) ** 2 for column, shift in zip(columns, shifts, strict=True))
-            )
-        spread = root @ root.T if isinstance(root, np.ndarray) else root
-        return np.maximum(rows.collect(partial(passes.variance, reader, spread)), 0.0)  # type: ignore[no-any-return]
+        if term is None:
+            task = partial(passes.variance, self.layout.reader, roots.spread(root))
+            return np.maximum(rows.collect(task), 0.0)  # type: ignore[no-any-return]
+        own, reader = self.layout.columns[term], self.layout.term_reader(term)
+        return term_variance(rows, reader, root[own], self.centres[own])
+
+
+def term_variance(
+    rows: TableRows, reader: Reader, root: AnyRoot, centres: Numbers | None = None
+) -> Floats:
+    """diag((B − 1cᵀ)·KKᵀ·(B − 1cᵀ)ᵀ), for the reader's columns B and their `centres` c."""
+    if centres is None or not to_double(centres).any():
+        return np.asarray(rows.collect(partial(Chunk.squares, reader=reader, root=thin(root))))
+    own = thin(roots.with_row(root, centres))
+    columns = (
+        rows.collect(partial(Chunk.dot, reader=reader, c=own[:-1, j])) - to_double(own[-1, j])
+        for j in range(own.shape[1])
+    )
+    return sum((column**2 for column in columns), np.zeros(rows.size))

@@ -6,9 +6,11 @@ import numpy as np
 
 from exactgam.engines import smoothness
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers
+from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.fitting import Fit
+from exactgam.engines.predictor import term_variance
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.term_tests import TermTest, term_tests
 
@@ -58,7 +60,7 @@ class AtRows:
             return [None] * len(variances)
         return listed(np.sqrt(self.fit.scale * np.maximum(variances, 0)), moves)
 
-    def errors(self, root: Numbers | None = None) -> Column:
+    def errors(self, root: AnyRoot | None = None) -> Column:
         """The standard errors of η, for a root of the covariance in working coordinates."""
         variances = self.predictor.variance(self.fit.raw_root(root=root), self.rows)
         return self._errors(variances, self._moves)
@@ -75,14 +77,13 @@ class AtRows:
     def slopes(self, term: int) -> tuple[Column, Column]:
         """The derivative of a term of one numeric column, and its standard errors."""
         declared, layout = self.fit.model.terms[term], self.predictor.layout
-        if len(declared.inputs) != 1 or len(declared.numeric_inputs) != 1:
+        if len(names := declared.numeric_inputs) != 1 or declared.by in names:
             return [None] * self.rows.size, [None] * self.rows.size
-        reader, own = layout.term_reader(term, (declared.inputs[0], 1)), layout.columns[term]
+        reader, own = layout.term_reader(term, (names[0], 1)), layout.columns[term]
         moves = 0.0 if self.null is None else self._dot(reader, self.null[own])
-        root = self.fit.objective.coordinates.to_raw(self.fit.system.root)[own]
-        variances = sum(self._dot(reader, root[:, j]) ** 2 for j in range(root.shape[1]))
+        variances = term_variance(self.rows, reader, self.fit.raw_root(digits=30)[own])
         values = self._dot(reader, self.predictor.coefficients[own])
-        return listed(values, moves), self._errors(np.asarray(variances), moves)
+        return listed(values, moves), self._errors(variances, moves)
 
 
 class OnRequest:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.arithmetic.double_double import concatenate, to_double
+from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.roots import AnyRoot, as_root, widened
 from exactgam.engines.fitting import Fit
 from exactgam.engines.solvers.selection import Choice, leave_one_out, null_space
 from exactgam.engines.solvers.selection.derivatives import Point
@@ -55,12 +56,14 @@ def criterion(fit: Fit, name: Criterion, gamma: float = 1.0) -> float | None:
 class Correction(NamedTuple):
     """The covariance Vc = V + J·Vρ·Jᵀ of Wood, Pya and Säfken (2016), to first order.
 
-    Vc = scale·`root`·`root`ᵀ in working coordinates. `edf` and `aic` are those of `Values`.
-    `covariance` is Vρ, over the λ at `positions` in `Model.lambdas`. It leaves out a λ that is as
-    good as 0 or ∞. `log_errors` has the standard error of log(scale/λ) for each of them.
+    Vc = scale·`root`·`root`ᵀ in working coordinates, where `root` has the columns `added` to
+    those of V. `edf` and `aic` are those of `Values`. `covariance` is Vρ, over the λ at `positions`
+    in `Model.lambdas`. It leaves out a λ that is as good as 0 or ∞. `log_errors` has the standard
+    error of log(scale/λ) for each of them.
     """
 
-    root: Numbers
+    root: AnyRoot
+    added: Numbers
     edf: float
     aic: float | None
     positions: list[int]
@@ -85,7 +88,8 @@ def correction(fit: Fit, exact: bool = True) -> Correction | None:
     if any(free[k] for k in objective.coordinates.tied):
         return None
     if not free.any():
-        return Correction(fit.system.root, fit.edf, fit.aic, [], np.zeros((0, 0)), np.zeros(0))
+        none = np.zeros((penalties.shape[1], 0))
+        return Correction(fit.system.root, none, fit.edf, fit.aic, [], none[:0], np.zeros(0))
     base = (lambdas * ~free) @ penalties
     search = Search(objective, score, base, penalties[free], FINE)
     x = np.append(np.log(lambdas[free]), search.start[free.sum() :])
@@ -109,8 +113,8 @@ def correction(fit: Fit, exact: bool = True) -> Correction | None:
     slopes = estimated * total.gradient[kept[: len(total.gradient)]] / total.value @ whitener
     variances = ((slopes - own) ** 2).sum(axis=1)
     variances += estimated * 2 * score.gamma / score.freedom(point.nullity)
-    root, positions = concatenate([fit.system.root, added], axis=1), np.flatnonzero(free)[~flat]
-    return Correction(root, edf, aic, positions.tolist(), own @ own.T, np.sqrt(variances))
+    root, positions = widened(as_root(fit.system.root), added), np.flatnonzero(free)[~flat]
+    return Correction(root, added, edf, aic, positions.tolist(), own @ own.T, np.sqrt(variances))
 
 
 def variance_components(fit: Fit) -> list[float | None]:

@@ -14,13 +14,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exactgam.engines.arithmetic.arrays import EPSILON, Flags, Floats
+from exactgam.engines.arithmetic import pencil
+from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.roots import AnyRoot, Root, as_root, dense, mapped
+from exactgam.engines.arithmetic.structured import row_squares
 from exactgam.engines.fitting import Fit
+from exactgam.engines.level_tests import NEGLIGIBLE, NullHypothesis, posterior
+from exactgam.engines.solvers.elimination import Eliminated
 from exactgam.terms import BaseTerm, Indicators, Linear, Random
 
-_NEGLIGIBLE = (2 * EPSILON) ** 0.8
-"""An eigenvalue below this share of the greatest is taken for rounding."""
+_MANY = 500
+"""A term with more of the eliminated coordinates than this has no matrix of its own built."""
+
+_TOO_MANY = 1000
+"""Past this many, a term that is partly penalised is tested only level by level."""
 
 
 class TermTest(NamedTuple):
@@ -32,8 +40,15 @@ class TermTest(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def mixture_tail(x: float, weights: Sequence[float] | Floats, residual_df: float | None) -> float:
+def mixture_tail(
+    x: float,
+    weights: Sequence[float] | Floats,
+    residual_df: float | None,
+    counts: Floats | None = None,
+) -> float:
     """P(Σ aᵢχ²₁ > x·χ²_d/d) for positive `weights` a, with d = `residual_df`. None means d = ∞.
+
+    Each weight is taken `counts` times, if those are given.
 
     This is the inversion integral of M(s)/s, for the moment generating function M of the
     difference of the two sides. The path is a hyperbola through the integrand's saddle point. Along
@@ -44,16 +59,18 @@ def mixture_tail(x: float, weights: Sequence[float] | Floats, residual_df: float
     """
     top = max(weights)
     a, x = 2 * np.asarray(weights) / top, x / top
+    if counts is None:
+        a, counts = np.unique(a, return_counts=True)
     if x <= 1e-40:
         return 1.0
     b = 0.0 if residual_df is None else 2 * x / residual_df
     # The saddle on the negative side gives the lower tail, which is the smaller below the mean.
-    upper = x > a.sum() / 2
-    end = 0.5 if upper else -min(1 / b if b else math.inf, (len(a) + 4) / x)
+    upper = x > counts @ a / 2
+    end = 0.5 if upper else -min(1 / b if b else math.inf, (counts.sum() + 4) / x)
 
     def slope(share: float) -> float:
         s = share * end
-        return float((a * s / (1 - a * s)).sum() / 2 - x * s / (1 + b * s) - 1)
+        return float(counts @ (a * s / (1 - a * s)) / 2 - x * s / (1 + b * s) - 1)
 
     low, high = 0.0, 1 - 1e-12
     if slope(high) < 0:
@@ -62,13 +79,13 @@ def mixture_tail(x: float, weights: Sequence[float] | Floats, residual_df: float
         middle = (low + high) / 2
         low, high = (middle, high) if slope(middle) < 0 else (low, middle)
     saddle = end * low
-    curvature = ((a / (1 - a * saddle)) ** 2).sum() / 2 + x * b / (1 + b * saddle) ** 2
-    width, (a, counts) = (curvature + saddle**-2) ** -0.5, np.unique(a, return_counts=True)
+    curvature = counts @ (a / (1 - a * saddle)) ** 2 / 2 + x * b / (1 + b * saddle) ** 2
+    width = (curvature + saddle**-2) ** -0.5
 
     def integrand(lean: float, u: Floats) -> tuple[Floats, Floats]:
         """Its imaginary part along the path, and the logarithm of |M| there."""
         s = saddle + width * (lean * (np.cosh(u) - 1) + 1j * np.sinh(u))
-        logs = np.log(1 - np.outer(s, a)) @ (counts / -2)
+        logs = _log1p(-np.outer(s, a)) @ (counts / -2)
         logs -= x * s if residual_df is None else residual_df / 2 * _log1p(b * s)
         return (np.exp(logs) / s * (lean * np.sinh(u) + 1j * np.cosh(u))).imag, logs.real
 
@@ -87,7 +104,8 @@ def mixture_tail(x: float, weights: Sequence[float] | Floats, residual_df: float
 
 def _log1p(z: NDArray[np.complex128]) -> NDArray[np.complex128]:
     """NumPy's complex log1p loses the digits of a small z."""
-    modulus = np.log1p(z.real * (2 + z.real) + z.imag**2) / 2
+    near = np.log1p(z.real * (2 + z.real) + z.imag**2) / 2
+    modulus = np.where(near > -0.5, near, np.log(abs(1 + z)))
     return np.asarray(modulus + 1j * np.arctan2(z.imag, 1 + z.real))
 
 
@@ -99,8 +117,14 @@ def chi_squared_tail(x: float, df: float, residual_df: float | None) -> float:
     return float(chdtrc(df, x) if residual_df is None else fdtrc(df, residual_df, x / df))
 
 
-def _whole_tail(x: float, weights: Sequence[float] | Floats, residual_df: float | None) -> float:
-    return mixture_tail(x, weights, None if residual_df is None else max(round(residual_df), 1))
+def _whole_tail(
+    x: float,
+    weights: Sequence[float] | Floats,
+    residual_df: float | None,
+    counts: Floats | None = None,
+) -> float:
+    df = None if residual_df is None else max(round(residual_df), 1)
+    return mixture_tail(x, weights, df, counts)
 
 
 def wald_test(
@@ -151,14 +175,15 @@ def working_means(fit: Fit) -> Floats:
 class TermTests:
     """The tests of one fit. Where it is not unique, `root` is that of the solution in hand."""
 
-    def __init__(self, fit: Fit, root: Floats | None = None) -> None:
+    def __init__(self, fit: Fit, root: AnyRoot | None = None) -> None:
         coordinates = fit.objective.coordinates
         self._fit, self._penalty = fit, fit.system.penalty
-        self._root = to_double(fit.system.root) if root is None else root
+        self._root = mapped(as_root(fit.system.root if root is None else root), to_double)
         self._gram = fit.information
         self._theta = to_double(fit.solution.theta)
         self._means = working_means(fit)
         self._residual_df = None if fit.model.distribution.known_scale else fit.residual_df
+        self._latest: tuple[int | None, NullHypothesis] | None = None
         self._random = np.zeros(len(self._theta), dtype=bool)
         for term, own in zip(fit.model.terms, coordinates.columns, strict=True):
             self._random[own] = _is_random(term) and self._penalty[own].all()
@@ -173,6 +198,19 @@ class TermTests:
         held = self._fit.on_face and edf < 1e-9
         if held or not (scale and len(penalty) and (penalty.any() or edf > 0.5)):
             return None
+        system = self._fit.system
+        if (
+            isinstance(system, Eliminated)
+            and np.count_nonzero(system.groups.level[own] >= 0) > _MANY
+        ):
+            marked = np.zeros(len(self._theta), dtype=bool)
+            marked[own] = True
+            if penalty.all():
+                return self._large_variance_test(self._null_hypothesis(system, own), marked, scale)
+            if not penalty.any():
+                return self._large_wald(system, marked, scale)
+            if len(penalty) > _TOO_MANY:  # A fractional rank takes every principal component.
+                return None
         return self._variance_test(own, scale) if penalty.all() else self._wald(own, edf, scale)
 
     @cached_property
@@ -185,11 +223,24 @@ class TermTests:
         cross = np.outer(means, gram[0, own] - gram[0, 0] * means / 2)
         return np.asarray(gram[own, own] - cross - cross.T)
 
+    @cached_property
+    def _activity(self) -> Floats:
+        """The diagonal of F − F²."""
+        return self._shrunk.diagonal() - row_squares(self._shrunk)
+
+    def _large_wald(self, system: Eliminated, marked: Flags, scale: float) -> TermTest | None:
+        """`_wald` for an unpenalised term, whose rank is whole."""
+        assert isinstance(self._root, Root)
+        total, rank = posterior(system.groups, self._root).inverse_form(marked, self._theta)
+        p_value = chi_squared_tail(total / scale, rank, self._residual_df)
+        return TermTest(total / scale, rank, p_value) if rank else None
+
     def _wald(self, own: slice, edf: float, scale: float) -> TermTest | None:
         """fᵀV⁻f for the term's values f, with their covariance V inverted at rank tr(2F − F²)."""
-        shrunk, columns = self._shrunk[own], _square_root(self._centred_gram(own))
-        rank = edf + shrunk[:, own].trace() - (shrunk**2).sum()
-        vectors, sizes, _ = np.linalg.svd(columns @ self._root[own], full_matrices=False)
+        rank, columns = edf + self._activity[own].sum(), _square_root(self._centred_gram(own))
+        vectors, sizes, _ = np.linalg.svd(
+            columns @ to_double(dense(self._root[own])), full_matrices=False
+        )
         scores = (columns @ self._theta[own]) @ vectors
         return wald_test(scores, sizes, rank, scale, self._residual_df)
 
@@ -198,26 +249,62 @@ class TermTests:
 
         Under that hypothesis the other random effects vary too, which widens the covariance of θ.
         """
-        others = self._random.copy()
-        others[own] = False
-        rows, spread = self._root[own] @ self._root.T, self._gram
-        if others.any():
-            spread = spread + (spread[:, others] / self._penalty[others]) @ spread[others]
-            factor = self._precision_root(own, spread, others)
+        if isinstance(system := self._fit.system, Eliminated):
+            null = self._null_hypothesis(system, own)
+            factor = np.linalg.inv(np.linalg.cholesky(null.inverse_precision.dense(own)))
+            covariance = factor @ null.estimate.dense(own) @ factor.T
         else:
-            factor = np.linalg.inv(np.linalg.cholesky(rows[:, own]))
-        rows, z = factor @ rows, factor @ self._theta[own]
-        covariance = rows @ spread @ rows.T
+            factor, covariance = self._whitened(own)
+        z = factor @ self._theta[own]
         weights = np.asarray(np.linalg.eigvalsh(covariance), np.float64)
-        weights = weights[weights > max(_NEGLIGIBLE * weights[-1], 0)]
+        weights = weights[weights > max(NEGLIGIBLE * weights[-1], 0)]
         if not len(weights):
             return None
         rank, sizes = len(weights), np.sqrt(abs(covariance.diagonal())) + 1e-300
         if sizes.max() > 1e3 * sizes.min():  # A huge λ makes a direction tiny, and no less real.
             values = np.linalg.eigvalsh(covariance / np.outer(sizes, sizes))
-            rank = max(rank, int((values > _NEGLIGIBLE * values[-1]).sum()))
+            rank = max(rank, int((values > NEGLIGIBLE * values[-1]).sum()))
         total = float(z @ z) / scale
         return TermTest(total, rank, _whole_tail(total, weights, self._residual_df))
+
+    def _others(self, own: slice) -> Flags:
+        others = self._random.copy()
+        others[own] = False
+        return others
+
+    def _null_hypothesis(self, system: Eliminated, own: slice) -> NullHypothesis:
+        """The levels of a smooth all have the same one, so the latest is kept."""
+        key = own.start if self._random[own].any() else None
+        if self._latest is None or self._latest[0] != key:
+            self._latest = key, NullHypothesis(system, self._others(own))
+        return self._latest[1]
+
+    def _large_variance_test(
+        self, null: NullHypothesis, marked: Flags, scale: float
+    ) -> TermTest | None:
+        """`_variance_test`, with its weights summed as `pencil` does, until the tail settles."""
+        total = null.inverse_precision.inverse_form(marked, self._theta)[0] / scale
+        if not (rank := null.rank(marked)):
+            return None
+        (n, y, *cores), tail = null.pencil(marked), math.nan
+        for depth in (1, 3, 8):
+            values, counts = pencil.eigenvalues(n, y, *cores, depth)
+            before, tail = tail, _whole_tail(total, values, self._residual_df, counts)
+            if not tail or abs(tail - before) < 1e-7 * tail or depth * y.shape[1] > 1000:
+                break
+        return TermTest(total, rank, tail)
+
+    def _whitened(self, own: slice) -> tuple[Floats, Floats]:
+        """R with RᵀR = M, and the covariance of Rθ."""
+        root, others = to_double(dense(self._root)), self._others(own)
+        rows, spread = root[own] @ root.T, np.asarray(self._gram)
+        if others.any():
+            spread = spread + (spread[:, others] / self._penalty[others]) @ spread[others]
+            factor = self._precision_root(own, spread, others)
+        else:
+            factor = np.linalg.inv(np.linalg.cholesky(rows[:, own]))
+        rows = factor @ rows
+        return factor, rows @ spread @ rows.T
 
     def _precision_root(self, own: slice, spread: Floats, others: Flags) -> Floats:
         """R with RᵀR the Schur complement of `spread` + P on the term, without the `others`."""

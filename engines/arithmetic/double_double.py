@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any, TypeAlias, overload
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
 from exactgam.engines.arithmetic import double_double_kernels, elementwise
@@ -86,6 +87,8 @@ class DoubleDouble:
     __rmul__ = __mul__
 
     def __matmul__(self, other: "Operand") -> "DoubleDouble":
+        if isinstance(other, NDArrayOperatorsMixin):  # A structured matrix multiplies in doubles.
+            return to_double_double(self.hi @ other)
         other = to_double_double(other)
         ah, al, bh, bl = self.hi, self.lo, other.hi, other.lo
         shape = ah.shape[:-1] + bh.shape[1:]
@@ -130,8 +133,10 @@ def to_double_double(a: Operand | Sequence[float]) -> DoubleDouble:
 
 
 def to_double(a: Operand) -> Floats:
-    """The nearest doubles."""
-    return a.hi if isinstance(a, DoubleDouble) else np.asarray(a, np.float64)
+    """The nearest doubles. A structured matrix keeps its structure."""
+    if isinstance(a, DoubleDouble):
+        return a.hi
+    return a if isinstance(a, NDArrayOperatorsMixin) else np.asarray(a, np.float64)
 
 
 def split_ratio(p: int, q: int) -> tuple[float, float]:

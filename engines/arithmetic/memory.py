@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 
 from exactgam.errors import LimitError
+from exactgam.limits import MAX_COEFFICIENTS
 
 _CGROUP_FILES = (
     ("", "memory.max", "memory.current", "inactive_file"),
@@ -57,4 +58,9 @@ def require(size: float, what: str) -> None:
 
 def require_dense(size: int, what: str, threads: int = 0) -> None:
     """Refuse dense work on `size` coefficients. A thread that sums rows has two more matrices."""
+    if size > MAX_COEFFICIENTS:
+        raise LimitError(
+            f"{what} needs a dense matrix of {size:,} coefficients, past the limit of "
+            f"{MAX_COEFFICIENTS:,}"
+        )
     require(8 * (20 + 2 * threads) * size**2, f"with {size:,} coefficients, {what}")

@@ -79,6 +79,15 @@ class Sparse:
             self.rows[entries], places[self.columns[entries]], self.values[entries], shape
         )
 
+    def part(self, rows: Flags, columns: Flags) -> DoubleDouble:
+        """The dense matrix of the rows and columns that are marked."""
+        return self.with_columns(columns).T.with_columns(rows).T.dense()
+
+    def in_rows(self, kept: Flags) -> "Sparse":
+        """The matrix with zeros in the rows that are not marked."""
+        own = kept[self.rows]
+        return Sparse(self.rows[own], self.columns[own], self.values[own], self.shape)
+
     def above(self, other: "Sparse") -> "Sparse":
         """This matrix with the rows of another below it."""
         return Sparse(
@@ -87,6 +96,11 @@ class Sparse:
             concatenate([self.values, other.values]),
             (self.shape[0] + other.shape[0], self.shape[1]),
         )
+
+    def __add__(self, other: "Sparse") -> "Sparse":
+        """The sum, for use in products. Entries in the same place are both kept."""
+        rows, columns = np.append(self.rows, other.rows), np.append(self.columns, other.columns)
+        return Sparse(rows, columns, concatenate([self.values, other.values]), self.shape)
 
     def kron(self, other: "Sparse") -> "Sparse":
         """The Kronecker product."""

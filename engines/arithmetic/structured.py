@@ -1,167 +1,334 @@
-"""Square matrices that are diagonal but for a few dense rows and columns, or a part of low rank.
+"""Square matrices that are block diagonal but for a dense border, or for a part of low rank.
 
 A large factor gives these shapes to G, to H⁻¹ and to its root. Their products and diagonals cost
 about p times the small dimension. Any other operation works on the dense matrix, which is then
-built, so code that knows nothing of the structure still gives the right answer.
+built, so code that knows nothing of the structure still gives the right answer, or a refusal.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from exactgam.engines.arithmetic import dense, memory
-from exactgam.engines.arithmetic.arrays import Floats, Integers
+from exactgam.engines.arithmetic import elementwise, memory
+from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     Operand,
-    concatenate,
+    to_double,
     to_double_double,
 )
+from exactgam.engines.arithmetic.groups import Array, Groups, tall_inner, tall_times
+from exactgam.engines.arithmetic.sparse import Sparse
 
 
-class Bordered(DoubleDouble):
-    """The sum of a `main` diagonal, and of `columns` and `rows` placed at the indices `border`."""
+class Structured(NDArrayOperatorsMixin):
+    """A matrix of doubles that stands in for a NumPy array. `blocks` is its block-diagonal part."""
+
+    ndim = 2
+
+    def __init__(self, groups: Groups, blocks: Floats) -> None:
+        self.groups, self.blocks, self.shape = groups, blocks, (groups.size, groups.size)
+
+    def _times(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def _combined(self, ufunc: np.ufunc, other: Any) -> "Structured | None":
+        """The sum or difference with a matrix of its own kind, if that keeps the structure."""
+        raise NotImplementedError
+
+    @cached_property
+    def _dense(self) -> Floats:
+        memory.require_dense(len(self), "this result")
+        return np.asarray(self._times(np.eye(len(self))))
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self._dense, dtype) if copy else np.asarray(self._dense, dtype)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(name)
+        return getattr(self._dense, name)
+
+    def __getitem__(self, index: Any) -> Floats:
+        """Some whole columns cost no more than they hold."""
+        if isinstance(index, tuple) and isinstance(index[0], slice) and index[0] == slice(None):
+            chosen = np.arange(len(self))[index[1]]
+            if chosen.ndim == 1:
+                return np.asarray(self._times(units(len(self), chosen)))
+        return np.asarray(self._dense[index])
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **more: Any) -> Any:
+        a, b = inputs[0], inputs[-1]
+        if ufunc is np.matmul and max(len(a.shape), len(b.shape)) == 2:
+            return a._times(b) if isinstance(a, Structured) else b.T._times(a.T).T
+        alike = ufunc in (np.add, np.subtract) and type(a) is type(b)
+        if alike and (found := a._combined(ufunc, b)) is not None:
+            return found
+        arrays = (x._dense if isinstance(x, Structured) else x for x in inputs)
+        return getattr(ufunc, method)(*arrays, **more)
+
+    def __matmul__(self, other: Any) -> Any:
+        return self._times(other) if len(other.shape) < 3 else self._dense @ other
+
+    dot = __matmul__
+
+
+def units(size: int, chosen: Any) -> Floats:
+    """Some columns of the identity."""
+    chosen = np.arange(size)[chosen]
+    memory.require(8 * 4 * size * len(chosen), f"with {size:,} coefficients, this result")
+    columns = np.zeros((size, len(chosen)))
+    columns[chosen, np.arange(len(chosen))] = 1.0
+    return columns
+
+
+def _bordered_times(form: "Bordered", blocks: Array, columns: Array, x: Array) -> Array:
+    groups = form.groups
+    product = groups.times(blocks, x)
+    if form.down:
+        own = x[groups.border]
+        added = columns @ own if len(x.shape) == 2 else (columns @ own[:, None])[:, 0]
+        product = product + added
+    if form.across:
+        product[groups.border] = x @ columns if len(x.shape) == 1 else tall_inner(columns, x)
+    return product
+
+
+class Bordered(Structured):
+    """Blocks, with `columns` that stand `down` the border's columns, `across` its rows, or both.
+
+    With both, it is symmetric. Its products are in doubles, whatever the other factor.
+    """
 
     def __init__(
         self,
-        main: DoubleDouble,
-        border: Integers,
-        columns: DoubleDouble | None = None,
-        rows: DoubleDouble | None = None,
+        groups: Groups,
+        blocks: Floats,
+        columns: Floats,
+        down: bool = True,
+        across: bool = True,
     ) -> None:
-        self.main, self.border, self.columns, self.rows = main, border, columns, rows
-
-    @classmethod
-    def symmetric(cls, main: DoubleDouble, border: Integers, columns: DoubleDouble) -> "Bordered":
-        """The symmetric matrix with these columns, and elsewhere only that diagonal."""
-        main, rows = main.map(np.copy), columns.T.map(lambda part: part.copy())
-        main[border], rows[:, border] = 0.0, 0.0
-        return cls(main, border, columns, rows)
-
-    def _dense(self, part: str) -> Floats:
-        memory.require_dense(self.shape[0], "this result")
-        matrix: Floats = np.diag(getattr(self.main, part))
-        if self.columns is not None:
-            matrix[:, self.border] += getattr(self.columns, part)
-        if self.rows is not None:
-            matrix[self.border] += getattr(self.rows, part)
-        return matrix
+        super().__init__(groups, blocks)
+        self.columns, self.down, self.across = columns, down, across
+        self.symmetric = down and across
 
     @cached_property
-    def hi(self) -> Floats:
-        return self._dense("hi")
-
-    @cached_property
-    def lo(self) -> Floats:
-        return self._dense("lo")
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.main.shape * 2
-
-    @property
     def T(self) -> "Bordered":
-        return Bordered(
-            self.main, self.border, self.rows and self.rows.T, self.columns and self.columns.T
-        )
+        blocks = self.blocks if self.symmetric else self.groups.transposed(self.blocks)
+        return Bordered(self.groups, blocks, self.columns, self.across, self.down)
 
     def diagonal(self) -> Floats:
-        values = self.main.hi.copy()
-        for part in filter(None, (self.columns, self.rows and self.rows.T)):
-            values[self.border] += part.hi[self.border].diagonal()
+        values, border = self.groups.diagonal(self.blocks), self.groups.border
+        values[border] = self.columns[border].diagonal()
         return values
 
-    def thin(self) -> DoubleDouble:
-        """`columns` beside the diagonal as one more column.
+    def __getitem__(self, index: Any) -> Floats:
+        """A run of the border's rows costs no more than it holds, and so does a diagonal part."""
+        groups, (rows, columns) = self.groups, index if isinstance(index, tuple) else (None, None)
+        if self.symmetric and isinstance(columns, slice):
+            if isinstance(rows, int) and groups.level[rows] < 0:
+                return self.columns[columns, np.searchsorted(groups.border, rows)]
+            if isinstance(rows, slice) and rows == columns:
+                part, outside = groups.part(self.blocks, rows), groups.level[rows] < 0
+                chosen = np.arange(*rows.indices(groups.size))[outside]
+                part[:, outside] = self.columns[rows][:, np.searchsorted(groups.border, chosen)]
+                part[outside] = part[:, outside].T
+                return part
+        return super().__getitem__(index)
 
-        For a matrix with no `rows`, and a vector b with at most one entry off the border, bᵀ times
-        this has the same length as bᵀ times the matrix.
-        """
-        assert self.columns is not None and self.rows is None
-        return concatenate([self.columns, self.main[:, None]], axis=1)
+    def _times(self, other: Any) -> Floats:
+        return _bordered_times(self, self.blocks, self.columns, np.asarray(to_double(other)))
+
+    def _combined(self, ufunc: np.ufunc, other: "Bordered") -> "Bordered | None":
+        if (self.down, self.across) != (other.down, other.across):
+            return None
+        parts = ufunc(self.blocks, other.blocks), ufunc(self.columns, other.columns)
+        return Bordered(self.groups, *parts, self.down, self.across)
+
+
+class Precise(DoubleDouble):
+    """A `Bordered` matrix in double-double. Its `hi` and `lo` are `Bordered`."""
+
+    def __init__(self, high: Bordered, low: Bordered) -> None:
+        super().__init__(cast(Floats, high), cast(Floats, low))
+        self.form, self._low, self.groups = high, low, high.groups
+        self.blocks = DoubleDouble(high.blocks, low.blocks)
+        self.columns = DoubleDouble(high.columns, low.columns)
+
+    def map(self, function: Callable[[Floats], Floats]) -> DoubleDouble:
+        return DoubleDouble(function(np.asarray(self.hi)), function(np.asarray(self.lo)))
+
+    @property
+    def T(self) -> "Precise":
+        return Precise(self.form.T, self._low.T)
+
+    def _with(self, operation: int, other: Operand) -> DoubleDouble:
+        linear = operation in (elementwise.ADD, elementwise.SUBTRACT)
+        if linear and isinstance(other, Precise) and self.form.symmetric and other.form.symmetric:
+            blocks = self.blocks._with(operation, other.blocks)
+            return bordered(self.groups, blocks, self.columns._with(operation, other.columns))
+        return self.map(np.asarray)._with(operation, other)
 
     def __matmul__(self, other: Operand) -> DoubleDouble:
-        x = to_double_double(other)
-        product = x * (self.main if len(x.shape) == 1 else self.main[:, None])
-        if self.columns is not None:
-            product = product + self.columns @ x[self.border]
-        if self.rows is not None:
-            product[self.border] = product[self.border] + self.rows @ x
-        return product
+        x = to_double_double(other).map(np.asarray)
+        return _bordered_times(self.form, self.blocks, self.columns, x)
 
     def __rmatmul__(self, other: Operand) -> DoubleDouble:
         return (self.T @ to_double_double(other).T).T
 
 
-class LowRank(NDArrayOperatorsMixin):
-    """diag(`main`) + `left`·`right`ᵀ, in doubles. It stands in for a NumPy array."""
+def bordered(
+    groups: Groups, blocks: Array, columns: Array, down: bool = True, across: bool = True
+) -> Array:
+    """A `Bordered` matrix in the precision of its parts, typed as the array that it stands for."""
+    if not isinstance(blocks, DoubleDouble):
+        return cast(Floats, Bordered(groups, blocks, columns, down, across))
+    high = Bordered(groups, blocks.hi, columns.hi, down, across)
+    return Precise(high, Bordered(groups, blocks.lo, columns.lo, down, across))
 
-    def __init__(self, main: Floats, left: Floats, right: Floats) -> None:
-        self.main, self.left, self.right, self.shape = main, left, right, main.shape * 2
 
-    @property
-    def T(self) -> "LowRank":
-        return LowRank(self.main, self.right, self.left)
+def parts(matrix: Array) -> tuple[Groups, Array, Array]:
+    """The groups, blocks and columns of what `bordered` made."""
+    own: Any = matrix
+    return own.groups, own.blocks, own.columns
 
-    def diagonal(self) -> Floats:
-        return self.main + np.einsum("ij,ij->i", self.left, self.right)  # type: ignore[no-any-return]
+
+def is_bordered(matrix: Numbers) -> bool:
+    """Whether `bordered` made this matrix."""
+    return isinstance(cast(object, matrix), Bordered | Precise)
+
+
+@dataclass(frozen=True)
+class BlockMap:
+    """A matrix T that maps one border to another, and each level's columns to that level's.
+
+    Its rows have the groups `outer`, and its columns the groups `inner`.
+    """
+
+    outer: Groups
+    inner: Groups
+    border: DoubleDouble
+    levels: Sparse
+
+    def __matmul__(self, x: Array) -> Array:
+        product, own = self.levels @ x, self.border @ x[self.inner.border]
+        product[self.outer.border] = own if isinstance(x, DoubleDouble) else own.hi
+        return product
+
+    def congruent(self, matrix: Array) -> Array:
+        """TᵀGT for a symmetric bordered G, in its precision."""
+        (_, blocks, columns), back = parts(matrix), self.levels.T
+        half = tall_times(columns, self.border)
+        corner = self.border.T @ half[self.outer.border]
+        columns = back @ half
+        columns[self.inner.border] = corner if isinstance(half, DoubleDouble) else corner.hi
+
+        def turned(values: Floats) -> Floats:
+            return self.outer.unstack(self.inner.stack(values).swapaxes(1, 2))
+
+        once = back @ blocks
+        once = once.map(turned) if isinstance(once, DoubleDouble) else turned(once)
+        return bordered(self.inner, back @ once, columns)
+
+
+Pair = tuple[Floats, Floats]
+
+
+class LowRank(Structured):
+    """Blocks, plus left·rightᵀ for each of the `pairs`. Its products are in doubles."""
+
+    def __init__(self, groups: Groups, blocks: Floats, pairs: list[Pair]) -> None:
+        super().__init__(groups, blocks)
+        self.pairs = pairs
 
     @cached_property
-    def _dense(self) -> Floats:
-        memory.require_dense(len(self.main), "this result")
-        matrix = self.left @ self.right.T
-        matrix.flat[:: len(matrix) + 1] += self.main
-        return matrix
+    def T(self) -> "LowRank":
+        pairs = [(right, left) for left, right in self.pairs]
+        return LowRank(self.groups, self.groups.transposed(self.blocks), pairs)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        return np.array(self._dense, dtype) if copy else np.asarray(self._dense, dtype)
+    @cached_property
+    def _diagonal(self) -> Floats:
+        own = (np.einsum("ij,ij->i", left, right) for left, right in self.pairs)
+        return sum(own, self.groups.diagonal(self.blocks))
 
-    def __getitem__(self, index: Any) -> Floats:
-        if not (
-            isinstance(index, tuple) and isinstance(index[0], slice) and index[0] == slice(None)
-        ):
-            return self._dense[index]  # type: ignore[no-any-return]
-        chosen = np.arange(len(self.main))[index[1]]
-        columns: Floats = self.left @ self.right[chosen].T
-        columns[chosen, np.arange(len(chosen))] += self.main[chosen]
-        return columns
+    def diagonal(self) -> Floats:
+        return self._diagonal
 
-    def _times(self, other: "Floats | LowRank") -> "Floats | LowRank":
-        if not isinstance(other, LowRank):
-            return (self.main * other.T).T + self.left @ (self.right.T @ other)
-        left = np.hstack([self._times(other.left), self.left])
-        right = np.hstack([other.right, other.main[:, None] * self.right])
-        return LowRank(self.main * other.main, left, right)
+    @cached_property
+    def low_blocks(self) -> Floats:
+        """The blocks of the part of low rank."""
+        return sum((self.groups.sampled(*pair) for pair in self.pairs), 0 * self.blocks)
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **more: Any) -> Any:
-        a, b = inputs[0], inputs[-1]
-        if ufunc is np.matmul and max(len(a.shape), len(b.shape)) == 2:
-            return a._times(b) if isinstance(a, LowRank) else b.T._times(a.T).T
-        if ufunc is np.subtract and isinstance(a, LowRank) and isinstance(b, LowRank):
-            return LowRank(
-                a.main - b.main, np.hstack([a.left, -b.left]), np.hstack([a.right, b.right])
-            )
-        return getattr(ufunc, method)(*map(np.asarray, inputs), **more)
+    def _times(self, other: Any) -> "Floats | LowRank":
+        groups = self.groups
+        if isinstance(other, LowRank):
+            pairs = [(cast(Floats, self._times(left)), right) for left, right in other.pairs]
+            pairs += [(left, groups.times(other.T.blocks, right)) for left, right in self.pairs]
+            return LowRank(groups, groups.times(self.blocks, other.blocks), pairs)
+        x = np.asarray(to_double(other))
+        product = groups.times(self.blocks, x)
+        for left, right in self.pairs:
+            product += left @ (right.T @ x)
+        return product
 
-
-def paired(weights: Floats, a: Floats | LowRank, b: Floats | LowRank) -> Floats:
-    """W·(A ∘ B)·Wᵀ, where ∘ multiplies entry by entry."""
-    if not (isinstance(a, LowRank) and isinstance(b, LowRank)):
-        product = np.zeros(weights.shape)
-        dense.weighted_products(weights, np.ascontiguousarray(a), np.ascontiguousarray(b), product)
-        return product.dot(weights.T)
-
-    def inner(x: Floats, y: Floats) -> Floats:
-        return np.array([((x[w > 0].T * w[w > 0]) @ y[w > 0]).ravel() for w in weights])
-
-    main = a.main * b.diagonal() + b.main * (a.diagonal() - a.main)
-    sides = inner(a.left, b.left), inner(a.right, b.right)
-    return (weights * main) @ weights.T + (sides[0] @ sides[1].T if len(weights) else 0.0)
+    def _combined(self, ufunc: np.ufunc, other: "LowRank") -> "LowRank":
+        pairs = {id(right): (left, right) for left, right in self.pairs}
+        for left, right in other.pairs:
+            pairs[id(right)] = ufunc(pairs.get(id(right), (0.0,))[0], left), right
+        return LowRank(self.groups, ufunc(self.blocks, other.blocks), list(pairs.values()))
 
 
-def row_squares(a: Floats | LowRank) -> Floats:
+def weighted_inner(weights: Floats, x: Floats, y: Floats) -> Floats:
+    """xᵀ·diag(w)·y, flattened, for each row w of weights."""
+    found = np.zeros((len(weights), x.shape[1], y.shape[1]))
+    for total, w in zip(found, weights, strict=True):
+        used = np.flatnonzero(w)
+        for first in range(0, len(used), 2048):
+            rows: Any = used[first : first + 2048]
+            rows = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < 2 * len(rows) else rows
+            total += (x[rows] * w[rows, None]).T @ y[rows]
+    return found.reshape(len(weights), x.shape[1] * y.shape[1])
+
+
+def tall_triangle(tall: Floats) -> Floats:
+    """The R of a QR factorisation, taken a run of rows at a time so that they stay in the cache."""
+    triangle, run = tall[:0], max(1024, 4 * tall.shape[1])
+    for first in range(0, len(tall), run):
+        triangle = np.linalg.qr(np.vstack([triangle, tall[first : first + run]]), mode="r")
+    return triangle
+
+
+def paired(weights: Floats, a: Floats, b: Floats, others: Floats | None = None) -> Floats:
+    """W·(A ∘ B)·Vᵀ, where ∘ multiplies entry by entry. V is W, unless `others` are given."""
+    across, (x, y) = weights if others is None else others, cast(tuple[object, object], (a, b))
+    if not (isinstance(x, LowRank) and isinstance(y, LowRank)):
+        return weights @ np.multiply(a, b) @ across.T
+    blocks = x.blocks * (y.blocks + y.low_blocks) + y.blocks * x.low_blocks
+    total = weights @ x.groups.times(blocks, np.ascontiguousarray(across.T))
+    for first in x.pairs:
+        for second in y.pairs:
+            left = weighted_inner(weights, first[0], second[0])
+            same = across is weights and first[0] is first[1] and second[0] is second[1]
+            total += left @ (left if same else weighted_inner(across, first[1], second[1])).T
+    return total
+
+
+def row_squares(a: Floats) -> Floats:
     """The sum of the squares in each row."""
-    squares = (a @ a.T).diagonal() if isinstance(a, LowRank) else np.einsum("ij,ij->i", a, a)
-    return np.asarray(squares)
+    x = cast(object, a)
+    if isinstance(x, Bordered) and not x.across:
+        return row_squares(x.blocks) + row_squares(x.columns)
+    if isinstance(x, LowRank):
+        total = (x.blocks * (x.blocks + 2 * x.low_blocks)).sum(axis=1)
+        for left, right in x.pairs:
+            for other, turned in x.pairs:
+                total += np.einsum("ij,ij->i", left @ (right.T @ turned), other)
+        return np.asarray(total)
+    return np.asarray(np.einsum("ij,ij->i", a, a))

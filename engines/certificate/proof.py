@@ -67,7 +67,7 @@ def _obstacle(fit: Fit) -> str | None:
         return f"the formulas of the {fit.model.family} family have no proven error"
     if any(getattr(term, "shape", None) for term in fit.model.terms):
         return "a term has a shape constraint"
-    if layout.diagonal_term is not None and layout.size > _MOST_ELIMINATED:
+    if layout.groups and layout.size > _MOST_ELIMINATED:
         return (
             f"a large factor was eliminated, and there are over {_MOST_ELIMINATED:,} coefficients"
         )

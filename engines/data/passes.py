@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
@@ -118,14 +118,15 @@ def variance(reader: Reader, spread: Numbers, chunk: Chunk) -> OnDevice:
     """diag(B M Bᵀ), given M in doubles, or else a root of M that is thin or in double-double."""
     if isinstance(spread, np.ndarray) and spread.shape[0] == spread.shape[1]:
         return chunk.quadratic(reader, spread)
-    squares = (
-        (chunk.dot(reader, spread[:, j : j + 8]) ** 2).sum(axis=0)
-        for j in range(0, spread.shape[1], 8)
-    )
-    total: OnDevice = sum(squares, chunk.xp.zeros(chunk.size))
-    return total
+    return chunk.squares(reader, spread)
 
 
 def column_sums(reader: Reader, precise: bool, chunk: Chunk) -> tuple[DoubleDouble]:
     """1ᵀB."""
     return (chunk.products(reader, chunk.xp.ones(chunk.size), None, precise)[0],)
+
+
+def columns_met(reader: Reader, chunk: Chunk) -> tuple[Flags]:
+    """Whether each column is other than zero on some row, by a sum that follows no pattern."""
+    u = 2 + chunk.xp.cos(chunk.xp.arange(1.0, chunk.size + 1) ** 2)
+    return (chunk.products(reader, u, None, False)[0].hi != 0,)

@@ -131,6 +131,13 @@ class Chunk:
         """diag(B M Bᵀ)."""
         return self.device.quadratic(reader.plan, *self._inputs(reader, False), m)
 
+    def squares(self, reader: Reader, root: Numbers) -> OnDevice:
+        """diag(B K Kᵀ Bᵀ). Only the CPU has a kernel for it, and only in doubles."""
+        if isinstance(root, np.ndarray) and (kernel := getattr(self.device, "squares", None)):
+            return kernel(reader.plan, *self._inputs(reader, False), root)  # type: ignore[no-any-return]
+        parts = (self.dot(reader, root[:, j : j + 8]) for j in range(0, root.shape[1], 8))
+        return sum(((part**2).sum(axis=0) for part in parts), self.xp.zeros(self.size))  # type: ignore[no-any-return]
+
 
 class Rows(Protocol):
     """Data that can be summarised. Tasks and summaries pickle, so they can travel."""

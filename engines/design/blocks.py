@@ -7,15 +7,16 @@ where a margin has several penalties, is a further eigenproblem solved.
 """
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.linalg import block_diag
 
+from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
@@ -60,6 +61,8 @@ class _Copy(NamedTuple):
     tied: tuple[int, ...] = ()
 
 
+_Part = TypeVar("_Part")
+
 _KEPT: dict[Hashable, dict[str, object]] = {}
 """The attributes of recent blocks, by all that they depend on."""
 
@@ -80,17 +83,29 @@ class Block:
         total = sum(spectrum.error for spectrum in self.spectra)
         self.error = math.expm1(2 * total) if total < 1 else math.inf
         self._copies: list[_Copy] = []
+        known: dict[tuple[Lambda, ...], _Copy] = {}
         for level in range(own.term.copies):
-            lambdas = [p.lam[level] if isinstance(p.lam, tuple) else p.lam for p in own.penalties]
-            copy = self._copies[0] if level and not self._copies[0].tied else self._copy(lambdas)
-            self._copies.append(copy._replace(kept=_allowed(copy.values, lambdas)))
+            lambdas = tuple(
+                p.lam[level] if isinstance(p.lam, tuple) else p.lam for p in own.penalties
+            )
+            if lambdas not in known:
+                copy = (
+                    self._copies[0] if level and not self._copies[0].tied else self._copy(lambdas)
+                )
+                known[lambdas] = copy._replace(kept=_allowed(copy.values, lambdas))
+            self._copies.append(known[lambdas])
             if self.absorbed and not level:
-                self._drop_constant(self._copies[0], lambdas)
-        self.diagonals = [copy.values[:, copy.kept] for copy in self._copies]
+                self._drop_constant(known.pop(lambdas), lambdas)
+        self.diagonals = self._for_copies(lambda copy: copy.values[:, copy.kept])
         self.tied = [copy.tied for copy in self._copies]
         ends = list(accumulate((rows.shape[1] for rows in self.diagonals), initial=0))
         self.levels, self.size = [slice(a, b) for a, b in pairwise(ends)], ends[-1]
-        self.to_raw = Sparse.block_diagonal([self._raw(copy) for copy in self._copies])
+        self.to_raw = Sparse.block_diagonal(self._for_copies(self._raw))
+
+    def _for_copies(self, function: Callable[[_Copy], _Part]) -> list[_Part]:
+        """A function of each copy. Levels with the same λ share one result."""
+        found = {key: function(c) for key, c in {id(c): c for c in self._copies}.items()}
+        return [found[id(copy)] for copy in self._copies]
 
     @classmethod
     def of(cls, own: TermBasis) -> "Block":
@@ -183,20 +198,34 @@ class Block:
             return np.zeros(self.to_raw.shape[0])
         return kronecker([spectra.raw_constant(margin.basis) for margin in self.own.margins])
 
+    def _by_copy(self, products: DoubleDouble) -> list[DoubleDouble]:
+        """A map from the products of eigenvectors, as a map from each copy's coordinates."""
+        return self._for_copies(
+            lambda c: products[:, c.kept] if c.change is None else products @ c.change[:, c.kept]
+        )
+
     def _each_copy(self, products: DoubleDouble) -> DoubleDouble:
-        """A map from the products of eigenvectors, as a map from the working coordinates."""
-        parts = [
-            products[:, c.kept] if c.change is None else products @ c.change[:, c.kept]
-            for c in self._copies
-        ]
+        """Those maps along the diagonal of one matrix."""
+        memory.require_dense(self.size, "this result")
+        parts = self._by_copy(products)
         return DoubleDouble(
             *(block_diag(*half) for half in zip(*((p.hi, p.lo) for p in parts), strict=True))
         )
 
+    def _level_by_level(self, products: DoubleDouble) -> Sparse:
+        """`_each_copy` without its zeros."""
+        parts = self._by_copy(products)
+        sparse = {key: Sparse.of(part) for key, part in {id(p): p for p in parts}.items()}
+        return Sparse.block_diagonal([sparse[id(part)] for part in parts])
+
+    def _mapped(self, maps: Sequence[DoubleDouble | None]) -> DoubleDouble:
+        """A Kronecker product of maps of free coefficients, on the products of eigenvectors."""
+        pairs = zip(maps, self.spectra, strict=True)
+        return reduce(kron, [s.dense if m is None else m @ s.dense for m, s in pairs])
+
     def _measured(self, maps: Sequence[DoubleDouble | None], means: Floats) -> Floats:
-        """A Kronecker product of maps of free coefficients, on the centred working columns."""
-        pairs = list(zip(maps, self.spectra, strict=True))
-        products = reduce(kron, [s.dense if m is None else m @ s.dense for m, s in pairs])
+        """That product on the centred working columns."""
+        pairs, products = list(zip(maps, self.spectra, strict=True)), self._mapped(maps)
         if not self.absorbed:
             return self._each_copy(products).hi
         ones = [(m, spectra.constant_of(s.basis)) for m, s in pairs]
@@ -213,6 +242,10 @@ class Block:
 
     def coefficients(self, theta: Numbers, means: Floats | None = None) -> Floats:
         """`to_declared`·θ or, given the `means`, `declared`·θ. A large factor needs no matrix."""
+        if self.own.term.copies > 1 and not (self.absorbed or self.own.is_diagonal):
+            maps = [_to_declared(s.basis) for s in self.spectra]
+            products = self._least_norm if means is None else self._mapped(maps)
+            return (self._level_by_level(products) @ to_double_double(theta)).hi
         if not self.own.is_diagonal:
             matrix = self.to_declared if means is None else self.declared(means)
             return to_double(matrix @ theta)
@@ -222,12 +255,42 @@ class Block:
 
     def norm(self, means: Floats) -> Floats:
         """M, such that ‖Mθ‖ is the length of the `declared` coefficients for REML and ML."""
+        return self._measured(self._norms(), means)
+
+    def _norms(self) -> list[DoubleDouble | None]:
         placed = zip(self.own.own, self.own.stored_by_margin, strict=True)
-        return self._measured([spectra.product_norm(*pair) for pair in placed], means)
+        return [spectra.product_norm(*pair) for pair in placed]
+
+    def level_norms(self) -> list[Floats]:
+        """The blocks of `norm`, for a term that is not centred."""
+        return [part.hi for part in self._by_copy(self._mapped(self._norms()))]
+
+    def moved(self, step: DoubleDouble) -> Flags:
+        """Whether a step changes each of the `coefficients` by more than rounding."""
+        if self.own.is_diagonal:
+            sizes = abs(self.to_raw @ step.hi)
+            return abs(self.coefficients(step)) > 1e-15 * (sizes + sizes.mean() * self.absorbed)
+        own = (
+            Sparse.of(self.to_declared) if self.absorbed else self._level_by_level(self._least_norm)
+        )
+        return abs((own @ step).hi) > 1e-15 * (own.with_values(abs(own.values.hi)) @ abs(step.hi))
 
     @cached_property
     def to_declared(self) -> DoubleDouble:
         """The coefficients on the centred declared basis, of least norm, of each coordinate."""
+        products, one = self._declared_products()
+        if one is None or not self.absorbed:
+            return self._each_copy(self._least_norm)
+        return _without(self._each_copy(products), concatenate([one] * self.own.term.copies))
+
+    @cached_property
+    def _least_norm(self) -> DoubleDouble:
+        """`to_declared` for one copy's products of eigenvectors, unless the term is `absorbed`."""
+        products, one = self._declared_products()
+        return _without(products, one) if one is not None and self.own.constrained else products
+
+    def _declared_products(self) -> tuple[DoubleDouble, DoubleDouble | None]:
+        """The declared coefficients of the products, and those of 1 if the basis holds it."""
         own, maps, ones = self.own, [], []
         for marginal, spectrum in zip(own.term.marginals, self.spectra, strict=True):
             basis, declared = spectrum.basis, _to_declared(spectrum.basis)
@@ -237,14 +300,7 @@ class Block:
                 ones.append(one if declared is None else declared @ one)
                 if own.is_product and marginal.sums_to_zero:
                     maps[-1] = _without(maps[-1], ones.pop())
-        products = reduce(kron, maps)
-        if len(ones) < len(maps) or not (own.absorbed or own.constrained):
-            return self._each_copy(products)
-        if own.constrained:
-            return self._each_copy(_without(products, reduce(kron, ones)))
-        return _without(
-            self._each_copy(products), concatenate([reduce(kron, ones)] * own.term.copies)
-        )
+        return reduce(kron, maps), None if len(ones) < len(maps) else reduce(kron, ones)
 
     @cached_property
     def from_declared(self) -> Floats:

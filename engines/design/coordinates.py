@@ -4,6 +4,7 @@ A huge λ then sits on its own diagonal entries, and cannot leak into the penalt
 """
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import overload
@@ -13,14 +14,25 @@ from scipy.linalg import block_diag
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
+from exactgam.engines.arithmetic.groups import Groups
 from exactgam.engines.arithmetic.sparse import Sparse
+from exactgam.engines.arithmetic.structured import BlockMap
+from exactgam.engines.design import eigenbasis
 from exactgam.engines.design.blocks import Block
 from exactgam.engines.design.layout import Layout
 from exactgam.engines.design.pieces import Table
-from exactgam.errors import within
+from exactgam.errors import LimitError, within
+from exactgam.limits import MAX_PENALTY_ENTRIES
 from exactgam.problem import Model
+from exactgam.terms import BaseTerm
 
 _INTERCEPT = Sparse.identity(1)
+
+
+def by_simplicity(terms: Sequence[BaseTerm]) -> list[int]:
+    """The terms' positions, in the order of their claim to an effect that several of them share."""
+    keys = [(len(term.inputs), bool(term.term_penalties)) for term in terms]
+    return sorted(range(len(terms)), key=keys.__getitem__)
 
 
 class Coordinates:
@@ -43,7 +55,14 @@ class Coordinates:
         self._map = Sparse.block_diagonal(maps)
         self._steps = [self._map]
         placed = model.penalties
-        self.penalties = np.zeros((len({p.lambda_index for p in placed}), self.size))
+        count = len({p.lambda_index for p in placed})
+        if count * self.size > MAX_PENALTY_ENTRIES:
+            raise LimitError(
+                f"{count:,} λ on {self.size:,} coefficients are past the limit of "
+                f"{MAX_PENALTY_ENTRIES:,} for their product: let the levels of a `by` "
+                'share a λ, by an `id` or bs="fs"'
+            )
+        self.penalties = np.zeros((count, self.size))
         self.tied: set[int] = set()
         indices: dict[tuple[int, int], list[int]] = {}
         for penalty in placed:
@@ -62,14 +81,15 @@ class Coordinates:
         Left alone, the wild coefficients of a thin tail would put a large constant on the whole
         term, and multiply the roundings of all its other rows. None undoes the balance.
         """
-        self._steps, size = [self._map], self.layout.size
+        self._steps, size, groups = [self._map], self.layout.size, self.layout.groups
+        vars(self).pop("by_level", None)
         if diagonal is None:
             return
         movable = [
             (block, own)
-            for j, (block, own) in enumerate(zip(self.blocks, self.layout.columns, strict=True))
+            for block, own in zip(self.blocks, self.layout.columns, strict=True)
             if diagonal[own].min() < 1e-3 * diagonal[own].max()
-            and j != self.layout.diagonal_term
+            and (groups is None or groups.level[own.start] < 0)
             and block.raw_constant.sum() > 1
         ]
         if not movable:
@@ -83,6 +103,30 @@ class Coordinates:
             nulls[row, 0], nulls[row, own] = 1.0, -block.raw_constant
         levels = Sparse.of((self._map.T @ shares.T).T)
         self._steps = [self._map.above(levels), Sparse.identity(size).above(Sparse.of(nulls)).T]
+
+    @cached_property
+    def groups(self) -> Groups | None:
+        """The coordinates by level, as in `Layout.groups`. In a level, simpler terms come first."""
+        if (raw := self.layout.groups) is None:
+            return None
+        level, rank = np.empty((2, self.size), np.int64)
+        level[self._map.columns] = raw.level[self._map.rows]
+        for place, j in enumerate(by_simplicity([own.term for own in self.layout.bases])):
+            rank[self.columns[j]] = place
+        order, place = np.lexsort((rank, level)), np.empty(self.size, np.int64)
+        place[order] = np.arange(self.size) - np.searchsorted(level[order], level[order])
+        return Groups(level, place, len(raw.members))
+
+    @cached_property
+    def by_level(self) -> BlockMap:
+        """T, split into its parts on the border and on the levels of the `groups`."""
+        raw, own = self.layout.groups, self.groups
+        assert raw is not None and own is not None
+        border, kept = eigenbasis.identity(len(own.border)), own.level < 0
+        for step in self._steps:
+            rows = np.append(raw.level < 0, np.ones(step.shape[0] - raw.size, dtype=bool))
+            border, kept = step.part(rows, kept) @ border, rows
+        return BlockMap(raw, own, border, self._map.in_rows(raw.level >= 0))
 
     @overload
     def to_raw(self, theta: Floats) -> Floats: ...
@@ -108,6 +152,8 @@ class Coordinates:
 
     def rough_gram(self, raw: Floats) -> Floats:
         """TᵀGT in doubles, which is good enough to steer an iteration."""
+        if self.layout.groups:
+            return self.by_level.congruent(raw)
         return self._map.T @ (self._map.T @ raw).T
 
     def _with_balance(self, own: Floats, raw: Floats, power: int) -> Floats:

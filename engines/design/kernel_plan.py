@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.arrays import Floats, Integers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     concatenate,
@@ -66,8 +66,15 @@ class Plan(NamedTuple):
     table: Floats
     table_lo: Floats
     size: int
-    diagonal: tuple[int, int] = (0, 0)
-    """The range of columns of a large term that has one non-zero value in a row, if it is given."""
+    places: Integers = np.zeros(0, np.int64)
+    """If a factor is eliminated, each column's place among those that one level meets."""
+    border: int = 0
+    """The columns that every level meets, which have the first of those places."""
+
+    @property
+    def reach(self) -> int:
+        """How many sums a pass keeps for each column."""
+        return int(self.places.max()) + 1 if len(self.places) else self.size
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,15 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded
-from exactgam.engines.design import splines, thin_plate  # noqa: F401  They register their bases.
+from exactgam.engines.arithmetic.groups import Groups
+from exactgam.engines.design import grouping, splines, thin_plate  # noqa: F401  Two register bases.
 from exactgam.engines.design.bases import Basis, Margin, Setting, margin_of
 from exactgam.engines.design.columns import INTERCEPT, LINE, as_given, indicators, line, unit_vector
 from exactgam.engines.design.kernel_plan import Reader, reader_of
 from exactgam.engines.design.pieces import Table
 from exactgam.engines.design.roughness import spares_constant
 from exactgam.errors import InputError, LimitError, within
-from exactgam.limits import MAX_COEFFICIENTS
+from exactgam.limits import MAX_BORDERED_ENTRIES, MAX_COEFFICIENTS
 from exactgam.problem import Model
 from exactgam.terms import BaseTerm
 from exactgam.terms.base import TermPenalty
@@ -22,9 +23,6 @@ from exactgam.terms.base import TermPenalty
 Stored = dict[str, dict[str, DoubleDouble]]
 """What a design has learnt from the training rows, or computed at some cost, by name. The outer
 key is "2" for the third term, and "2.0" for its first margin."""
-
-_LARGE = 600
-"""Up to this many levels, dense matrices are quick enough."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +80,14 @@ class TermBasis:
             and len({p.margin for p in self.penalties}) == len(self.penalties)
         )
 
+    @property
+    def level_axes(self) -> dict[str, int]:
+        """The `margins` whose levels share no working coordinate, by their columns."""
+        if self.recentred and self.penalties:  # Its mean ties the levels together in ML.
+            return {}
+        apart = self.margins if self.is_diagonal else [self.by]
+        return {m.columns[0]: axis for axis, m in enumerate(apart) if m and m.levels}
+
 
 def is_on(penalty: TermPenalty) -> bool:
     """Whether any of a penalty's λ is positive."""
@@ -111,6 +117,11 @@ def _term_basis(index: int, term: BaseTerm, intercept: bool, stored: Stored) -> 
     return TermBasis(term, own, by, penalties, recentred, stored.setdefault(str(index), {}), kept)
 
 
+def _check_dense(size: int) -> None:
+    if size > MAX_COEFFICIENTS:
+        raise LimitError(f"{size:,} coefficients are past the limit of {MAX_COEFFICIENTS:,}")
+
+
 class Layout:
     """`columns` holds each term's raw columns, of which there are `size` in all.
 
@@ -121,8 +132,9 @@ class Layout:
     def __init__(
         self, model: Model, origins: Mapping[str, float] | None = None, stored: Stored | None = None
     ) -> None:
-        if (size := sum(term.size for term in model.terms)) > MAX_COEFFICIENTS:
-            raise LimitError(f"{size:,} coefficients are past the limit of {MAX_COEFFICIENTS:,}")
+        declared = sum(term.size for term in model.terms)
+        if declared > MAX_COEFFICIENTS:  # A term of few levels is refused before it is built.
+            _check_dense(sum(term.size for term in model.terms if not term.level_columns))
         self.intercept, self.stored = model.intercept, {} if stored is None else stored
         self.bases = [
             _term_basis(j, term, model.intercept, self.stored) for j, term in enumerate(model.terms)
@@ -130,6 +142,18 @@ class Layout:
         sizes = (math.prod(margin.raw_size for margin in margins) for margins in self.terms)
         ends = list(accumulate(sizes, initial=int(model.intercept)))
         self.columns, self.size = [slice(a, b) for a, b in pairwise(ends)], ends[-1]
+        self.groups: Groups | None = None
+        """The raw columns by level, if a large factor is eliminated."""
+        if self.size > grouping.LARGE:
+            placed = zip(self.columns, self.bases, strict=True)
+            terms = [grouping.Candidate(at, own.margins, own.level_axes) for at, own in placed]
+            self.groups = grouping.cheapest(terms, self.size)
+        _check_dense(self.groups.reach if self.groups else declared)
+        if self.groups and self.size * self.groups.reach > MAX_BORDERED_ENTRIES:
+            raise LimitError(
+                f"{self.size:,} coefficients, each of which meets {self.groups.reach:,} others, "
+                f"are past the limit of {MAX_BORDERED_ENTRIES:,} for the product of those counts"
+            )
         self.origins: dict[str, float] = {}
         self.measure_from(origins or {})
 
@@ -156,19 +180,13 @@ class Layout:
         return [own.margins for own in self.bases]
 
     @cached_property
-    def diagonal_term(self) -> int | None:
-        """The largest term whose block of G is diagonal, if it is large enough to eliminate."""
-        sizes = [own.stop - own.start for own in self.columns]
-        large = [j for j, size in enumerate(sizes) if size > max(_LARGE, self.size * 0.6)]
-        return large[0] if large and self.bases[large[0]].is_diagonal else None
-
-    @cached_property
     def compact_reader(self) -> Reader:
-        """`reader`, whose sums may leave out the zeros of the `diagonal_term`."""
-        if self.diagonal_term is None:
+        """`reader`, whose sums may leave out the zeros between the levels of the `groups`."""
+        if (groups := self.groups) is None:
             return self.reader
-        own = self.columns[self.diagonal_term]
-        return replace(self.reader, plan=self.reader.plan._replace(diagonal=(own.start, own.stop)))
+        places = groups.place + (count := len(groups.border))
+        places[groups.border] = range(count)
+        return replace(self.reader, plan=self.reader.plan._replace(places=places, border=count))
 
     @cached_property
     def reader(self) -> Reader:

@@ -1,7 +1,7 @@
 """Where the arithmetic on rows happens. A device supplies three products with the raw design B.
 
 `Device` below is the interface. `cpu` implements it with the Numba kernels of `cpu_design`,
-`cpu_kernels` and `cpu_sums`, and `cuda` for a GPU and for its emulation.
+`cpu_kernels`, `cpu_sums` and `cpu_roots`, and `cuda` for a GPU and for its emulation.
 """
 
 from __future__ import annotations
@@ -59,8 +59,8 @@ class Device(Protocol):
 
         Unless `precise`, the rows of √W·B are rounded to doubles. Their sums must still be as
         accurate as `solvers.error_bound` takes them to be, unless a `rough` M will do, as it does
-        to steer an iteration. If the plan has a `diagonal` term, a device may leave out M's rows
-        for it, and give their diagonal as one last row.
+        to steer an iteration. If the plan has `places`, a device may give in place of M the rows of
+        BᵀWB at those places: first the border's, and then for each column those of its own level.
         """
 
     def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:

@@ -1,6 +1,5 @@
 """The CPU device: Numba kernels, one chunk to a thread."""
 
-import math
 import platform
 import threading
 from functools import cached_property
@@ -12,7 +11,7 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import Floats, Integers, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
 from exactgam.engines.design.kernel_plan import Plan
-from exactgam.engines.devices import cores, cpu_kernels, cpu_sums
+from exactgam.engines.devices import cores, cpu_kernels, cpu_roots, cpu_sums
 from exactgam.engines.devices.cpu_design import STRIDE
 
 _NOTHING = np.zeros(0)
@@ -63,12 +62,6 @@ def _padded(columns: Floats, spare: int = 0) -> Floats:
     return padded
 
 
-def _shape(plan: Plan) -> tuple[int, int]:
-    """That of the padded sums of `Cpu.products`, with weights."""
-    start, stop = plan.diagonal
-    return 1 + plan.size - (stop - start) + (stop > start), plan.size + 3
-
-
 class Cpu:
     """See `devices.Device`."""
 
@@ -89,7 +82,7 @@ class Cpu:
             return 1
         length = min(max(rows // 64, _SHORT_CHUNK), _LONG_CHUNK)
         if plan:  # A chunk's work must outweigh adding up the matrix that it returns.
-            length = max(length, 8 * math.prod(_shape(plan)) // len(plan.slots) ** 2)
+            length = max(length, 8 * plan.size * plan.reach // len(plan.slots) ** 2)
         return 2 * -(-rows // (2 * length))
 
     def host(self, array: Floats) -> Floats:
@@ -108,14 +101,27 @@ class Cpu:
         self, plan: Plan, x: Floats, x_lo: Floats, u: Floats, w: Floats | None, precise: bool,
         rough: bool = False,
     ) -> DoubleDouble:  # fmt: skip
-        shape = (1, plan.size + 3) if w is None else _shape(plan)
-        hi, lo = np.zeros((2, shape[0] * shape[1]))
+        grouped, size = w is not None and len(plan.places) > 0, plan.size
+        count = 0 if w is None else plan.border if grouped else size
+        hi, lo = np.zeros((2, size + 3 + count * (count + 3)))
+        levels = np.zeros((2, size * (plan.reach + 4))) if grouped else (_NOTHING, _NOTHING)
         arithmetic = cpu_sums.PRECISE if precise else cpu_sums.ROUGH if rough else cpu_sums.DOUBLES
-        arguments = (u, _NOTHING if w is None else w, hi, lo, _SCRATCH.tiles)
+        arguments = (u, _NOTHING if w is None else w, hi, lo, *levels, _SCRATCH.tiles)
         cpu_sums.products(plan, x, x_lo, arithmetic, *arguments, *_SCRATCH.of(plan))
-        return DoubleDouble(hi.reshape(shape)[:, :-3], lo.reshape(shape)[:, :-3])
+        if not grouped:
+            return DoubleDouble(hi.reshape(-1, size + 3)[:, :-3], lo.reshape(-1, size + 3)[:, :-3])
+        sums, rows = DoubleDouble(hi, lo), DoubleDouble(*(own.reshape(size, -1) for own in levels))
+        half = sums[size + 3 :].map(lambda part: part.reshape(count, count + 3)[:, :-3])
+        rows[:, 0], rows[plan.places < count, 1 : 1 + count] = sums[:size], half + half.T
+        return rows[:, :-3].T
 
     def quadratic(self, plan: Plan, x: Floats, x_lo: Floats, m: Floats) -> Floats:
         h = np.empty(x.shape[1])
         cpu_kernels.quadratic(plan, x, x_lo, False, _padded(m.T, 3), h, *_SCRATCH.of(plan))
+        return h
+
+    def squares(self, plan: Plan, x: Floats, x_lo: Floats, root: Floats) -> Floats:
+        """diag(B K Kᵀ Bᵀ) for a thin K."""
+        h, root = np.empty(x.shape[1]), np.ascontiguousarray(root)
+        cpu_roots.squares(plan, x, x_lo, False, root, h, *_SCRATCH.of(plan))
         return h

@@ -236,37 +236,65 @@ def _weigh(
 
 
 @kernel
-def _described(plan: Plan, size: int) -> tuple[Any, Integers]:
+def _described(plan: Plan) -> tuple[Any, Integers]:
     """A record for each slot and then for u, and the order in which slots take the left side.
 
-    A pair's cost follows the lanes of its left slot, so narrow ones come first. The diagonal term
-    has no rows in the totals but the last, for its product with itself, and so comes last.
+    A pair's cost follows the lanes of its left slot, so narrow ones come first. Those that are
+    eliminated come last.
     """
-    count, width, (first, stop) = len(plan.slots), plan.size + 3, plan.diagonal
+    count, grouped = len(plan.slots), len(plan.places) > 0
     slots, order, placed = np.zeros(count + 1, _SLOT), np.empty(count, np.int64), 0
     slots[count].lanes, slots[count].term = 1, -1
     for rank in range(1, 6):
         for s in range(count):
             own, lanes, base = slots[s], plan.slots[s].count, plan.slots[s].base
-            if rank == (5 if first <= base < stop else lanes):
+            if rank == (5 if grouped and plan.places[base] >= plan.border else lanes):
                 own.lanes, own.term, order[placed], placed = lanes, base, s, placed + 1
-                own.corner, own.down = width * (1 - (stop - first) * (base >= stop)), width
-                if rank == 5:
-                    own.corner, own.down = size - width, 0
+                own.corner, own.down = plan.size + 3, (plan.border if grouped else plan.size) + 3
     return slots, order
+
+
+@kernel
+def _add_levels(
+    plan: Plan, precise: bool, rows: int, slots: Any, start: Integers, hi: Floats, lo: Floats,
+    zeros: Floats, levels: Floats, levels_lo: Floats,
+) -> Any:  # fmt: skip
+    """Add the products of each eliminated slot with every slot, in double-double.
+
+    The columns of the others, whose count is returned, are then numbered by their places.
+    """
+    count, others = len(plan.slots), np.int64(0)
+    for b in range(count):
+        inside = plan.places[slots[b].term] >= plan.border
+        places = start[count if inside else b]
+        for r in range(rows):
+            places[r] = plan.places[start[b, r]]
+        if not inside:
+            least, greatest = plan.places[slots[b].least], plan.places[slots[b].greatest]
+            slots[b].least, slots[b].greatest, others = least, greatest, others + 1
+        for a in range(count):
+            if plan.places[slots[a].term] >= plan.border:
+                add_in_double_double(
+                    rows, slots[a].lanes, 1.0, hi[a], lo[a] if precise else zeros, start[a],
+                    hi[b], lo[b] if precise else zeros, places, levels, levels_lo,
+                    np.int64(1), len(levels) // plan.size, np.int64(1),
+                )  # fmt: skip
+    return others
 
 
 @kernel
 def products(
     plan: Plan, x: Floats, x_lo: Floats, arithmetic: int, u: Floats, w: Floats, out: Floats,
-    out_lo: Floats, tiles: Floats, start: Integers, hi: Floats, lo: Floats, work: Floats,
+    out_lo: Floats, levels: Floats, levels_lo: Floats, tiles: Floats, start: Integers, hi: Floats,
+    lo: Floats, work: Floats,
 ) -> None:  # fmt: skip
     """Add Bᵀu to row 0 of `out` and, if `w` is not empty, M with M + Mᵀ = BᵀWB to the rest.
 
-    Bᵀu is never `ROUGH`. The spare slot holds u, as a term of one column.
+    Bᵀu is never `ROUGH`. The spare slot holds u, as a term of one column. If the plan has `places`,
+    M is of the border alone. Each other column has its row of BᵀWB in `levels`, from entry 1 on.
     """
     count, precise, blocks = len(plan.slots), arithmetic == PRECISE, -(-len(u) // BLOCK)
-    (slots, order), panel = _described(plan, len(out)), np.zeros(2, _TILE)
+    (slots, order), panel = _described(plan), np.zeros(2, _TILE)
     for block in range(blocks):
         begin, end = len(u) * block // blocks, len(u) * (block + 1) // blocks
         rows, size, weighted = end - begin, 0.0, False
@@ -286,13 +314,21 @@ def products(
             for r in range(rows):
                 least, greatest = min(least, first[r]), max(greatest, first[r])
             slots[s].least, slots[s].greatest, slots[s].norm = least, greatest, _norm(hi[s], rows)
-        for k in range(-1, count if len(w) else 0):
-            if k == 0 and weighted:
-                _weigh(precise, weights, count, hi, lo, work[2], work[3])
-                for s in range(count if arithmetic == DOUBLES else 0):
-                    slots[s].norm = _norm(hi[s], rows)
+        _add_pairs(
+            max(arithmetic, DOUBLES), precise, rows, count, order, slots, panel,
+            start, hi, lo, work[-1], tiles, out, out_lo,
+        )  # fmt: skip
+        if weighted:
+            _weigh(precise, weights, count, hi, lo, work[2], work[3])
+            for s in range(count if arithmetic == DOUBLES else 0):
+                slots[s].norm = _norm(hi[s], rows)
+        paired = count if len(w) else 0
+        if len(levels):
+            paired = _add_levels(
+                plan, precise, rows, slots, start, hi, lo, work[-1], levels, levels_lo
+            )
+        for k in range(paired):
             _add_pairs(
-                max(arithmetic, DOUBLES) if k < 0 else arithmetic, precise, rows,
-                count if k < 0 else order[k], order[max(k, 0) :], slots, panel,
+                arithmetic, precise, rows, order[k], order[k:paired], slots, panel,
                 start, hi, lo, work[-1], tiles, out, out_lo,
             )  # fmt: skip

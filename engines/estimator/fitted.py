@@ -15,6 +15,7 @@ from exactgam.engines.arithmetic.double_double import (
     to_double,
     to_double_double,
 )
+from exactgam.engines.arithmetic.roots import AnyRoot, Root, moved
 from exactgam.engines.certificate import Bounds
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk
@@ -85,7 +86,7 @@ class KnownDetails:
     coefficients: list[Floats]
     edf: dict[Place, float]
     tests: dict[Place, FTest | None]
-    root: Numbers
+    root: AnyRoot
     correction: RawCorrection | None
 
 
@@ -216,6 +217,14 @@ class Fitted:
                 first = first + old.centres[columns[j]][None] @ raw[columns[j]]
             return concatenate([first, *(raw[columns[j]] for j in kept)])
 
+        def rest_of(root: AnyRoot) -> AnyRoot:
+            if not isinstance(root, Root):
+                return rest(root)
+            rows = to_double(rest(np.arange(1.0 * root.shape[0]), False)).astype(np.int64)
+            gone = np.full(root.shape[0], float(model.intercept))
+            gone[rows] = 0.0
+            return moved(root, np.eye(len(gone), 1), (old.centres * gone)[None])[rows]
+
         layout, correction = old.layout.part(model, kept), self.details.correction
         coefficients, centres = rest(old.coefficients), rest(old.centres, recentre=False)
         correction = correction and correction._replace(root=to_double(rest(correction.root)))
@@ -228,6 +237,6 @@ class Fitted:
             tuple(self.labels[j] for j in kept),
             replace(self.statistics, extremes=extremes),
             None if self.loose is None else to_double_double(rest(self.loose)),
-            KnownDetails([], {}, {}, rest(self.details.root), correction),
+            KnownDetails([], {}, {}, rest_of(self.details.root), correction),
             spline=spline,
         )

@@ -15,6 +15,7 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.roots import AnyRoot, Root
 from exactgam.engines.data.passes import Response
 from exactgam.engines.design.layout import Layout
 from exactgam.engines.estimator.fitted import Fitted, KnownDetails, Statistics
@@ -62,6 +63,15 @@ class SavedSpline(Record):
     moves: Packed
 
 
+class _Private(Record):
+    """The parts of a `Root` besides its shared columns. `shape` is that of `taken`."""
+
+    values: Packed
+    level: Packed
+    taken: Packed
+    shape: tuple[int, int, int]
+
+
 class _Fit(Record):
     model: Model
     labels: tuple[str, ...]
@@ -78,6 +88,7 @@ class _Fit(Record):
     centres: Packed
     loose: Packed | None
     root: Packed
+    private_root: _Private | None = None
     correction: tuple[Packed, float, list[float | None]] | None = None
     spline: SavedSpline | None = None
 
@@ -121,6 +132,23 @@ def _as_json(value: object, key: str = "") -> Json:
     return jsonable(value)
 
 
+def _root_record(root: AnyRoot) -> dict[str, object]:
+    if not isinstance(root, Root):
+        return {"root": pack(root)}
+    own = {"values": pack(root.private), "level": pack(1.0 * root.level), "taken": pack(root.taken)}
+    return {"root": pack(root.shared), "private_root": own | {"shape": root.taken.shape}}
+
+
+def _root(fit: _Fit, size: int) -> AnyRoot:
+    shared = unpack(fit.root, size, -1)
+    if (own := fit.private_root) is None:
+        return shared
+    level, private = to_double(unpack(own.level, size)), unpack(own.values, size, own.shape[1])
+    if not -1 <= level.min() <= level.max() < own.shape[0] or to_double(private)[level < 0].any():
+        raise InputError("its covariance does not match its levels")
+    return Root(shared, private, level.astype(np.int64), to_double(unpack(own.taken, *own.shape)))
+
+
 def record(fitted: Fitted) -> dict[str, object]:
     """A fit as JSON data."""
     predictor, details = fitted.predictor, fitted.details
@@ -148,7 +176,7 @@ def record(fitted: Fitted) -> dict[str, object]:
         "raw": pack(predictor.coefficients),
         "centres": pack(predictor.centres),
         "loose": None if fitted.loose is None else pack(fitted.loose),
-        "root": pack(details.root),
+        **_root_record(details.root),
         "correction": correction and (pack(correction.root), *correction[1:3]),
         **more,
     }
@@ -202,7 +230,7 @@ def restore(content: dict[str, Any]) -> Fitted:
         [np.array(c) for c in own.coefficients],
         dict(zip(own.places, own.edf, strict=True)),
         dict(zip(own.places, own.tests, strict=True)),
-        unpack(own.root, layout.size, -1),
+        _root(own, layout.size),
         own.correction
         and RawCorrection(
             to_double(unpack(own.correction[0], layout.size, -1)), *own.correction[1:]

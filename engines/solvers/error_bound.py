@@ -12,9 +12,11 @@ from functools import cached_property
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Integers, Numbers
-from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
-from exactgam.engines.arithmetic.structured import Bordered
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
+from exactgam.engines.arithmetic.groups import Groups
+from exactgam.engines.arithmetic.roots import AnyRoot, Root, as_root, mapped
+from exactgam.engines.arithmetic.structured import bordered, row_squares
 from exactgam.engines.design.bases import Margin
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.pieces import Roundings, Table
@@ -52,40 +54,35 @@ def _term_errors(margins: list[Margin], diagonal: Floats) -> tuple[Floats, int]:
     return roundings**2 * spread * squares.ravel(), count
 
 
-def _bordered(half: DoubleDouble, border: Integers) -> Bordered:
-    """M + Mᵀ, where M is diagonal but for the `border`, and may have come without its zeros."""
-    size, count = half.shape[1], len(border)
-    if half.shape[0] == size:
-        main, columns = half[np.arange(size), np.arange(size)], half[:, border] + half[border].T
-    else:
-        main, columns = half[count], half[:count].T.map(lambda part: part.copy())
-        columns[border] = columns[border] + columns[border].T
-    return Bordered.symmetric(main * 2.0, border, columns)
+def _bordered(half: DoubleDouble, groups: Groups) -> DoubleDouble:
+    """BᵀWB from the sums of `Device.products`, which may have come without their zeros."""
+    count = len(groups.border)
+    if half.shape[0] < groups.size:
+        return bordered(groups, half[count:].T.map(np.copy), half[:count].T)
+    whole, rows = half + half.T, np.arange(groups.size)[:, None]
+    present = groups.unstack(1.0 * (groups.members >= 0)[:, None].repeat(groups.width, axis=1))
+    return bordered(groups, whole[rows, groups.partners] * present, whole[:, groups.border])
 
 
 class Sums:
-    """The `raw` Gram matrix of one pass over the rows."""
+    """The `raw` Gram matrix of one pass over so many `rows`."""
 
-    def __init__(self, coordinates: Coordinates, half: DoubleDouble, on_gpu: bool) -> None:
+    def __init__(
+        self, coordinates: Coordinates, half: DoubleDouble, on_gpu: bool, rows: int
+    ) -> None:
         """`half` is the M of `Device.products`."""
-        self.coordinates, self._on_gpu, layout = coordinates, on_gpu, coordinates.layout
-        if (term := layout.diagonal_term) is None:
-            self.raw = half + half.T
-        else:
-            self.raw = _bordered(half, np.delete(np.arange(layout.size), layout.columns[term]))
+        self.coordinates, self._on_gpu, self._rows = coordinates, on_gpu, rows
+        groups = coordinates.layout.groups
+        self.raw = half + half.T if groups is None else _bordered(half, groups)
         self.diagonal = self.raw.diagonal()
 
     @cached_property
     def gram(self) -> DoubleDouble:
         """G in working coordinates."""
-        coordinates, raw = self.coordinates, self.raw
-        if (term := coordinates.layout.diagonal_term) is None:
-            return coordinates.pull_back(coordinates.pull_back(raw).T)
-        assert isinstance(raw, Bordered)
-        border = np.delete(np.arange(coordinates.size), coordinates.columns[term])
-        units = to_double_double(np.equal.outer(np.arange(coordinates.size), border))
-        columns = coordinates.pull_back(raw @ coordinates.to_raw(units))
-        return Bordered.symmetric(coordinates.pull_back(raw.main), border, columns)
+        coordinates = self.coordinates
+        if coordinates.layout.groups:
+            return coordinates.by_level.congruent(self.raw)
+        return coordinates.pull_back(coordinates.pull_back(self.raw).T)
 
     @cached_property
     def _errors(self) -> tuple[Floats, Floats]:
@@ -96,50 +93,69 @@ class Sums:
             rows[own], width = _term_errors(margins, self.diagonal[own])
             traces[own], count = traces[own].sum(), count + width
         sums = _TILE_ERROR * layout.size * traces
+        if groups := layout.groups:  # A level's sums are in double-double from the start.
+            sums = _TILE_ERROR * len(groups.border) * traces * (groups.level < 0)
+            sums += DD_EPSILON * self._rows * count * self.diagonal
         if self._on_gpu:
             sums = _split_error(layout.size) * count * self.diagonal
         return rows * (len(layout.columns) * EPSILON**2), sums
 
-    def error(self, raw_root: Floats, enough: float, diagonal: Floats | float = 0.0) -> float:
-        """A bound on the relative error of any standard error, given the root of H⁻¹.
+    def error(self, raw_root: AnyRoot, enough: float) -> float:
+        """A bound on the relative error of any standard error, given the root of H⁻¹ in doubles.
 
-        The root may have further columns, with one entry each in the rows of `diagonal`. The bound
-        is sharpened only as far as is needed to show that it is `enough`. NaN proves nothing.
+        The bound is sharpened only as far as is needed to show that it is `enough`. NaN proves
+        nothing.
         """
-        variances = np.einsum("ij,ij->i", raw_root, raw_root)
+        shared = to_double(raw_root.shared if isinstance(raw_root, Root) else raw_root)
+        variances, groups = row_squares(shared), self.coordinates.layout.groups
 
         def squared_norm(weights: Floats, wanted: float) -> float:
             """Of the root with its rows scaled by √weights: Frobenius's, or else a closer bound."""
             square = float(weights @ variances)
-            if wanted < square < wanted * raw_root.shape[1]:
-                scaled = np.sqrt(weights / square)[:, None] * raw_root
+            if wanted < square < wanted * shared.shape[1]:
+                scaled = np.sqrt(weights / square)[:, None] * shared
                 square *= float(np.linalg.norm(scaled.T @ scaled))
-            # A weight is infinite where no bound is known, and must not meet an absent entry.
-            return square + float((np.where(diagonal, weights, 0.0) * diagonal**2).max())
+            if groups and isinstance(raw_root, Root):
+                own = groups.stack(weights) * groups.stack(row_squares(to_double(raw_root.private)))
+                square += float(own.sum(axis=1).max())
+            return square
 
         rows, sums = self._errors
         rest = squared_norm(sums, enough / 10)
         return math.sqrt(squared_norm(rows, (enough - rest) ** 2)) + rest
 
-    def factorisation_error(self, root: DoubleDouble, sizes: Floats, enough: float) -> float:
-        """`error`, for a root found in double-double from columns of these squared `sizes`."""
-        columns = root.thin() if isinstance(root, Bordered) else root
-        own = 8 * DD_EPSILON * len(sizes) ** 2 * float(sizes @ (columns.hi**2).sum(axis=1))
-        raw = self.coordinates.to_raw(columns).hi
-        if isinstance(root, Bordered):
-            return own + self.error(raw[:, :-1], enough - own, raw[:, -1])
-        return own + self.error(raw, enough - own)
+    def _to_raw(self, root: AnyRoot, precise: bool) -> AnyRoot:
+        """Unless `precise`, the levels' rows of a `Root` are found in doubles."""
+        if not isinstance(root, Root):
+            return self.coordinates.to_raw(root)
+        change, own = self.coordinates.by_level, root if precise else mapped(root, to_double)
+        shared, private = change.levels @ own.shared, change.levels @ own.private
+        border = change.border @ root.shared[change.inner.border]
+        shared[change.outer.border] = border if isinstance(shared, DoubleDouble) else border.hi
+        return Root(shared, private, change.outer.level, root.taken)
 
-    def raw_root(self, root: Numbers, digits: int = 12) -> Numbers:
+    def factorisation_error(self, root: Numbers, sizes: Floats, enough: float) -> float:
+        """`error`, for a root found in double-double from columns of these squared `sizes`."""
+        groups = self.coordinates.groups
+        growth = len(sizes) * (groups.reach if groups else len(sizes))
+        own = 8 * DD_EPSILON * growth * float(sizes @ row_squares(to_double(root)))
+        return own + self.error(self._to_raw(as_root(root), False), enough - own)
+
+    def raw_root(self, root: AnyRoot, digits: int = 12) -> AnyRoot:
         """A root of H⁻¹ over the raw coefficients, in doubles if variances then keep `digits`.
 
         A variance is a sum that cancels about as much as the greatest variance inflation factor.
+        Taken from a `Root`, it cancels by the square root of that.
         """
-        raw, allowed = self.coordinates.to_raw(root), 10.0 ** (12 - digits)
-        doubles = to_double(raw)
-        inflation = (self.diagonal * np.einsum("ij,ij->i", doubles, doubles)).max(initial=0.0)
-        enough = ACCURATE * allowed
-        fine = raw is doubles or (
-            inflation <= 2e3 * allowed and self.error(doubles, enough) <= enough
-        )
-        return doubles if fine else raw
+        root, allowed = as_root(root), 10.0 ** (12 - digits)
+        raw, enough = self._to_raw(root, False), ACCURATE * allowed
+        if not isinstance(root.shared if isinstance(root, Root) else root, DoubleDouble):
+            return raw
+        if isinstance(raw, Root):
+            variances = row_squares(to_double(raw.shared)) + row_squares(to_double(raw.private))
+            inflation = math.sqrt((self.diagonal * variances).max())
+        else:
+            inflation = (self.diagonal * row_squares(to_double(raw))).max(initial=0.0)
+        if inflation <= 2e3 * allowed and self.error(raw, enough) <= enough:
+            return mapped(raw, to_double)
+        return self._to_raw(root, True) if isinstance(root, Root) else raw

@@ -2,15 +2,13 @@
 
 There are three factorisations, each dearer and more accurate than the last. `Cholesky` in doubles
 steers an iteration. `PreciseCholesky` works in double-double on the same sums, and finishes most
-fits; `BorderedCholesky` is its form for a large factor.
-`Revealing` takes rows that were read in double-double. It resolves all that a QR of the rows
-would, and keeps exact dependence exact.
+fits. `Revealing` takes rows that were read in double-double. It resolves all that a QR of the rows
+would, and keeps exact dependence exact. `elimination` has their forms for a large factor.
 """
 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 from scipy.linalg import lapack
@@ -26,8 +24,8 @@ from exactgam.engines.arithmetic.double_double import (
     to_double,
     to_double_double,
 )
+from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.arithmetic.simd import two_sum
-from exactgam.engines.arithmetic.structured import Bordered, LowRank
 from exactgam.engines.solvers.error_bound import Sums
 from exactgam.result import Status
 
@@ -142,6 +140,22 @@ class System:
         root = to_double(self.root)
         return np.asarray(np.einsum("ij,ij->i", root, root))
 
+    @property
+    def coordinate_edf(self) -> Floats:
+        """The diagonal of F = H⁻¹G. A direction that terms share counts for one of them only."""
+        return (self.sensitivity > 0) - self.shrunk.diagonal()
+
+    @property
+    def variance_trace(self) -> float:
+        """tr F²."""
+        shrinkage = self.shrinkage
+        return float(((np.eye(shrinkage.shape[1]) - shrinkage.T @ shrinkage) ** 2).sum())
+
+    @property
+    def bias_root(self) -> AnyRoot:
+        """A root of H⁻¹DH⁻¹."""
+        return self.root @ self.shrinkage.T
+
 
 class Cholesky(System):
     """In doubles. `error` estimates that of H⁻¹, from H's condition, scaled by its roundings."""
@@ -195,35 +209,6 @@ class PreciseCholesky(System):
         explained, rough = to_double_double(whitened @ whitened), to_double(theta) ** 2
         objective = float((q.deviance - explained.hi) - explained.lo)
         return theta, max(objective - float(self.penalty @ rough), 0.0)
-
-
-class BorderedCholesky(PreciseCholesky):
-    """With the diagonal block of a large factor eliminated first. No p × p matrix is formed."""
-
-    def __init__(self, quadratic: Quadratic, penalty: Floats, limit: float) -> None:
-        assert quadratic.sums is not None
-        gram = quadratic.sums.gram
-        assert isinstance(gram, Bordered) and gram.columns is not None and gram.rows is not None
-        border, pivots = gram.border, gram.main + penalty
-        pivots[border] = 1.0
-        if not (pivots.hi > 0).all():
-            raise np.linalg.LinAlgError("a level has neither rows nor a penalty")
-        shares = gram.rows / pivots
-        factor = cholesky(gram.columns[border] + np.diag(penalty[border]) - shares @ gram.columns)
-        inverse, main = invert_upper(factor), pivots.hi**-0.5
-        columns = -(inverse.T @ shares).T.map(np.ascontiguousarray)
-        columns[border], main[border] = inverse, 0.0
-        self.root = root = Bordered(to_double_double(main), border, columns)
-        self.penalty, self.rank, self.data_rank = penalty, len(penalty), len(penalty)
-        self.log_determinant = float(2 * np.log(factor.diagonal()).sum() + np.log(pivots.hi).sum())
-        self.sensitivity = main**2 + (columns.hi**2).sum(axis=1)
-        self.slack, roots = float(penalty @ self.sensitivity), np.sqrt(penalty)
-        own, left = roots * main, roots[:, None] * columns.hi
-        units = 1.0 * np.equal.outer(np.arange(len(penalty)), border)
-        self.shrinkage = cast(Floats, LowRank(own, left, units))
-        self.shrunk = cast(Floats, LowRank(own**2, left, left))
-        sizes = quadratic.magnitudes + penalty
-        self.error = quadratic.sums.factorisation_error(root, sizes, limit)
 
 
 class Revealing(System):

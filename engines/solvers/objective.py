@@ -11,8 +11,9 @@ import numpy as np
 from exactgam.display.progress import Progress
 from exactgam.engines import devices
 from exactgam.engines.arithmetic import memory
-from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Flags, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.data import passes
 from exactgam.engines.data.moments import Survey
 from exactgam.engines.data.passes import Response
@@ -20,12 +21,11 @@ from exactgam.engines.data.rows import Rows
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.layout import Layout
 from exactgam.engines.families import Likelihood
-from exactgam.engines.solvers import family_passes, subspaces
+from exactgam.engines.solvers import elimination, family_passes, subspaces
 from exactgam.engines.solvers.error_bound import ACCURATE as ACCURATE
 from exactgam.engines.solvers.error_bound import USABLE as USABLE
 from exactgam.engines.solvers.error_bound import Sums
 from exactgam.engines.solvers.factorisations import (
-    BorderedCholesky,
     Cholesky,
     Failure,
     PreciseCholesky,
@@ -34,8 +34,12 @@ from exactgam.engines.solvers.factorisations import (
     System,
 )
 from exactgam.engines.solvers.family_passes import Start
+from exactgam.limits import MAX_COEFFICIENTS
 from exactgam.problem import Model
 from exactgam.terms import Linear
+
+_REVEALED = 600
+"""Up to this many coefficients, a fit that needs double-double rows is quick enough dense."""
 
 
 @dataclass(frozen=True)
@@ -82,13 +86,10 @@ def _check_memory(layout: Layout) -> None:
     if (size := layout.size) < 500:
         return
     threads = devices.get("cpu").threads
-    if (term := layout.diagonal_term) is None:
+    if (groups := layout.groups) is None:
         memory.require_dense(size, "this fit", threads)
     else:
-        border = size - (layout.columns[term].stop - layout.columns[term].start)
-        memory.require(
-            8 * (40 + 4 * threads) * size * border, f"with {size:,} coefficients, this fit"
-        )
+        memory.require(8 * 20 * size * groups.reach, f"with {size:,} coefficients, this fit")
 
 
 class Objective:
@@ -125,7 +126,9 @@ class Objective:
         self.coordinates = Coordinates(model, self.layout)
         self.start = Start(float(not self.gaussian), typical or 0.1)
         self.remote = False  # Whether an expansion has met an |η| beyond `family_passes.REMOTE`.
-        self.precise = self.n <= self.coordinates.size
+        self._large = self.layout.groups is not None and self.coordinates.size > _REVEALED
+        self._dependent: Flags | bool = False
+        self.precise = self.n <= self.coordinates.size and not self._large
         self._balanced = self.precise
         self.first = self.quadratic = self.fisher = self._first()
 
@@ -156,7 +159,7 @@ class Objective:
         raw = self.coordinates.to_raw(to_double_double(theta))
         return raw if self.precise else raw.hi
 
-    def raw_root(self, root: Numbers, digits: int = 12) -> Numbers:
+    def raw_root(self, root: AnyRoot, digits: int = 12) -> AnyRoot:
         """A covariance's root over the raw coefficients, in the precision that `digits` need."""
         assert self.quadratic.sums is not None
         return self.quadratic.sums.raw_root(root, digits)
@@ -166,7 +169,9 @@ class Objective:
         precise: bool = False,
     ) -> Quadratic:  # fmt: skip
         coordinates, precise = self.coordinates, precise or self.precise
-        sums = Sums(coordinates, products[1:], self._on_gpu) if products.shape[0] > 1 else None
+        sums = None
+        if products.shape[0] > 1:
+            sums = Sums(coordinates, products[1:], self._on_gpu, self.n)
         if sums and not self._balanced:
             coordinates.balance(sums.diagonal)
             self._balanced = True
@@ -176,7 +181,7 @@ class Objective:
             return replace(
                 self.first, origin=origin, deviance=deviance, score=slope, precise_score=score
             )
-        if precise or self.layout.diagonal_term is not None:
+        if precise:
             gram: Numbers = sums.gram
         else:  # Least squares will need these same sums in double-double at the end.
             gram = sums.gram.hi if self.gaussian else coordinates.rough_gram(sums.raw.hi)
@@ -256,22 +261,38 @@ class Objective:
         Only a search may rest on an estimate. Below `USABLE` a bound decides: see `error_bound`.
         """
         quadratic = self.expand(self.quadratic.origin, fisher=True) if fisher else self.quadratic
+        if self.layout.groups and (self._large or not self.precise):
+            if system := self._eliminated(quadratic, penalty, limit):
+                return system
+            if self.precise and len(penalty) > (MAX_COEFFICIENTS if limit < USABLE else 2000):
+                raise Failure("rank_failed", "the design is too ill-conditioned to resolve")
         if self.precise or not len(penalty):
             return Revealing(quadratic, penalty)
-        dense = self.layout.diagonal_term is None
-        with suppress(np.linalg.LinAlgError):
-            if (
-                dense
-                and limit >= USABLE
-                and (system := Cholesky(quadratic, penalty)).error <= limit
-            ):
-                return system
-        with suppress(np.linalg.LinAlgError):
-            system = (PreciseCholesky if dense else BorderedCholesky)(quadratic, penalty, limit)
-            if system.error <= limit:
-                return system
+        if not self.layout.groups:
+            with suppress(np.linalg.LinAlgError):
+                if limit >= USABLE and (rough := Cholesky(quadratic, penalty)).error <= limit:
+                    return rough
+            with suppress(np.linalg.LinAlgError):
+                if (fine := PreciseCholesky(quadratic, penalty, limit)).error <= limit:
+                    return fine
         self.use_double_double()
         return self.factorise(penalty, limit, fisher)
+
+    def _eliminated(self, quadratic: Quadratic, penalty: Floats, limit: float) -> System | None:
+        """`factorise` for a large factor, at the present precision of the rows."""
+        free = (penalty == 0) & self._large
+        absent = free & (quadratic.gram.diagonal() == 0)
+        with suppress(np.linalg.LinAlgError):
+            if limit >= USABLE:
+                system = elimination.rough(quadratic, penalty, absent | (free & self._dependent))
+                if system.error <= limit:
+                    return system
+        with suppress(np.linalg.LinAlgError):
+            system = elimination.PreciseEliminated(quadratic, penalty, absent, limit, self.precise)
+            if system.error <= limit:
+                self._dependent = system.dropped
+                return system
+        return None
 
     def newton(self, penalty: Floats, limit: float = USABLE) -> Solution:
         """The minimiser of the latest expansion plus the penalty."""
@@ -289,7 +310,7 @@ class Objective:
         Its coefficients come from sums that are all but exact. Its deviance is a difference from
         the sum of squares that was read, and so must not be much smaller than that.
         """
-        exact = isinstance(solution.system, PreciseCholesky)
+        exact = isinstance(solution.system, PreciseCholesky | elimination.PreciseEliminated)
         return exact and solution.deviance > self.quadratic.deviance / 200
 
     def refine(self, solution: Solution) -> None:

@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic.arrays import Numbers
 from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.solvers.elimination import Eliminated, Restriction
 from exactgam.engines.solvers.factorisations import System
 
 
@@ -23,8 +24,10 @@ class Derived(System):
         self.slack = float((self.shrinkage**2).sum())
 
 
-def less(base: System, excess: Numbers) -> Derived | None:
+def less(base: System, excess: Numbers) -> System | None:
     """H − `excess`, or None if that is not positive definite."""
+    if isinstance(base, Eliminated):
+        return base.less(excess)
     whitened = np.eye(base.rank) - to_double(base.root.T @ (excess @ base.root))
     factor, failed = lapack.dpotrf(whitened)
     if failed or not factor.diagonal().min(initial=1.0) > 1e-7:
@@ -32,7 +35,10 @@ def less(base: System, excess: Numbers) -> Derived | None:
     return Derived(base, lapack.dtrtri(factor)[0], 2 * float(np.log(factor.diagonal()).sum()))
 
 
-def restricted(base: System, normals: Numbers) -> Derived:
+def restricted(base: System, normals: Numbers | Restriction) -> System:
     """H on the θ with Cᵀθ = 0, for independent columns C. Its log det gains log det CᵀH⁻¹C."""
+    if isinstance(normals, Restriction):
+        assert isinstance(base, Eliminated)
+        return normals(base)
     q, r = np.linalg.qr(to_double(base.root.T @ normals), mode="complete")
     return Derived(base, q[:, r.shape[1] :], 2 * float(np.log(abs(r.diagonal())).sum()))

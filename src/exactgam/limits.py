@@ -34,7 +34,16 @@ MAX_SWEEPS = 1_000_000
 """Sweeps of backfitting."""
 
 MAX_COEFFICIENTS = 10_000
-"""Coefficients in a dense solve."""
+"""Coefficients in a dense solve. Of an eliminated factor, those of one level count."""
+
+MAX_LEVELS = 1_000_000
+"""Levels of a factor in a float engine."""
+
+MAX_BORDERED_ENTRIES = 200_000_000
+"""With a factor eliminated: all the coefficients × those of a dense solve."""
+
+MAX_PENALTY_ENTRIES = 20_000_000
+"""λ × coefficients in a float engine."""
 
 MAX_RESULT_ENTRIES = 200_000_000
 """Rows × columns of a design matrix, or of posterior draws, that a fitted model returns."""

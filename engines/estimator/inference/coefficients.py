@@ -14,7 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic import roots
+from exactgam.engines.arithmetic.arrays import Floats, Integers
+from exactgam.engines.arithmetic.double_double import to_double, to_double_double
+from exactgam.engines.arithmetic.sparse import Sparse
 from exactgam.engines.estimator.data.table import table_of
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.inference import effects
@@ -44,6 +47,8 @@ def _levels(fitted: Fitted, terms: Sequence[BaseTerm]) -> dict[str, list[Level]]
     extreme = {(own.columns, own.levels) for own in fitted.statistics.extremes}
 
     def reordered(name: str, levels: Sequence[Level]) -> list[Level]:
+        if not extreme:
+            return list(levels)
         return sorted(levels, key=lambda level: ((name,), (level,)) in extreme)
 
     return {name: reordered(name, own) for term in terms for name, own, _ in term.level_columns}
@@ -96,6 +101,25 @@ def _contrasts(
     return found
 
 
+def _summed(
+    design: effects.CentredDesign,
+    own: slice,
+    owners: Integers,
+    signs: Floats,
+    shape: tuple[int, int],
+) -> Sparse:
+    """The signed rows of a parametric term's design, added up for each of their `owners`.
+
+    Such a row has one value at most, and two products show what it is and where.
+    """
+    values, moments = design.columns(np.vander(np.arange(own.start, own.stop, 1.0), 2, True))
+    used = values != 0
+    places = owners[used] * shape[1] + np.rint(moments[used] / values[used]).astype(np.int64)
+    places, index = np.unique(places, return_inverse=True)
+    sums = to_double_double(np.bincount(index, (signs * values)[used]))
+    return Sparse(places // shape[1], places % shape[1], sums, shape)
+
+
 def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coefficient]:
     """The intercept, and the coefficients of each parametric term with at most `most_levels`."""
     model, predictor = fitted.model, fitted.predictor
@@ -114,8 +138,12 @@ def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coeffici
         smooth[predictor.layout.columns[j]] = 0
     centres = predictor.centres * smooth
     estimates = constant * replace(predictor, centres=centres).intercept
-    loadings = np.outer(constant, to_double(root[0] + centres @ root))
-    sizes = np.zeros(len(contrasts))
+    level = to_double_double(centres + np.eye(1, len(smooth))[0])
+    weights = Sparse.of(constant[:, None]).kron(Sparse.of(level[None]))
+    sizes, owners = (
+        np.zeros(len(contrasts)),
+        np.arange(len(starts)).repeat(np.diff([*starts, len(rows)])),
+    )
     if terms:
         names = {name for term in terms.values() for name in term.inputs}
         base = {name: levels.get(name, [Fraction(0)])[0] for name in names}
@@ -125,17 +153,19 @@ def coefficients(fitted: Fitted, most_levels: float = math.inf) -> list[Coeffici
         for j in terms:
             own = predictor.layout.columns[j]
             uncentred = replace(effects.term_design(fitted, j, table), centres=None)
-            design = uncentred @ np.eye(own.stop - own.start)
-            weights = np.add.reduceat(signs[:, None] * design, starts)
-            estimates += to_double(weights @ predictor.coefficients[own])
-            loadings += to_double(weights @ root[own])
-            sizes += abs(weights).sum(axis=1) * abs(to_double(root[own])).max()
+            part = _summed(uncentred, own, owners, signs, weights.shape)
+            estimates += to_double(part @ predictor.coefficients)
+            weights += part
+            if fitted.statistics.unique is False:
+                largest = abs(to_double(roots.thin(root[own]))).max()
+                sizes += np.bincount(part.rows, abs(part.values.hi), len(sizes)) * largest
+    errors = roots.lengths(root, weights)
     if fitted.spline:
         from exactgam.engines.estimator.splines.bands import mean_loadings
 
         moves, error = mean_loadings(fitted)
-        loadings = np.column_stack([loadings + np.outer(constant, moves), constant * error])
-    errors = np.linalg.norm(loadings, axis=1)
+        loadings = to_double(weights @ roots.dense(root)) + np.outer(constant, moves)
+        errors = np.hypot(np.linalg.norm(loadings, axis=1), constant * error)
     if fitted.statistics.unique is False:  # As with lm's NA: the rule holds these at zero.
         held = errors <= 1e-10 * sizes
         estimates, errors = np.where(held, np.nan, estimates), np.where(held, np.nan, errors)

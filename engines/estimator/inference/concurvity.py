@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Floats, Integers, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data import passes
@@ -40,6 +41,7 @@ class _Design:
 
     def __init__(self, fitted: Fitted, table: Table) -> None:
         model, layout = fitted.model, fitted.predictor.layout
+        memory.require_dense(layout.size, "concurvity")
         names = [name for term in model.terms for name in term.inputs]
         extents, statistics = table.check_finite(names), fitted.statistics
         task, self.coordinates = partial(_sums, layout.reader), Coordinates(model, layout)

@@ -7,8 +7,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from exactgam.engines import smoothness
-from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.roots import AnyRoot, Root
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.estimator.inference.identify import Rule
 from exactgam.engines.estimator.inference.significance import FTest
@@ -70,7 +71,7 @@ class Details(Protocol):
     def tests(self) -> dict[Place, FTest | None]: ...
 
     @property
-    def root(self) -> Numbers:
+    def root(self) -> AnyRoot:
         """K with KKᵀ = H⁻¹ over the raw coefficients."""
 
     @property
@@ -96,9 +97,9 @@ class FitDetails:
         return slice(own.start + level.start, own.start + level.stop)
 
     @cached_property
-    def _working_root(self) -> Numbers:
+    def _working_root(self) -> AnyRoot:
         root = self._fit.system.root
-        return root if self._rule is None else self._rule(root)
+        return root if self._rule is None else self._rule.root(root)
 
     @cached_property
     def coefficients(self) -> list[Floats]:
@@ -111,14 +112,12 @@ class FitDetails:
 
     @cached_property
     def edf(self) -> dict[Place, float]:
-        system, each = self._fit.system, self._fit.coordinate_edf
-        if self._rule:
-            each = each + (system.sensitivity == 0) - self._rule.lost
+        each = self._fit.coordinate_edf + (self._rule.regained if self._rule else 0.0)
         return {place: float(each[self._columns(place)].sum()) for place in places(self._fit.model)}
 
     @property
     def _term_tests(self) -> TermTests:
-        return TermTests(self._fit, to_double(self._working_root))
+        return TermTests(self._fit, self._working_root)
 
     @cached_property
     def tests(self) -> dict[Place, FTest | None]:
@@ -130,11 +129,11 @@ class FitDetails:
         return found
 
     @cached_property
-    def root(self) -> Numbers:
-        if self._rule is None:
-            return self._fit.raw_root()
-        # Double-double makes a band p times as dear, so it is kept only where doubles would cancel.
+    def root(self) -> AnyRoot:
         root = self._working_root
+        if self._rule is None or isinstance(root, Root):
+            return self._fit.raw_root(root=root)
+        # Double-double makes a band p times as dear, so it is kept only where doubles would cancel.
         loss = (self._fit.objective.quadratic.magnitudes * (to_double(root) ** 2).sum(axis=1)).max()
         return self._coordinates.to_raw(root if loss > 1e4 else to_double(root))
 
@@ -147,7 +146,7 @@ class FitDetails:
             found = smoothness.correction(fit, exact=fit.objective.gaussian or bool(self._rows))
         if found is None or scale is None:
             return None
-        added = found.root[:, fit.system.root.shape[1] :] * scale**0.5
+        added = found.added * scale**0.5
         added = to_double(self._coordinates.to_raw(self._rule(added) if self._rule else added))
         errors = dict(zip(found.positions, found.log_errors.tolist(), strict=True))
         each = [errors.get(k) for k in range(len(fit.model.lambdas))]

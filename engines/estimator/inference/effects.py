@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgam.engines import devices
+from exactgam.engines.arithmetic import roots
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import concatenate, to_double
+from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.roots import AnyRoot, Root
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.design.kernel_plan import Reader
@@ -21,6 +23,7 @@ from exactgam.engines.estimator.fitted import Fitted, padded
 from exactgam.engines.estimator.inference.details import Place
 from exactgam.engines.estimator.inference.identify import column
 from exactgam.engines.families import Likelihood
+from exactgam.engines.predictor import term_variance
 from exactgam.errors import InputError, LimitError
 from exactgam.limits import MAX_RESULT_ENTRIES
 from exactgam.terms import BaseTerm
@@ -67,7 +70,7 @@ class Coverage:
         check_level(self.level)
 
 
-def covariance_root(fitted: Fitted, corrected: bool = False) -> Numbers:
+def covariance_root(fitted: Fitted, corrected: bool = False) -> AnyRoot:
     """K with KKᵀ the covariance of the raw coefficients. It is NaN if there is no scale."""
     scale = fitted.statistics.scale
     root = fitted.details.root * (np.nan if scale is None else scale**0.5)
@@ -77,7 +80,7 @@ def covariance_root(fitted: Fitted, corrected: bool = False) -> Numbers:
         raise InputError(
             "the correction for the choice of λ needs a fit that chose it by REML or ML"
         )
-    return concatenate([root, correction.root], axis=1)
+    return roots.widened(root, correction.root)
 
 
 def check_entries(rows: int, columns: int) -> None:
@@ -103,7 +106,13 @@ class CentredDesign:
                 values if self.centres is None else values - to_double(self.centres @ matrix[:, k])
             )
 
-    def __matmul__(self, matrix: Numbers) -> Floats:
+    def __matmul__(self, matrix: AnyRoot) -> Floats:
+        """For a `Root`, the product with a plain root for the levels that these rows have."""
+        if isinstance(matrix, Root):
+            task = partial(passes.columns_met, self.reader)
+            (used,) = self.rows.fold(task, passes.add)
+            centred = self.centres is not None and to_double(self.centres) != 0
+            matrix = roots.dense(matrix * (1.0 * (used | centred))[:, None])
         check_entries(self.rows.size, matrix.shape[1])
         return np.column_stack([np.empty((self.rows.size, 0)), *self.columns(matrix)])
 
@@ -131,12 +140,12 @@ def term_design(
 
 
 def _spread(
-    fitted: Fitted, design: CentredDesign, root: Numbers, corrected: bool, term: bool = False,
+    fitted: Fitted, design: CentredDesign, root: AnyRoot, corrected: bool, term: bool = False,
     order: int = 0,
 ) -> "Spread":  # fmt: skip
     from exactgam.engines.estimator.splines.bands import Spread
 
-    return Spread(fitted, design, root, corrected, term, order)
+    return Spread(fitted, design, roots.dense(root), corrected, term, order)
 
 
 def _critical_value(loadings: Floats, level: float) -> float:
@@ -188,10 +197,8 @@ def linear_band(fitted: Fitted, table: Table, coverage: Coverage) -> Band:
         variance = fitted.placed(table, own.variances())
         loadings = own.loadings() if coverage.simultaneous else None
     else:
-        spread = root @ root.T if isinstance(root, np.ndarray) else root
-        variance = fitted.evaluate(
-            table, partial(passes.variance, fitted.predictor.layout.reader, spread)
-        )
+        reader = fitted.predictor.layout.reader
+        variance = fitted.evaluate(table, partial(passes.variance, reader, roots.spread(root)))
         loadings = whole_design(fitted, table) @ root if coverage.simultaneous else None
     if fitted.loose is not None:
         variance = np.where(fitted.undetermined(table), np.nan, variance)
@@ -230,6 +237,9 @@ def draws(
     if fitted.spline:
         loadings = _spread(fitted, design, root, corrected).loadings()
         moves = loadings @ random.standard_normal((loadings.shape[1], count))
+    elif isinstance(root, Root):  # A few at a time, as each draw has a number for every level.
+        sizes = np.diff([*range(0, count, max(2_000_000 // root.shape[1], 1)), count])
+        moves = np.hstack([design @ (root @ random.normal(size=(root.shape[1], k))) for k in sizes])
     else:
         normal = random.standard_normal((root.shape[1], count))
         moves = design @ (root @ normal) if count < root.shape[1] else (design @ root) @ normal
@@ -262,8 +272,8 @@ def term_band(
     term, own = place.term, fitted.predictor.layout.columns[place.term]
     design, scope = term_design(fitted, term, table, derivative), np.ones((own.stop - own.start, 1))
     if place.level is not None:
-        copies = fitted.model.terms[term].copies
-        scope = np.eye(copies)[:, [place.level]].repeat(len(scope) // copies, axis=0)
+        width = len(scope) // fitted.model.terms[term].copies
+        scope *= np.arange(len(scope))[:, None] // width == place.level
     root = covariance_root(fitted, coverage.corrected)[own] * scope
     (estimate,) = design.columns(fitted.predictor.coefficients[own][:, None] * scope)
     if fitted.is_spline(term):
@@ -277,7 +287,7 @@ def term_band(
     else:
         if isinstance(root, np.ndarray) and np.isfinite(root).all():
             root = np.transpose(np.linalg.qr(root.T, mode="r"))  # The same KKᵀ, in fewer passes.
-        variance = sum((values**2 for values in design.columns(root)), np.zeros(table.size))
+        variance = term_variance(design.rows, design.reader, root, design.centres)
         loadings = design @ root if coverage.simultaneous else None
     band = _band(estimate, variance, coverage.level, loadings)
     if extremes := [extreme for extreme in fitted.statistics.extremes if extreme.term == term]:

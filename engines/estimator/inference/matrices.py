@@ -6,6 +6,7 @@ coordinates, which the model's layout can rebuild, so that is the way from one t
 
 import numpy as np
 
+from exactgam.engines.arithmetic import memory, roots
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.design.blocks import Block
@@ -18,6 +19,9 @@ def design_matrix(fitted: Fitted, table: Table) -> Floats:
     """A column of ones, and then each term's basis, centred as the term is."""
     fitted = fitted.densely("design_matrix")
     effects.check_entries(table.size, 1 + sum(term.size for term in fitted.model.terms))
+    memory.require_dense(
+        max((term.size for term in fitted.model.terms), default=0), "the design matrix"
+    )
     parts = [np.ones((table.size, 1))]
     for j, block in enumerate(map(Block, fitted.predictor.layout.bases)):
         parts.append(effects.term_design(fitted, j, table) @ (block.to_raw @ block.from_declared))
@@ -26,7 +30,9 @@ def design_matrix(fitted: Fitted, table: Table) -> Floats:
 
 def covariance(fitted: Fitted, corrected: bool) -> Floats:
     """The covariance of the intercept and of each term's declared coefficients."""
-    predictor, root = fitted.predictor, effects.covariance_root(fitted, corrected)
+    predictor = fitted.predictor
+    memory.require_dense(predictor.layout.size, "the whole covariance")
+    root = roots.dense(effects.covariance_root(fitted, corrected))
     parts = [to_double(root[0] + predictor.centres @ root)[None] * fitted.model.intercept]
     for basis, own in zip(predictor.layout.bases, predictor.layout.columns, strict=True):
         block = Block(basis)

@@ -68,11 +68,12 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
 def _term_rows(fitted: Fitted) -> Iterator[list[str]]:
     known = fitted.test_df is None
     yield ["term", "basis", "EDF", "test df", "χ²" if known else "F", "p-value", "λ"]
+    lambdas = [term.lambdas for term in fitted.model.terms]
     for place in fitted.shown:
         term, test = fitted.model.terms[place.term], fitted.details.tests[place]
         size = test and test.statistic * (test.df if known else 1)
         count, level = len(term.term_penalties), place.level or 0
-        own = term.lambdas[level * count : (level + 1) * count]
+        own = lambdas[place.term][level * count : (level + 1) * count]
         # The 1e-9 keeps an EDF of 0 from printing as -0.000.
         name = "ss" if fitted.is_spline(place.term) else basis_name(term)
         cells = [name, f"{fitted.edf(place) + 1e-9:.3f}", _number(test and test.df, 4)]

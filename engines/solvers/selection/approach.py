@@ -109,7 +109,8 @@ class _Approach:
     def keep_uncertain(self, solution: Solution) -> None:
         """One pass, which is worth its cost only in a large fit."""
         objective, size = self.objective, len(self.search.base)
-        large = objective.n > max(20_000, 4 * size**2) and not objective.precise
+        large = objective.n > max(20_000, 4 * size**2)
+        large &= not (objective.precise or objective.layout.groups)
         if self.kept or not (large and self.search.score.marginal and len(self.search.penalties)):
             return
         m = spread(objective, solution.system, solution.system.root)

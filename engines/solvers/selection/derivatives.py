@@ -9,14 +9,17 @@ from functools import cached_property
 
 import numpy as np
 
+from exactgam.engines.arithmetic import roots
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.arithmetic.simd import kernel
-from exactgam.engines.arithmetic.structured import Bordered, paired, row_squares
+from exactgam.engines.arithmetic.structured import paired, row_squares
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
+from exactgam.engines.solvers.elimination import Restriction
 from exactgam.engines.solvers.factorisations import System
 from exactgam.engines.solvers.objective import Objective, Solution
 from exactgam.engines.solvers.selection.jets import Jet
@@ -24,12 +27,9 @@ from exactgam.engines.solvers.selection.scale import Stencil
 from exactgam.engines.solvers.subspaces import restricted
 
 
-def spread(objective: Objective, system: System, root: Numbers, digits: int = 8) -> Numbers:
+def spread(objective: Objective, system: System, root: AnyRoot, digits: int = 8) -> Numbers:
     """The raw form of root·rootᵀ for `passes.variance`, good to about so many digits."""
-    if isinstance(root, Bordered):
-        return objective.raw_root(root.thin(), digits)
-    raw = objective.raw_root(root, digits)
-    return raw @ raw.T if isinstance(raw, np.ndarray) else raw
+    return roots.spread(objective.raw_root(root, digits))
 
 
 def _weight_gradient(
@@ -80,7 +80,7 @@ class Point:
         solution: Solution,
         shares: Floats,
         exact: bool,
-        normals: Floats | None = None,
+        normals: Floats | Restriction | None = None,
         neighbours: Stencil | None = None,
     ) -> None:
         self.objective, self.solution, self.shares = objective, solution, shares
@@ -122,7 +122,7 @@ class Point:
         return Jet.in_logs(self._since_expansion(raw), -self.pull @ m, mixed + mixed.T)
 
     def weight_gradient(
-        self, system: System, root: Numbers, fisher: bool = False
+        self, system: System, root: AnyRoot, fisher: bool = False
     ) -> tuple[Numbers, ...]:
         """`_weight_gradient` for M = root·rootᵀ."""
         objective = self.objective
@@ -152,7 +152,7 @@ class Point:
         jet = Jet.in_logs(system.residual_df(objective.n), shares @ rest.diagonal(), cross)
         if not self.exact:
             return jet
-        moved, *_ = self.weight_gradient(system, system.root @ system.shrinkage.T, fisher=True)
+        moved, *_ = self.weight_gradient(system, system.bias_root, fisher=True)
         return jet + self.along(moved) * -1.0
 
     @property

@@ -64,7 +64,7 @@ def rise(point: Point, score: Score, k: int, factors: Floats) -> Floats:
     if score.marginal:
         restricted, parts = a, np.zeros((2, len(factors) + 1))
         if point.integrated is not solution.system:
-            restricted = np.linalg.eigvalsh(point.integrated.shrunk[own][:, own] * scales)
+            restricted = np.linalg.eigvalsh(point.integrated.shrunk[:, own][own] * scales)
         _along(a, restricted, v, shares, factors, parts)
         penalised = _less(solution.deviance + float(point.v.dot(point.v)) + score.floor, parts[0])
         values = score(Sums(unused, unused, penalised, parts[1], point.nullity))
@@ -81,6 +81,12 @@ def rise(point: Point, score: Score, k: int, factors: Floats) -> Floats:
         else:
             values = score(Sums(_less(deviance, better), _less(df, spent), unused, unused, 0))
     return np.fmin(values[1:] - values[0], np.inf)  # This takes infinity in place of NaN.
+
+
+def _spans_levels(search: Search, k: int) -> bool:
+    """Whether a λ weights many of the coordinates that are eliminated."""
+    groups = search.objective.coordinates.groups
+    return groups is not None and np.count_nonzero(search.penalties[k, groups.inside]) > 100
 
 
 def _moved(x: Floats, k: int, value: float) -> Floats:
@@ -152,10 +158,7 @@ class _Surroundings:
         low, high = search.low[k] + MARGIN - 8, search.high[k] - MARGIN + 8
         if self.faithful and search.objective.n <= 10 * self.size:
             low = search.low[k]  # Few rows can all but miss a direction, which a tiny λ frees.
-        if (
-            isinstance(self.here.point.a, LowRank)
-            and 2 * search.penalties[k].astype(bool).sum() > self.size
-        ):
+        if isinstance(self.here.point.a, LowRank) and _spans_levels(search, k):
             # For a large factor's own λ, a few factorisations cost far less than `rise`.
             grid = np.arange(low + 4, high - 4, 3.0)
             trials = (self._anchor(_moved(x, k, place)) for place in grid)

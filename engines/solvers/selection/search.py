@@ -6,7 +6,6 @@ A least-squares search needs no pass over the rows. Any other fits the model at 
 
 import math
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,8 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.solvers import separation
-from exactgam.engines.solvers.factorisations import Failure
+from exactgam.engines.solvers.elimination import Eliminated, Restriction
+from exactgam.engines.solvers.factorisations import Failure, System
 from exactgam.engines.solvers.minimiser import minimise
 from exactgam.engines.solvers.objective import USABLE, Objective, Solution
 from exactgam.engines.solvers.selection import leave_one_out, null_space, steps
@@ -83,16 +83,17 @@ class Search:
         # Where η is bounded, a λ at which the fit runs to the bound takes many passes to find out.
         self.patience = 4 if objective.likelihood.bounded else math.inf
         closed_form = score.known_scale or objective.likelihood.normal_scale
+        self._known_normals: dict[bool, Floats | Restriction] = {}
         self.profile = Profile(objective, score, bool(self.parameter), stencil)
         self.profiled = score.marginal and (bool(self.parameter) or not closed_form)
 
-    @cached_property
-    def _normals(self) -> Floats | None:
+    def _normals(self, system: System) -> Floats | Restriction | None:
+        """For ML, `null_space.normals` in the form that this kind of system takes."""
         if self.score.name != "ml":
             return None
-        return null_space.normals(
-            self.objective, self.objective.factorise(self.penalty(self.start))
-        )
+        if (kind := isinstance(system, Eliminated)) not in self._known_normals:
+            self._known_normals[kind] = null_space.normals(self.objective, system)
+        return self._known_normals[kind]
 
     def inside(self, x: Floats) -> Floats:
         """The nearest point within the range of the search."""
@@ -150,7 +151,8 @@ class Search:
         score = self.score
         shares = shares_of(np.exp(x), self.penalties, solution.system.penalty)
         neighbours = self.profile.neighbours() if self.parameter and exact else None
-        point = Point(self.objective, solution, shares, exact, self._normals, neighbours)
+        normals = self._normals(solution.system)
+        point = Point(self.objective, solution, shares, exact, normals, neighbours)
         if exact and score.name == "loocv":
             return Trial(x, leave_one_out.jet(point, score), point)
         if exact and self.profiled:

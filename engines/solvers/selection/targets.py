@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.structured import paired
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.minimiser import minimise
 from exactgam.engines.solvers.objective import ACCURATE, Objective
@@ -33,9 +34,11 @@ def _gaps(
         minimise(objective, penalty)
     system = objective.factorise(penalty, ACCURATE, fisher=not objective.likelihood.canonical)
     a, shares = system.shrunk, shares_of(lambdas, penalties, penalty)
-    each, slopes = (system.sensitivity > 0) - a.diagonal(), shares @ (a * a) - shares * a.diagonal()
-    gaps = [each[target.columns].sum() - target.edf for target in targets]
-    return np.array(gaps), np.array([slopes[:, t.columns].sum(axis=1) for t in targets])
+    members = np.zeros(shares.shape)
+    for row, target in zip(members, targets, strict=True):
+        row[target.columns] = 1.0
+    gaps = members @ system.coordinate_edf - [target.edf for target in targets]
+    return gaps, paired(members, a, a, shares) - members @ (shares * a.diagonal()).T
 
 
 def match(

@@ -13,10 +13,10 @@ from exactgam.errors import LimitError
 
 resource.setrlimit(resource.RLIMIT_AS, (6 * 10**9, 6 * 10**9))
 rows = np.arange(20_000)
-data = {"g": rows % 9_900, "h": [f"h{i % 980}" for i in rows], "x": np.cos(rows), "y": np.sin(rows)}
+data = {"g": rows % 9_900, "z": np.sin(rows / 7), "x": np.cos(rows), "y": np.sin(rows)}
 model = GAM(formula='y ~ s(g, bs="re", sp=1)').fit(data)
 print(len(model.predict(data)), len(model.coef_))
-for job in (model.summary, lambda: GAM(formula="y ~ s(x, by=h)").fit(data)):
+for job in (model.covariance, lambda: GAM(formula="y ~ te(x, z, k=90)").fit(data)):
     try:
         job()
     except LimitError as error:
@@ -29,9 +29,9 @@ def test_a_job_past_the_limit_of_the_process_is_refused_before_it_starts():
     done = subprocess.run(
         [sys.executable, "-c", LIMITED], capture_output=True, text=True, check=True
     )
-    sizes, summary, fit = done.stdout.splitlines()
+    sizes, covariance, fit = done.stdout.splitlines()
     assert sizes == "20000 9901"
-    assert summary.startswith("with 9,901 coefficients, this result needs about")
+    assert covariance.startswith("with 9,901 coefficients, the whole covariance needs about")
     assert "coefficients, this fit needs about" in fit
 
 
