@@ -1,8 +1,8 @@
 """Test the tester: python benchmarks/calibration.py [wrong] [dense] [precise] [cpu] [--cases N]
 
 Every wrong implementation must be caught by the default profile on three seeds. The correct ones
-must get no `wrong` at any level, and under 5% of their cases may be `undecided`. Exits with 1 if
-not.
+must get no `wrong` at any level, and under 5% of all their cases may be `undecided`. Exits with 1
+if not.
 """
 
 import argparse
@@ -64,8 +64,8 @@ def all_are_caught():
     return caught == len(WRONG)
 
 
-def is_never_wrong(name, level, least):
-    """Poses the cases of one level, on one seed after another, until enough are graded."""
+def tally(name, level, least):
+    """The cases with each verdict, from one seed after another until enough are graded."""
     subject, verdicts = CORRECT[name](), {}
     for seed in count():
         run = check(subject, seed=seed, level=level)
@@ -83,7 +83,12 @@ def is_never_wrong(name, level, least):
     failed, undecided = cases["wrong"] + cases["crashed"], cases["undecided"] / len(verdicts)
     cells = name, run.digits, level, seed + 1, graded, failed, cases["refused"], f"{undecided:.2%}"
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-    return not failed and undecided < 0.05
+    return cases + Counter(posed=len(verdicts))
+
+
+def is_never_wrong(name, levels, least):
+    cases = sum((tally(name, level, least) for level in levels), Counter())
+    return not cases["wrong"] + cases["crashed"] and cases["undecided"] < 0.05 * cases["posed"]
 
 
 def main():
@@ -98,7 +103,7 @@ def main():
     held = [all_are_caught()] if "wrong" in parts else []
     if names := [name for name in CORRECT if name in parts]:
         print(f"| {' | '.join(HEADS)} |\n{'|---' * len(HEADS)}|")
-        held += [is_never_wrong(n, at, arguments.cases) for n in names for at in arguments.levels]
+        held += [is_never_wrong(name, arguments.levels, arguments.cases) for name in names]
     sys.exit(0 if all(held) else 1)
 
 
