@@ -1,10 +1,10 @@
 """Arrays of double-double numbers: about 32 digits, as an unevaluated sum of two doubles."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -156,6 +156,12 @@ def split(value: Any) -> tuple[float, float]:
     if type(value) is Fraction:
         return split_ratio(*value.as_integer_ratio())
     return split_ratio(int(value.numerator), int(value.denominator))
+
+
+def ratios(pairs: Iterable[tuple[int, int]]) -> DoubleDouble:
+    """The vector of each p/q, for q > 0, rounded to double-double."""
+    flat = np.fromiter(chain.from_iterable(starmap(split_ratio, pairs)), np.float64)
+    return DoubleDouble(flat[::2].copy(), flat[1::2].copy())
 
 
 def rounded(values: Sequence[Fraction] | np.ndarray[Any, Any]) -> DoubleDouble:

@@ -33,11 +33,12 @@ def from_fractions(rows: Any) -> Exact:
 
 def product(a: Exact, b: Exact) -> Exact:
     """A·B, at a cost that follows the non-zero entries."""
-    result = zeros(len(a), b.shape[1])
-    for column, row, in_column, in_row in zip(
-        a.T, b, a.T.astype(bool), b.astype(bool), strict=True
-    ):
-        result[np.ix_(in_column, in_row)] += np.outer(column[in_column], row[in_row])
+    result, (rows, inner) = zeros(len(a), b.shape[1]), a.nonzero()
+    filled = [[(j, value) for j, value in enumerate(row) if value] for row in b.tolist()]
+    for i, k, factor in zip(rows.tolist(), inner.tolist(), a[rows, inner].tolist(), strict=True):
+        row = result[i]
+        for j, value in filled[k]:
+            row[j] += factor * value
     return result
 
 

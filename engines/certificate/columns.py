@@ -84,7 +84,8 @@ def _margin_bounds(
         # there. That errs to second order, but to first where the end is a corner.
         beyond = 4 * EPSILON * float(table.rates.hi.max())
         blur += table.degree * blur * blur + (table.degree == 1) * 2 * beyond / DD_EPSILON
-    return np.full(table.size, bound), (table.degree + 1) * (8 + blur)
+    # B-splines sum to 1, so on every span the bound is at least its reach over degree + 1.
+    return np.full(table.size, bound), (table.degree + 1) * (8 + blur + table.error)
 
 
 class Columns(NamedTuple):

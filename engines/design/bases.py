@@ -7,7 +7,7 @@ evaluates. *Free* ones span the term's space with no redundancy. *Declared* ones
 from collections.abc import Callable, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import singledispatch
+from functools import cached_property, singledispatch
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,6 +52,8 @@ class Roughness:
     root: DoubleDouble
     null: DoubleDouble
     spares_constant: bool
+    errors: Floats | None = None
+    """Bounds on those of `root`, in double-double roundings of 1. None if it is rounded once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,8 @@ class Basis:
     integral: Callable[[int], Roughness] | None = None
     """The penalty on the derivative of a given order, with x in units of `Margin.length`."""
     to_raw: Exact | None = None
-    to_declared: Exact | None = None
+    declared: Callable[[], Exact] | None = None
+    """Makes `to_declared`, which few fits need."""
     from_declared: Exact | None = None
     """Given only if `to_declared` is not square or is badly conditioned."""
     periodic: bool = False
@@ -78,6 +81,10 @@ class Basis:
     source: object = None
     """What the functions were computed from, unless they and the penalty are exact ones, rounded
     once. A certificate must then bound their distance from the exact ones."""
+
+    @cached_property
+    def to_declared(self) -> Exact | None:
+        return self.declared() if self.declared else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,14 +174,18 @@ def sum_of_squares(root: Exact, weights: Exact, null: Exact, constant: Exact | N
         constant is not None and not rational.product(root, constant[:, None]).astype(bool).any()
     )
     rows = np.vstack([constant, null]) if spared and constant is not None else null
-    spanning = rounded(rational.orthogonal(rows).T)
-    spanning = spanning * (1 / np.linalg.norm(spanning.hi, axis=0))
-    if spanning.shape[1] == root.shape[1]:
+    if (spanning := null_columns(rows)).shape[1] == root.shape[1]:
         return Roughness(to_double_double(np.zeros((0, root.shape[1]))), spanning, spared)
     scales = rounded(weights).hi
     scaled = rounded(root) * np.sqrt(scales)[:, None]
     check_range(np.append(scales, (scaled.hi**2).sum()))
     return Roughness(scaled, spanning, spared)
+
+
+def null_columns(rows: Exact) -> DoubleDouble:
+    """`Roughness.null`, given rows that span the null space."""
+    spanning = rounded(rational.orthogonal(rows).T)
+    return spanning * (1 / np.sqrt((spanning.hi**2).sum(axis=0)))
 
 
 def check_range(sizes: Floats) -> None:

@@ -1,9 +1,10 @@
 """Piecewise polynomials on [0, 1]: exact `Pieces`, and the rounded `Table` that kernels read."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,9 @@ class Table:
     """Whether one of the functions is 1, so that no row can be lost in its own rounding."""
     closed: bool = False
     """Whether the domain's right end belongs to the last span inside it, as a derivative needs."""
+    error: float = 0.0
+    """A bound on the sum of the errors of a piece's coefficients, in double-double roundings of 1.
+    It is 0 if they are exact ones, rounded once."""
 
     @property
     def degree(self) -> int:
@@ -113,11 +117,8 @@ class Pieces:
     def degree(self) -> int:
         return int(max(0, *(p.degree() for span in self.polynomials for p in span), 0))
 
-    def table(self, positive: bool = False) -> Table:
-        """The pieces rounded to double-double, continued by their tangents at both ends.
-
-        B-splines are `positive`: they have no negative coefficient in the Bernstein basis.
-        """
+    def table(self) -> Table:
+        """The pieces rounded to double-double, continued by their tangents at both ends."""
         left = [fmpq_poly([p(0), p.derivative()(0)]) for p in self.polynomials[0]]
         right = [fmpq_poly([p(1), p.derivative()(1)]) for p in self.polynomials[-1]]
         spans = [left, *self.polynomials, right]
@@ -128,32 +129,33 @@ class Pieces:
         rates = [1 / (right - left) for left, right in pairwise(self.breaks)]
         first = np.array([self.first[0], *self.first, self.first[-1]])
         padded = rounded([rates[0], *rates, rates[-1]])
-        bernstein, n = None, self.degree
-        if positive and n:
-            change = [[math.comb(n - j, n - k) for j in range(n + 1)] for k in range(n + 1)]
-            bernstein = rounded(np.array(change, dtype=object) @ table).hi
-        return Table(rounded(table), first, padded, self.width, self.size, bernstein)
+        return Table(rounded(table), first, padded, self.width, self.size)
 
-    def at_breaks(self, derivative: int = 0) -> Exact:
-        """Each function's derivative in u, at each break."""
+    def at_breaks(self) -> Exact:
+        """Each function's value at each break."""
         values = rational.zeros(len(self.breaks), self.size)
         for i in range(len(self.breaks)):
             s = min(i, len(self.first) - 1)
-            span = [_derivative(p, derivative)(i - s) for p in self.polynomials[s]]
+            span = [p(i - s) for p in self.polynomials[s]]
             values[i, self.first[s] : self.first[s] + self.width] = span
         return values
 
     def integral(self, order: int) -> tuple[Exact, Exact]:
         """F and ω with ∫(f⁽ᵒʳᵈᵉʳ⁾)² = Σ ω (Fθ)²: the Legendre expansion on each span."""
         count = max(self.degree - order + 1, 0)
-        legendre = [fmpq_poly.legendre_p(j)(fmpq_poly([-1, 2])) for j in range(count)]
+        orthogonal = legendre(count)
         root, weights = rational.zeros(len(self.first), count, self.size), []
         for s, (left, right) in enumerate(pairwise(self.breaks)):
             for a, polynomial in enumerate(self.polynomials[s], start=self.first[s]):
                 slope = _derivative(polynomial, order)
-                root[s, :, a] = [(slope * p).integral()(1) for p in legendre]
+                root[s, :, a] = [(slope * p).integral()(1) for p in orthogonal]
             weights += [(2 * j + 1) * (right - left) ** (1 - 2 * order) for j in range(count)]
         return root.reshape(len(weights), self.size), np.array(weights, dtype=object)
+
+
+def legendre(count: int) -> list[fmpq_poly]:
+    """The first Legendre polynomials on [0, 1]. The square of number j integrates to 1/(2j + 1)."""
+    return [fmpq_poly.legendre_p(j)(fmpq_poly([-1, 2])) for j in range(count)]
 
 
 def _derivative(polynomial: fmpq_poly, order: int) -> fmpq_poly:
@@ -182,12 +184,17 @@ def bsplines(knots: list[fmpq], degree: int) -> Pieces:
     return Pieces(breaks, [i - degree for i in spans], polynomials, size)
 
 
-def monomials(knots: list[fmpq], degree: int, count: int) -> Exact:
-    """The B-spline coefficients of 1, t, …, up to `count` of them (Marsden's identity)."""
-    rows = rational.zeros(min(count, degree + 1), len(knots) - degree - 1)
-    for i in range(rows.shape[1]):
-        symmetric = fmpq_poly(1)
-        for knot in knots[i + 1 : i + degree + 1]:
-            symmetric *= fmpq_poly([1, knot])
-        rows[:, i] = [symmetric[j] / math.comb(degree, j) for j in range(len(rows))]
+def monomials(knots: Sequence[int], scale: int, degree: int, count: int) -> Exact:
+    """The B-spline coefficients of 1, t, …, up to `count` of them (Marsden's identity).
+
+    The knots are given as numerators over a `scale`.
+    """
+    count, size, whole = min(count, degree + 1), len(knots) - degree - 1, np.array(knots, object)
+    symmetric = np.zeros((count, size), dtype=object)
+    symmetric[:1] = 1
+    for i in range(1, degree + 1):
+        symmetric[1:] += symmetric[:-1] * whole[i : i + size]
+    rows = np.empty((count, size), dtype=object)
+    for j, row in enumerate(symmetric.tolist()):
+        rows[j] = list(map(fmpq, row, repeat(math.comb(degree, j) * scale**j)))
     return rows

@@ -1,14 +1,14 @@
 """One margin's penalties, and coordinates in which the first of them is diagonal."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import product
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, Floats
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     cholesky,
@@ -18,6 +18,7 @@ from exactgam.engines.arithmetic.double_double import (
     to_double,
     to_double_double,
 )
+from exactgam.engines.arithmetic.rational import product
 from exactgam.engines.arithmetic.sparse import Sparse
 from exactgam.engines.design import eigenbasis
 from exactgam.engines.design.bases import Basis, Margin, check_range
@@ -76,11 +77,11 @@ class Spectrum:
     def constant(self) -> Floats:
         """The function 1 in these coordinates."""
         ones = constant_of(self.basis).hi
-        return (
-            ones
-            if self.vectors is None
-            else to_double(np.linalg.lstsq(self.vectors.hi, ones, rcond=None)[0])
-        )
+        if self.vectors is None:
+            return ones
+        if self.sizes is None and self.error < 1e-6:  # The vectors are orthonormal.
+            return ones @ self.vectors.hi
+        return to_double(np.linalg.lstsq(self.vectors.hi, ones, rcond=None)[0])
 
 
 @lru_cache(maxsize=128)
@@ -94,7 +95,9 @@ def constant_of(basis: Basis) -> DoubleDouble:
 def raw_constant(basis: Basis) -> Floats:
     """The raw coefficients of the function 1."""
     assert basis.constant is not None
-    return rounded(basis.constant if basis.to_raw is None else basis.to_raw @ basis.constant).hi
+    if basis.to_raw is None:
+        return constant_of(basis).hi
+    return rounded(product(basis.to_raw, basis.constant[:, None])[:, 0]).hi
 
 
 def _to_raw(basis: Basis) -> DoubleDouble:
@@ -116,6 +119,10 @@ def spectrum(basis: Basis, form: Penalty | None) -> Spectrum:
     if len(values) < basis.size:
         rest = eigenbasis.eigenvectors(eigenbasis.complement(None, own.null), own.root)
         positive, error = diagonal_of(own.root, rest)
+        if own.errors is not None:
+            error += (
+                3 * DD_EPSILON * float(np.linalg.norm(own.errors @ abs(rest.hi) / positive**0.5))
+            )
         vectors, values = concatenate([vectors, rest], axis=1), np.append(values, positive)
     return Spectrum(
         basis, vectors, values, error + eigenbasis.distance_from_orthonormal(vectors.hi)
@@ -196,7 +203,7 @@ def _shift(offsets: DoubleDouble, count: int) -> DoubleDouble:
     """Column j holds the coefficients of monomial j of t + `offsets`, on the monomials of t."""
     exponents = monomial_exponents(offsets.shape[0], count)
     matrix = to_double_double(np.zeros((count, count)))
-    for (i, low), (j, high) in product(enumerate(exponents), repeat=2):
+    for (i, low), (j, high) in itertools.product(enumerate(exponents), repeat=2):
         entry = to_double_double(float(math.prod(map(math.comb, high, low))))
         for axis, (a, b) in enumerate(zip(low, high, strict=True)):
             for _ in range(b - a):

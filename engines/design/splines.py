@@ -1,22 +1,30 @@
-"""The spline bases: each is built once, in rationals, on its knots mapped to [0, 1]."""
+"""The spline bases, each on its knots mapped to [0, 1].
+
+Null spaces and redundant functions are found in rationals, and so with no threshold.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_poly
 
 from exactgam.engines.arithmetic import rational
+from exactgam.engines.arithmetic.double_double import rounded, to_double_double
 from exactgam.engines.arithmetic.rational import Exact, product
+from exactgam.engines.design.b_splines import BSplines, UnitKnots
 from exactgam.engines.design.bases import (
     Basis,
     Margin,
     Roughness,
     Setting,
+    check_range,
     margin_of,
+    null_columns,
     sum_of_squares,
 )
 from exactgam.engines.design.pieces import Pieces, bsplines, monomials
@@ -24,9 +32,6 @@ from exactgam.engines.design.roughness import least_penalty_maps
 from exactgam.penalties import Penalty
 from exactgam.terms import BSpline, Cyclic, CyclicBSpline, Functions, Natural
 from exactgam.values.numbers import to_fmpq, to_fraction
-
-UnitKnots = tuple[tuple[int, ...], int]
-"""Knots mapped to the unit domain, as numerators and one denominator: a cheap cache key."""
 
 
 def _unit(knots: tuple[Fraction, ...], first: int = 0, last: int = -1) -> UnitKnots:
@@ -50,29 +55,44 @@ def _ones(size: int) -> Exact:
     return np.full(size, fmpq(1), dtype=object)
 
 
-def _integral(
-    pieces: Pieces, to_raw: Exact | None, constant: Exact | None, powers: Exact | None, order: int
-) -> Roughness:
-    """∫(f⁽ᵒʳᵈᵉʳ⁾)². If the space's `powers` of t are known, the first few span the null space."""
+def _exact_integral(pieces: Pieces, to_raw: Exact, constant: Exact | None, order: int) -> Roughness:
+    """∫(f⁽ᵒʳᵈᵉʳ⁾)², for a space whose null space is not known beforehand."""
     root, weights = pieces.integral(order)
-    root = root if to_raw is None else product(root, to_raw)
-    null = rational.null_space(root) if powers is None else powers[:order]
-    return sum_of_squares(root, weights, null, constant)
+    root = product(root, to_raw)
+    return sum_of_squares(root, weights, rational.null_space(root), constant)
 
 
 def _spline_basis(
-    pieces: Pieces, to_raw: Exact | None, powers: Exact | None, **more: object
+    unit: UnitKnots, degree: int, to_raw: Exact | None, powers: Callable[[int], Exact], **more: Any
 ) -> Basis:
-    """A space of splines whose raw functions are B-splines, and whose free ones also sum to 1."""
-    size = pieces.size if to_raw is None else to_raw.shape[1]
-    ones = _ones(size)
-    integral = partial(_integral, pieces, to_raw, ones, powers)
-    return Basis(size, pieces.table(positive=True), ones, integral, to_raw, **more)  # type: ignore[arg-type]
+    """A space of splines whose raw functions are B-splines, and whose free ones also sum to 1.
+
+    `powers(m)` gives the free coefficients of the powers of t below m that the space holds.
+    """
+    splines = BSplines.on(unit, degree)
+    size = splines.table.size if to_raw is None else to_raw.shape[1]
+
+    def integral(order: int) -> Roughness:
+        if (null := null_columns(powers(order))).shape[1] == size:
+            return Roughness(to_double_double(np.zeros((0, size))), null, True)
+        root, errors = splines.integral(order)
+        if to_raw is not None:
+            change = rounded(to_raw)
+            root, errors = root @ change, (errors + (size + 4) * abs(root.hi)) @ abs(change.hi)
+        check_range((root.hi**2).sum())
+        return Roughness(root, null, order > 0, errors)
+
+    return Basis(size, splines.table, _ones(size), integral, to_raw, **more)
 
 
-def _greville(knots: list[fmpq], degree: int) -> Exact:
+def _values(unit: UnitKnots, to_raw: Exact) -> Exact:
+    """The map from a cubic spline's free coefficients to its values at as many breaks."""
+    return product(bsplines(_rationals(unit), 3).at_breaks()[: to_raw.shape[1]], to_raw)
+
+
+def _greville(unit: UnitKnots, degree: int) -> Exact:
     """The B-spline coefficients of t, or even steps where the degree is 0."""
-    return monomials(knots, degree, 2)[1] if degree else np.cumsum(_ones(len(knots) - 1))
+    return monomials(*unit, degree, 2)[1] if degree else np.cumsum(_ones(len(unit[0]) - 1))
 
 
 def _reduced(
@@ -86,21 +106,22 @@ def _reduced(
     to_raw = np.hstack([to_raw, rational.zeros(len(to_raw), extra)])
     from_declared = np.vstack([from_declared, rational.zeros(extra, len(to_declared))])
     constant = None if constant is None else np.append(constant, rational.zeros(extra))
-    integral = partial(_integral, pieces, to_raw, constant, None)
+    integral = partial(_exact_integral, pieces, to_raw, constant)
     size = to_raw.shape[1]
-    return Basis(size, pieces.table(), constant, integral, to_raw, to_declared, from_declared)
+    return Basis(
+        size, pieces.table(), constant, integral, to_raw, lambda: to_declared, from_declared
+    )
 
 
 @lru_cache(maxsize=128)
 def _bspline(unit: UnitKnots, degree: int, forms: tuple[Penalty, ...]) -> Basis:
-    knots = _rationals(unit)
-    pieces = bsplines(knots, degree)
-    seen = np.zeros(pieces.size, dtype=bool)
-    for first in pieces.first:
-        seen[first : first + pieces.width] = True
-    if seen.all():
-        powers = monomials(knots, degree, degree + 1)
-        return _spline_basis(pieces, None, powers, abscissae=_greville(knots, degree))
+    knots, scale = unit
+    supports = zip(knots, knots[degree + 1 :], strict=False)
+    seen = [start < end and start < scale and end > 0 for start, end in supports]
+    if all(seen):
+        powers = partial(monomials, knots, scale, degree)
+        return _spline_basis(unit, degree, None, powers, abscissae=_greville(unit, degree))
+    pieces = bsplines(_rationals(unit), degree)
     select = rational.identity(pieces.size)[:, seen]  # The others are zero on the domain.
     return _reduced(pieces, select, select, select.T, _ones(select.shape[1]), forms)
 
@@ -115,15 +136,16 @@ def _(term: BSpline, setting: Setting) -> Margin:
 
 @lru_cache(maxsize=32)
 def _natural(unit: UnitKnots) -> Basis:
-    inner = _rationals(unit)
-    knots = [inner[0]] * 3 + inner + [inner[-1]] * 3
-    pieces = bsplines(knots, 3)
-    to_raw = rational.identity(pieces.size)[:, 1:-1]
-    curvature = pieces.at_breaks(2)
-    for end in (0, -1):  # f″ = 0 at each end fixes the outermost coefficient.
-        to_raw[end] = -curvature[end, 1:-1] / curvature[end, end]
-    values, lines = product(pieces.at_breaks(), to_raw), monomials(knots, 3, 2)
-    return _spline_basis(pieces, to_raw, lines[:, 1:-1], to_declared=values, abscissae=lines[1])
+    inner, scale = unit
+    full = knots, _ = inner[:1] * 3 + inner + inner[-1:] * 3, scale
+    to_raw, lines = rational.identity(len(inner) + 2)[:, 1:-1], monomials(*full, 3, 2)
+    # f″ = 0 at an end puts the outermost three coefficients on a line.
+    left, right = fmpq(knots[4], knots[5]), fmpq(scale - knots[-5], scale - knots[-6])
+    to_raw[0, :2], to_raw[-1, -2:] = (1 + left, -left), (-right, 1 + right)
+    values = partial(_values, full, to_raw)
+    return _spline_basis(
+        full, 3, to_raw, lambda count: lines[:count, 1:-1], declared=values, abscissae=lines[1]
+    )
 
 
 @margin_of.register
@@ -134,13 +156,14 @@ def _(term: Natural, setting: Setting) -> Margin:
 
 @lru_cache(maxsize=32)
 def _periodic(unit: UnitKnots, degree: int, by_values: bool) -> Basis:
-    inner = _rationals(unit)[:-1]
-    size = len(inner)
-    knots = [inner[i % size] + i // size for i in range(-degree, size + degree + 1)]
-    pieces = bsplines(knots, degree)
-    to_raw = rational.identity(size)[np.arange(pieces.size) % size]
-    values = product(pieces.at_breaks()[:size], to_raw) if by_values else None
-    return _spline_basis(pieces, to_raw, _ones(size)[None], to_declared=values, periodic=True)
+    (inner, scale), size = unit, len(unit[0]) - 1
+    places = range(-degree, size + degree + 1)
+    full = tuple(inner[i % size] + i // size * scale for i in places), scale
+    to_raw, constant = rational.identity(size)[np.arange(size + degree) % size], _ones(size)[None]
+    values = partial(_values, full, to_raw) if by_values else None
+    return _spline_basis(
+        full, degree, to_raw, lambda count: constant[:count], declared=values, periodic=True
+    )
 
 
 @margin_of.register

@@ -88,6 +88,11 @@ class Penalty(Record):
             raise InputError(f"a `{self.kind}` penalty takes no `shrink`")
         return self
 
+    def __hash__(self) -> int:
+        """Of a matrix, only the first row: hashing rationals is slow."""
+        rows = self.matrix or self.root
+        return hash((self.derivative, self.difference, self.trend, rows and rows[0]))
+
     @property
     def kind(self) -> str:
         """The name of the key that gives the form."""
@@ -134,7 +139,8 @@ class Penalty(Record):
         >>> Penalty(matrix=[[1, -1], [-1, 1 - 2e-16]]).exact.matrix == ((1, -1), (-1, 1))
         True
         """
-        return (self._exact if self.matrix or self.root else None) or self
+        as_given = self.root and self.rounded is False and self.rank is None
+        return (self._exact if (self.matrix or self.root) and not as_given else None) or self
 
     def exact_matrix(self) -> fmpq_mat:
         """Ω of a `matrix` or `root` penalty, `shrink` aside."""
