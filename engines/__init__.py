@@ -10,8 +10,7 @@ Start at `fitting`, the one path that every fit takes. It draws on these, from t
 
 From a fit, `predictor` evaluates the function, `readings`, `term_tests` and `smoothness` give its
 statistics, `certificate` proves its accuracy, and `answer` writes a `Result`. `estimator` is the
-scikit-learn interface, and `smoothing_spline` the O(n) path for a knot at every x. `regressor` is
-the base of both estimators.
+scikit-learn interface, and `smoothing_spline` the O(n) path for a knot at every x.
 """
 
 from exactgam.engines import devices

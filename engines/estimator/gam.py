@@ -3,13 +3,14 @@
 from os import PathLike
 from typing import Any
 
+from sklearn.base import BaseEstimator, RegressorMixin
+
 from exactgam.engines.estimator.data import reading
 from exactgam.engines.estimator.estimator import Estimator
 from exactgam.engines.estimator.results import Column, Data
-from exactgam.engines.regressor import Regressor
 
 
-class GAM(Estimator, Regressor):
+class GAM(Estimator, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A generalized additive model: it minimises deviance + Σ λⱼ θⱼᵀΩⱼθⱼ.
 
     Each numeric column of X gets a P-spline. A column of labels is a factor, one with two values a

@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
 
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
@@ -17,7 +19,6 @@ from exactgam.engines.estimator.formula.design import smoothing
 from exactgam.engines.estimator.inference.effects import Band, check_level
 from exactgam.engines.estimator.outcomes import ERRORS
 from exactgam.engines.estimator.parameters import Settings
-from exactgam.engines.regressor import Regressor
 from exactgam.engines.smoothing_spline.search import choose
 from exactgam.engines.smoothing_spline.smoother import Curve, Knots, Smoother
 from exactgam.engines.solvers.factorisations import Failure
@@ -59,7 +60,7 @@ def _columns(x: Any, **others: Any) -> dict[str, Floats]:
     return columns
 
 
-class SmoothingSpline(Regressor):
+class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """The f that minimises Σw(y − f(x))² + λ∫f″², with a knot at every x, in O(n) time.
 
     Parameters
@@ -124,21 +125,15 @@ class SmoothingSpline(Regressor):
         self.n_features_in_ = 1
         return self
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "n_features_in_"):
-            from sklearn.utils.validation import check_is_fitted
-
-            check_is_fitted(self)
-
     @property
     def knots_(self) -> Floats:
         """The distinct x of positive weight."""
-        self._check_fitted()
+        check_is_fitted(self)
         return np.asarray(self._curve.x)
 
     def predict(self, X: ArrayLike) -> Floats:
         """f(x). Beyond the knots it follows its tangent."""
-        self._check_fitted()
+        check_is_fitted(self)
         return self._curve(_columns(X)["x"]) + self._origin
 
     def band(self, X: ArrayLike, *, level: float = 0.95) -> Band:

@@ -69,7 +69,7 @@ def test_a_small_fit_loads_only_what_it_needs(tmp_path):
 def test_checking_a_library_loads_nothing_of_the_engines(tmp_path):
     loaded = loaded_by(tmp_path, "check", "scipy", "--profile", "quick", "--checks", "invariance")
     assert "exactgam.conformance" in loaded
-    compilers, estimators = {"numba", "llvmlite"}, {"sklearn", "threadpoolctl", "wrapt"}
+    compilers, estimators = {"numba", "llvmlite"}, {"sklearn", "threadpoolctl"}
     assert not loaded & {"exactgam.engines", "pandas", "pyarrow", *compilers, *estimators}
 
 
