@@ -15,7 +15,9 @@ from exactgam.conformance.subjects.libraries import (
     LIBRARIES,
     R_SERVER,
     Library,
+    PythonLibrary,
     RLibrary,
+    newest_release,
 )
 from exactgam.conformance.subjects.own_engines import DEVICES
 from exactgam.conformance.subjects.process import START_TIMEOUT, ProcessSubject
@@ -88,7 +90,13 @@ class _Library(Spec):
     def open(self, timeout: float = TIMEOUT) -> Subject:
         command = (*self.library.interpreter(self.version, self.python), *self.library.arguments)
         remedy = self.library.install_line(self.version, self.python)
-        return ProcessSubject(command, timeout, max(timeout, INSTALL_TIMEOUT), remedy)
+        greeting = DESCRIBE
+        unpinned = not (self.version or self.python)
+        if unpinned and isinstance(self.library, PythonLibrary):
+            newest = newest_release(self.library.distribution)
+            said = {"newest": newest and newest.version}
+            greeting = json.dumps({"op": "describe", "description": said})
+        return ProcessSubject(command, timeout, max(timeout, INSTALL_TIMEOUT), remedy, greeting)
 
 
 @dataclass(frozen=True)

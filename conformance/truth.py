@@ -176,6 +176,7 @@ class Truth(Exact):
 
     def allowed(self, quantity: str, digits: float, probes: int = PROBES) -> Floats:
         """The allowed error of each entry."""
+        digits = min([digits, *(variant.keeps.get(quantity, digits) for variant in self.active)])
         allowed: Floats = (
             10.0**-digits * self.scale(quantity)
             + SENSITIVITY_FACTOR * self.sensitivity(quantity, probes)

@@ -28,6 +28,8 @@ RUNS = Path("exactgam-report", "runs")
 CAUSES = tomllib.loads((PAGES / "causes.toml").read_text(encoding="utf-8"))
 WITHHELD = tomllib.loads((PAGES / "withheld.toml").read_text(encoding="utf-8"))
 SUBJECTS = ["cpu", *LIBRARIES]
+TIMEOUT = 120.0
+"""Seconds for one fit: so many that a busy machine does not pass for a library that hangs."""
 
 INTRODUCTION = """\
 # The cross-library report
@@ -45,7 +47,9 @@ def run(name: str, jobs: int, profile: str) -> None:
     """Grade one subject, and keep its run with the commit that it was measured at."""
     commit = subprocess.check_output(["git", "describe", "--always", "--dirty"], text=True).strip()
     with terminal.progress() as progress:
-        (entry,) = exactgam.check(name, jobs=jobs, profile=profile, progress=progress).runs
+        (entry,) = exactgam.check(
+            name, jobs=jobs, profile=profile, timeout=TIMEOUT, progress=progress
+        ).runs
     if not entry.whole:
         raise SystemExit(f"the run of {name} is incomplete: {entry.broken or 'interrupted'}")
     entry = entry.model_copy(update={"environment": f"commit {commit}, {entry.environment}"})

@@ -23,7 +23,9 @@ peek <- function(expression) eval(str2expression(expression), case$names)
 # Add a line, formatted as by sprintf, to the snippet and run it.
 run <- function(...) {
   case$lines <- c(case$lines, sprintf(...))
-  invisible(peek(sprintf(...)))
+  case$library_raised <- TRUE
+  peek(sprintf(...))
+  case$library_raised <- FALSE
 }
 
 # Evaluate an expression for each result key. One that fails loses only its own key.
@@ -47,6 +49,13 @@ another_way <- function(name, expression) {
   tried <- attempt(list(fitted = as.double(peek(expression))))
   if (tried$status != "ok") case$errors[[key]] <- tried$message
   else if (!length(tried$warnings)) case$ways[[name]] <- tried$fitted
+}
+
+# Report the fit of a call from which a suspected cause has been taken away, if that call works.
+without <- function(name, summary, expression) {
+  tried <- attempt(list(fitted = as.double(peek(expression))))
+  found <- setNames(list(list(summary = summary, fitted = tried$fitted)), name)
+  if (tried$status == "ok") case$reply$without <- c(case$reply$without, found)
 }
 
 not_converged <- function() {
@@ -142,11 +151,18 @@ scripted <- function(write) {
     case <<- list2env(list(names = new.env(parent = globalenv()), reply = list(), errors = list(),
                            ways = list(), values = setNames(list(), character())))
     case$selecting <- !is.null(options$select)
+    case$tighten <- isTRUE(options$tighten)
     reply <- attempt({
       require_capable(problem, options, description$capabilities)
       write(problem, options)
       c(case$reply, Filter(length, list(errors = case$errors, other_ways = case$ways)))
     })
+    if (reply$status %in% c("crashed", "refused")) {
+      reply <- c(reply, case$reply[intersect(c("outside_contract", "without"), names(case$reply))])
+      if (!isTRUE(case$library_raised)) {
+        reply[c("status", "message")] <- list("crashed", paste("the adapter failed:", reply$message))
+      }
+    }
     setup <- paste(case$lines, collapse = "\n")
     c(reply, list(snippet = list(language = "r", setup = setup, values = case$values)))
   }

@@ -44,6 +44,7 @@ class Script:
         self.reply: Fields = {"status": "ok"}
         self.lines = ["import numpy as np"]
         self.values: dict[str, str] = {}
+        self.library_raised = False
         self._names: Fields = {}
         exec(self.lines[0], self._names)
 
@@ -51,7 +52,9 @@ class Script:
         """Add lines to the snippet and run them."""
         for line in lines:
             self.lines.append(line)
+            self.library_raised = True
             exec(line, self._names)
+            self.library_raised = False
 
     def peek(self, expression: str) -> Any:
         """The value of an expression that the snippet has no need of."""
@@ -66,6 +69,7 @@ class Script:
             except Exception as error:
                 if key == "fitted":
                     self.lines.append(self.values.pop(key))
+                    self.library_raised = True
                     raise
                 self.reply.setdefault("errors", {})[key] = _message(error)
 
@@ -81,6 +85,22 @@ class Script:
         else:
             if not (warned or said.getvalue()):
                 self.reply.setdefault("other_ways", {})[name] = fitted
+
+    def without(self, name: str, summary: str, source: str) -> None:
+        """Report each key so far again, after some source has taken a suspected cause away.
+
+        The patched library may fail in any way, and then nothing is claimed of that cause.
+        """
+        names = dict(self._names)
+        keys = {key: value for key, value in self.values.items() if key in self.reply}
+        with contextlib.suppress(Exception), collected_warnings():
+            exec(source, names)
+            again = {key: eval(expression, names) for key, expression in keys.items()}
+            self.reply.setdefault("without", {})[name] = again | {"summary": summary}
+
+    def tolerance(self, usual: float) -> float:
+        """A stopping rule's tolerance: about the finest in doubles if `tighten` is asked for."""
+        return max(usual / 1000, 1e-15) if self.options.get("tighten") else usual
 
     def column(self, term: Fields, table: str = "data") -> list[Any]:
         """A term's x. Levels that are numbers stay as they are, and labels become their ranks."""
@@ -169,7 +189,9 @@ def adapter(
                 except BaseException as error:  # a panic in Rust is no Exception
                     refused = compiled and isinstance(error, (ValueError, RuntimeError))
                     status = "refused" if refused or is_refusal(error, package) else "crashed"
-                    script.reply = {"status": status, "message": _message(error)}
+                    ours = {"status": "crashed", "message": f"the adapter failed: {error!r}"}
+                    theirs = {"status": status, "message": _message(error)}
+                    script.reply = theirs if script.library_raised else ours
             setup = "\n".join(script.lines)
             return script.reply | {
                 # Some libraries print what others would warn of.

@@ -57,6 +57,8 @@ def ranks(sketch: Sketch, index: int, rows: int) -> list[float]:
         return [everyday_data.normal_quantile(max(u, 1e-9)) for u in drawn]
 
     share = everyday_data.CORRELATION if index else 0.0
+    if index == 1 and sketch.relation == "correlated":
+        share = everyday_data.CLOSE_CORRELATION
     pairs = zip(scores(0), scores(index), strict=True)
     mixed = [share * first + math.sqrt(1 - share**2) * own for first, own in pairs]
     return everyday_data.ranks(mixed, uniforms(sketch, f"rank{index}", rows))

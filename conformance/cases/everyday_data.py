@@ -10,6 +10,9 @@ normal_quantile = NormalDist().inv_cdf
 CORRELATION = 0.6
 """Between the normal scores of the first covariate and of each other one."""
 
+CLOSE_CORRELATION = 0.998
+"""The same for two measures of nearly one thing, such as age and years in work."""
+
 
 @dataclass(frozen=True)
 class Variable:

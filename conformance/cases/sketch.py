@@ -229,7 +229,8 @@ class TermSketch:
 class Sketch:
     """The choices for a problem. `spare` and `many` count the rows beyond the coefficients.
 
-    With `units`, the data are everyday ones, and `spacing`, `gap` and `relation` have no part.
+    With `units`, the data are everyday ones: `spacing` and `gap` have no part, and the only
+    `relation` is `correlated`.
     """
 
     terms: tuple[TermSketch, ...] = (TermSketch(),)

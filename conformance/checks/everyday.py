@@ -30,6 +30,7 @@ EVERYDAY: Recipe = {
 _ANY_BASIS: Recipe = {**EVERYDAY, "basis": lambda: (*SMOOTHS * 3, *every_basis())}
 _Y_UNITS: Recipe = {"y_scale": (1e-5, 1e5)}
 _GLM: Recipe = {**_ANY_BASIS, "family": OTHER_FAMILY["family"], "terms": (1, 2), "size": (5, 6, 7)}
+_CLOSE: Recipe = {**EVERYDAY, "terms": (2,), "relation": ("correlated",), "units": ("percent",)}
 _LARGE: Recipe = {**EVERYDAY, "basis": (*SMOOTHS * 4, "linear"), "terms": (1, 2), "size": (6, 8)}
 
 
@@ -58,6 +59,13 @@ CHECKS = (
         {**EVERYDAY, "second": ("factor",), "terms": (2,), "size": (5, 6), "codes": ("numbers",)},
         {**EVERYDAY, "second": ("random",), "terms": (2,), "codes": ("text", "numbers")},
         {**EVERYDAY, "terms": (1,), "by": ("factor",), "main_effect": (True,), "size": (5, 6)},
+    ),
+    _everyday(
+        "correlated",
+        "Two covariates that measure nearly one thing are fitted, and their concurvity is right.",
+        4,
+        {**_CLOSE, "basis": ("linear",), "second": ("bspline", "natural")},
+        {**_CLOSE, "basis": ("bspline", "natural")},
     ),
     _everyday(
         "families",

@@ -8,9 +8,17 @@ _NOT_GAUSSIAN = families_where(
     lambda family, link: link == family.links[0] and not family.quadratic
 )
 _ANALYST: Recipe = {**_ONE, "units": ("percent",), "many": (150,), "size": (8,)}
+_FOUR: Recipe = {**_ANALYST, "basis": ("bspline",), "size": (4,)}
+_LINE_AND_SMOOTH: Recipe = {
+    **_ANALYST,
+    "many": (300,),
+    "terms": (2,),
+    "basis": ("linear",),
+    "second": ("bspline", "natural"),
+}
 _CHOSEN: Recipe = {
     **_ANALYST,
-    "many": (40,),
+    "size": (10,),
     "basis": ("bspline", "natural", "smoothing"),
     "select": ("gcv", "gcv_per_term", "reml"),
 }
@@ -23,7 +31,8 @@ NAMED: dict[str, Recipe] = {
         "penalty": (("derivative", 0),),
     },
     "a cyclic term on a constant column": {**_ONE, "basis": ("cyclic",), "ties": ("all",)},
-    "a cubic B-spline of four functions": {**_ANALYST, "basis": ("bspline",), "size": (4,)},
+    "a cubic B-spline of four functions": {**_FOUR, "penalty": (("derivative", 2),)},
+    "a P-spline of four functions": {**_FOUR, "penalty": (("difference", 2),)},
     "a natural spline with three knots": {**_ANALYST, "basis": ("natural",), "size": (3,)},
     "a smoothing spline that interpolates": {**_ONE, "basis": ("smoothing",), "lam": (0.0,)},
     "a ridge on B-splines": {**_ANALYST, "basis": ("bspline",), "penalty": (("difference", 0),)},
@@ -46,14 +55,8 @@ NAMED: dict[str, Recipe] = {
         "family": _NOT_GAUSSIAN,
         "spare": range(20, 30),
     },
-    "a population as a straight line, and a smooth": {
-        **_ANALYST,
-        "units": ("population",),
-        "many": (300,),
-        "terms": (2,),
-        "basis": ("linear",),
-        "second": ("bspline", "natural"),
-    },
+    "a population as a straight line, and a smooth": {**_LINE_AND_SMOOTH, "units": ("population",)},
+    "a timestamp as a straight line, and a smooth": {**_LINE_AND_SMOOTH, "units": ("timestamp",)},
     "λ chosen for a response in small units": {**_CHOSEN, "y_scale": (1e-5,)},
     "λ chosen for a covariate in large units": {**_CHOSEN, "units": ("income",)},
     "λ chosen for a covariate in small units": {**_CHOSEN, "units": ("concentration",)},

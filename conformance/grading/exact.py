@@ -46,6 +46,7 @@ class Variant:
     - `mimicked_in` names the regimes in which lost digits can look the same. There it is tried
       only once it has explained another case.
     - `replaces` names a variant that cannot hold together with it.
+    - `keeps` gives the digits that a solve in doubles keeps in a key, if the variant costs some.
     - `of_these_rows` marks a fitted constant that is claimed only for the same covariates.
     """
 
@@ -59,6 +60,7 @@ class Variant:
     mimicked_in: tuple[str, ...] = ()
     replaces: str | None = None
     of_these_rows: bool = False
+    keeps: Mapping[str, float] = field(default_factory=dict)
 
 
 def flatten(value: Any) -> list[Any] | None:

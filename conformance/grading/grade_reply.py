@@ -16,7 +16,7 @@ from exactgam.conformance.grading.grades import Grade
 from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.records.runs import Comparison, Diagnosis
 from exactgam.conformance.subjects.protocol import Description, Reply
-from exactgam.conformance.truth import Compared, Truth
+from exactgam.conformance.truth import Compared, Truth, digits_of
 from exactgam.errors import ExactgamError
 from exactgam.problem import Problem
 from exactgam.reference.arithmetic.linalg import generalised_inverse
@@ -140,6 +140,8 @@ class Trial(Answered):
         if compared.verdict == "undecided":
             return Grade("undecided", quantity, compared.shown, message=compared.reason)
         if compared.verdict == "wrong":
+            if mended := self._mended(quantity, got):
+                return mended
             if rounding := self._last_places(quantity, got, compared.shown):
                 return rounding
             confirms = self._predicts if self._ask else None
@@ -170,6 +172,31 @@ class Trial(Answered):
             for v in (known | set(self.made.variants)) - set(base.variants)
         }
         return {name for name, move in moved.items() if off <= _AS_LARGE * move < math.inf}
+
+    def allows_for(self, grade: Grade) -> bool:
+        """Whether the keys that follow from a graded one can still be told right from wrong."""
+        mended = grade.diagnosis and grade.diagnosis.name in self.reply.without
+        return grade.understood and not mended
+
+    @property
+    def cause_of_crash(self) -> Diagnosis | None:
+        """The first suspected cause without which a library that crashed gives a fit."""
+        found = ((name, without) for name, without in self.reply.without.items() if without.fitted)
+        return next((Diagnosis(name=n, summary=w.summary, digits=0) for n, w in found), None)
+
+    def _mended(self, quantity: str, got: Answer) -> Grade | None:
+        """A wrong answer, put down to the first suspected cause without which the error goes."""
+        for name, without in self.reply.without.items():
+            other = flatten(getattr(without, quantity, None))
+            if not other or got != self.returned(quantity):
+                continue
+            # The key may have a fault of its own as well, which must not hide this one's going.
+            truth = self.suspects.closest(self.assumed, quantity, other)
+            before, after = (diagnosis.error(truth, quantity, answer) for answer in (got, other))
+            if before > max(diagnosis.LEAST_GAIN * after, 10.0**-self.promised_digits):
+                named = Diagnosis(name=name, summary=without.summary, digits=digits_of(after))
+                return replace(self._against(truth, quantity, got), diagnosis=named)
+        return None
 
     def _fit_beside(self, quantity: str) -> Answer | None:
         return None if quantity == "fitted" else self.reply.fitted
@@ -228,7 +255,9 @@ class Trial(Answered):
                     continue
                 before, after = (diagnosis.under(trial.truth, v) for v in (known, variants))
                 errors = [diagnosis.error(t, "fitted", reply.fitted) for t in (before, after)]
-                if not _FRESH_GAIN * errors[1] < errors[0]:
+                # Rounding at a huge λ shrinks a fit much as any large ridge does, but no closer.
+                close = errors[1] <= diagnosis.LEAST_GAIN * 10.0**-self.digits
+                if not (close and _FRESH_GAIN * errors[1] < errors[0]):
                     return False
                 confirmed = True
         return confirmed

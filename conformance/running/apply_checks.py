@@ -201,7 +201,7 @@ def _no_minimiser(trial: Trial) -> Grade:
 def _fit_grade(trial: Trial) -> Grade | None:
     reply = trial.reply
     if reply.status in ("crashed", "timeout"):
-        return Grade(reply.status, "status", message=reply.message)
+        return Grade(reply.status, "status", diagnosis=trial.cause_of_crash, message=reply.message)
     if not (truth := trial.truth).exists:
         return _no_minimiser(trial)
     if _out_of_budget(trial):
@@ -285,7 +285,9 @@ def _grades(trial: Trial, owner: Check | None) -> Iterator[tuple[Check, Grade]]:
         return
     if trial.unknown or trial.invalid:
         return
-    unfit = _out_of_budget(trial) or _own_programme(trial) or (grade and not grade.understood)
+    unfit = (
+        _out_of_budget(trial) or _own_programme(trial) or (grade and not trial.allows_for(grade))
+    )
     spoilt, judged = {FIT} if unfit else set(), set()
     for check in CHECKS.values():
         wanted = not check.costly or owner in (None, check) or (owner and check.name in owner.also)
@@ -298,4 +300,4 @@ def _grades(trial: Trial, owner: Check | None) -> Iterator[tuple[Check, Grade]]:
             grade = _beyond_us(check.name, error)
         if grade:
             yield check, grade
-            spoilt |= set() if grade.understood else {check.name}
+            spoilt |= set() if trial.allows_for(grade) else {check.name}

@@ -226,7 +226,7 @@ class _Campaign:
             name=self.description.name,
             hardware=self.description.hardware,
             library=self.description.library,
-            runtime=self.description.environment,
+            runtime=self.description.runtime,
             conventions=self.description.conventions,
             sources=self.description.sources,
             version=self.description.version or None,

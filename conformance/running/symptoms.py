@@ -69,7 +69,8 @@ def regrouped(
             return None
         trial = Trial(item.problem, item.reply, description, digits, suspects)
         grade = trial.grade(item.grade.topic)
-        return grade.diagnosis if grade and grade.verdict == "wrong" else None
+        named = grade.diagnosis if grade and grade.verdict == "wrong" else None
+        return None if named and named.name in item.reply.without else named
 
     known = {name for name in examined.diagnosed if name in VARIANTS} - {*description.conventions}
     groups = grouped(

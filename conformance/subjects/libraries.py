@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from uv import find_uv_bin
 
@@ -33,21 +35,51 @@ def _installed_pythons() -> list[str]:
     return [found[release] for release in sorted(found, reverse=True)]
 
 
+class Release(NamedTuple):
+    """A version of a library, and the least Python that it needs if that is newer than ours."""
+
+    version: str
+    python: str | None
+
+
+@cache
+def newest_release(distribution: str) -> Release | None:
+    """The newest release for any Python, installed or not; None if the index cannot tell."""
+    # A universal resolution has a line for each range of Pythons, with the newest release last.
+    resolve = ["pip", "compile", "--universal", "--no-deps", "--python", sys.executable, "-"]
+    done = subprocess.run(
+        [find_uv_bin(), *resolve],
+        input=distribution,
+        capture_output=True,
+        encoding="utf-8",
+        cwd=Path.home(),  # a project's own constraints would hold it back
+    )
+    lines = re.findall(r"^\S+==(\S+)(?:.*>= '([\d.]+)')?", done.stdout, re.MULTILINE)
+    return Release(lines[-1][0], lines[-1][1] or None) if lines else None
+
+
 @cache
 def _python_with(distribution: str, version: str, others: tuple[str, ...]) -> tuple[str, ...]:
     """The command of the newest Python for which uv can install the library from a wheel.
 
-    Our own Python would hold a library back at its last release that supported it.
+    With no version named, that is its newest release, for which uv may download a Python. Failing
+    that, it is the last release that an installed Python can take.
     """
-    needs = [
-        word for name in (distribution + version, "numpy", *others) for word in ("--with", name)
-    ]
-    uv = (find_uv_bin(), "tool", "run", "--quiet", "--isolated", *needs, "--python")
-    for python in _installed_pythons():
-        probe = [*uv, python, "--no-build", "python", "-c", ""]
+
+    def command(bounds: str, python: str) -> tuple[str, ...]:
+        needs = (word for n in (distribution + bounds, "numpy", *others) for word in ("--with", n))
+        return find_uv_bin(), "tool", "run", "--quiet", "--isolated", *needs, "--python", python
+
+    installed = _installed_pythons()
+    choices = [command(version, python) for python in installed]
+    if newest := not version and newest_release(distribution):
+        pythons = filter(None, [*installed, newest.python])
+        choices[:0] = [command(f"=={newest.version}", python) for python in pythons]
+    for uv in choices:
+        probe = [*uv, "--no-build", "python", "-c", ""]
         if not subprocess.run(probe, capture_output=True, stdin=subprocess.DEVNULL).returncode:
-            return (*uv, python, "--no-build", "python")
-    return (*uv, sys.executable, "python")
+            return (*uv, "--no-build", "python")
+    return (*command(version, sys.executable), "python")
 
 
 @dataclass(frozen=True)
@@ -125,9 +157,10 @@ LIBRARIES: dict[str, Library] = {
     "whittaker-eilers": PythonLibrary("whittaker-eilers", "smoothers.whittaker_eilers:fit"),
     "pybaselines": PythonLibrary("pybaselines", "smoothers.pybaselines:fit"),
     "pybaselines-whittaker": PythonLibrary("pybaselines", "smoothers.pybaselines:fit_whittaker"),
-    "mgcv": RLibrary("mgcv", "mgcv.R", "gcv"),
-    "mgcv-default": RLibrary("mgcv", "mgcv_default.R"),
+    "mgcv-default": RLibrary("mgcv", "mgcv_default.R", "gcv"),
+    "mgcv-default-reml": RLibrary("mgcv", "mgcv_default.R", "reml"),
     "mgcv-own-knots": RLibrary("mgcv", "mgcv.R", "knots"),
+    "mgcv": RLibrary("mgcv", "mgcv.R", "gcv"),
     "mgcv-reml": RLibrary("mgcv", "mgcv.R", "reml"),
     "mgcv-bam": RLibrary("mgcv", "mgcv.R", "bam"),
     "mgcv-bam-discrete": RLibrary("mgcv", "mgcv.R", "bam-discrete"),

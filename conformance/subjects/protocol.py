@@ -107,6 +107,7 @@ class Description(Message):
     version: str = Field(max_length=200)
     library: Note = Field(None, description="The library, if this is one of its variants.")
     environment: Note = Field(None, description="The language and its version.")
+    newest: Note = Field(None, description="The library's newest release, if that is known.")
     hardware: str | None = Field(None, description="What it runs on, where that matters.")
     digits: Annotated[int, Field(ge=1, le=15)] | None = Field(
         None, description="The digits to grade at, where the subject claims more than the default."
@@ -117,6 +118,12 @@ class Description(Message):
         (), description="The named other problems that the library documents that it solves."
     )
     sources: Notes = Field({}, description="Where the library documents each convention.")
+
+    @property
+    def runtime(self) -> str | None:
+        """The environment, and any release that is newer than the one in it."""
+        newer = self.newest not in (None, self.version) and f"the newest release is {self.newest}"
+        return ", ".join(filter(None, [self.environment, newer])) or None
 
 
 class Bounds(Message):
@@ -149,6 +156,12 @@ else:
         __base__=Message,
         **{name: (_BY_DEPTH[len(key.shape)] | None, None) for name, key in KEYS.items()},
     )
+
+
+class Without(_Numbers):
+    """Keys of a result again, once a suspected cause has been taken out of the library."""
+
+    summary: str = Field(description="What the library does, as a clause.")
 
 
 _BY_TERM = [name for name, key in KEYS.items() if {"terms", "lambdas"} & set(key.shape)]
@@ -189,6 +202,9 @@ class Reply(_Numbers):
     )
     other_ways: Annotated[dict[str, Doubles], BeforeValidator(lambda given: given or {})] = Field(
         {}, description="`fitted` again by other routes, such as another solver or a second fit."
+    )
+    without: Annotated[dict[str, Without], _else({})] = Field(
+        {}, description="By the name of each suspected cause, the answer without it."
     )
     outside_contract: Note = Field(
         None, description="Where the library documents that it is unreliable for such input."

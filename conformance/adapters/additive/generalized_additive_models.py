@@ -6,6 +6,18 @@ from ..script import Fields, Script, adapter, require, size
 
 DISTRIBUTIONS = {"gaussian": "normal", "binomial": "bernoulli"}
 
+_NO_DROPPED_VARIANCE = """
+import copy
+model = copy.deepcopy(model)
+dropped = np.flatnonzero(model.coef_ == 0)
+model.results_.covariance[dropped, dropped] = 0
+"""
+_NO_RIDGE = """
+from unittest import mock
+with mock.patch("generalized_additive_models.optimizers.EPSILON", 0):
+    model = {}
+"""
+
 
 def _term(j: int, term: Fields) -> str:
     if term["basis"] != "bspline":
@@ -33,6 +45,7 @@ def _term(j: int, term: Fields) -> str:
         "intercept": [True],
         "min_distinct": 2,
         "min_size": 3,
+        "tightens": True,
     },
     {"frequency_weights": "the docstring of `GAM.fit`, under `sample_weight`"},
 )
@@ -47,7 +60,7 @@ def fit(script: Script) -> None:
     terms = " + ".join(_term(j, term) for j, term in enumerate(script.terms))
     if family != "gaussian":
         terms += f", distribution={DISTRIBUTIONS.get(family, family)!r}"
-        terms += f", link={problem['link']!r}, tol=1e-12"
+        terms += f", link={problem['link']!r}, tol={script.tolerance(1e-12):g}"
     data = f"X, y{script.weights('sample_weight')}"
     script.run(f"model = GAM({terms}).fit({data})")
     for j, term in smooths.items():
@@ -68,3 +81,13 @@ def fit(script: Script) -> None:
     )
     if len(smooths) == len(script.terms):  # any other term may take the intercept's share
         script.report(term_edf=f"[term.edof_.sum() for term in model.terms[:{len(smooths)}]]")
+    script.without(
+        "dropped_variance",
+        "a coefficient that is fixed at 0 is given the variance 2⁻²⁶",
+        _NO_DROPPED_VARIANCE,
+    )
+    script.without(
+        "statistics_ridge",
+        "the EDF and the covariance, but not the fit, have a ridge of 2⁻²⁶",
+        _NO_RIDGE.format(f"GAM({terms}).fit({data})"),
+    )

@@ -50,6 +50,7 @@ def _penalty(term: Fields) -> str:
         "extrapolate": False,
         "min_rows": 2,
         "min_distinct": 2,
+        "tightens": True,
     },
 )
 def fit(script: Script) -> None:
@@ -70,10 +71,12 @@ def fit(script: Script) -> None:
     offset = ", offset=offset{}" * ("offset" in problem)
     model = (
         f"glum.GeneralizedLinearRegressor(family={family}, link={problem['link']!r}, "
-        f"alpha=1 / {total}, P2=P.copy(), gradient_tol=1e-12)"
+        f"alpha=1 / {total}, P2=P.copy(), gradient_tol={script.tolerance(1e-12):g})"
     )
+    data = f"y{script.weights('sample_weight')}{offset.format('')}"
     script.run(
         f"P = block_diag({', '.join(map(_penalty, script.terms))}).astype(float)",
-        f"model = {model}.fit(B, y{script.weights('sample_weight')}{offset.format('')})",
+        f"model = {model}.fit(B, {data})",
     )
     script.predictions(f"model.predict(B{{}}{offset})")
+    script.another_way("second_fit", f"model.fit(B, {data}).predict(B{offset.format('')})")

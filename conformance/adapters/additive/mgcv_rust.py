@@ -2,10 +2,66 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import numpy as np
 
-from ..script import Script, adapter, require
+from ..script import Fields, Script, adapter, require
 from . import ports
+
+RIDGE = 1e-12
+"""Its ridge, as a share of the greatest diagonal entry: G's in the fit, H's in the statistics."""
+
+_MEANS = {
+    "gaussian": lambda eta: (eta, np.ones_like(eta)),
+    "poisson": lambda eta: (np.exp(eta), np.exp(eta)),
+    "binomial": lambda eta: (mean := 1 / (1 + np.exp(-eta)), mean * (1 - mean)),
+}
+"""The mean and its slope, which under these links is also the variance."""
+
+
+def _refitted(script: Script, ridge: float) -> Fields:
+    """The fit on the library's own design and penalties, by Newton's method from its answer."""
+    design, beta, y = map(script.peek, ("model.evaluate_lpmatrix(X)", "model.coef_", "y"))
+    w = script.peek("w") if "weights" in script.problem else 1
+    native, family = script.peek("model._native"), script.problem["family"]
+    blocks = [slice(first, last + 1) for _, first, last in native.get_term_indices()]
+    penalty, identity = np.zeros((len(beta), len(beta))), np.eye(len(beta))
+    for block, matrix, lam in zip(blocks, native.get_smooth_penalties(), native.get_all_lambdas()):  # noqa: B905
+        penalty[block, block] = lam * matrix
+    for _ in range(5):
+        mean, slope = _MEANS[family](design @ beta)
+        gram = design.T * (w * slope) @ design
+        held = penalty + ridge * max(1, gram.diagonal().max()) * identity
+        beta = beta + np.linalg.solve(gram + held, design.T @ (w * (y - mean)) - held @ beta)
+    hessian = gram + penalty
+    inverse = np.linalg.inv(hessian + ridge * max(1, hessian.diagonal().max()) * identity)
+    edf = (inverse * gram).sum(1)
+    scale = np.sum(w * (y - mean) ** 2) / (len(y) - edf.sum()) if family == "gaussian" else 1
+    keys = {
+        "fitted": mean,
+        "term_edf": np.array([edf[block].sum() for block in blocks]),
+        "standard_errors": np.sqrt(scale * (design @ inverse * design).sum(1)),
+    }
+    if "predicted" in script.reply:
+        keys["predicted"] = _MEANS[family](script.peek("model.evaluate_lpmatrix(X_new)") @ beta)[0]
+    return keys
+
+
+def _report_without_ridge(script: Script) -> None:
+    """Compiled code cannot be patched. So this gives each key that a fit with its ridge repeats."""
+    with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+        ridged, plain = _refitted(script, RIDGE), _refitted(script, 0)
+        without: Fields = {
+            key: plain[key]
+            for key in ridged.keys() & script.reply.keys()
+            if 10 * np.abs(ridged[key] - script.reply[key]).max()
+            < np.abs(plain[key] - script.reply[key]).max()
+        }
+        without["summary"] = (
+            "a ridge of 10⁻¹² times the greatest diagonal entry is put on every coefficient"
+        )
+        script.reply["without"] = {"diagonal_ridge": without}
 
 
 @adapter(
@@ -40,3 +96,4 @@ def fit(script: Script) -> None:
     script.report(standard_errors=ports.STANDARD_ERRORS)
     if not lines:
         script.report(term_edf="model.edf_")
+    _report_without_ridge(script)

@@ -6,14 +6,22 @@ from ..script import Fields, Script, adapter, require, size, uniform_knots
 
 # Under a link that is not canonical it converges only linearly, and needs a finer tolerance.
 MODELS = {
-    ("gaussian", "identity"): "LinearGAM({})",
-    ("binomial", "logit"): "LogisticGAM({}, tol=1e-6)",
-    ("poisson", "log"): "PoissonGAM({}, tol=1e-6)",
-    ("gamma", "log"): "GammaGAM({}, tol=1e-9)",
-    ("inverse_gaussian", "log"): "InvGaussGAM({}, tol=1e-9)",
-    ("gaussian", "log"): "GAM({}, distribution='normal', link='log', tol=1e-9)",
-    ("gamma", "inverse"): "GAM({}, distribution='gamma', link='inverse', tol=1e-6)",
+    ("gaussian", "identity"): ("LinearGAM({})", 0),
+    ("binomial", "logit"): ("LogisticGAM({}, tol={:g})", 1e-6),
+    ("poisson", "log"): ("PoissonGAM({}, tol={:g})", 1e-6),
+    ("gamma", "log"): ("GammaGAM({}, tol={:g})", 1e-9),
+    ("inverse_gaussian", "log"): ("InvGaussGAM({}, tol={:g})", 1e-9),
+    ("gaussian", "log"): ("GAM({}, distribution='normal', link='log', tol={:g})", 1e-9),
+    ("gamma", "inverse"): ("GAM({}, distribution='gamma', link='inverse', tol={:g})", 1e-6),
 }
+_ROOT_BY_EIGENVALUES = """
+from unittest import mock
+def root(self, matrix, **_):
+    values, vectors = np.linalg.eigh(matrix.toarray())
+    return np.sqrt(values.clip(2**-26))[:, None] * vectors.T
+with mock.patch("pygam.GAM._cholesky", root):
+    model = {}
+"""
 SHAPES = {
     "increasing": "monotonic_inc",
     "decreasing": "monotonic_dec",
@@ -61,10 +69,12 @@ def _used(script: Script, term: Fields) -> Fields:
         "knots": "uniform",
         "min_distinct": 2,
         "min_size": 3,
+        "tightens": True,
     },
     {
         "gcv_gamma_1.4": "the docstring of `GAM._estimate_GCV_UBRE`, under `gamma`",
         "ubre_keeps_scale": "the same docstring, under `add_scale`",
+        "likelihood_at_scale": "the docstring of `GAM.loglikelihood`: that of the fitted model",
     },
 )
 def fit(script: Script) -> None:
@@ -78,12 +88,19 @@ def fit(script: Script) -> None:
     script.reply["terms"] = [_used(script, term) for term in script.terms]
     terms = " + ".join(_term(j, term) for j, term in enumerate(script.terms))
     terms += ", fit_intercept=False" * (not problem["intercept"])
-    model = "pygam." + MODELS[family, problem["link"]].format(terms)
+    call, tolerance = MODELS[family, problem["link"]]
+    model = "pygam." + call.format(terms, script.tolerance(tolerance))
     data = f"X, y{', exposure=np.exp(offset)' * exposed}{script.weights('weights')}"
     script.run(f"model = {model}.fit({data})")
     script.predictions(
         "model.predict(X{}, exposure=np.exp(offset{}))" if exposed else "model.predict_mu(X{})"
     )
+    if script.peek("model._constraint_l2 > pygam.GAM()._constraint_l2"):
+        script.without(
+            "fallback_ridge",
+            "if the penalty's Cholesky factorisation fails, a ridge of 0.009 or more is added",
+            _ROOT_BY_EIGENVALUES.format(f"{model}.fit({data})"),
+        )
     if model.startswith("pygam.LinearGAM"):
         script.another_way("second_fit", f"{model}.fit(2 * X, y).fit({data}).predict(X)")
     if not any("shape" in term for term in script.terms):
@@ -91,7 +108,7 @@ def fit(script: Script) -> None:
 
 
 def _statistics(script: Script) -> None:
-    family, n = script.problem["family"], script.peek("len(y)")
+    family = script.problem["family"]
     w = script.peek("w") if "weights" in script.problem else [1]
     script.run("stats = model.statistics_")
     script.report(edf="stats['edof']")
@@ -102,8 +119,5 @@ def _statistics(script: Script) -> None:
             script.report(log_likelihood="stats['loglikelihood']", aic="stats['AIC']")
         return
     script.report(gcv="stats['GCV']")
-    if family == "gaussian" and min(w) > 0 and script.reply["edf"] < n:
-        # Its likelihood is at the variance RSS/(n − EDF). This moves it to RSS/n, exactly.
-        move = f"- {n}/2 * np.log(1 - stats['edof']/{n}) - stats['edof']/2"
-        # The move assumes the usual formula, from which it departs under other weights.
-        script.report(log_likelihood="stats['loglikelihood']" + f" {move}" * (set(w) == {1}))
+    if script.problem["link"] == "identity" and min(w) > 0:
+        script.report(log_likelihood="stats['loglikelihood']")

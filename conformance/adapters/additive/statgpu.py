@@ -27,7 +27,7 @@ from ..script import Script, adapter, require, size
     },
     {
         "lambda_grid": "the docstring of `select_lambda_gcv`",
-        "trace_ridge": "the docstring of its solver, in `_penalized.py`",
+        "trace_ridge": "the docstrings of `GAM`, under Notes, and of `penalized_ls`",
     },
 )
 def fit(script: Script) -> None:

@@ -25,15 +25,16 @@ def _family(problem: Fields) -> str:
 
 
 def _knot_options(term: Fields, x: list[float]) -> Fields:
-    """Clamped knots are passed as they are. The library's unclamped ones are equally spaced."""
+    """Knots clamped outside the data are passed as they are. Any others give way to its own."""
     knots, order = term["knots"], term["degree"] + 1
     low, high = knots[0], knots[-1]
-    if (knots[order - 1], knots[-order]) == (low, high):
-        require(low <= min(x) and max(x) <= high, "data outside the knots")
-        require(len(set(knots[order - 1 : 1 - order])) == len(knots) - 2 * order + 2, "equal knots")
-        return {"knots": knots[order:-order], "lower_bound": low, "upper_bound": high}
     require(min(x) < max(x), "a constant x")
-    return {"spacing": "equal"}
+    if (knots[order - 1], knots[-order]) != (low, high):
+        return {"spacing": "equal"} if order == 4 else {}
+    require(low <= min(x) and max(x) <= high, "data outside the knots")
+    if (low, high) == (min(x), max(x)):
+        return {}
+    return {"knots": knots[order:-order], "lower_bound": low, "upper_bound": high}
 
 
 def _bsplines(script: Script, smooths: dict[int, Fields]) -> None:
@@ -41,9 +42,12 @@ def _bsplines(script: Script, smooths: dict[int, Fields]) -> None:
     require(all(term["degree"] >= 2 for term in terms), "a degree below 2")
     options = [_knot_options(term, script.column(term)) for term in terms]
     shape = f"df={[size(term) for term in terms]}, degree={[term['degree'] for term in terms]}"
-    script.run(f"smoother = BSplines(X[:, {list(smooths)}], {shape}, knot_kwds={options})")
+    shape += f", knot_kwds={options}" * any(options)
+    script.run(f"smoother = BSplines(X[:, {list(smooths)}], {shape})")
     for term, smoother in zip(terms, script.peek("smoother.smoothers")):  # noqa: B905
-        term["knots"] = smoother.knots.tolist()
+        term["knots"] = knots = smoother.knots.tolist()
+        breaks = knots[term["degree"] : -term["degree"]]
+        require(len(set(breaks)) == len(breaks), "equal knots")
 
 
 def _cyclic(script: Script, smooths: dict[int, Fields]) -> None:
@@ -81,8 +85,12 @@ def _exog(script: Script, suffix: str) -> str:
         "extrapolate": False,
         "min_distinct": 2,
         "min_size": 3,
+        "tightens": True,
     },
-    {"gcv_cubed": "the docstring of `GLMGamResults`, under `gcv`"},
+    {
+        "gcv_cubed": "the docstring of `GLMGamResults`, under `gcv`",
+        "simpson_rule": "the docstring of `get_covder2`",
+    },
 )
 def fit(script: Script) -> None:
     """Fit at the given λ by penalised IRLS."""
@@ -103,7 +111,7 @@ def fit(script: Script) -> None:
     offset = ", offset=offset{}" * ("offset" in problem)
     model = f"GLMGam(y, exog, smoother, alpha={alpha}, family={_family(problem)}"
     # Its documentation warns against `var_weights`, so weights go to `fit`.
-    fitting = f".fit(tol=1e-12{script.weights('weights')})"
+    fitting = f".fit(tol={script.tolerance(1e-12):g}{script.weights('weights')})"
     script.run(_exog(script, ""), f"model = {model}{offset.format('')}){fitting}")
     if not script.peek("model.converged"):
         script.not_converged()

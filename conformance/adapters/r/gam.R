@@ -10,7 +10,7 @@ description <- list(
   capabilities = list(
     bases = c("natural", "linear", "factor"), families = list(gaussian = I("identity")),
     knots = "data", intercept = I(TRUE), zero_lambda = FALSE, min_rows = 4L, min_distinct = 4L,
-    constraints = I("sum_to_zero"), options = c("method", "max_sweeps")
+    constraints = I("sum_to_zero"), options = I("method")
   )
 )
 
@@ -21,7 +21,15 @@ formula_part <- function(j, problem) {
   if (term$basis != "natural") return(name)
   require_that(length(term$knots) < 50, "50 knots or more, which it thins")
   require_that(term$lambda > 0, "a lambda of 0")
-  spar <- spar_of(term$lambda / lambda_unit(term, problem), term, problem, name)
+  # It rounds x to 6 digits, and a spar gives the lambda that was asked for only on those x.
+  x_source <- paste0("d$", name)
+  rounded <- signif(problem$data[[term$x]], 6)
+  if (length(unique(rounded)) >= 4) {
+    problem$data[[term$x]] <- rounded
+    term$knots <- sort(unique(rounded))
+    x_source <- sprintf("signif(%s, 6)", x_source)
+  }
+  spar <- spar_of(term$lambda / lambda_unit(term, problem), term, problem, x_source)
   note_unreliable(spar)
   require_that(is.finite(spar) && spar != 0, "a lambda that no spar gives")
   sprintf("s(%s, spar = %s)", name, literal(spar))
@@ -34,14 +42,16 @@ fit <- scripted(function(problem, options) {
   load_data(problem)
   parts <- c(sapply(seq_along(problem$terms), formula_part, problem),
              if (length(problem$offset)) "offset(o)")
-  budget <- if (length(options$max_sweeps)) c(1, options$max_sweeps) else c(10, 1000)
-  require_that(budget[2] > 0, "a budget of no sweeps")
-  # With an offset it also fits a null model, for which one outer iteration is too few.
-  require_that(budget[1] > 1 || is.null(problem$offset), "a budget together with an offset")
-  run("control <- gam.control(epsilon = 1e-12, bf.epsilon = 1e-14, maxit = %d, bf.maxit = %d)",
-      budget[1], budget[2])
+  control <- "gam.control(epsilon = 1e-12, bf.epsilon = 1e-14, maxit = 10, bf.maxit = %d)"
+  run(paste("control <-", control), 1000L)
   run("model <- gam(y ~ %s, data = d%s, control = control)", paste(parts, collapse = " + "),
       if (length(problem$weights)) ", weights = w" else "")
+  # It does not say when it runs out of sweeps. If more of them move a curve, ours were too few.
+  if (length(problem$terms) > 1) {
+    longer <- peek(sprintf(paste0("update(model, control = ", control, ")"), 2000L))
+    moved <- max(abs(longer$smooth - peek("model$smooth")))
+    if (isTRUE(moved > 1e-9 * diff(range(problem$data[[problem$response]])))) not_converged()
+  }
   report(fitted = "fitted(model)", rss = "deviance(model)")
   if (length(problem$predict)) report(predicted = "predict(model, new, type = \"response\")")
   # It adds up the traces of the separate smoothers, which is the joint trace only for one term.

@@ -9,10 +9,24 @@ description <- list(
   capabilities = list(
     bases = I("bspline"), penalties = list(difference = c(2L, 3L)), degrees = c(3L, 2L),
     families = list(gaussian = I("identity"), poisson = I("log")), knots = "own", max_terms = 1L,
-    constraints = I("none"),
+    constraints = I("none"), tightens = TRUE,
     intercept = I(TRUE), zero_lambda = FALSE, extrapolate = FALSE, min_rows = 4L, min_distinct = 4L
   )
 )
+
+is_pivoted <- function(design) {
+  nrow(design) >= ncol(design) && is.unsorted(qr(design, tol = .Machine$double.eps^0.8)$pivot)
+}
+
+# The value of an expression, while pb() gets its triangular factor in the columns' own order.
+unpivoted <- function(expression) {
+  original <- patched <- gamlss.pb
+  in_order <- function(qr) base::qr.R(qr)[, order(qr$pivot)]
+  environment(patched) <- list2env(list(qr.R = in_order), parent = environment(original))
+  assignInNamespace("gamlss.pb", patched, "gamlss")
+  on.exit(assignInNamespace("gamlss.pb", original, "gamlss"))
+  expression
+}
 
 fit <- scripted(function(problem, options) {
   term <- problem$terms[[1]]
@@ -22,21 +36,32 @@ fit <- scripted(function(problem, options) {
   require_that(problem$family == "gaussian" || all(y == round(y)), "counts that are not whole")
   run("library(gamlss)")
   load_data(problem)
-  smooth <- sprintf("pb(x1, lambda = %s, inter = %d, degree = %d, order = %d)", literal(term$lambda),
-                    max(2, length(term$knots) - 2 * term$degree - 1), term$degree,
-                    term$penalty$difference)
+  smooth <- paste0("pb(x1, lambda = ", literal(term$lambda),
+                   if (term$degree != 3) paste(", degree =", term$degree),
+                   if (term$penalty$difference != 2) paste(", order =", term$penalty$difference), ")")
   # Its penalty is weighed against the deviance over sigma squared, so sigma is held at 1.
   family <- if (problem$family == "poisson") "PO" else "NO, sigma.start = 1, sigma.fix = TRUE"
-  run("model <- gamlss(y ~ %s%s, family = %s, data = d%s,\n  %s)", smooth,
-      if (length(problem$offset)) " + offset(o)" else "", family,
-      if (length(problem$weights)) ", weights = w" else "",
-      "c.crit = 1e-10, cc = 1e-10, bf.tol = 1e-10, n.cyc = 5, cyc = 20, bf.cyc = 5, trace = FALSE")
-  if (isFALSE(peek("model$converged"))) not_converged()
-  # It chooses the number of intervals, and spreads them over the range of x plus 1% at each end.
-  intervals <- length(peek("getSmo(model)$coef")) - term$degree
+  # A Gaussian fit is done after one cycle, so it needs no finer stopping rule than the default.
+  finer <- case$tighten || problem$family == "poisson"
+  call <- sprintf("gamlss(y ~ %s%s, family = %s, data = d%s, trace = FALSE%s)", smooth,
+                  if (length(problem$offset)) " + offset(o)" else "", family,
+                  if (length(problem$weights)) ", weights = w" else "",
+                  if (finer) ",\n  c.crit = 1e-10, cc = 1e-10" else "")
+  if (peek(sprintf("with(d, is_pivoted(%sattr(%s, \"X\")))",
+                   if (length(problem$weights)) "sqrt(w) * " else "", smooth))) {
+    without("pivot_ignored",
+            "pb() ignores the pivoting of its QR factorisation, where x leaves its basis dependent",
+            sprintf("unpivoted(fitted(%s))", call))
+  }
+  withCallingHandlers(
+    run("model <- %s", call),
+    warning = function(w) if (grepl("converge", conditionMessage(w))) not_converged()
+  )
+  # Its intervals are spread over the range of x plus 1% at each end.
+  intervals <- min(if (length(x) < 99) 10 else 20, length(unique(x)))
   ends <- range(x) + c(-0.01, 0.01) * diff(range(x))
   term$knots <- ends[1] + diff(ends) / intervals * seq(-term$degree, intervals + term$degree)
-  require_that(isTRUE(all(diff(term$knots) > 0)) && intervals > 0, "knots that cannot be read back")
+  require_that(all(diff(term$knots) > 0), "knots that doubles cannot tell apart")
   term$constraint <- "none"
   case$reply$terms <- list(term)
   report(fitted = "fitted(model)", edf = "model$mu.df")

@@ -48,7 +48,7 @@ description <- list(
   capabilities = c(path$can, list(
     penalties = list(derivative = c(2L, 1L), difference = c(2L, 1L, 3L), matrix = NULL),
     degrees = c(3L, 2L), intercept = I(TRUE), wide = FALSE, min_rows = 3L, min_distinct = 3L,
-    min_size = 3L, constraints = c("sum_to_zero", "none")
+    min_size = 3L, constraints = c("sum_to_zero", "none"), tightens = TRUE
   )),
   conventions = I("local_optimum"),
   sources = list(local_optimum = "?gam.selection")
@@ -83,7 +83,7 @@ call_source <- function(problem, options, terms, extra = NULL) {
     # A chosen sp does not depend on how the penalties are scaled, unless it is shared.
     if (linked || (!case$selecting && mode != "knots")) "scalePenalty = FALSE",
     if (linked) "idLinksBases = FALSE",
-    if (!least_squares) "epsilon = 1e-13",
+    tolerances(least_squares),
     if (!least_squares && !has_known_scale(problem)) "scale.est = \"pearson\""
   )
   settings <- c(
@@ -237,8 +237,13 @@ fit <- scripted(function(problem, options) {
   terms <- term_arguments(problem, own_knots = mode == "knots")
   sp <- if (!case$selecting) sp_source(problem, options, terms)
   run("model <- %s", call_source(problem, options, terms, sp))
+  # Its EDF is from the weights of the last step but one, which a second start makes the final ones.
+  if (case$tighten && path$call == "bam") {
+    run("model <- %s", call_source(problem, options, terms, c(sp, "coef = coef(model)")))
+  }
   if (isFALSE(peek("model$converged"))) not_converged()
   report_choices(problem)
+  if (case$selecting && path$method == "GCV.Cp" && is_least_squares(problem)) try_other_solver()
   report(fitted = "fitted(model)")
   if (length(problem$predict)) report(predicted = "predict(model, new, type = \"response\")")
   another_way("predict", "predict(model, d, type = \"response\")")

@@ -4,6 +4,23 @@
 
 is_smooth <- function(term) !term$basis %in% c("linear", "factor", "matrix")
 
+# The arguments of gam.control() that set its stopping rules.
+tolerances <- function(least_squares) {
+  if (case$tighten) "epsilon = 1e-15, maxit = 500, mgcv.tol = 1e-12, newton = list(conv.tol = 1e-10)"
+  else if (!least_squares) "epsilon = 1e-13"
+}
+
+# GCV may send one sp far above another. The same sp under REML show whether that spoilt the fit.
+try_other_solver <- function() {
+  sp <- peek("model$sp")
+  if (length(sp) > 1 && max(sp) > 1e8 * min(sp) && peek("model$rank == length(coef(model))")) {
+    without(
+      "sp_far_apart", "where GCV chooses sp that are far apart, the fit is not the one for those sp",
+      "fitted(update(model, sp = model$sp, method = \"REML\"))"
+    )
+  }
+}
+
 # The penalties of one copy of a term, each with its `lambda` and any `id`.
 penalties_of <- function(term) {
   if (term$basis == "tensor") {
@@ -71,6 +88,10 @@ require_constraint <- function(term, applied) {
   require_that(harmless || identical(c(term$constraint, "none")[1], applied), "this constraint")
 }
 
+is_default_order <- function(one) {
+  identical(as.double(one$m), switch(one$bs, bs = c(3, 2), ps = c(2, 2)))
+}
+
 order_source <- function(m) if (anyNA(m)) "NA" else literal(m)
 
 tensor_source <- function(term, names, problem) {
@@ -83,9 +104,11 @@ tensor_source <- function(term, names, problem) {
   centred <- vapply(margins, function(margin) identical(margin$constraint, "sum_to_zero"), NA)
   require_constraint(term, if (any(centred) || has_numeric_by(term, problem)) "none" else
     "sum_to_zero")
+  # A random margin has no k, but one below 3 makes te() reset those of all the margins.
+  sizes <- pmax(3, sapply(each, `[[`, "k"))
   sprintf("%s(%s, bs = %s, k = %s, m = list(%s), d = %s%s, np = FALSE",
           if (any(centred)) "ti" else "te", toString(names),
-          deparse(vapply(each, `[[`, "", "bs")), literal(pmax(3, sapply(each, `[[`, "k"))),
+          deparse(vapply(each, `[[`, "", "bs")), literal(sizes),
           toString(vapply(each, function(one) order_source(one$m), "")),
           literal(lengths(lapply(margins, `[[`, "x"))),
           if (any(centred)) paste(", mc =", deparse(centred)) else "")
@@ -111,7 +134,7 @@ smooth_source <- function(term, j, problem) {
     require_constraint(term, if (free) "none" else "sum_to_zero")
     start <- paste0(sprintf("s(%s, bs = \"%s\"", toString(names), one$bs),
                     if (one$k > 0) paste(", k =", one$k),
-                    if (!anyNA(one$m)) paste(", m =", literal(one$m)))
+                    if (!anyNA(one$m) && !is_default_order(one)) paste(", m =", literal(one$m)))
   }
   ids <- unlist(lapply(penalties_of(term), `[[`, "id"))
   require_that(is.null(ids) || length(penalties_of(term)) == 1, "an id on one of several lambdas")

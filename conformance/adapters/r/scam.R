@@ -13,7 +13,7 @@ description <- list(
     families = list(gaussian = I("identity"), binomial = I("logit"), poisson = I("log")),
     constraints = I("sum_to_zero"), features = I("shape"),
     intercept = I(TRUE), wide = FALSE, zero_lambda = FALSE, min_rows = 5L, min_distinct = 4L,
-    min_size = 4L
+    min_size = 4L, tightens = TRUE
   )
 )
 
@@ -35,11 +35,14 @@ fit <- scripted(function(problem, options) {
   terms <- term_arguments(problem, smooth = shaped_source)
   shaped <- any(vapply(problem$terms, function(term) length(term$shape) > 0, NA))
   # It sets its smooths up with mgcv's code, and so divides each penalty as gam() does.
+  setup <- sprintf("mgcv::gam(%s, data = d, fit = FALSE)$smooth", toString(terms))
   factors <- if (shaped) 1 else
-    penalty_factors(peek(sprintf("mgcv::gam(%s, data = d, fit = FALSE)$smooth", toString(terms))))
+    penalty_factors(tryCatch(peek(setup), error = function(e) unsupported("what mgcv cannot set up")))
+  tolerance <- if (case$tighten) "1e-15" else "1e-13"
   run("model <- scam(\n  %s\n)", paste(collapse = ",\n  ", c(terms, toString(c(
     "data = d", if (length(problem$weights)) "weights = w", paste("sp =", literal(lambdas * factors)),
-    paste("family =", problem$family), "control = list(devtol.fit = 1e-13, steptol.fit = 1e-13)"
+    paste("family =", problem$family),
+    sprintf("control = list(devtol.fit = %s, steptol.fit = %s)", tolerance, tolerance)
   )))))
   if (isFALSE(peek("model$conv"))) not_converged()
   report(fitted = "fitted(model)")

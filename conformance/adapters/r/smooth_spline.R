@@ -17,11 +17,18 @@ description <- list(
 fit <- scripted(function(problem, options) {
   term <- problem$terms[[1]]
   load_data(problem)
-  run("spline <- smooth.spline(%s%s)", spline_arguments(term, problem, "x1"),
-      if (length(options$select)) "" else
-        paste(", lambda =", literal(term$lambda / lambda_unit(term, problem))))
-  note_unreliable(spar_of(peek("spline$lambda"), term, problem, "x1"))
-  if (length(options$select)) {
+  arguments <- spline_arguments(term, problem, "d$x1")
+  if (!case$selecting) {
+    lambda <- term$lambda / lambda_unit(term, problem)
+    note_unreliable(spar <- spar_of(lambda, term, problem, "d$x1"))
+    run("spline <- smooth.spline(%s, lambda = %s)", arguments, literal(lambda))
+    if (is.finite(spar)) {
+      another_way("spar", sprintf("predict(smooth.spline(%s, spar = %s), d$x1)$y", arguments,
+                                  literal(spar)))
+    }
+  } else {
+    run("spline <- smooth.spline(%s)", arguments)
+    note_unreliable(peek("spline$spar"))
     term$lambda <- peek("spline$lambda") * lambda_unit(term, problem)
     case$reply$terms <- list(term)
   }

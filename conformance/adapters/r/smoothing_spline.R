@@ -1,12 +1,12 @@
 # What the adapters of smooth.spline and of gam::gam, which is built on the same routine, share.
 
 # The arguments that give smooth.spline a knot at every distinct x, with no near ties merged.
-spline_arguments <- function(term, problem, name) {
+spline_arguments <- function(term, problem, x_source) {
   x <- problem$data[[term$x]]
   require_that(identical(term$knots, sort(unique(x))), "knots other than the distinct x")
   require_that(length(term$knots) >= 4, "under 4 distinct x")
   weights <- if (length(problem$weights)) ", d$w" else ""
-  sprintf("d$%s, d$y%s, all.knots = TRUE, tol = %s", name, weights,
+  sprintf("%s, d$y%s, all.knots = TRUE, tol = %s", x_source, weights,
           literal(2^floor(log2(min(diff(term$knots))) - 2)))
 }
 
@@ -17,9 +17,9 @@ lambda_unit <- function(term, problem) {
 }
 
 # The spar for one of their lambdas, by the documented rule lambda = ratio * 256^(3 spar - 1).
-spar_of <- function(lambda, term, problem, name) {
-  call <- sprintf("smooth.spline(%s, spar = 0.5)$ratio", spline_arguments(term, problem, name))
-  (log(lambda / peek(call), 256) + 1) / 3
+spar_of <- function(lambda, term, problem, x_source) {
+  call <- sprintf("smooth.spline(%s, spar = 0.5)$ratio", spline_arguments(term, problem, x_source))
+  (log(lambda / tryCatch(peek(call), error = function(e) NA), 256) + 1) / 3
 }
 
 note_unreliable <- function(spar) {

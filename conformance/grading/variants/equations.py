@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 
 from flint import fmpq, fmpq_mat
 
@@ -194,6 +194,27 @@ def _over_all_knots(system: System) -> System:
     return system.with_penalty(system.penalty + sparse(size, size, entries)) if entries else system
 
 
+def _simpson(system: System) -> System:
+    """Each span's integral is two panels of Simpson's rule. A knot takes the span to its right."""
+    entries = []
+    for term, block, lam in _penalised_curves(system):
+        if isinstance(term, BSpline) and term.roughness == CURVATURE and term.degree != 3:
+            basis = basis_of(term)
+            bends = [{i: f.derivative().derivative() for i, f in s.items()} for s in basis.spans]
+            for k, (a, b) in enumerate(pairwise(basis.breaks)):
+                for (i, f), (j, g) in product(bends[k].items(), repeat=2):
+                    area = (f * g).integral()
+                    entries.append((block[i], block[j], lam * (area(a) - area(b))))
+                for step, weight in enumerate((1, 4, 2, 4, 1)):
+                    x, span = a + (b - a) * step / 4, bends[min(k + step // 4, len(bends) - 1)]
+                    entries += [
+                        (block[i], block[j], lam * weight * (b - a) / 12 * f(x) * g(x))
+                        for (i, f), (j, g) in product(span.items(), repeat=2)
+                    ]
+    size = system.design.size
+    return system.with_penalty(system.penalty + sparse(size, size, entries)) if entries else system
+
+
 def _beyond(name: str, summary: str, rule: Rule) -> Variant:
     return Variant(name, f"outside its domain {summary}", system=partial(_extrapolation, rule))
 
@@ -220,6 +241,7 @@ VARIANTS = (
         "the penalty is integrated out to the outer knots, the end polynomials going on",
         system=_over_all_knots,
     ),
+    Variant("simpson_rule", "∫f″² is taken by Simpson's rule, in 4 steps a span", system=_simpson),
     Variant("third_0.333", _THIRD, _free_ends, _third),
     Variant("third_0.333_natural", f"{_THIRD}, with natural ends imposed", system=_third),
     _ridge_variant(
@@ -228,11 +250,15 @@ VARIANTS = (
         partial(_ridge, "raw"),
         Fraction(1, 2**26),
     ),
-    _ridge_variant(
-        "trace_ridge",
-        "a ridge of 10⁻¹⁰·tr(H)/p is put on every coefficient, the intercept included",
-        _trace_ridge,
-        Fraction(1, 10**10),
+    replace(
+        _ridge_variant(
+            "trace_ridge",
+            "a ridge of 10⁻¹⁰·tr(H)/p is put on every coefficient, the intercept included",
+            _trace_ridge,
+            Fraction(1, 10**10),
+        ),
+        # Where only this ridge makes H regular, one rounding of G moves the EDF by 10¹⁰·p·2⁻⁵³.
+        keeps={"edf": 4},
     ),
     Variant(
         "count_zero_weights",

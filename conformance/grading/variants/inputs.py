@@ -24,6 +24,10 @@ def _covariates(problem: Problem) -> list[str | None]:
     return [name for term in problem.terms for name in term.numeric_inputs]
 
 
+def _smoothed(problem: Problem) -> list[str | None]:
+    return [name for term in problem.terms if term.term_penalties for name in term.numeric_inputs]
+
+
 def _rounded(columns: Columns, rounding: Rounding) -> Change:
     def change(problem: Problem) -> Problem:
         names = set(columns(problem))
@@ -74,8 +78,8 @@ VARIANTS = (
     ),
     _rounding(
         "x_six_digits",
-        "x is rounded to 6 significant digits",
-        _covariates,
+        "a smooth's x is rounded to 6 significant digits",
+        _smoothed,
         lambda x: float(f"{x:.6g}"),
     ),
 )

@@ -47,7 +47,9 @@ def _squares(fit: Fit, values: list[Scalar | None]) -> Scalar:
 
 
 def _gcv_of(fit: Fit, values: list[Scalar | None]) -> Scalar | None:
-    return _over(fit.data.n * _squares(fit, values), fit.residual_df, 2)
+    """With no weights in the sum, every row counts."""
+    rows = fit.data.design.rows
+    return _over(rows * _squares(fit, values), rows - fit.edf, 2)
 
 
 def _gcv_of_predictor(fit: Fit) -> Scalar | None:
@@ -227,10 +229,13 @@ VARIANTS = (
         "the log-likelihood takes the variance rss/(n − EDF), not rss/n",
         log_likelihood=_normal(1),
     ),
-    _variant(
-        "likelihood_sd_over_weight",
-        "the log-likelihood divides the standard deviation, not the variance, by the weight",
-        log_likelihood=_normal(2),
+    replace(
+        _variant(
+            "likelihood_sd_over_weight",
+            "the log-likelihood divides the standard deviation, not the variance, by the weight",
+            log_likelihood=_normal(2),
+        ),
+        replaces="likelihood_at_scale",
     ),
     _variant(
         "aic_without_scale",

@@ -79,6 +79,17 @@ def test_a_wrong_fit_that_the_library_disowns_is_a_refusal():
     assert grade(warnings=["this argument is deprecated"]) == ("wrong", None, True)
 
 
+@pytest.mark.parametrize(("left", "name"), [(1e-9, "jitter"), (0.01, None)])
+def test_a_suspected_cause_is_named_only_if_the_error_goes_with_it(left, name):
+    right = Truth(problem()).values("fitted")
+    bump = np.eye(len(right))[3]
+    without = {"jitter": {"summary": "it jitters", "fitted": right + left * bump}}
+    reply = {"fitted": right + 0.1 * bump, "edf": 7, "without": without}
+    (evidence,) = examine(problem(), reply).evidence
+    named = evidence.grade.diagnosis
+    assert (evidence.grade.verdict, named and named.name) == ("wrong", name)
+
+
 def test_a_warning_about_convergence_excuses_no_wrong_formula():
     reply = {
         "fitted": Truth(problem()).values("fitted"),

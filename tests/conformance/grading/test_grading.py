@@ -240,6 +240,8 @@ def test_each_variant_is_told_from_the_others(variant):
         keys = {"family": "gamma", "link": "log"}
     if variant.name == "penalty_over_all_knots":
         keys = {"terms": [TERMS[0] | {"knots": list(range(985, 1026, 5))}]}
+    if variant.name == "simpson_rule":
+        keys = {"terms": [TERMS[0] | {"degree": 2, "knots": TERMS[0]["knots"][1:-1]}]}
     if variant.name in ("third_0.333", "edf_without_intercept"):
         keys = {"terms": TERMS[1:]}
     predict = {"x": [1012.0, 1003], "u": [2.0, 3], "o": [0.0, 1]}
