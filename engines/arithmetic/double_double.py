@@ -183,10 +183,9 @@ def concatenate(parts: Sequence[Numbers], axis: int = 0) -> Numbers:
     """`np.concatenate`, in double-double if any part is."""
     if not any(isinstance(part, DoubleDouble) for part in parts):
         return np.concatenate([to_double(part) for part in parts], axis)
-    pairs = [to_double_double(part) for part in parts]
-    return DoubleDouble(
-        *(np.concatenate(h, axis) for h in ([w.hi for w in pairs], [w.lo for w in pairs]))
-    )
+    pairs = list(map(to_double_double, parts))
+    highs, lows = [pair.hi for pair in pairs], [pair.lo for pair in pairs]
+    return DoubleDouble(np.concatenate(highs, axis), np.concatenate(lows, axis))
 
 
 def kron(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import overload
 
 import numpy as np
@@ -58,6 +59,11 @@ class Sparse:
     @property
     def T(self) -> "Sparse":
         return Sparse(self.columns, self.rows, self.values, self.shape[::-1])
+
+    @cached_property
+    def squared(self) -> "Sparse":
+        """The matrix of the entries' squares, in doubles."""
+        return self.with_values(self.values.hi**2)
 
     def dense(self) -> DoubleDouble:
         """The same matrix with its zeros written out."""

@@ -13,7 +13,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from exactgam.engines.arithmetic import elementwise, memory
+from exactgam.engines.arithmetic import dense, elementwise, memory
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
@@ -307,9 +307,11 @@ def tall_triangle(tall: Floats) -> Floats:
 
 def paired(weights: Floats, a: Floats, b: Floats, others: Floats | None = None) -> Floats:
     """W·(A ∘ B)·Vᵀ, where ∘ multiplies entry by entry. V is W, unless `others` are given."""
-    across, (x, y) = weights if others is None else others, cast(tuple[object, object], (a, b))
+    across, (x, y) = weights if others is None else others, cast("tuple[object, object]", (a, b))
     if not (isinstance(x, LowRank) and isinstance(y, LowRank)):
-        return weights @ np.multiply(a, b) @ across.T
+        product = np.zeros(weights.shape)
+        dense.weighted_products(*map(np.ascontiguousarray, (weights, a, b)), product)
+        return np.asarray(product.dot(across.T))
     blocks = x.blocks * (y.blocks + y.low_blocks) + y.blocks * x.low_blocks
     total = weights @ x.groups.times(blocks, np.ascontiguousarray(across.T))
     for first in x.pairs:

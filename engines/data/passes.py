@@ -97,10 +97,13 @@ def totals(response: Response, names: tuple[str, ...], logs: bool, chunk: Chunk)
 
     With `logs`, Σw·log|x| over the x that are not 0 follows for each.
     """
-    _, y, w = response.read(chunk)
     columns: list[OnDevice] = [chunk.get(Key(name)) for name in names]
     columns += [chunk.xp.log(abs(x) + (x == 0)) for x in columns if logs]
-    sums = [(w > 0).sum(), w.sum(), *((w * x).sum() for x in (abs(y), *columns))]
+    columns.insert(0, abs(chunk.get(Key(response.y))))
+    if not response.weights:
+        return (np.array([chunk.size] * 3 + [float(x.sum()) for x in columns]),)
+    w = chunk.get(Key(response.weights))
+    sums = [(w > 0).sum(), w.sum(), *((w * x).sum() for x in columns)]
     return (np.array([chunk.size, *map(float, sums)]),)
 
 

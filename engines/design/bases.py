@@ -87,6 +87,12 @@ class Basis:
         return self.declared() if self.declared else None
 
 
+class EvenKnots(tuple[Fraction, ...]):
+    """Knots known to be doubles with exactly equal gaps, so that the first two give them all."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Margin:
     """A basis placed on its columns. A term is the tensor product of its margins.

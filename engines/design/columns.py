@@ -15,7 +15,7 @@ from exactgam.engines.design.pieces import Pieces, indicator_table
 from exactgam.terms import Columns, Indicators, Linear
 from exactgam.values.levels import Level
 
-INTERCEPT = Margin(Basis(1, indicator_table(1, outside=1.0)), (), (0, 1))
+INTERCEPT = Margin(Basis(1, indicator_table(1, outside=1.0)), (), range(2))
 """The constant function. It has no column of its own, and any serves."""
 
 LINE = Basis(1, Pieces([fmpq(0), fmpq(1)], [0], [[fmpq_poly([0, 1])]], 1).table())

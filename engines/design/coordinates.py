@@ -5,7 +5,7 @@ A huge λ then sits on its own diagonal entries, and cannot leak into the penalt
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import overload
 
@@ -27,6 +27,24 @@ from exactgam.problem import Model
 from exactgam.terms import BaseTerm
 
 _INTERCEPT = Sparse.identity(1)
+
+_KEPT = 256
+"""Up to this many coordinates, what depends only on the bases is kept for later fits."""
+
+_joined = lru_cache(maxsize=16)(Sparse.block_diagonal)
+
+
+@lru_cache(maxsize=16)
+def _moving_constants(owners: bytes) -> Sparse:
+    """The identity, and for each movable term a column that moves a constant to the intercept.
+
+    For each raw column that is a part of such a term's constant, `owners` has the term's number
+    among them, from 1. It has 0 for the others.
+    """
+    owner = np.frombuffer(owners, np.int64)
+    nulls = -1.0 * (owner == np.arange(1, owner.max() + 1)[:, None])
+    nulls[:, 0] = 1.0
+    return Sparse.identity(len(owner)).above(Sparse.of(nulls)).T
 
 
 def by_simplicity(terms: Sequence[BaseTerm]) -> list[int]:
@@ -51,8 +69,8 @@ class Coordinates:
                 self.blocks.append(Block.of(own))
         ends = list(accumulate((block.size for block in self.blocks), initial=int(model.intercept)))
         self.columns, self.size = [slice(a, b) for a, b in pairwise(ends)], ends[-1]
-        maps = [_INTERCEPT] * model.intercept + [block.to_raw for block in self.blocks]
-        self._map = Sparse.block_diagonal(maps)
+        maps = (*[_INTERCEPT] * model.intercept, *[block.to_raw for block in self.blocks])
+        self._map = _joined(maps) if self.size <= _KEPT else Sparse.block_diagonal(maps)
         self._steps = [self._map]
         placed = model.penalties
         count = len({p.lambda_index for p in placed})
@@ -85,24 +103,24 @@ class Coordinates:
         vars(self).pop("by_level", None)
         if diagonal is None:
             return
-        movable = [
-            (block, own)
-            for block, own in zip(self.blocks, self.layout.columns, strict=True)
-            if diagonal[own].min() < 1e-3 * diagonal[own].max()
-            and (groups is None or groups.level[own.start] < 0)
-            and block.raw_constant.sum() > 1
-        ]
-        if not movable:
-            return
-        shares, nulls = np.zeros((2, len(movable), size))
-        for row, (block, own) in enumerate(movable):
-            weights = diagonal[own] * block.raw_constant
+        shares, owners, rows = np.zeros(size), np.zeros(size, np.int64), np.empty(self.size, "i8")
+        count = 0
+        for block, own, working in zip(self.blocks, self.layout.columns, self.columns, strict=True):
+            if not block.absorbed or (groups and groups.level[own.start] >= 0):
+                continue
+            squares, constant = diagonal[own].tolist(), block.raw_constant
+            if not (min(squares) < 1e-3 * max(squares) and np.count_nonzero(constant) > 1):
+                continue
+            weights = diagonal[own] * constant
             if all(margin.levels for margin in block.own.margins):  # This keeps G's zeros.
                 weights = 1.0 * (np.arange(len(weights)) == weights.argmax())
-            shares[row, own] = weights / (weights.sum() or 1.0)
-            nulls[row, 0], nulls[row, own] = 1.0, -block.raw_constant
-        levels = Sparse.of((self._map.T @ shares.T).T)
-        self._steps = [self._map.above(levels), Sparse.identity(size).above(Sparse.of(nulls)).T]
+            shares[own], rows[working] = weights / (weights.dot(constant) or 1.0), count
+            owners[own] = constant * (count := count + 1)
+        if count:
+            (columns,) = (levels := self._map.T @ shares).nonzero()
+            values = to_double_double(levels[columns])
+            below = Sparse(rows[columns], columns, values, (count, self.size))
+            self._steps = [self._map.above(below), _moving_constants(owners.tobytes())]
 
     @cached_property
     def groups(self) -> Groups | None:
@@ -188,10 +206,10 @@ class Coordinates:
         """
         diagonal = gram.diagonal().copy()
         for margins, term in zip(self.layout.terms, self.layout.columns, strict=True):
-            tables = (m.basis.functions for m in margins)
-            growth = math.prod(table.growth for table in tables if isinstance(table, Table))
+            tables = [m.basis.functions for m in margins]
+            growth = math.prod([table.growth for table in tables if isinstance(table, Table)])
             if growth > 1:
-                floor = diagonal[term].max() * growth
-                diagonal[term] += floor * (1e-28 * growth if precise else 0.5)
-        own = self._map.with_values(self._map.values.hi**2).T @ diagonal
+                squares = diagonal[term]
+                squares += squares[squares.argmax()] * growth * (1e-28 * growth if precise else 0.5)
+        own = self._map.squared.T @ diagonal
         return self._with_balance(own, diagonal, 2) if precise else own

@@ -19,9 +19,10 @@ from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     concatenate,
     split,
+    split_ratio,
     to_double_double,
 )
-from exactgam.engines.design.bases import Margin, RowMap
+from exactgam.engines.design.bases import EvenKnots, Margin, RowMap
 from exactgam.engines.design.pieces import Table
 from exactgam.errors import LimitError
 
@@ -95,37 +96,40 @@ def reader_of(terms: Sequence[tuple[int, Sequence[Margin]]]) -> Reader:
     outline = tuple(tuple((m.basis.functions, len(m.columns)) for m in ms) for _, ms in terms)
     plan, rates = _outline(outline)
     keys: list[Key] = []
-    maps, numbers = [], []
+    maps, spans, filled = [], plan.spans.copy(), 0
+    numbers = spans.view(np.float64).reshape(-1, len(SPAN))[:, 1:].T
     for term, margins in terms:
         for margin in margins:
-            own = tuple(Key(name, term if margin.levels else None) for name in margin.columns)
+            own = tuple([Key(name, term if margin.levels else None) for name in margin.columns])
             keys += own
             if isinstance(functions := margin.basis.functions, RowMap):
                 maps.append((functions, own))
             elif functions:
-                numbers.append(_span_numbers(margin, functions.closed))
-    spans, columns = plan.spans.copy(), np.concatenate([np.zeros((0, 6)), *numbers]).T
-    spans["origin"], spans["origin_lo"], *_, spans["period"], spans["period_lo"] = columns
-    with np.errstate(all="ignore"):
-        rates = rates * DoubleDouble(columns[2], columns[3])
+                end = filled + len(functions.first)
+                _place(margin, functions.closed, numbers[:, filled:end])
+                filled = end
+    rates = rates * DoubleDouble(numbers[2], numbers[3])
     # Outside this range the low part of a rate or of an offset would be subnormal, and lose digits.
-    if not ((rates.hi > 1e-280) & (rates.hi < 1e280)).all():
+    if np.count_nonzero((rates.hi > 1e-280) & (rates.hi < 1e280)) < filled:
         raise LimitError("the distance between two knots is beyond double precision")
-    spans["rate"], spans["rate_lo"] = rates.hi, rates.lo
+    numbers[2], numbers[3] = rates.hi, rates.lo
     return Reader(plan._replace(spans=spans), tuple(keys), tuple(maps))
 
 
-def _span_numbers(margin: Margin, closed: bool) -> Floats:
-    """For each span, its origin, 1/length and the period, each as a high and a low part."""
-    numbers, breaks = np.zeros((len(margin.breaks) + 1, 6)), margin.breaks
-    if isinstance(breaks, range):
-        numbers[1:, 0] = np.arange(len(breaks))
+def _place(margin: Margin, closed: bool, numbers: Floats) -> None:
+    """Write the origin of each span, 1/length and the period, each as a high and a low row."""
+    breaks, (p, q) = margin.breaks, margin.length.as_integer_ratio()
+    if isinstance(breaks, range | EvenKnots):
+        first = float(breaks[0])
+        numbers[0, 1:] = first + (float(breaks[1]) - first) * np.arange(len(breaks))
     else:
-        numbers[:, :2] = [split(origin) for origin in (breaks[0], *breaks)]
-    numbers[:, 2:] = *split(1 / margin.length), *split(margin.length * margin.basis.periodic)
+        numbers[0, 1:], numbers[1, 1:] = zip(*map(split, breaks), strict=True)
+    numbers[0, 0], numbers[1, 0] = numbers[0, 1], numbers[1, 1]
+    numbers[2], numbers[3] = split_ratio(q, p)
+    if margin.basis.periodic:
+        numbers[4], numbers[5] = split_ratio(p, q)
     if closed:
-        numbers[-1, 1] = np.nextafter(numbers[-1, 1], np.inf)
-    return numbers
+        numbers[1, -1] = np.nextafter(numbers[1, -1], np.inf)
 
 
 @lru_cache(maxsize=32)

@@ -19,6 +19,7 @@ from exactgam.engines.arithmetic.rational import Exact, product
 from exactgam.engines.design.b_splines import BSplines, UnitKnots
 from exactgam.engines.design.bases import (
     Basis,
+    EvenKnots,
     Margin,
     Roughness,
     Setting,
@@ -35,6 +36,8 @@ from exactgam.values.numbers import to_fmpq, to_fraction
 
 
 def _unit(knots: tuple[Fraction, ...], first: int = 0, last: int = -1) -> UnitKnots:
+    if isinstance(knots, EvenKnots):
+        return tuple(range(-first, len(knots) - first)), len(knots) + last - first
     numerators, denominators = zip(*map(Fraction.as_integer_ratio, knots), strict=True)
     scale = math.lcm(*denominators)
     origin = numerators[first] * (scale // denominators[first])
@@ -130,6 +133,8 @@ def _bspline(unit: UnitKnots, degree: int, forms: tuple[Penalty, ...]) -> Basis:
 def _(term: BSpline, setting: Setting) -> Margin:
     degree, knots = term.degree, term.knots
     basis = _bspline(_unit(knots, degree, -degree - 1), degree, setting.forms)
+    if isinstance(knots, EvenKnots):
+        return _placed(basis, term.x, EvenKnots(knots[degree : len(knots) - degree]))
     starts = basis.functions.first[1:-1].tolist()  # type: ignore[union-attr]
     return _placed(basis, term.x, [*[knots[i + degree] for i in starts], knots[-degree - 1]])
 

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic import dense, double_double_kernels
-from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Integers, Numbers
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     cholesky,
@@ -185,16 +185,18 @@ class PreciseCholesky(System):
 
     def __init__(self, quadratic: Quadratic, penalty: Floats, limit: float) -> None:
         assert quadratic.sums is not None
-        h = quadratic.sums.gram.map(np.copy)
-        order: slice | Integers = slice(None)
-        h.hi.flat[:: len(penalty) + 1], rest = two_sum(h.diagonal(), penalty)
-        h.lo.flat[:: len(penalty) + 1] += rest
+        gram, order = quadratic.sums.gram, None
+        h = DoubleDouble(gram.hi.copy(), gram.lo.copy())
+        high, low = h.hi.ravel()[:: len(penalty) + 1], h.lo.ravel()[:: len(penalty) + 1]
+        high[:], rest = two_sum(high, penalty)
+        low += rest
         if len(penalty) > 100:  # With the sparsest columns first, a factor or a `by` costs little.
             order = np.argsort(np.count_nonzero(h.hi, axis=0), kind="stable")
             h = h[np.ix_(order, order)]
         factor = cholesky(h)
         root = invert_upper(factor)
-        root[order] = root.map(np.copy)
+        if order is not None:
+            root[order] = root.map(np.copy)
         self.penalty, self.rank, self.data_rank = penalty, len(penalty), len(penalty)
         self.root, self.log_determinant = root, 2 * float(np.log(factor.hi.diagonal()).sum())
         self.slack = float(penalty.dot(self.sensitivity))

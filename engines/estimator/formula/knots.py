@@ -14,6 +14,7 @@ from exactgam.engines.arithmetic.arrays import Floats, OnDevice
 from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
+from exactgam.engines.design.bases import EvenKnots
 from exactgam.engines.estimator.data import survey
 from exactgam.engines.estimator.data.survey import Extent, LeastHashes
 from exactgam.engines.estimator.data.table import Table
@@ -45,7 +46,7 @@ def uniform(low: float, high: float, spans: int, beyond: int) -> tuple[Fraction,
     step = -((first - math.ceil(high / unit)) // spans)
     p, q = unit.as_integer_ratio()
     start, gap = (first - beyond * step) * p, step * p
-    return tuple(
+    return EvenKnots(
         map(Fraction, range(start, start + (spans + 2 * beyond + 1) * gap, gap), repeat(q))
     )
 

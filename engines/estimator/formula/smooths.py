@@ -93,7 +93,7 @@ def _product(
     centred = smooth.flags("mc", count, smooth.head == "ti")
     (by_values,) = smooth.flags("np", 1, True)
     for m, request in enumerate(smooth.requests):
-        asked = replace(request, plain=plain and count == 1)
+        asked = replace(request, plain=plain and count == 1) if request.basis == "ss" else request
         margin, sites = _basis(asked, survey, [other.requests[m] for other in linked])
         if count == 1:
             return margin
@@ -115,8 +115,8 @@ def smooth_part(
         # A subclass of `Table` has its rows elsewhere, and the O(n) path needs them all at once.
         plain = not (smooth.by or smooth.id or shrink or smooth.options.get("shape"))
         term = _product(smooth, survey, linked, plain and type(table) is Table)
-    line = isinstance(term, terms.Natural) and term.basis_size == 2
-    every_knot = line and smooth.requests[0].basis == "ss"
+    named = not smooth.kind and smooth.requests[0].basis == "ss"
+    every_knot = named and isinstance(term, terms.Natural) and term.basis_size == 2
     if smooth.by:
         term = multiplied(term, smooth.by, table, smooth.by.is_ordered(table))
     term = shaped(term, smooth.options.get("shape"))
@@ -130,7 +130,7 @@ def smooth_part(
     if shrink and not any(unpenalised):
         term = term.with_shrinkage(smoothing("sp", None))
     part = _weighted(smooth, _named(term, smooth.id) if smooth.id else term, unpenalised)
-    return part._replace(every_knot=every_knot)
+    return part._replace(every_knot=True) if every_knot else part
 
 
 def _weighted(smooth: Smooth, term: BaseTerm, unpenalised: list[bool]) -> Part:

@@ -37,7 +37,7 @@ class Parts(Protocol[Part_co]):
         """How many unpenalised directions the criterion integrates over: none for ML."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sums(Generic[Number]):
     """`Parts` that are all at hand."""
 
