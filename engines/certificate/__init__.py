@@ -8,7 +8,7 @@ docs/certificate.md gives the argument. Read the modules in this order:
 - `evidence`: the pass over the rows
 - `null_space`: the directions that are null whatever the data
 - `proof`: from the sums of that pass to the bounds
-- `spline`: another proof, for a smoothing spline in O(n) time
+- `spline`, `spline_variances`: another proof, for a smoothing spline in O(n) time
 """
 
 from exactgam.engines.certificate.proof import Bounds, certify

@@ -2,20 +2,23 @@
 
 For any numbers ρ, the curve g(x) = α + βx + Σρⱼ(x − xⱼ)₊³/6λ is the exact smoothing spline of the
 data g + ρ/w, if Σρ and Σρx are zero. The smoother supplies ρ, g is summed in double-double, and the
-distance of those data from y bounds that of g from the minimiser. See docs/certificate.md.
+distance of those data from y bounds that of g from the minimiser. The steps that the comments cite
+are those of docs/spline-certificate.md.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Integers
+from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
 from exactgam.engines.arithmetic.simd import add_product, kernel, plus, times
+from exactgam.engines.certificate import spline_variances
 from exactgam.engines.certificate.columns import RANGE
 from exactgam.engines.certificate.evidence import FLOOR, SLACK
 from exactgam.engines.certificate.proof import Bounds
-from exactgam.engines.smoothing_spline.smoother import Knots, Smoother
+from exactgam.engines.smoothing_spline.smoother import Curve, Knots, Smoother
 from exactgam.engines.solvers.factorisations import Failure
 
 _ROUNDS = 6
@@ -24,10 +27,7 @@ _ROUNDS = 6
 
 @kernel
 def _cubes(gaps: Floats, gaps_lo: Floats, rho: Floats, rho_lo: Floats, out: Floats) -> None:
-    """Write Σρⱼ(x − xⱼ)₊³ at each row as two parts. Gap i lies before row i.
-
-    One more column gets the high parts of Σρ and of Σρⱼ(x − xⱼ) at the last row.
-    """
+    """Write Σρⱼ(x − xⱼ)ᵏ over the rows so far, as `out`[part, k]. Gap i lies before row i."""
     sh = sl = mh = ml = bh = bl = ah = al = 0.0  # The sums of the powers 0 to 3.
     for i in range(len(rho)):
         h, hl = gaps[i], gaps_lo[i]
@@ -40,104 +40,216 @@ def _cubes(gaps: Floats, gaps_lo: Floats, rho: Floats, rho_lo: Floats, out: Floa
         bh, bl = add_product(bh, bl, h, hl, th, tl)
         mh, ml = plus(mh, ml, ph, pl)
         sh, sl = plus(sh, sl, rho[i], rho_lo[i])
-        out[0, i], out[1, i] = ah, al
-    out[0, len(rho)], out[1, len(rho)] = sh, mh
+        out[0, 0, i], out[0, 1, i], out[0, 2, i], out[0, 3, i] = sh, mh, bh, ah
+        out[1, 0, i], out[1, 1, i], out[1, 2, i], out[1, 3, i] = sl, ml, bl, al
+
+
+def _gaps(x: DoubleDouble) -> DoubleDouble:
+    return x - x.map(lambda part: np.append(part[0], part[:-1]))
 
 
 class _Dual:
-    """ρ and the line α + βt for rows that are sorted by t, the distance from the first."""
+    """ρ, and the line α + βt, for rows that are sorted by t, the distance from the first.
 
-    def __init__(self, x: DoubleDouble, z: DoubleDouble, w: Floats, lam: float) -> None:
-        self.z, self.w, self.lam, self.t = z, w, lam, x - x[:1]
-        self.gaps = x - x.map(lambda part: np.append(part[0], part[:-1]))
-        self.ends = np.flatnonzero(w)[[0, -1]]
-        self.divisor = np.where(w > 0, w, 1.0)
+    The smoother's residuals are added to ρ again and again, until the `misfit` is only rounding.
+    """
+
+    def __init__(self, knots: Knots, z: DoubleDouble, w: Floats, lam: float) -> None:
+        self.x = x = to_double_double(knots.x)[knots.index]
+        self.z, self.w, self.t, self.gaps = z, w, x - x[:1], _gaps(x)
+        self.flexibility = to_double_double(1.0) / 6.0 / lam if lam < math.inf else x[0] * 0.0
+        self.ends, self.divisor = np.flatnonzero(w)[[0, -1]], np.where(w > 0, w, 1.0)
         self.rho, self.line = to_double_double(np.zeros(len(w))), to_double_double(np.zeros(2))
-        self.curve, self.moments = self.rho, [0.0, 0.0]
-        self.misfit = z.hi * (w > 0)
+        self.sums, self.misfit = DoubleDouble(*(out := np.empty((2, 4, len(w))))), z.hi * (w > 0)
+        self.smoother, before, self.length = Smoother(knots, w), math.inf, self.norm(z.hi)
+        for _ in range(_ROUNDS):
+            means, apart = self.smoother.means(self.misfit)
+            fit = self.smoother(means, lam)
+            self.line += np.array([fit.values[0], fit.slopes[0]])
+            self._add(apart + fit.residuals[knots.index], out)
+            if not 4 * EPSILON * self.length < (size := self.norm(self.misfit)) < before / 2:
+                break
+            before = size
 
-    def add(self, residuals: Floats) -> None:
-        """Add w·residuals to ρ, cancel its moments at two rows, and choose the best line."""
+    def _add(self, residuals: Floats, out: Floats) -> None:
+        """Add w·residuals to ρ, and cancel its moments at two rows."""
         w, t, (first, last) = self.w, self.t, self.ends
         self.rho = rho = self.rho + w * residuals
         total = rho @ np.ones((len(w), 1))
         share = (rho @ t[:, None] - total * t[first]) / (t[last] - t[first])
         rho[[last]], rho[[first]] = rho[[last]] - share, rho[[first]] - (total - share)
-        out = np.empty((2, len(w) + 1))
         _cubes(self.gaps.hi, self.gaps.lo, rho.hi, rho.lo, out)
-        bend, self.moments = DoubleDouble(*out[:, :-1]) / 6.0 / self.lam, out[:, -1].tolist()
-        target = self.z - rho / self.divisor - bend
-        centre = np.average(t.hi, weights=w)
-        centred = t.hi - centre
-        rest = (target - (t * self.line[1:] + self.line[:1])).hi
-        slope = (w * centred) @ rest / ((w * centred) @ centred)
-        self.line += np.array([np.average(rest, weights=w) - slope * centre, slope])
-        line = t * self.line[1:] + self.line[:1]
-        self.curve, self.misfit = bend + line, (target - line).hi * (w > 0)
+        self.curve = self.sums[3] * self.flexibility + (t * self.line[1] + self.line[0])
+        self.residuals = rho / self.divisor
+        self.misfit = (self.z - self.residuals - self.curve).hi * (w > 0)
 
     def norm(self, values: Floats) -> float:
         """An upper bound on √(Σw·values²), but for its relative rounding."""
         return float(np.linalg.norm(np.sqrt(self.w) * values)) + FLOOR
 
 
-def _solved(knots: Knots, order: Integers, z: DoubleDouble, w: Floats, lam: float) -> _Dual:
-    """Smooth the misfit again and again, until it is rounding or stops falling."""
-    index = knots.index[order]
-    dual = _Dual(to_double_double(knots.x)[index], z, w, lam)
-    smoother, before = Smoother(Knots(knots.x, index), w), math.inf
-    for _ in range(_ROUNDS):
-        means, apart = smoother.means(dual.misfit)
-        dual.add(apart + smoother(means, lam).residuals[index])
-        size = dual.norm(dual.misfit)
-        if not 64 * EPSILON * dual.norm(z.hi) < size < before / 2:
-            break
-        before = size
-    return dual
+@dataclass(frozen=True)
+class Reported:
+    """What a fit gave. `new` holds the x, the offset and the prediction of each new row.
+
+    In its place, a `curve` with a constant to add stands for its values at every x in its range.
+    """
+
+    fitted: Floats
+    objective: float
+    edf: float | None = None
+    errors: Floats | None = None
+    new: tuple[Numbers, Numbers, Floats] | None = None
+    curve: tuple[Curve, float] | None = None
+
+
+class _Unproven(Exception):
+    """The reason why there is no certificate."""
+
+
+class _Proof:
+    """Holds the rows in the order of x. The minimiser is within `distance` of the dual's curve."""
+
+    def __init__(self, knots: Knots, y: Numbers, offset: Numbers, w: Floats, lam: float) -> None:
+        x, n = to_double_double(knots.x), len(w)
+        self.span = span = float((x[-1] - x[0]).hi)
+        sizes = np.array([span, w.max(), w[w > 0].min(), math.sqrt(lam) if lam < math.inf else 1])
+        if not ((sizes > 1 / RANGE) & (sizes < RANGE)).all():
+            raise _Unproven("λ, a weight or the range of x is too large or too small for a proof")
+        if knots.tied:
+            self.order = order = np.argsort(knots.index, kind="stable")
+        else:
+            self.order = order = np.empty(n, dtype=np.intp)
+            order[knots.index] = np.arange(n)
+        y, self.offset = (to_double_double(own)[order] for own in (y, offset))
+        self.index, w, z = knots.index[order], w[order], y - self.offset
+        self.level = level = float(np.average(z.hi, weights=w))
+        self.dual = dual = _Dual(Knots(knots.x, self.index), z - level, w, lam)
+
+        # Steps 1 and 6: each x is within `moved` of where the gaps put it, and g within `blur`.
+        self.largest = float(abs(x.hi).max())
+        self.moved = moved = 4 * (n + 1) * DD_EPSILON * self.largest * bool(x.lo.any()) + 1e-300
+        apart = float((dual.t[dual.ends[1]] - dual.t[dual.ends[0]]).hi)
+        if not moved + DD_EPSILON * span < 1e-6 * apart:
+            raise _Unproven("the values of x are too close for a proof in double-double")
+        relative, mass = 2 * (n + 64) * DD_EPSILON + 8 * moved / span, abs(dual.rho.hi).sum()
+        self.size = float(mass * span**3 / lam / 6 + abs(dual.line.hi) @ [1, span])
+        self.blur = relative * self.size + FLOOR
+        self.inputs = 8 * DD_EPSILON * (abs(y.hi) + abs(self.offset.hi) + abs(level))
+        self.inputs += 8 * DD_EPSILON * abs(dual.residuals.hi) + self.blur
+        misfit = dual.norm(abs(dual.misfit) + self.inputs + 3 * EPSILON * abs(dual.residuals.hi))
+
+        # Steps 2 and 5: the greatest slope and value of any curve v with ‖v‖ = 1, and the distance.
+        at_ends = float((w[dual.ends] ** -0.5).sum())
+        self.slope = at_ends / apart + math.sqrt(span / lam)
+        value = at_ends + span * self.slope
+        total, moment = abs(dual.sums.hi[:2, -1]) + FLOOR / RANGE**4
+        self.leak = float(
+            (total + relative * mass) * value + (moment + relative * mass * span) * self.slope
+        )
+        self.distance = misfit + self.leak
+
+        # Steps 7 to 10: `deviations` are √diag(H⁻¹) at the rows, within a factor 1 ± `doubt`.
+        self.doubt = 6 * EPSILON + (spline_variances.ROUNDINGS + 1) * n * DD_EPSILON
+        self.doubt += 3 * moved * self.slope * math.sqrt(w.sum())
+        found = spline_variances.variances(_gaps(x), dual.smoother.weights, lam)
+        self.deviations = None
+        if found is not None and self.doubt < 1e-6 and np.isfinite(found).all():
+            self.deviations = np.sqrt(found)[self.index]
+        self.reach = np.minimum(w**-0.5, value) if self.deviations is None else self.deviations
+
+    def fitted_error(self, fitted: Floats) -> float:
+        """Step 11."""
+        errors = abs((self.dual.curve + self.level + self.offset - fitted[self.order]).hi)
+        return float((errors + 2 * self.inputs + self.distance * self.reach).max())
+
+    def objective_gap(self, objective: float) -> float:
+        """Step 12."""
+        dual, distance = self.dual, self.distance
+        at_curve = dual.rho @ (dual.z + dual.misfit)
+        gap = abs(float((at_curve - objective).hi)) + distance * distance
+        rounding = 2 * self.inputs + 2 * EPSILON * abs(dual.misfit)
+        rounding += (len(rounding) + 4) * DD_EPSILON * (abs(dual.z.hi) + abs(dual.misfit))
+        gap += float(abs(dual.rho.hi) @ rounding) + self.leak * (dual.length + 2 * distance)
+        return gap + 2 * EPSILON * (abs(float(at_curve.hi)) + gap) + FLOOR
+
+    def _edf(self, deviations: Floats) -> tuple[float, float]:
+        """Step 14: the EDF, and a bound on its error."""
+        edf = float((to_double_double(deviations * deviations) @ self.dual.w).hi)
+        return edf, edf * (2 * self.doubt + 4 * EPSILON)
+
+    def edf_error(self, edf: float | None) -> float:
+        if self.deviations is None or edf is None:
+            return math.nan
+        own, error = self._edf(self.deviations)
+        return abs(edf - own) + error
+
+    def se_error(self, errors: Floats | None) -> float:
+        """Step 15."""
+        if self.deviations is None or errors is None:
+            return math.nan
+        dual, (edf, error) = self.dual, self._edf(self.deviations)
+        rest = np.count_nonzero(dual.w) - edf
+        if not error < 1e-6 * rest:
+            return math.nan
+        sigma = math.sqrt(abs(float((dual.rho @ dual.residuals).hi)) / rest)
+        doubt = sigma * (self.doubt + error / rest + 8 * EPSILON)
+        doubt += (2 * self.distance + FLOOR) / math.sqrt(rest)
+        return float(
+            (abs(errors[self.order] - sigma * self.deviations) + doubt * self.deviations).max()
+        )
+
+    def predicted_error(self, x: Numbers, offset: Numbers, predicted: Floats) -> float:
+        """Step 13. From the row before, g goes to a new x as a cubic, or outside as a line."""
+        dual, x, offset = self.dual, to_double_double(x), to_double_double(offset)
+        # Complex numbers sort by one part and then the other.
+        after = np.searchsorted(dual.x.hi + 1j * dual.x.lo, x.hi + 1j * x.lo, side="right")
+        row, inside = np.maximum(after - 1, 0), 1.0 * ((after > 0) & (after < len(dual.w)))
+        past, (s, m, b) = x - dual.x[row], (dual.sums[k][row] for k in range(3))
+        slope = (b * 3.0 + past * inside * (m * 3.0 + past * s)) * dual.flexibility + dual.line[1]
+        errors = abs((dual.curve[row] + past * slope + self.level + offset - predicted).hi)
+        moved, apart = self.moved + 4 * DD_EPSILON * (self.largest + abs(x.hi)), abs(past.hi)
+        errors += 2 * self.blur * (1 + 4 * apart / self.span) + 16 * self.size * moved / self.span
+        errors += 8 * DD_EPSILON * (abs(self.level) + abs(offset.hi))
+        errors += self.distance * (self.reach[row] + (apart + 2 * moved) * self.slope)
+        return float(errors.max())
+
+    def curve_error(self, curve: Curve, constant: float) -> float:
+        """Step 16: the same, for every x between the first knot and the last."""
+        dual, first = self.dual, np.flatnonzero(np.diff(self.index, prepend=-1))
+        gaps, slopes = dual.gaps.hi[first], dual.sums[2][first] * 3.0 * dual.flexibility
+        if dual.x.lo.any() and not gaps[1:].min() > 4 * EPSILON * self.largest:
+            return math.nan
+        widths = np.maximum(gaps, np.append(gaps[1:], 0.0))
+        errors = abs((dual.curve[first] + self.level - constant - curve.values).hi).max()
+        errors += (abs((slopes + dual.line[1] - curve.slopes).hi) * widths).max() / 4
+        size = abs(curve.values).max() + (abs(curve.slopes) * widths).max()
+        errors += EPSILON * (64 * size + 2 * abs(constant)) + 4 * self.blur
+        errors += 8 * DD_EPSILON * abs(self.level)
+        errors += self.distance * (self.reach[first] + widths * self.slope).max()
+        moved = 2 * self.moved + 4 * DD_EPSILON * self.largest
+        return float(errors + moved * self.slope * (dual.length + dual.norm(self.inputs)))
 
 
 def certify(
-    knots: Knots, y: DoubleDouble, offset: DoubleDouble, w: Floats, lam: float,
-    fitted: Floats, objective: float,
-) -> Bounds | str:  # fmt: skip
-    """Bounds on the errors of the `fitted` values and the `objective` that were reported."""
-    x, n, order = to_double_double(knots.x), len(w), np.argsort(knots.index, kind="stable")
-    span = float((x[-1] - x[0]).hi)
-    sizes = np.array([span, w.max(), w[w > 0].min(), math.sqrt(lam)])
-    if not ((sizes > 1 / RANGE) & (sizes < RANGE)).all():
-        return "λ, a weight or the range of x is too large or too small for a proof"
-    y, offset, w, fitted = y[order], offset[order], w[order], fitted[order]
-    level = float(np.average((y - offset).hi, weights=w))
-    try:
-        dual = _solved(knots, order, z := y - offset - level, w, lam)
-    except Failure as failure:
-        return str(failure)
+    knots: Knots, y: Numbers, offset: Numbers, w: Floats, lam: float, reported: Reported
+) -> Bounds | str:
+    """Bounds on the errors of what was `reported`, or the reason why there are none.
 
-    # Each x is within `moved` of where the gaps put it, and each sum is rounded n + 64 times.
-    moved = 4 * (n + 1) * DD_EPSILON * float(abs(x.hi).max()) * bool(x.lo.any())
-    apart = float((dual.t[dual.ends[1]] - dual.t[dual.ends[0]]).hi)
-    if not moved + DD_EPSILON * span < 1e-6 * apart:
-        return "the values of x are too close for a proof in double-double"
-    relative, mass = 2 * (n + 64) * DD_EPSILON + 8 * moved / span, float(abs(dual.rho.hi).sum())
-    blur = relative * (mass * span**3 / lam / 6 + float(abs(dual.line.hi) @ [1, span])) + FLOOR
-    inputs = 8 * DD_EPSILON * (abs(y.hi) + abs(offset.hi) + abs(level))
-    residuals = (dual.rho / dual.divisor).hi
-    misfit = dual.norm(abs(dual.misfit) + blur + inputs + 3 * EPSILON * abs(residuals))
-
-    # The greatest slope and value of any curve v with Σwv² + λ∫v″² = 1.
-    at_ends = float((w[dual.ends] ** -0.5).sum())
-    slope = at_ends / apart + math.sqrt(span / lam)
-    value = at_ends + span * slope
-    total, moment = (abs(part) + FLOOR / RANGE**4 for part in dual.moments)
-    distance = (
-        misfit + (total + relative * mass) * value + (moment + relative * mass * span) * slope
-    )
-    errors = abs((dual.curve + level + offset - fitted).hi) + 2 * (blur + inputs)
-    errors += 8 * DD_EPSILON * abs(dual.curve.hi) + distance * np.minimum(w**-0.5, value)
-
-    # The minimum is Σw·r·z for the exact residuals r, which are within 2·distance of ρ/w.
-    length = dual.norm(z.hi)
-    gap = abs(objective - float((dual.rho @ z).hi)) + 2 * distance * length
-    gap += (dual.norm(residuals) + 2 * distance) * (4 * EPSILON * length + dual.norm(inputs))
-    if not math.isfinite(SLACK * (errors.max() + gap)):
-        return "the bounds overflow"
-    return Bounds(SLACK * float(errors.max()), SLACK * gap)
+    At least two knots must have weight.
+    """
+    with np.errstate(all="ignore"):
+        try:
+            proof = _Proof(knots, y, offset, w, lam)
+        except (Failure, _Unproven) as reason:
+            return str(reason)
+        main = proof.fitted_error(reported.fitted), proof.objective_gap(reported.objective)
+        if not math.isfinite(SLACK * sum(main)):
+            return "the bounds overflow"
+        others = [proof.edf_error(reported.edf), proof.se_error(reported.errors), math.nan]
+        if reported.new:
+            others[2] = proof.predicted_error(*reported.new)
+        elif reported.curve:
+            others[2] = proof.curve_error(*reported.curve)
+    found = (SLACK * bound if math.isfinite(SLACK * bound) else None for bound in others)
+    return Bounds(SLACK * main[0], SLACK * main[1], *found)

@@ -4,17 +4,24 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from exactgam.engines import answer
 from exactgam.engines.arithmetic.double_double import to_double_double
 from exactgam.engines.certificate import Bounds
-from exactgam.engines.certificate.spline import certify
+from exactgam.engines.certificate.spline import Reported
 from exactgam.engines.data.inputs import Key, encode
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.fitting import Fit, fit
-from exactgam.engines.smoothing_spline.fitting import SplineFit, column, fit_splines, whole
+from exactgam.engines.smoothing_spline.fitting import (
+    SplineFit,
+    certificate,
+    column,
+    fit_splines,
+    whole,
+)
 from exactgam.engines.smoothing_spline.joint import Spline
 from exactgam.engines.smoothing_spline.tuning import tune
 from exactgam.engines.solvers.factorisations import Failure
@@ -64,20 +71,29 @@ def _coefficients(
     return coefficients
 
 
+def _reported(problem: Problem, result: Result) -> Reported:
+    """A value that the result leaves null is NaN here, and gets no bound."""
+    assert result.fitted and result.objective is not None
+    fitted, errors, predicted = (
+        np.array(own or math.nan, np.float64)
+        for own in (result.fitted, result.standard_errors, result.predicted)
+    )
+    new = None
+    if problem.predict and result.predicted:
+        rows = whole(TableRows(encode(problem, problem.predict, problem.predictors)))
+        offset = column(rows, problem.offset) if problem.offset else np.zeros(rows.size)
+        new = column(rows, problem.terms[0].inputs[0]), offset, predicted
+    edf = None if result.edf is None else float(result.edf)
+    return Reported(fitted, float(result.objective), edf, errors if errors.ndim else None, new)
+
+
 def _certificate(posed: Problem, rows: Chunk, curved: list[Spline], result: Result) -> Bounds | str:
     """The proof is for a spline of any shape, so the knots must be exactly the values of x."""
-    (term, *others), names = posed.terms, (posed.response, posed.offset)
-    if others or not (posed.least_squares and curved and curved[0].lam):
-        return "in O(n) time only a lone least-squares spline with 0 < λ < ∞ is certified"
-    assert isinstance(term, Natural) and result.fitted and result.objective is not None
-    if term.sums_to_zero and not posed.intercept:
-        return "the spline is constrained"
-    if term.knots and set(term.knots) != set(posed.data[term.x]):
+    term, *others = posed.terms
+    given = isinstance(term, Natural) and not others and term.knots
+    if given and set(given) != set(posed.data[term.inputs[0]]):
         return "the knots are only within rounding of the values of x"
-    y, offset = (to_double_double(column(rows, n) if n else np.zeros(rows.size)) for n in names)
-    w = rows.get(Key(posed.weights)) if posed.weights else np.ones(rows.size)
-    reported = np.array(result.fitted, np.float64), float(result.objective)
-    return certify(curved[0].knots, y, offset, w, curved[0].lam, *reported)
+    return certificate(posed, rows, curved, partial(_reported, posed, result))
 
 
 def _solve(posed: Problem, options: Options, splines: list[Spline]) -> Result:
@@ -91,8 +107,8 @@ def _solve(posed: Problem, options: Options, splines: list[Spline]) -> Result:
         curved.sort(key=lambda spline: (options.order or ()).index(spline.term))
     if (choice := Choice.of(model, options)) and curved:
         fitted: Fit = tune(model, rows, curved[0], choice)
-    elif curved := [spline for spline in curved if spline.lam < math.inf]:
-        fitted = fit_splines(fit(model, rows), every, curved, options.max_sweeps)
+    elif bent := [spline for spline in curved if spline.lam < math.inf]:
+        fitted = fit_splines(fit(model, rows), every, bent, options.max_sweeps)
     else:
         fitted = fit(model, rows, None, choice)
     result = answer.result_of(problem, fitted, rows, "cpu")

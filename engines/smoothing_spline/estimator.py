@@ -1,6 +1,7 @@
 """The smoothing spline of one variable, in scikit-learn's form."""
 
 import math
+from dataclasses import asdict
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any, Self
@@ -12,6 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.certificate import Bounds
+from exactgam.engines.certificate import spline as proof
+from exactgam.engines.certificate.spline import Reported
 from exactgam.engines.estimator import storage
 from exactgam.engines.estimator.data import reading, survey
 from exactgam.engines.estimator.data.table import Table, on_host, table_of
@@ -24,10 +28,11 @@ from exactgam.engines.smoothing_spline.smoother import Curve, Knots, Smoother
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.errors import InputError
 from exactgam.problem import Options, check_weights
+from exactgam.values.doubles import fits_doubles
 from exactgam.values.json_text import jsonable
 from exactgam.values.schema import Record
 
-FORMAT = "exactgam-spline/1"
+FORMAT = "exactgam-spline/2"
 _STATISTICS = ("lam", "edf", "deviance", "gcv_score", "scale")
 
 
@@ -43,21 +48,30 @@ class _Saved(Record):
     gcv_score: float | None
     scale: float | None
     curve: tuple[str]
+    certificate: Bounds | str | None = None
 
 
-def _columns(x: Any, **others: Any) -> dict[str, Floats]:
-    """x and the other columns that are given, as finite doubles."""
+def _rounds(table: Table, name: str) -> bool:
+    """Whether a column has numbers that are no doubles."""
+    about, numbers = table.about(name), on_host(table.numeric(name))
+    wide = numbers.dtype.itemsize > 8 or not fits_doubles(numbers)
+    return wide or about.exact is not None or about.rounded
+
+
+def _columns(x: Any, **others: Any) -> tuple[dict[str, Floats], bool]:
+    """x and the other columns that are given, as finite doubles, and whether that rounded any."""
     flat = not hasattr(x, "columns") and not isinstance(x, dict) and np.ndim(x) < 2
     given = table_of({"x": x if np.ndim(x) else [x]} if flat else x)
     if len(given.columns) != 1:
         raise InputError(f"x must be one column, not {len(given.columns)}: GAM takes several")
-    table = Table({"x": given.numeric(next(iter(given.columns)))}, given.size)
+    first = next(iter(given.columns))
+    table = Table({"x": given.numeric(first)}, given.size)
     for name, column in others.items():
         table = table if column is None else table.with_column(name, column)
     columns = {n: np.asarray(on_host(table.numeric(n)), np.float64) for n in table.columns}
     if not all(np.isfinite(column).all() for column in columns.values()):
         survey.extents(table.on("cpu", 0).numbers(columns), columns)  # Names the cell.
-    return columns
+    return columns, _rounds(given, first) or any(_rounds(table, name) for name in columns)
 
 
 class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -71,10 +85,12 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         The criterion, searched over the whole range of λ. "ubre" takes the scale to be 1.
     df : float, optional
         In place of `select`: the λ that gives this EDF, from 2 to the number of knots.
+    certify : bool
+        Whether to prove bounds on the fit's errors, in `certificate_`.
 
     Attributes
     ----------
-    lam_, edf_, gcv_score_, deviance_, scale_, knots_ : see docs/smoothing-spline.md.
+    lam_, edf_, gcv_score_, deviance_, scale_, knots_, certificate_ : see docs/smoothing-spline.md.
 
     Examples
     --------
@@ -83,9 +99,14 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     def __init__(
-        self, lam: float | None = None, select: str = "gcv", df: float | None = None
+        self,
+        lam: float | None = None,
+        select: str = "gcv",
+        df: float | None = None,
+        *,
+        certify: bool = False,
     ) -> None:
-        self.lam, self.select, self.df = lam, select, df
+        self.lam, self.select, self.df, self.certify = lam, select, df, certify
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to x of shape (n,) or (n, 1), in any order and with any ties."""
@@ -98,7 +119,7 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             Options.parse({"select": str(self.select)}), self.df, "cpu", False, None
         )
         choice = settings.choice(free=self.lam is None)
-        columns = _columns(X, y=reading.one_column(y), sample_weight=sample_weight)
+        columns, rounded = _columns(X, y=reading.one_column(y), sample_weight=sample_weight)
         w = columns.get("sample_weight", np.ones(len(columns["y"])))
         check_weights(w.min(), w.max())
         x, y, w = (a if w.all() else a[w > 0] for a in (columns["x"], columns["y"], w))
@@ -108,9 +129,8 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         try:
             with np.errstate(all="ignore"):
                 smoother, origin = Smoother(knots, w), float(y.mean())
-                y = y - origin
-                lam = choose(smoother, y, choice) if choice else lam
-                means, apart = smoother.means(y)
+                lam = choose(smoother, y - origin, choice) if choice else lam
+                means, apart = smoother.means(y - origin)
                 fit = smoother(means, lam)
                 deviance = fit.rss + float((w * apart * apart).sum())
             if not math.isfinite(deviance):
@@ -123,6 +143,15 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.scale_ = deviance / df if df else None
         self.gcv_score_ = len(y) * (deviance / df) / df if df else None
         self.n_features_in_ = 1
+        self.certificate_: Bounds | str | None = None
+        if self.certify and (rounded or not lam):
+            self.certificate_ = "the data were rounded to doubles" if rounded else "λ is 0"
+        elif self.certify:
+            errors = np.sqrt(fit.variances * (math.nan if self.scale_ is None else self.scale_))
+            fitted, errors = (fit.values + origin)[knots.index], errors[knots.index]
+            objective, curve = deviance + fit.penalty, (self._curve, origin)
+            reported = Reported(fitted, objective, fit.edf, errors, curve=curve)
+            self.certificate_ = proof.certify(knots, y, np.zeros(len(y)), w, lam, reported)
         return self
 
     @property
@@ -134,12 +163,12 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> Floats:
         """f(x). Beyond the knots it follows its tangent."""
         check_is_fitted(self)
-        return self._curve(_columns(X)["x"]) + self._origin
+        return self._curve(_columns(X)[0]["x"]) + self._origin
 
     def band(self, X: ArrayLike, *, level: float = 0.95) -> Band:
         """`predict` with Wahba's Bayesian standard errors, and a pointwise band at `level`."""
         check_level(level)
-        estimate, x = self.predict(X), _columns(X)["x"]
+        estimate, x = self.predict(X), _columns(X)[0]["x"]
         # A knot of zero weight changes nothing, and has a variance like any other.
         knots = Knots.of(np.concatenate([x, self.knots_]))
         smoother = Smoother(knots, np.concatenate([np.zeros(len(x)), self._weights]))
@@ -155,6 +184,7 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             "origin": self._origin,
             **{key: jsonable(getattr(self, f"{key}_")) for key in _STATISTICS},
             "curve": storage.pack(rows),
+            "certificate": asdict(own) if isinstance(own := self.certificate_, Bounds) else own,
         }
         storage.write(path, FORMAT, self.get_params(), content)
 
@@ -177,5 +207,5 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
         for key in _STATISTICS:
             setattr(model, f"{key}_", getattr(saved, key))
-        model.n_features_in_ = 1
+        model.n_features_in_, model.certificate_ = 1, saved.certificate
         return model

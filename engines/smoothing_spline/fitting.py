@@ -1,7 +1,7 @@
 """A fit of dense terms and smoothing splines, with the interface of a dense one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,6 +9,8 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble
+from exactgam.engines.certificate import Bounds
+from exactgam.engines.certificate.spline import Reported, certify
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.fitting import Fit
@@ -17,6 +19,7 @@ from exactgam.engines.smoothing_spline.joint import Block, Freedom, Spline
 from exactgam.engines.smoothing_spline.smoother import Curve
 from exactgam.engines.smoothing_spline.sweeps import Outcome, Sweeps
 from exactgam.engines.solvers.objective import Solution
+from exactgam.problem import Model
 
 
 def column(chunk: Chunk, name: str) -> Numbers:
@@ -72,10 +75,6 @@ class SplineFit(Fit):
     sweeps: Sweeps = field(kw_only=True)
     outcome: Outcome = field(kw_only=True)
 
-    def certificate(self) -> str:
-        """Proven bounds, or the reason why there are none."""
-        return "the fit took the O(n) path for smoothing splines"
-
     @cached_property
     def predictor(self) -> Predictor:
         curves, means = {}, {}
@@ -109,6 +108,18 @@ class SplineFit(Fit):
     @property
     def residual_df(self) -> float:
         return self.freedom.residual_df if self.freedom else math.nan
+
+
+def certificate(
+    model: Model, rows: Chunk, splines: list[Spline], reported: Callable[[], Reported]
+) -> Bounds | str:
+    """Proven bounds on the errors of what was `reported`, or the reason why there are none."""
+    names = model.response, model.offset
+    if len(model.terms) > 1 or not (model.least_squares and splines and splines[0].lam):
+        return "in O(n) time only a lone least-squares spline with λ > 0 is certified"
+    y, offset = (column(rows, name) if name else np.zeros(rows.size) for name in names)
+    w = rows.get(Key(model.weights)) if model.weights else np.ones(rows.size)
+    return certify(splines[0].knots, y, offset, w, splines[0].lam, reported())
 
 
 def whole(rows: TableRows) -> Chunk:

@@ -158,6 +158,10 @@ class Block:
         """The joint fit to y. An ill-conditioned block repeats the step, which must die away."""
         dense, delicate = self.dense, self.rounds > 1
         precise = precise or delicate
+        if len(dense.penalty) == 2:  # The spline is alone, and keeps its own straight line.
+            smoothed, apart = self._smooth(y, precise)
+            theta = to_double_double(np.zeros(2))
+            return Part(theta, smoothed, apart + smoothed.residuals[self.index])
         theta = dense.solve(y, precise)
         before = values = dense.values(theta, precise)
         for _ in range(self.rounds + delicate):

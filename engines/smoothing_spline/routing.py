@@ -38,7 +38,7 @@ def splines_of(problem: Problem, cross_over: int = CROSS_OVER) -> list[Spline]:
     for j, term in enumerate(problem.terms if problem.rows > cross_over else ()):
         if not isinstance(term, Natural) or term.by or 0 < len(term.knots or ()) <= cross_over:
             continue
-        if term.features:
+        if term.features or (term.sums_to_zero and not problem.intercept):
             continue
         knots, given = Knots.of(column(_read(problem, term.x), term.x)), term.knots
         if given and (len(given) != len(knots) or (rounded(given) - knots.x).hi.any()):

@@ -30,7 +30,8 @@ from exactgam.problem import Model
 _SKETCH_KNOTS = 40
 
 _SETTLED = 1e-8
-"""The search ends with a step that would lower the criterion, a log-likelihood, by less."""
+"""The search ends with a step that would lower the criterion, a log-likelihood, by less.
+Past 1,000 rows a fit is dearer, and this grows with them, to 10⁻⁵."""
 
 
 def _sketch(model: Model, rows: TableRows, spline: Spline, choice: Choice) -> Fit:
@@ -56,15 +57,16 @@ def _descend(criterion: Criterion, x: Floats, hessian: Floats | None) -> Floats:
     value, gradient = criterion.slope(x)
     hessian = criterion.curvature(x)[0] if hessian is None else hessian
     noise = 1e-13 * criterion.score.n
+    settled = _SETTLED * min(max(criterion.score.n / 1e3, 1), 1e3)
     for _ in range(MAX_STEPS):
         free = np.where(gradient > 0, x > criterion.low, x < criterion.high)
         moving = np.flatnonzero(free & (abs(gradient) > 10 * noise)).tolist()
         step = steps.newton(gradient, hessian, moving)
         step = np.clip(x + step, criterion.low, criterion.high) - x
-        if -gradient @ step <= _SETTLED:
+        if -gradient @ step <= settled:
             return np.asarray(x + step)
         while not criterion.value(x + step) < value + noise:
-            if -gradient @ (step := step / 4) <= _SETTLED + noise:
+            if -gradient @ (step := step / 4) <= settled + noise:
                 return x
         before, x = gradient, x + step
         value, gradient = criterion.slope(x)
