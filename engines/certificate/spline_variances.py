@@ -45,7 +45,7 @@ def _scaled(a: Any, factor: float) -> Pair:
 
 @step
 def _checked(state: State) -> tuple[State, bool]:
-    """The state, with its largest part within a factor 10⁶ of 1, and whether no part is too small."""
+    """The state, scaled to within a factor 10⁶ of 1, and whether no part of it is too small."""
     e, a, b, c, d = state
     top, least = 0.0, math.inf
     for part in state:

@@ -170,12 +170,16 @@ def _selection(solved: Fit, choice: Choice | None) -> str:
     return text + f" with γ = {choice.gamma:g}" * (choice.gamma != 1)
 
 
-def _certificate(solved: Fit, table: Table, extremes: Sequence[Extreme]) -> Bounds | str:
-    if extremes:
+def _certificate(solved: Fit, fitted: Fitted, table: Table) -> Bounds | str:
+    if fitted.statistics.extremes:
         return "some coefficients are infinite, so there is no minimiser"
     if table.rounded:
         return f"the decimals in column {table.rounded[0]!r} were rounded to doubles"
-    return spline.certificate() if (spline := _with_spline(solved)) else certify(solved)
+    if spline := _with_spline(solved):
+        from exactgam.engines.estimator.splines.certificate import certificate
+
+        return certificate(spline, fitted, table)
+    return certify(solved)
 
 
 def _detach(
@@ -220,7 +224,7 @@ def _detach(
         extremes=extremes,
         choice=choice,
         ranges=ranges,
-        certificate=_certificate(solved, table, extremes) if certified else None,
+        certificate=None,
         dates=table.dates,
         dropped=tuple(table.dropped.tolist()),
     )
@@ -229,13 +233,18 @@ def _detach(
         from exactgam.engines.estimator.splines.details import SplineDetails
 
         own = SplineDetails(spline, rule)
-        return Fitted(predictor, labels, statistics, loose, own, sample, own.posterior)
-    again = partial(_rows, sample, posed, extremes) if sample.size == table.size else None
-    details = FitDetails(solved, rule, again)
-    if not (again or objective.gaussian):
-        _ = details.correction
-    del objective.rows
-    return Fitted(predictor, labels, statistics, loose, details, sample)
+        fitted = Fitted(predictor, labels, statistics, loose, own, sample, own.posterior)
+    else:
+        again = partial(_rows, sample, posed, extremes) if sample.size == table.size else None
+        fitted = Fitted(predictor, labels, statistics, loose, FitDetails(solved, rule, again), sample)
+    if certified:
+        proof = _certificate(solved, fitted, table)
+        fitted = replace(fitted, statistics=replace(statistics, certificate=proof))
+    if not spline:
+        if not (again or objective.gaussian):
+            _ = fitted.details.correction
+        del objective.rows
+    return fitted
 
 
 def _rows(table: Table, model: Model, extremes: Sequence[Extreme]) -> Rows:

@@ -49,7 +49,7 @@ def test_a_wrong_answer_gets_bounds_as_large_as_its_errors():
 def worst(found, exact):
     """The greatest error, at the least that the reference's enclosures allow."""
     ends = (
-        (Fraction(a), getattr(b, "lo", b), getattr(b, "hi", b))
+        (Fraction(a), getattr(b, "low", b), getattr(b, "high", b))
         for a, b in zip(found, exact, strict=True)
     )
     return max(max(low - a, a - high) for a, low, high in ends)
