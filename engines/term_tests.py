@@ -180,6 +180,7 @@ class TermTests:
         self._fit, self._penalty = fit, fit.system.penalty
         self._root = mapped(as_root(fit.system.root if root is None else root), to_double)
         self._gram = fit.information
+        self._eliminated = fit.system if isinstance(fit.system, Eliminated) else None
         self._theta = to_double(fit.solution.theta)
         self._means = working_means(fit)
         self._residual_df = None if fit.model.distribution.known_scale else fit.residual_df
@@ -198,11 +199,8 @@ class TermTests:
         held = self._fit.on_face and edf < 1e-9
         if held or not (scale and len(penalty) and (penalty.any() or edf > 0.5)):
             return None
-        system = self._fit.system
-        if (
-            isinstance(system, Eliminated)
-            and np.count_nonzero(system.groups.level[own] >= 0) > _MANY
-        ):
+        system = self._eliminated
+        if system and np.count_nonzero(system.groups.level[own] >= 0) > _MANY:
             marked = np.zeros(len(self._theta), dtype=bool)
             marked[own] = True
             if penalty.all():
@@ -249,7 +247,7 @@ class TermTests:
 
         Under that hypothesis the other random effects vary too, which widens the covariance of θ.
         """
-        if isinstance(system := self._fit.system, Eliminated):
+        if system := self._eliminated:
             null = self._null_hypothesis(system, own)
             factor = np.linalg.inv(np.linalg.cholesky(null.inverse_precision.dense(own)))
             covariance = factor @ null.estimate.dense(own) @ factor.T

@@ -236,7 +236,9 @@ def _detach(
         fitted = Fitted(predictor, labels, statistics, loose, own, sample, own.posterior)
     else:
         again = partial(_rows, sample, posed, extremes) if sample.size == table.size else None
-        fitted = Fitted(predictor, labels, statistics, loose, FitDetails(solved, rule, again), sample)
+        fitted = Fitted(
+            predictor, labels, statistics, loose, FitDetails(solved, rule, again), sample
+        )
     if certified:
         proof = _certificate(solved, fitted, table)
         fitted = replace(fitted, statistics=replace(statistics, certificate=proof))

@@ -81,7 +81,8 @@ class _Profile:
             determinants = slope.antiderivative()(rho)
         # Only UBRE depends on the units of y.
         stated = deviance * self.unit if score.name == "ubre" else deviance
-        return score(Sums(stated, residual_df, deviance + penalty, determinants, 2))
+        # With no noise in y, rounding can leave a tiny penalty negative.
+        return score(Sums(stated, residual_df, deviance + abs(penalty), determinants, 2))
 
     def excess(self, df: float, rho: Floats) -> Floats:
         """The log of the odds at which the EDF is between its limits, less that of `df`."""

@@ -41,6 +41,7 @@ class SplineTests(TermTests):
         cross = turn.T @ np.reshape(pulls, (len(columns), len(root)))
         among = turn.T @ (curves * weights @ curves.T) @ turn
         self._gram = np.block([[dense.gram.hi, cross.T], [cross, among]])
+        self._eliminated = None  # The spline ties all the levels of a factor together.
         self._root, self._curves = np.vstack([root, turn.T]), curves
         self._penalty = np.append(self._penalty, np.maximum(penalties, 0))
         self._theta, self._means, self._random = (

@@ -14,7 +14,6 @@ from exactgam import (
     GAM,
     FitError,
     InputError,
-    LimitError,
     Options,
     SmoothingSpline,
     engines,
@@ -128,8 +127,11 @@ def test_a_formula_s_smoothing_spline_is_the_same_function():
     frame, formula = pd.DataFrame({"x": X, "y": Y}), 'y ~ s(x, bs="ss", sp=0.5)'
     expected = SmoothingSpline(0.5).fit(X, Y).predict(X)
     np.testing.assert_allclose(GAM(formula=formula).fit(frame).predict(frame), expected, 0, 1e-12)
-    with pytest.raises(LimitError, match="SmoothingSpline"):
-        GAM(formula=formula).fit({"x": np.arange(2001.0), "y": np.ones(2001)})
+
+
+def test_reml_follows_data_that_have_no_noise():
+    x = np.exp(0.7 * np.random.default_rng(0).normal(size=3000))
+    assert abs(SmoothingSpline(select="reml").fit(x, np.sin(x)).predict(x) - np.sin(x)).max() < 1e-9
 
 
 def test_it_takes_columns_and_frames_and_works_in_a_search():
@@ -178,7 +180,7 @@ def test_a_saved_spline_predicts_the_same(lam, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "damage", [{"format": "exactgam-spline/2"}, {"curve": [""]}, {"parameters": {"k": 1}}]
+    "damage", [{"format": "exactgam-spline/3"}, {"curve": [""]}, {"parameters": {"k": 1}}]
 )
 def test_a_damaged_file_is_refused(damage, tmp_path):
     SmoothingSpline().fit(X, Y).save(path := tmp_path / "spline.json")

@@ -10,6 +10,7 @@ import pytest
 import exactgam
 from exactgam import GAM, InputError, LimitError
 from exactgam.engines.estimator.formula import bases
+from exactgam.engines.smoothing_spline import term_tests, tuning
 
 SS = 's(x, bs="ss")'
 
@@ -98,8 +99,6 @@ CHOSEN = {
 
 @pytest.mark.parametrize("name", CHOSEN)
 def test_lambda_is_chosen_and_allowed_for_as_on_the_dense_path(name, monkeypatch):
-    from exactgam.engines.smoothing_spline import tuning
-
     monkeypatch.setattr(tuning, "_SKETCH_KNOTS", 8)  # Else the sketch would have every knot.
     formula, parameters = CHOSEN[name]
     linear, dense = both(monkeypatch, formula, **parameters)
@@ -172,3 +171,18 @@ def test_memory_is_linear_in_the_knots():
 def test_what_stays_dense_is_refused_past_its_limit(formula, parameters, reason):
     with pytest.raises(LimitError, match=reason):
         exactgam.fit(table(2100), formula, **parameters)
+
+
+def test_the_two_ways_to_the_spline_s_own_test_agree(monkeypatch):
+    exact, projected = (exactgam.fit(table(500), f"y ~ {SS} + v", lam=1e-3) for _ in range(2))
+    expected = exact.term_tests()["s(x)"]
+    monkeypatch.setattr(term_tests, "_MOST_WORK", 0)
+    found = projected.term_tests()["s(x)"]
+    assert found != expected and found[:2] == pytest.approx(expected[:2], rel=1e-5)
+
+
+def test_a_factor_large_enough_to_be_eliminated_is_tested(monkeypatch):
+    data = table(600, digits=1).assign(h=np.arange(600) % 260)
+    linear, dense = both(monkeypatch, f'y ~ {SS} + s(h, bs="re")', data, lam=[0.02, 5])
+    for term in dense.term_edf_:
+        same(*(m.term_tests()[term][:2] for m in (linear, dense)), 7)
