@@ -28,6 +28,7 @@ class MappedColumns:
     def __init__(self, rows: int) -> None:
         self._rows, self._lock = rows, threading.Lock()
         self._kept: dict[Hashable, tuple[Floats, Flags] | None] = {}
+        self._seen: set[Hashable] = set()
 
     def values(
         self, functions: RowMap, keys: tuple[Key, ...], precise: bool, rows: slice,
@@ -35,6 +36,9 @@ class MappedColumns:
     ) -> Numbers:  # fmt: skip
         """The values at some rows. `evaluate` gives them, if they are not known yet."""
         key, shape = (functions, keys, precise), (1 + precise, functions.size, self._rows)
+        if functions.quick and not precise and (key, rows.start) not in self._seen:
+            self._seen.add((key, rows.start))  # Least squares will mostly not ask again.
+            return evaluate()
         with self._lock:
             if key not in self._kept:
                 size = 8 * math.prod(shape)
@@ -44,8 +48,10 @@ class MappedColumns:
             return evaluate()
         parts, known = kept[0][:, :, rows], kept[1][rows]
         if not known.all():
-            values = to_double_double(evaluate())
-            parts[-1], parts[0], known[:] = values.lo, values.hi, True
+            values = evaluate()
+            if precise:
+                parts[1] = to_double_double(values).lo
+            parts[0], known[:] = to_double(values), True
         return DoubleDouble(*parts) if precise else parts[0]
 
 
@@ -77,7 +83,8 @@ class Chunk:
 
     def picked(self, rows: Integers) -> Encoded:
         """Every column at some of these rows, on the host."""
-        return {key: self.device.host(self.get(key)[rows]) for key in self._columns}
+        columns = ((key, self.xp.asarray(own[self._rows])) for key, own in self._columns.items())
+        return {key: self.device.host(self.xp.asarray(own[rows], "f8")) for key, own in columns}
 
     def stack(self, keys: tuple[Key, ...]) -> tuple[OnDevice, OnDevice]:
         """Columns as the rows of one array, and their low parts if any has them."""

@@ -5,7 +5,8 @@ non-zero in a row. The solvers use *working* coordinates, in which every constra
 penalty is diagonal. Results are given in the *declared* coefficients of the problem.
 
 1. `bases` has the records for a basis, and the place where a new one registers. The built-in ones
-   are in `splines`, `columns` and `thin_plate`, which draw on `pieces`, `b_splines` and `radial`.
+   are in `splines`, `columns` and `thin_plate`, which draw on `pieces`, `b_splines`, `radial` and
+   `multipole`.
 2. `layout` puts a model's raw columns side by side, and `kernel_plan` writes them as the flat
    tables that the kernels read.
 3. `roughness` writes each declared penalty as a sum of squares, and `eigenbasis` finds coordinates

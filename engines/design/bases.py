@@ -29,6 +29,8 @@ class RowMap:
     size: int
     cost = 1
     """The number of elementary functions that one row takes."""
+    quick = False
+    """Whether evaluating the rows once more costs about as much as storing them."""
     roundings = Roundings(4.0, of_each_value=True)
     """How far the values err in doubles."""
 

@@ -137,38 +137,6 @@ def precise_values(
 
 
 @kernel
-def _squared_distances(x: Floats, knots: Floats, out: Floats) -> None:
-    """In two or three variables. The least is a tiny positive number, which has a logarithm."""
-    first, second, last = knots[0], knots[1], knots[-1]
-    third = len(x) - 2.0
-    for row in range(x.shape[1]):
-        own, a, b, c = out[row], x[0, row], x[1, row], x[-1, row]
-        for k in range(np.uint64(len(own))):
-            own[k] = (
-                (a - first[k]) ** 2 + (b - second[k]) ** 2 + (third * (c - last[k]) ** 2 + 1e-300)
-            )
-
-
-def weighted_sums(x: Floats, knots: Floats, power: int, weights: Floats) -> Floats:
-    """The radial function times `weights`, in doubles, with a row for each point."""
-    count, block = x.shape[1], max(1, (1 << 16) // knots.shape[1])  # A block stays in the cache.
-    sums, (squares, values) = (
-        np.empty((count, weights.shape[1])),
-        np.empty((2, block, len(weights))),
-    )
-    knots = np.ascontiguousarray(knots)
-    for begin in range(0, count, block):
-        points = x[:, begin : begin + block].copy()
-        s, v = squares[: points.shape[1]], values[: points.shape[1]]
-        _squared_distances(points, knots, s)
-        (np.sqrt if power % 2 else np.log)(s, out=v)
-        for _ in range(power // 2):
-            v *= s
-        np.matmul(v, weights, out=sums[begin : begin + block])
-    return sums if power % 2 else sums / 2
-
-
-@kernel
 def _power_sums(gh: Floats, gl: Floats, wh: Floats, wl: Floats, oh: Floats, ol: Floats) -> None:
     """out[s, j] = Σ weightᵢ·(knotₛ − knotᵢ)ʲ over i < s, from the gaps g between the knots."""
     top = oh.shape[1] - 1
@@ -220,7 +188,10 @@ def leading_eigenvectors(
     for done in range(200):
         # Two products to one QR, if the vectors can take that without losing their digits.
         before, image = vectors, rough(vectors)
-        vectors, upper = np.linalg.qr(rough(image) if spread < 1e6 else image)
+        # The eigenvalues left out lie between 0 and the last one kept, and a shift halves them.
+        shift = vectors[:, -1] @ image[:, -1] / 2 if done > 1 else 0.0
+        image -= shift * vectors
+        vectors, upper = np.linalg.qr(rough(image) - shift * image if spread < 1e6 else image)
         sizes, change = abs(upper.diagonal()), outside(vectors, before)
         spread = sizes.max() / sizes.min() if done == 1 and sizes.min() else spread
         if change < 1e-13 or (done > 5 and change > 0.8 * last):

@@ -25,12 +25,12 @@ from exactgam.engines.arithmetic.double_double import (
     to_double,
     to_double_double,
 )
-from exactgam.engines.design import radial
+from exactgam.engines.design import multipole, radial
 from exactgam.engines.design.bases import Basis, Margin, Roughness, RowMap, Setting, margin_of
 from exactgam.engines.design.eigenbasis import identity, orthonormal, solutions
 from exactgam.engines.design.pieces import Roundings, Table, lanes
 from exactgam.errors import InputError, LimitError
-from exactgam.limits import MAX_THIN_PLATE_KNOTS
+from exactgam.limits import MAX_DENSE_KNOTS, MAX_THIN_PLATE_KNOTS
 from exactgam.terms import ThinPlate
 from exactgam.terms.thin_plate import monomial_exponents
 
@@ -97,6 +97,20 @@ class _Surface(RowMap):
     def cost(self) -> int:  # type: ignore[override]
         return self.knots.shape[1]
 
+    @property
+    def quick(self) -> bool:  # type: ignore[override]
+        """Whether far knots are summed as a series. With many functions it takes much memory."""
+        plane = self.knots.shape[0] == self.power == 2
+        return plane and self.cost >= MAX_DENSE_KNOTS and self.size <= 400
+
+    @cached_property
+    def _cells(self) -> multipole.Cells:
+        return multipole.cells_of(self.knots.hi, self.functions.weights.hi, self.quick)
+
+    def __getstate__(self) -> dict[str, object]:
+        """The cells are large, and soon made again."""
+        return {name: value for name, value in vars(self).items() if name != "_cells"}
+
     @cached_property
     def roundings(self) -> Roundings:  # type: ignore[override]
         """The weights are large and cancel, so this is measured, between some pairs of knots.
@@ -125,11 +139,13 @@ class _Surface(RowMap):
             for _ in range(self.monomials.order):
                 values = values / self.monomials.length
             return values
-        sums = radial.weighted_sums(t.hi, self.knots.hi, self.power, own.weights.hi).T
+        sums = multipole.weighted_sums(t.hi, self.knots.hi, self.power, own.weights.hi, self._cells)
         # Far from the knots the radial functions are large, and cancel all the more.
-        if (far := (abs(t.hi) > 2).any(axis=0)).any():
-            sums[:, far] = self._radial_part(t[:, far]).hi
-        return sums + own.polynomial.hi.T @ self.monomials.at(t).hi
+        if (far := (abs(t.hi) > multipole.REACH).any(axis=0)).any():
+            sums[far] = self._radial_part(t[:, far]).hi.T
+        values: Floats = own.polynomial.hi.T @ self.monomials.at(t).hi
+        values += sums.T
+        return values
 
     def derivative(self, axis: int, order: int) -> RowMap:
         return replace(self, monomials=replace(self.monomials, axis=axis, order=order))
