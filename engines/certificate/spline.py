@@ -51,22 +51,26 @@ def _gaps(x: DoubleDouble) -> DoubleDouble:
 class _Dual:
     """ρ, and the line α + βt, for rows that are sorted by t, the distance from the first.
 
-    The smoother's residuals are added to ρ again and again, until the `misfit` is only rounding.
+    They start from a `guess` at the fit. The `misfit` is then smoothed, and the result added, until
+    it is only rounding. None of that needs to be accurate.
     """
 
-    def __init__(self, knots: Knots, z: DoubleDouble, w: Floats, lam: float) -> None:
+    def __init__(self, knots: Knots, z: DoubleDouble, w: Floats, lam: float, guess: Floats) -> None:
         self.x = x = to_double_double(knots.x)[knots.index]
         self.z, self.w, self.t, self.gaps = z, w, x - x[:1], _gaps(x)
         self.flexibility = to_double_double(1.0) / 6.0 / lam if lam < math.inf else x[0] * 0.0
         self.ends, self.divisor = np.flatnonzero(w)[[0, -1]], np.where(w > 0, w, 1.0)
         self.rho, self.line = to_double_double(np.zeros(len(w))), to_double_double(np.zeros(2))
-        self.sums, self.misfit = DoubleDouble(*(out := np.empty((2, 4, len(w))))), z.hi * (w > 0)
-        self.smoother, before, self.length = Smoother(knots, w), math.inf, self.norm(z.hi)
-        for _ in range(_ROUNDS):
+        self.sums = DoubleDouble(*(out := np.empty((2, 4, len(w)))))
+        self.smoother, self.length, last = Smoother(knots, w), self.norm(z.hi), self.ends[1]
+        self._add((z - guess).hi, out)
+        self._move(guess[0], (guess[last] - guess[0] - self.bend.hi[last]) / self.t.hi[last])
+        before = math.inf
+        for count in range(_ROUNDS):
             means, apart = self.smoother.means(self.misfit)
-            fit = self.smoother(means, lam)
-            self.line += np.array([fit.values[0], fit.slopes[0]])
+            fit = self.smoother(means, lam, precise=count > 0)
             self._add(apart + fit.residuals[knots.index], out)
+            self._move(fit.values[0], fit.slopes[0])
             if not 4 * EPSILON * self.length < (size := self.norm(self.misfit)) < before / 2:
                 break
             before = size
@@ -74,14 +78,18 @@ class _Dual:
     def _add(self, residuals: Floats, out: Floats) -> None:
         """Add w·residuals to ρ, and cancel its moments at two rows."""
         w, t, (first, last) = self.w, self.t, self.ends
-        self.rho = rho = self.rho + w * residuals
+        self.rho = rho = self.rho + np.where(w > 0, w * residuals, 0.0)
         total = rho @ np.ones((len(w), 1))
         share = (rho @ t[:, None] - total * t[first]) / (t[last] - t[first])
         rho[[last]], rho[[first]] = rho[[last]] - share, rho[[first]] - (total - share)
         _cubes(self.gaps.hi, self.gaps.lo, rho.hi, rho.lo, out)
-        self.curve = self.sums[3] * self.flexibility + (t * self.line[1] + self.line[0])
-        self.residuals = rho / self.divisor
-        self.misfit = (self.z - self.residuals - self.curve).hi * (w > 0)
+        self.bend, self.residuals = self.sums[3] * self.flexibility, rho / self.divisor
+
+    def _move(self, level: float, slope: float) -> None:
+        """Add these to α and β."""
+        self.line += np.array([level, slope])
+        self.curve = self.bend + (self.t * self.line[1] + self.line[0])
+        self.misfit = (self.z - self.residuals - self.curve).hi * (self.w > 0)
 
     def norm(self, values: Floats) -> float:
         """An upper bound on √(Σw·values²), but for its relative rounding."""
@@ -110,7 +118,9 @@ class _Unproven(Exception):
 class _Proof:
     """Holds the rows in the order of x. The minimiser is within `distance` of the dual's curve."""
 
-    def __init__(self, knots: Knots, y: Numbers, offset: Numbers, w: Floats, lam: float) -> None:
+    def __init__(
+        self, knots: Knots, y: Numbers, offset: Numbers, w: Floats, lam: float, fitted: Floats
+    ) -> None:
         x, n = to_double_double(knots.x), len(w)
         self.span = span = float((x[-1] - x[0]).hi)
         sizes = np.array([span, w.max(), w[w > 0].min(), math.sqrt(lam) if lam < math.inf else 1])
@@ -124,7 +134,9 @@ class _Proof:
         y, self.offset = (to_double_double(own)[order] for own in (y, offset))
         self.index, w, z = knots.index[order], w[order], y - self.offset
         self.level = level = float(np.average(z.hi, weights=w))
-        self.dual = dual = _Dual(Knots(knots.x, self.index), z - level, w, lam)
+        self.fitted = fitted[order]
+        guess = (self.fitted - self.offset - level).hi
+        self.dual = dual = _Dual(Knots(knots.x, self.index), z - level, w, lam, guess)
 
         # Steps 1 and 6: each x is within `moved` of where the gaps put it, and g within `blur`.
         self.largest = float(abs(x.hi).max())
@@ -158,9 +170,9 @@ class _Proof:
             self.deviations = np.sqrt(found)[self.index]
         self.reach = np.minimum(w**-0.5, value) if self.deviations is None else self.deviations
 
-    def fitted_error(self, fitted: Floats) -> float:
+    def fitted_error(self) -> float:
         """Step 11."""
-        errors = abs((self.dual.curve + self.level + self.offset - fitted[self.order]).hi)
+        errors = abs((self.dual.curve + self.level + self.offset - self.fitted).hi)
         return float((errors + 2 * self.inputs + self.distance * self.reach).max())
 
     def objective_gap(self, objective: float) -> float:
@@ -240,10 +252,10 @@ def certify(
     """
     with np.errstate(all="ignore"):
         try:
-            proof = _Proof(knots, y, offset, w, lam)
+            proof = _Proof(knots, y, offset, w, lam, reported.fitted)
         except (Failure, _Unproven) as reason:
             return str(reason)
-        main = proof.fitted_error(reported.fitted), proof.objective_gap(reported.objective)
+        main = proof.fitted_error(), proof.objective_gap(reported.objective)
         if not math.isfinite(SLACK * sum(main)):
             return "the bounds overflow"
         others = [proof.edf_error(reported.edf), proof.se_error(reported.errors), math.nan]

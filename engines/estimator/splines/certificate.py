@@ -2,6 +2,8 @@
 
 from typing import cast
 
+import numpy as np
+
 from exactgam.engines.certificate import Bounds
 from exactgam.engines.certificate.spline import Reported
 from exactgam.engines.estimator.data.table import Table
@@ -15,11 +17,15 @@ def certificate(solved: SplineFit, fitted: Fitted, table: Table) -> Bounds | str
     """With no offset, a prediction is the curve plus a constant, which is bounded too."""
 
     def reported() -> Reported:
-        rows = Table(table.on("cpu", 0).columns, table.size)  # It has no dropped rows to pad.
-        band = effects.linear_band(fitted, rows, effects.Coverage())
+        # The rows are read in the order of x, which is quicker and changes no bit.
+        order = np.argsort(solved.sweeps.splines[0].knots.index)
+        columns = {name: own[order] for name, own in table.on("cpu", 0).columns.items()}
+        band = effects.linear_band(fitted, Table(columns, table.size), effects.Coverage())
+        values, errors = np.empty((2, table.size))
+        values[order], errors[order] = band.estimate, band.standard_error
         predictor = cast(SplinePredictor, fitted.predictor)
         curve = None if fitted.model.offset else (predictor.curves[0], predictor.response.y_origin)
         objective = solved.deviance + solved.outcome.penalty
-        return Reported(band.estimate, objective, solved.edf, band.standard_error, None, curve)
+        return Reported(values, objective, solved.edf, errors, None, curve)
 
     return fitting.certificate(solved.model, solved.sweeps.rows, solved.sweeps.splines, reported)
