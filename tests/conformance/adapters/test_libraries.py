@@ -14,7 +14,7 @@ from exactgam import Problem
 from exactgam.conformance import own_data
 from exactgam.conformance.running.apply_checks import Examiner
 from exactgam.conformance.specs import from_command, from_name
-from exactgam.conformance.subjects.libraries import LAUNCHER, LIBRARIES, RLibrary
+from exactgam.conformance.subjects.libraries import LAUNCHER, LIBRARIES, RLibrary, newest_release
 from exactgam.conformance.subjects.wire import in_doubles
 
 ROWS = range(36)
@@ -222,6 +222,54 @@ def test_the_guides_adapters_bring_their_own_matrices(file, tmp_path):
         outcomes = Examiner(subject, 5).problem(problem).outcomes
     passed = {outcome.check for outcome in outcomes if outcome.verdict == "pass"}
     assert {"solve.fitted", "basis.own_matrices", "edf.total"} <= passed, outcomes
+
+
+def test_a_basis_that_repeats_the_intercept_is_graded_on_its_own_matrices(tmp_path):
+    (path := tmp_path / "own.py").write_text(
+        "def fit(problem):\n"
+        "    import numpy, pygam\n"
+        "    X, y = numpy.array([problem['data']['x']]).T, numpy.array(problem['data']['y'])\n"
+        "    return {'model': (pygam.LinearGAM().fit(X, y), X, y)}\n"
+        "fit.description = {'capabilities': {'matrices': True}}\n"
+    )
+    problem = Problem.parse({"data": DATA, "response": "y", "terms": [CR]})
+    with from_command([*LIBRARIES["pygam"].interpreter(), LAUNCHER, f"{path}:fit"]).open(120) as it:
+        outcomes = Examiner(it, 6).problem(problem).outcomes
+    assert {"solve.fitted", "edf.total"} <= {o.check for o in outcomes if o.verdict == "pass"}
+
+
+LINE_U = {"basis": "linear", "x": "u"}
+P_SPLINE = PS | {"penalty": {"difference": 2}, "constraint": "none"}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause", "terms", "columns"),
+    [
+        ("pygam", "fallback_ridge", [P_SPLINE | {"lambda": 1e9}], {}),
+        ("generalized-additive-models", "dropped_variance", [P_SPLINE], {"y": 1e-5}),
+        ("generalized-additive-models", "statistics_ridge", [LINE_U], {"u": 1e-5}),
+        ("mgcv-rust", "diagonal_ridge", [LINE_U, CR], {"u": 1e-4}),
+        ("gamlss", "pivot_ignored", [P_SPLINE], {"x": [*range(len(X) - 2), 150, 400]}),
+    ],
+)
+def test_an_error_is_traced_to_what_the_adapter_takes_away(opened, name, cause, terms, columns):
+    """A column is given whole, or as a factor for the usual one."""
+    data = DATA | {
+        key: given if isinstance(given, list) else [given * value for value in DATA[key]]
+        for key, given in columns.items()
+    }
+    options = {"select": "reml"} if name == "mgcv-rust" else None
+    problem = Problem.parse({"data": data, "response": "y", "terms": terms, "options": options})
+    evidence = Examiner(opened(name), 6).problem(problem).evidence
+    assert cause in {item.grade.diagnosis.name for item in evidence if item.grade.diagnosis}
+
+
+def test_the_newest_release_is_run_or_named(opened):
+    said = opened("scipy").describe()
+    assert said.newest == newest_release("scipy").version
+    assert ("newest release" in said.runtime) == (said.version != said.newest)
+    older = said.replace(version="1.0")
+    assert older.runtime.endswith(f"the newest release is {said.newest}")
 
 
 def test_level_codes_reach_the_library_as_they_are(opened):
