@@ -82,6 +82,7 @@ nav:
       - docs/engines.md
       - docs/solvers.md
       - docs/certificate.md
+      - docs/spline-certificate.md
   - Look-up:
       - docs/glossary.md
       - docs/api.md

@@ -187,3 +187,11 @@ def test_a_damaged_file_is_refused(damage, tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | damage))
     with pytest.raises(InputError, match=r"spline\.json"):
         SmoothingSpline.load(path)
+
+
+def test_a_spline_of_format_1_opens(tmp_path):
+    (model := SmoothingSpline().fit(X, Y)).save(path := tmp_path / "spline.json")
+    content = json.loads(path.read_text()) | {"format": "exactgam-spline/1"}
+    del content["certificate"], content["parameters"]["certify"]
+    path.write_text(json.dumps(content))
+    np.testing.assert_array_equal(SmoothingSpline.load(path).band(X), model.band(X))
