@@ -15,12 +15,14 @@ from pathlib import Path
 from exactgam.conformance.grading.admissions import admission
 from exactgam.conformance.records.runs import Comparison, Finding, Run
 from exactgam.conformance.reports import saved
-from exactgam.conformance.reports.independent import HEADING
-from exactgam.conformance.reports.programs import reproducer, shown_by
+from exactgam.conformance.reports.programs import Program, program
+from exactgam.conformance.running.merging import kind
 from exactgam.conformance.specs import INSTALL_TIMEOUT
 from exactgam.conformance.subjects.libraries import LIBRARIES, PythonLibrary
 from exactgam.conformance.subjects.process import environment
 from exactgam.errors import ExactgamError
+
+_NUMBER = re.compile(r"(?<!\S)-?(?:[\d.]+(?:e[+-]?\d+)?|nan|inf|NA)(?!\S)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,51 +33,59 @@ class Confirmation:
     printed: str
 
 
-def can_be_confirmed(finding: Finding) -> bool:
-    """Whether its program ends in an error, prints a value, or ought to have given a warning."""
-    raises = finding.verdict in ("crashed", "refused") and not finding.diagnosis
-    silent = finding.topic in ("minimiser", "")  # format 1 did not keep the topic
-    return bool(finding.snippet and (raises or silent or shown_by(finding)))
+def _raises(finding: Finding) -> bool:
+    return finding.verdict in ("crashed", "refused") and not finding.comparisons
 
 
 def confirm(run: Run, finding: Finding) -> Confirmation:
     """Run a finding's program in a new process, on the version of the library that was graded."""
-    library, program = LIBRARIES.get(run.name or ""), reproducer(finding)
-    if not (library and program and can_be_confirmed(finding)):
+    library, written = LIBRARIES.get(run.name or ""), program(finding)
+    silent = finding.topic in ("minimiser", "")  # format 1 did not keep the topic
+    if not (library and written and (written.shown or silent or _raises(finding))):
         return Confirmation(False, "there is no program that shows it")
-    checked = HEADING in program
     version = f"=={run.version}" if isinstance(library, PythonLibrary) else ""
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "reproducer")).write_text(program, encoding="utf-8")
+        (path := Path(folder, "reproducer")).write_text(written.source, encoding="utf-8")
         done = subprocess.run(
-            [*library.interpreter(version, others=("scipy",) if checked else ()), path],
+            [*library.interpreter(version, others=("scipy",) if written.check else ()), path],
             capture_output=True,
             encoding="utf-8",
             cwd=folder,
             env=environment(),
             timeout=INSTALL_TIMEOUT,
         )
-    if finding.verdict in ("crashed", "refused") and not finding.diagnosis:
+    check, words = written.check, _NUMBER.findall(done.stdout)
+    count = check.count if check else 0
+    # A check comes before the library's error, and after its value.
+    checked = words[:count] if _raises(finding) else words[len(words) - count :]
+    if check and not (len(checked) == count and check.holds(list(map(_number, checked)))):
+        return Confirmation(False, done.stderr or f"the check printed {' '.join(checked)}")
+    return _outcome(finding, written, done, words[-1 - count :])
+
+
+def _number(word: str) -> float:
+    return float(word.replace("NA", "nan"))
+
+
+def _outcome(
+    finding: Finding, written: Program, done: subprocess.CompletedProcess[str], last: list[str]
+) -> Confirmation:
+    """Whether the library did what the finding says. `last` starts with the value that it gave."""
+    if _raises(finding):
         # R breaks a long message over lines, and a report shortens the paths in one.
         words = re.findall(r"[^\s/]+(?=\s|$)", finding.message or "")
         raised = done.returncode != 0 and all(word in done.stderr for word in words)
         return Confirmation(raised, (finding.message or "") if raised else done.stderr)
     if done.returncode:
         return Confirmation(False, done.stderr)
-    if not (shown := shown_by(finding)):  # the fault is that the library says nothing
+    if not (shown := written.shown):  # the fault is that the library says nothing
         silent = not finding.comparisons and not admission("minimiser", [done.stderr, done.stdout])
         return Confirmation(silent, "no error, and no warning of it" if silent else done.stderr)
-    words = done.stdout.split()[-1 - checked :]
-    value, *right = (float(word.replace("NA", "nan")) for word in words)
-    printed, at = " against ".join(words), shown.worst
-    if shown is not finding.comparisons[0]:
-        return Confirmation(abs(value - (shown.got[at] or 0.0)) <= shown.allowed[at], printed)
-    exact = shown.exact[at] or 0.0
-    # Written so that any right value is closer than a NaN from the library.
-    agrees = all(
-        abs(r - exact) < math.inf and not 10 * abs(r - exact) > abs(value - exact) for r in right
-    )
-    return Confirmation(_same_fault(value, shown) and agrees, printed)
+    value, printed, at = _number(last[0]), " against ".join(last[:2]), shown.worst
+    if shown.quantity != finding.comparisons[0].quantity:
+        near = abs(value - (shown.got[at] or 0.0)) <= shown.allowed[at]
+        return Confirmation(near, last[0])
+    return Confirmation(_same_fault(value, shown), printed)
 
 
 def _same_fault(value: float, shown: Comparison) -> bool:
@@ -94,11 +104,11 @@ def _code(text: str) -> str:
 
 
 def main(path: str) -> int:
-    """Confirm every finding of a saved report."""
+    """Confirm every fault of a saved report."""
     runs, unconfirmed = saved.load(path).runs, 0
     print("| Library | Finding | Confirmed | Its program gave |\n|---|---|---|---|")
     for run in runs:
-        for finding in run.findings:
+        for finding in (f for f in run.findings if kind(f) == "fault"):
             result = confirm(run, finding)
             unconfirmed += not result.confirmed
             cells = [f"{run.subject} {run.version}", finding.id, result.printed[-100:]]

@@ -13,20 +13,20 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 import exactgam
-from exactgam.conformance.confirm import can_be_confirmed, confirm
+from exactgam.conformance.confirm import confirm
 from exactgam.conformance.records import text
 from exactgam.conformance.records.entries import Report
+from exactgam.conformance.records.runs import LEVELS
 from exactgam.conformance.reports import saved
 from exactgam.conformance.reports.findings import Shown, digest
 from exactgam.conformance.reports.formats import markdown, terminal
-from exactgam.conformance.reports.layout import MOST_HARMFUL, Layout, Section
+from exactgam.conformance.reports.layout import MOST_HARMFUL, Layout, Section, no_faults, of_kind
 from exactgam.conformance.subjects.libraries import LIBRARIES
 from exactgam.io import safe_write
 
 PAGES = Path(__file__).parent
 RUNS = Path("exactgam-report", "runs")
 CAUSES = tomllib.loads((PAGES / "causes.toml").read_text(encoding="utf-8"))
-WITHHELD = tomllib.loads((PAGES / "withheld.toml").read_text(encoding="utf-8"))
 SUBJECTS = ["cpu", *LIBRARIES]
 TIMEOUT = 120.0
 """Seconds for one fit: so many that a busy machine does not pass for a library that hangs."""
@@ -37,7 +37,11 @@ INTRODUCTION = """\
 Our CPU engine and every library that has an adapter, graded against exact answers. A library has a
 page with its findings, each of which is a bug report with a program that needs only that library.
 [The CUDA engine's report](cuda/README.md) is apart, and [the manual](../docs/reports.md) explains
-the levels and verdicts. Each library is posed only what it can do, so the counts do not rank them.
+the levels and verdicts.
+
+The libraries are in order of the share of everyday cases that they fail, and then of hard ones.
+Each is posed only what it can do, so a library that does more has more ways to fail. Under the
+table are each library's most harmful faults.
 
 `python reports/regenerate.py` writes these pages. The command under each heading of a library's
 page repeats that run, and writes the full report with its plots and problem files."""
@@ -56,20 +60,14 @@ def run(name: str, jobs: int, profile: str) -> None:
     safe_write.write(RUNS / f"{name}.json", saved.dumps(Report((entry,))), saved.MARKER)
 
 
-def why_withheld(item: Shown) -> str | None:
-    """The reason for which a finding is left out, if it is."""
-    return WITHHELD.get(item.summary.entry.key, {}).get(item.finding.id)
-
-
 def findings_of(sections: list[Section]) -> list[Shown]:
-    """A library's findings, each once, the most harmful first."""
-    found = (item for section in sections for item in section.own if not why_withheld(item))
-    return sorted(found, key=lambda item: -item.harm)
+    """A library's findings, each once."""
+    return [item for section in sections for item in section.own]
 
 
 def is_confirmed(item: Shown) -> bool:
     """Whether a finding's program shows the fault. An empty file records one that has."""
-    mark = RUNS / "confirmed" / digest(f"{item.summary.title}{item.snippet}".encode())
+    mark = RUNS / "confirmed" / digest(f"{item.summary.title}{item.program.source}".encode())
     if not mark.exists() and confirm(item.summary.entry, item.finding).confirmed:
         mark.parent.mkdir(exist_ok=True)
         mark.touch()
@@ -77,32 +75,52 @@ def is_confirmed(item: Shown) -> bool:
 
 
 def confirmation(item: Shown, grown: bool) -> str:
-    """Whether the finding's programs, run alone, showed the fault."""
-    if is_confirmed(item) and (not grown or is_confirmed(item.ordinary)):
-        return "Run alone in a new process, the program showed this."
-    print("not confirmed:", item.summary.title, item.finding.id)
-    return "**Run alone in a new process, the program did not confirm this.**"
+    """Whether the finding's programs, run alone, showed the fault and bore it out."""
+    if not (is_confirmed(item) and (not grown or is_confirmed(item.ordinary))):
+        print("not confirmed:", item.summary.title, item.finding.id)
+        return "**Run alone in a new process, the program did not confirm this.**"
+    if not item.program.check:
+        print("no independent check:", item.summary.title, item.finding.id)
+        return "Run alone in a new process, the program showed this. It has no check of its own."
+    return "Run alone in a new process, the program showed this, and its own check agreed."
+
+
+def causes(name: str, item: Shown) -> list[str]:
+    """What the library's source or manual says of a finding's cause."""
+    known = CAUSES.get(name, {}).items()
+    return [f"Cause: {why}" for start, why in known if item.finding.id.startswith(start)]
 
 
 def library_page(name: str, sections: list[Section]) -> Iterator[str]:
     """The blocks of one library's page."""
     yield f"{text.STAMP}\n# {markdown.escaped(name)}"
     yield markdown.overview(sections)
+    found = findings_of(sections)
+    if faults := of_kind(found, "fault"):
+        yield "## Faults, the most harmful first"
+    for place, item in enumerate(faults):
+        grown = place < MOST_HARMFUL and item.ordinary.finding.level == LEVELS[0]
+        yield from markdown.bug_report(item, files=False, grown=grown, notes=causes(name, item))
+        if item.program:
+            yield confirmation(item, grown)
+    if others := no_faults(found):
+        yield from ("## Not faults", *markdown.no_faults(others))
+    if ours := of_kind(found, "adapter"):
+        print("the adapter fails:", name, *(item.finding.id for item in ours))
+        yield from markdown.no_faults({"Failures of our adapter": ours})
+    yield "## The runs"
     for section in sections:
-        yield f"## {markdown.escaped(section.title)}"
+        yield f"### {markdown.escaped(section.title)}"
         yield from markdown.facts(section)
-    if found := findings_of(sections):
-        yield "## Findings, the most harmful first"
-    for place, item in enumerate(found):
-        yield from markdown.bug_report(item, files=False, grown=place < MOST_HARMFUL)
-        causes = CAUSES.get(name, {}).items()
-        yield from (f"Cause: {why}" for start, why in causes if item.finding.id.startswith(start))
-        if can_be_confirmed(item.finding):
-            yield confirmation(item, grown=place < MOST_HARMFUL)
-    if withheld := [item for section in sections for item in section.shown if why_withheld(item)]:
-        yield "## Withheld findings\n\nTheir cases still count in the table above."
-        lines = (f"{i.summary.title}, {i.finding.id}: {why_withheld(i)}" for i in withheld)
-        yield "\n".join(f"- {markdown.escaped(line)}" for line in lines)
+
+
+def failing_shares(sections: list[Section]) -> list[float]:
+    """The share of a library's cases that fail at each level. A grown fault counts as a case."""
+    cells = [[s.levels[level] for s in sections if level in s.levels] for level in LEVELS]
+    return [
+        sum(c.failing_cases + c.grown for c in level) / (sum(c.cases for c in level) or 1)
+        for level in cells
+    ]
 
 
 def summary_page(layout: Layout) -> Iterator[str]:
@@ -115,11 +133,11 @@ def summary_page(layout: Layout) -> Iterator[str]:
         f"Measured on {', '.join(dates)} with the {profiles} profile, at {', '.join(commits)}. "
         "Each library's page gives its own commit and versions."
     )
-    yield markdown.overview(layout.sections)
-    for name, sections in layout.libraries.items():
+    libraries = sorted(layout.libraries.items(), key=lambda pair: failing_shares(pair[1]))
+    yield markdown.overview([section for _, sections in libraries for section in sections])
+    for name, sections in libraries:
         yield f"## [{markdown.escaped(name)}]({text.slug(name)}.md)"
-        faults = [item for item in findings_of(sections) if item.is_fault]
-        yield markdown.most_harmful(faults[:MOST_HARMFUL])
+        yield markdown.most_harmful(of_kind(findings_of(sections), "fault")[:MOST_HARMFUL])
 
 
 def write_pages() -> None:

@@ -7,10 +7,12 @@ from pathlib import PurePath
 from typing import Any
 
 from exactgam.conformance.cases.facts import dimension
+from exactgam.conformance.grading.variants import SIZED, VARIANTS
 from exactgam.conformance.records import text
-from exactgam.conformance.records.runs import LEVELS, Comparison, Finding
+from exactgam.conformance.records.runs import Comparison, Finding
 from exactgam.conformance.reports import programs
 from exactgam.conformance.reports.summary import Cell, State, Summary
+from exactgam.conformance.running import merging
 from exactgam.conformance.subjects.wire import plain_data
 from exactgam.io import problem_files
 from exactgam.problem import Problem
@@ -18,6 +20,12 @@ from exactgam.terms import BaseTerm
 
 FOLDER = "problems"
 MOST_ROWS = 8
+OTHER_SYMPTOMS = "Counted with it, since the experiments did not tell them apart from it"
+
+_OTHER_PROBLEMS = {*VARIANTS, *(family.of(1.0).name for family in SIZED)}
+
+_BEYOND_COUNTING = 1e4
+"""So many standard errors say only that the right fit has almost none."""
 
 
 @dataclass(frozen=True)
@@ -70,13 +78,13 @@ class Shown:
         grown = finding.grown
         self.grown = grown and Shown(summary, grown, folder, f"{grown.level}-")
         self.same_as: Shown | None = None
-        """The finding of another variant of the library under which this one is shown."""
+        """The finding with the same cause, in any variant of the library, that stands for this."""
         self.repeats: list[Shown] = []
 
     @cached_property
-    def snippet(self) -> str | None:
+    def program(self) -> programs.Program | None:
         """The program that shows it with the library alone."""
-        return programs.reproducer(self.finding)
+        return programs.program(self.finding)
 
     @property
     def ordinary(self) -> "Shown":
@@ -84,66 +92,76 @@ class Shown:
         return self.grown or self
 
     @property
-    def is_fault(self) -> bool:
-        """Whether it is more than a convention, a rounding or something the library owned up to."""
-        refusal = self.finding.verdict == "refused" and not self.finding.diagnosis
-        return self.finding.failed or refusal
+    def kind(self) -> merging.Kind:
+        """Whether it is a fault, and if not, why not."""
+        return merging.kind(self.finding)
 
     @property
     def harm(self) -> float:
-        """About log₁₀ of the relative error that a user meets, by which findings are ranked.
+        """The harm of its worst symptom."""
+        return max(map(merging.harm, self._symptoms))
 
-        Each level beyond `everyday` counts as three digits. An error in a statistic counts as half
-        a digit less than one in the fit, and an error that cannot be missed as one of 1%.
-        """
-        finding, shown = self.ordinary.finding, self.ordinary.comparison
-        size = -2.0
-        if shown and shown.digits is not None:
-            size = -shown.digits - 0.5 * (shown.quantity not in ("fitted", "predicted"))
-        return size - 3 * LEVELS.index(finding.level or "hard") - 100 * (not self.is_fault)
+    @property
+    def _symptoms(self) -> list[Finding]:
+        return [f for item in (self, *self.repeats) for f in (item.finding, *item.finding.also)]
 
-    def has_the_cause_of(self, other: "Shown") -> bool:
-        """Whether another variant of the same release has this symptom with the same features."""
-        one, two = self.summary.entry, other.summary.entry
-        variants = one.key != two.key and one.version == two.version
-        alike = self.finding.id == other.finding.id or self.finding.title == other.finding.title
-        return variants and alike
+    @property
+    def other_symptoms(self) -> list[str]:
+        """A sentence for each other way in which the cause shows."""
+        sentences = {self.finding.title: ""}
+        for other in sorted(self._symptoms, key=merging.harm, reverse=True):
+            sentences.setdefault(other.title, sentence(other))
+        return list(filter(None, sentences.values()))
+
+    @property
+    def cases(self) -> int:
+        """The number of cases with this cause, in every variant of the library."""
+        return sum(len(item.finding.cases) for item in (self, *self.repeats))
 
     @property
     def error(self) -> str | None:
         """The size of the error in a user's terms."""
-        if not (shown := self.comparison):
-            return None
-        if self.finding.topic == "choice":
-            return self.finding.message
-        if shown.standard_errors:
-            return f"off by up to {text.rounded(shown.standard_errors, 2)} standard errors"
-        row = rows(shown)[shown.worst]
-        got, exact = text.told_apart(row.got, row.exact)
-        key = "fitted" if shown.quantity.startswith("way:") else shown.quantity
-        return f"{'an entry of ' * bool(row.place)}`{key}` is {got} for {exact}"
+        return _error(self.finding)
 
     @property
     def sentence(self) -> str:
         """The finding in one sentence."""
-        return f"{self.finding.title.rstrip('.')}; {self.extent}."
+        return sentence(self.finding)
 
     @property
     def extent(self) -> str:
         """On what data it was seen, how large it was there, and from what size it occurs."""
-        example = self.ordinary
-        where = f"{example.finding.level or 'the smallest'} data"
-        where += f" ({text.counted(example.problem.rows, 'row')})"
-        size = f"on {where}, {example.error}" if example.error else f"seen on {where}"
-        threshold = self.finding.threshold and f"the minimal problem fails {self.finding.threshold}"
-        return "; ".join(filter(None, [size, threshold]))
+        return _extent(self.finding)
+
+    @property
+    def brief(self) -> str:
+        """One sentence for a finding that is no fault, with what the library says or documents."""
+        finding = self.finding
+        named, sources = finding.diagnosis, self.summary.entry.sources
+        cited = (sources.get(name) for name in named.name.split("+")) if named else ()
+        said = [
+            *cited,
+            finding.outside_contract,
+            finding.message if self.kind == "admitted" else "",
+        ]
+        because = "; ".join(text.clipped(words, 200) for words in said if words)
+        size = f", such as one on which {self.error}" * bool(self.error)
+        cases = text.counted(self.cases, "case")
+        return f"{finding.title.rstrip('.')}{f' ({because})' * bool(because)}: {cases}{size}."
+
+    @property
+    def caveat(self) -> str | None:
+        """What the title does not claim."""
+        if self.finding.settled or not self.comparison:
+            return None
+        return "The experiments did not settle which feature of the problem brings it about."
 
     @property
     def versions(self) -> str:
         """What a bug report must say that it was seen with."""
-        shared = (item.summary.title for item in self.repeats)
+        titles = dict.fromkeys(item.summary.title for item in (self, *self.repeats))
         runtime = self.summary.entry.runtime
-        return ", ".join([self.summary.title, *shared]) + f" ({runtime})" * bool(runtime)
+        return ", ".join(titles) + f" ({runtime})" * bool(runtime)
 
     @property
     def state(self) -> State:
@@ -222,12 +240,16 @@ class Shown:
 
     @property
     def diagnosis(self) -> str | None:
-        """The other problem that the answer is right for."""
+        """How the named cause was established."""
         found = self.finding.diagnosis
-        if not found or self.finding.verdict not in ("wrong", "convention"):
+        if not found or self.finding.verdict not in ("wrong", "convention", "crashed"):
             return None
-        declared = "which the adapter declares" if found.declared else "which is not declared"
         summary = "" if found.summary in self.finding.title else f": {found.summary}"
+        if self.finding.topic == "choice":
+            return f"The choice of λ fits the diagnosis {found.name}{summary}."
+        if not set(found.name.split("+")) <= _OTHER_PROBLEMS:
+            return f"With that taken out of the library, the error goes ({found.name}){summary}."
+        declared = "which the adapter declares" if found.declared else "which is not declared"
         return (
             f"To {text.digits(found.digits)} digits this is the exact answer to another problem "
             f"({found.name}, {declared}){summary}."
@@ -244,11 +266,43 @@ class Shown:
             finding.message,
             *(f"Warning: {warning}" for warning in finding.warnings),
             self.diagnosis,
+            *(f"Also: {other}" for other in self.other_symptoms),
             *(f"Known: {reason}" for reason in self.cell.reasons),
             size,
             next(iter(self.files.values())).rstrip(),
         ]
         return text.lines("\n".join(filter(None, parts)))
+
+
+def _error(finding: Finding) -> str | None:
+    if not (shown := next(iter(finding.comparisons), None)):
+        return None
+    sizes = []
+    if shown.edf and abs(shown.edf[0] - shown.edf[1]) >= 0.05:
+        sizes.append(f"the EDF is {shown.edf[0]:.1f} for {shown.edf[1]:.1f}")
+    if shown.standard_errors and shown.standard_errors < _BEYOND_COUNTING:
+        size = text.rounded(shown.standard_errors, 2)
+        sizes.append(f"the fit is off by up to {size} standard error{'s' * (size != '1')}")
+    if sizes or finding.topic in ("choice", "estimate"):
+        return " and ".join(sizes) or finding.message
+    row = rows(shown)[shown.worst]
+    got, exact = text.told_apart(row.got, row.exact)
+    key = "fitted" if shown.quantity.startswith("way:") else shown.quantity
+    return f"{'an entry of ' * bool(row.place)}`{key}` is {got} for {exact}"
+
+
+def _extent(finding: Finding) -> str:
+    example = finding.grown or finding
+    count = len(example.problem["data"][example.problem["response"]])
+    where = f"{example.level or 'the smallest'} data ({text.counted(count, 'row')})"
+    size = f"on {where}, {error}" if (error := _error(example)) else f"seen on {where}"
+    threshold = finding.threshold and f"the minimal problem fails {finding.threshold}"
+    return "; ".join(filter(None, [size, threshold]))
+
+
+def sentence(finding: Finding) -> str:
+    """A finding in one sentence."""
+    return f"{finding.title.rstrip('.')}; {_extent(finding)}."
 
 
 def digest(content: bytes) -> str:

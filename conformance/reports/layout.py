@@ -1,13 +1,35 @@
 """A report in the order in which it is read, whatever it is then written as."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
 from exactgam.conformance.records.entries import Report
 from exactgam.conformance.records.runs import STAGES, CheckInfo
 from exactgam.conformance.reports import changes, findings
 from exactgam.conformance.reports.summary import Summary
+from exactgam.conformance.running import merging
 
 MOST_HARMFUL = 3
+
+_NO_FAULTS: dict[merging.Kind, str] = {
+    "refusal": "Unusual input that it refuses",
+    "admitted": "Failures that it warns of",
+    "documented": "Documented behaviour",
+    "rounding": "Rounding and stopping rules",
+}
+"""The heading of each kind of finding that is no fault."""
+
+
+def of_kind(items: Iterable[findings.Shown], kind: merging.Kind) -> list[findings.Shown]:
+    """The findings of one kind: the most harmful first, and last those that a baseline lists."""
+    chosen = (item for item in items if item.kind == kind)
+    return sorted(chosen, key=lambda item: (item.state == "known", -item.harm))
+
+
+def no_faults(items: Sequence[findings.Shown]) -> dict[str, list[findings.Shown]]:
+    """The findings that are no faults, under the heading of each kind."""
+    return {heading: some for kind, heading in _NO_FAULTS.items() if (some := of_kind(items, kind))}
 
 
 class Section(Summary):
@@ -25,9 +47,20 @@ class Section(Summary):
         return [item for item in self.shown if not item.same_as]
 
     @property
+    def faults(self) -> list[findings.Shown]:
+        """Those of its own findings that call for a mend, in the library or in its adapter."""
+        return [*of_kind(self.own, "adapter"), *of_kind(self.own, "fault")]
+
+    @property
+    def no_faults(self) -> dict[str, list[findings.Shown]]:
+        """The rest of its own findings, under the heading of each kind."""
+        return no_faults(self.own)
+
+    @property
     def most_harmful(self) -> list[findings.Shown]:
         """The findings for its headline."""
-        return [item for item in self.shown if item.is_fault][:MOST_HARMFUL]
+        once = [item for item in self.shown if not item.same_as or item.same_as.summary is not self]
+        return [*of_kind(once, "fault"), *of_kind(once, "adapter")][:MOST_HARMFUL]
 
 
 class Layout:
@@ -71,11 +104,15 @@ class Layout:
 
 
 def _link_repeats(variants: list[Section]) -> None:
-    """Show a fault that several variants of one release share once, where it does most harm."""
-    kept: list[findings.Shown] = []
-    for item in sorted((i for s in variants for i in s.shown), key=lambda item: -item.harm):
-        item.same_as = next((first for first in kept if first.has_the_cause_of(item)), None)
-        if item.same_as:
-            item.same_as.repeats.append(item)
-        else:
-            kept.append(item)
+    """Show a cause that several variants of one release share once, where it does most harm."""
+    releases: dict[object, list[findings.Shown]] = {}
+    seen: Counter[object] = Counter()
+    for section in variants:
+        # A second run of the same variant is there to be compared with the first.
+        seen[name := (section.entry.key, section.entry.version)] += 1
+        releases.setdefault((section.entry.version, seen[name]), []).extend(section.shown)
+    for items in releases.values():
+        for lead, *others in merging.by_cause([item.finding for item in items]):
+            for place in others:
+                items[place].same_as = items[lead]
+                items[lead].repeats.append(items[place])

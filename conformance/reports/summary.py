@@ -165,6 +165,14 @@ class Summary:
         return next(result for result, holds in results.items() if holds)
 
     @property
+    def reach(self) -> str:
+        """The result, with the most ordinary level at which a failed run fails."""
+        failing = [name for name, cell in self.levels.items() if cell.failing_cases or cell.grown]
+        if self.result != "failed" or not failing:
+            return self.result
+        return f"failed{' only' * (failing[0] == LEVELS[-1])} on {failing[0]} data"
+
+    @property
     def headline(self) -> str:
         """The result, and how much it rests on."""
         entry, stage = self.entry, self.entry.first_failing_stage

@@ -2,17 +2,19 @@
 
 Two findings have one cause if they have one diagnosis or one error message, if one could not be
 told apart from the other's diagnosis, or if both are blamed on the same strain on the arithmetic.
-The rules read only the records, so they serve within a run and across runs alike.
+Small errors of unknown cause are one finding too. The rules read only the records, so they serve
+within a run and across runs alike.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 from exactgam.conformance.records.runs import STAGES, Finding, rank
 from exactgam.families import FAMILIES
+from exactgam.result import KEYS
 
-Kind = Literal["fault", "unsettled", "refusal", "admitted", "documented", "rounding", "adapter"]
+Kind = Literal["fault", "refusal", "admitted", "documented", "rounding", "adapter"]
 
 OF_THE_ADAPTER = ("malformed reply", "the adapter failed")
 """How a message begins if the failure is not the library's."""
@@ -39,6 +41,8 @@ _STRAINS = {
 }
 """The features that spoil a fit in the same way whatever its terms, with the way's name."""
 
+_SMALL_DIGITS = 4
+
 _FEW = 3
 """A diagnosis may be chance if another symptom of its cause has this many times as many cases."""
 
@@ -55,7 +59,7 @@ def kind(finding: Finding) -> Kind:
         return _KINDS.get(named.name, "documented")
     if not finding.failed and (finding.grown or finding).level != "everyday":
         return "refusal"
-    return "fault" if finding.settled or finding.verdict != "wrong" else "unsettled"
+    return "fault"
 
 
 def harm(finding: Finding) -> float:
@@ -70,18 +74,13 @@ def harm(finding: Finding) -> float:
         size = min(math.log10(shown.standard_errors) - 1, 0.5)
     elif shown and shown.digits is not None:
         size = -shown.digits - 0.5 * (shown.quantity not in ("fitted", "predicted"))
-    return size - 3 * rank(example.level) - {"fault": 0, "unsettled": 50}.get(kind(finding), 100)
+    return size - 3 * rank(example.level) - 100 * (kind(finding) != "fault")
 
 
-def symptoms(finding: Finding) -> list[Finding]:
-    """A finding as it was before any was merged into it, and then those that were."""
-    theirs = {case for other in finding.also for case in other.cases}
-    own = tuple(case for case in finding.cases if case not in theirs)
-    return [finding.model_copy(update={"also": (), "cases": own}), *finding.also]
-
-
-def _strain(features: Iterable[str]) -> frozenset[str]:
-    return frozenset(_STRAINS[name] for name in features if name in _STRAINS)
+def _strain(features: Collection[str]) -> frozenset[str]:
+    # A linear term's column is x itself, which a shift makes large just as other units do.
+    ways = _STRAINS | ({"shifted_x": "scaled_x"} if "linear" in features else {})
+    return frozenset(ways[name] for name in features if name in ways)
 
 
 def _structure(finding: Finding) -> frozenset[str]:
@@ -94,66 +93,78 @@ def _symptom(finding: Finding) -> str:
     return finding.id.removesuffix(":" + "+".join(finding.blamed))
 
 
-def _is_traced(finding: Finding) -> bool:
-    return kind(finding) in ("fault", "refusal", "unsettled")
+def _is_small(finding: Finding) -> bool:
+    """Whether it is an error of unknown cause that leaves four digits even at its worst."""
+    shown = next(iter((finding.grown or finding).comparisons), None)
+    plain = not (finding.diagnosis or _strain(finding.blamed)) and finding.topic in KEYS
+    return bool(plain and shown and (shown.digits or 0) >= _SMALL_DIGITS)
+
+
+def _is_chance(named: Finding, other: Finding) -> bool:
+    """Whether a diagnosis may only mimic the cause of another finding."""
+    assert named.diagnosis
+    if named.diagnosis.name == "last_places":
+        return "shifted_y" in other.blamed
+    if named.verdict != other.verdict or named.topic != other.topic:
+        return False
+    if named.diagnosis.name == "local_optimum":  # a search that stops anywhere stops there too
+        return not other.blamed
+    few = _FEW * len(named.cases) <= len(other.cases)
+    return few and set() < set(other.blamed) <= set(named.regimes)
 
 
 def _explains(one: Finding, other: Finding) -> bool:
-    """Whether `other` is a symptom of the cause of `one`."""
-    if one.diagnosis and other.diagnosis:
-        return one.diagnosis.name == other.diagnosis.name
+    """Whether `other` is a symptom of the cause of `one`, or cannot be told apart from it."""
     if other.diagnosis:
-        return other.diagnosis.name == "last_places" and "shifted_y" in one.blamed
+        return (
+            one.diagnosis.name == other.diagnosis.name if one.diagnosis else _is_chance(other, one)
+        )
     if one.diagnosis and set(other.follows) & set(one.diagnosis.name.split("+")):
         return True
     same_symptom = _symptom(one) == _symptom(other)
     if same_symptom and (one.verdict != "wrong" or one.blamed == other.blamed):
         return True
-    if not (_is_traced(one) and _is_traced(other) and one.blamed):
+    if not {kind(one), kind(other)} <= {"fault", "refusal"}:
         return False
-    if not other.blamed:  # it needs no more than a known cause does, as far as can be told
-        return not other.settled and set(one.blamed) <= set(other.regimes)
-    if _strain(one.blamed) != _strain(other.blamed):
+    if _is_small(one) and _is_small(other):
+        return True
+    strain, structure = _strain(one.blamed), _structure(one)
+    # A search for λ is a program of its own, and cannot spoil a fit at a given λ.
+    if one.topic == "choice" and "selection" not in other.regimes:
         return False
-    if _strain(one.blamed):
-        # A search for λ is a program of its own, and cannot spoil a fit at a given λ.
-        return ("selection" in one.regimes) == ("selection" in other.regimes) or (
-            "selection" in other.regimes and _structure(one) <= _structure(other)
-        )
-    return (same_symptom or one.topic == "fitted") and _structure(one) <= _structure(other)
+    if not (other.blamed or other.settled):  # it has all that a known cause needs
+        has = strain <= _strain(other.regimes) and structure <= set(other.regimes)
+        return bool(one.blamed) and has and bool(strain or same_symptom)
+    if strain:
+        return strain <= _strain(other.blamed)
+    downstream = same_symptom or one.topic == "fitted"
+    return bool(structure) and downstream and structure <= _structure(other)
 
 
 def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
     """The places of the findings with each cause. The first of each is the one to show.
 
-    A finding joins the first cause whose lead, or a symptom like it, accounts for it. Leads are
-    taken in turn, the named and then the most harmful first, so that no chain joins two causes.
+    A finding joins the first cause whose lead accounts for it, or has it among its symptoms. The
+    named lead first, and then the most harmful: of those that are about as harmful, the earliest.
     """
 
-    def precedence(place: int) -> tuple[bool, float]:
-        finding = findings[place]
-        others = (f for f in findings if not f.diagnosis and _explains(finding, f))
-        rival = max((len(f.cases) for f in others), default=0)
-        named = finding.diagnosis and finding.failed and _FEW * len(finding.cases) > rival
-        return not named, -harm(finding)
+    def precedence(place: int) -> tuple[bool, int]:
+        this = findings[place]
+        chance = this.diagnosis and any(_is_chance(this, f) for f in findings if not f.diagnosis)
+        return not (this.diagnosis and this.failed) or bool(chance), -round(harm(this) / 2)
+
+    def belongs(this: Finding, group: list[int]) -> bool:
+        lead = findings[group[0]]
+        if _explains(lead, this) or (not lead.diagnosis and _explains(this, lead)):
+            return True
+        return any(f.id == this.id for k in group for f in (findings[k], *findings[k].also))
 
     groups: list[list[int]] = []
     for place in sorted(range(len(findings)), key=precedence):
-        this = findings[place]
-        home = next(
-            (
-                group
-                for group in groups
-                if _explains(lead := findings[group[0]], this)
-                or (_explains(this, lead) and not this.diagnosis)
-                or any(findings[k].id == this.id for k in group)
-            ),
-            None,
-        )
-        if home is None:
-            groups.append([place])
-        else:
+        if home := next((group for group in groups if belongs(findings[place], group)), None):
             home.append(place)
+        else:
+            groups.append([place])
     return groups
 
 

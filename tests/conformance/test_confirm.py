@@ -4,7 +4,7 @@ import pytest
 
 from exactgam import Problem
 from exactgam.conformance.confirm import confirm
-from exactgam.conformance.reports.programs import reproducer
+from exactgam.conformance.reports.programs import program
 from exactgam.conformance.running.campaign import replay
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
@@ -28,9 +28,9 @@ def with_setup(finding, old, new):
 
 def test_a_wrong_value_is_confirmed_only_by_a_program_that_prints_it():
     run, finding = first_finding("csaps", 1, w=[1, 1, 0, 1, 1])
-    program = reproducer(finding)
-    assert "the right value is 1.3617" in program
-    assert "exactgam" not in program and "injected" not in program
+    source = program(finding).source
+    assert "the right value is 1.3617" in source
+    assert "exactgam" not in source and "injected" not in source
     assert confirm(run, finding).confirmed
     assert not confirm(run, with_setup(finding, "1.0, 0.0, 1.0", "1.0, 1.0, 1.0")).confirmed
 
@@ -38,7 +38,7 @@ def test_a_wrong_value_is_confirmed_only_by_a_program_that_prints_it():
 @needs_r
 def test_an_r_program_must_print_the_same_wrong_value():
     run, finding = first_finding("smooth.spline", 1)
-    assert "injected" not in reproducer(finding)
+    assert "injected" not in program(finding).source
     assert confirm(run, finding).confirmed
     assert not confirm(run, with_setup(finding, "lambda = ", "lambda = 2 * ")).confirmed
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from exactgam.conformance.records import text
 from exactgam.conformance.records.runs import LEVELS
-from exactgam.conformance.reports.findings import Shown
+from exactgam.conformance.reports.findings import OTHER_SYMPTOMS, Shown
 from exactgam.conformance.reports.layout import Layout, Section
 from exactgam.conformance.reports.summary import Cell, described
 from exactgam.conformance.running.causes import READABLE_ROWS
@@ -50,12 +50,13 @@ def overview(sections: list[Section]) -> str:
     """A table of each run's result at each level."""
     rows = (
         [
-            *(section.title, section.result, section.share_graded, str(section.entry.digits)),
+            *(section.title, section.reach),
             *(section.levels[name].result if name in section.levels else "–" for name in LEVELS),
+            f"{section.share_graded} at {section.entry.digits} digits",
         ]
         for section in sections
     )
-    return _table(["implementation", "result", "cases", "digits asked", *LEVELS], rows)
+    return _table(["implementation", "result", *LEVELS, "cases"], rows)
 
 
 def most_harmful(items: list[Shown]) -> str:
@@ -80,23 +81,41 @@ def _example(item: Shown, files: bool) -> Iterator[str]:
         if item.problem.rows <= _PRINTED_ROWS:
             yield _code(content, "json")
         yield _code("\n".join(item.commands), "console")
-    if item.snippet and finding.snippet and item.problem.rows <= READABLE_ROWS:
-        yield _code(item.snippet, finding.snippet.language)
+    if item.problem.rows <= READABLE_ROWS and item.program and finding.snippet:
+        yield _code(item.program.source, finding.snippet.language)
 
 
-def bug_report(item: Shown, files: bool = True, grown: bool = True) -> Iterator[str]:
-    """A finding as a bug report. Without `files`, it refers to nothing outside itself."""
+def _bullets(sentences: Iterable[str]) -> str:
+    return "\n".join(f"- {_prose(sentence)}" for sentence in sentences)
+
+
+def bug_report(
+    item: Shown, files: bool = True, grown: bool = True, notes: Iterable[str] = ()
+) -> Iterator[str]:
+    """A finding as a bug report. Without `files`, it refers to nothing outside itself.
+
+    `notes` are Markdown, and come before the program.
+    """
     finding = item.finding
     yield f"### {_prose(f'{item.badge}: {finding.title}')}"
-    yield _prose(f"{item.extent[0].upper()}{item.extent[1:]}.")
-    cases = text.counted(len(finding.cases), "case")
+    yield _prose(f"{text.capitalised(item.extent)}.")
+    cases = text.counted(item.cases, "case")
     yield escaped(f"Seen with {item.versions}. Finding {finding.id}: {cases}, in {finding.check}.")
-    notes = [item.diagnosis, *(f"Known: {reason}" for reason in item.cell.reasons)]
-    yield from (escaped(note) for note in notes if note)
+    known = (f"Known: {reason}" for reason in item.cell.reasons)
+    yield from (escaped(note) for note in (item.diagnosis, item.caveat, *known) if note)
+    yield from notes
+    if item.other_symptoms:
+        yield from (f"{OTHER_SYMPTOMS}:", _bullets(item.other_symptoms))
     yield from _example(item, files)
     if item.grown and grown:
         title = f"On {item.grown.finding.level} data: {item.grown.size}"
         yield _details(title, "\n\n".join(_example(item.grown, files)))
+
+
+def no_faults(kinds: dict[str, list[Shown]]) -> Iterator[str]:
+    """The findings that are no faults, in a sentence each."""
+    for heading, items in kinds.items():
+        yield from (f"**{heading}**", _bullets(item.brief for item in items))
 
 
 def facts(section: Section) -> Iterator[str]:
@@ -124,17 +143,20 @@ def _section(section: Section) -> Iterator[str]:
         if cell.heard
     )
     yield _table(["group", "state", "verdicts", "least digits", "median digits"], groups)
+    for item in section.faults:
+        yield from bug_report(item)
     for item in section.shown:
-        if item.same_as:
-            yield escaped(f"Finding {item.finding.id} is shown under {item.same_as.summary.title}.")
-        else:
-            yield from bug_report(item)
+        if lead := item.same_as:
+            place = f"{lead.finding.id} of {lead.summary.title}"
+            yield escaped(f"Finding {item.finding.id} is shown under {place}.")
+    if section.no_faults:
+        yield from ("### Not faults", *no_faults(section.no_faults))
 
 
 def _changes(layout: Layout) -> Iterator[str]:
     for heading, sentences in layout.changes.items():
         yield f"## {escaped(heading)}"
-        yield "\n".join(f"- {_prose(sentence)}" for sentence in sentences)
+        yield _bullets(sentences)
 
 
 def render(layout: Layout) -> str:

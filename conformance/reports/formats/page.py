@@ -55,4 +55,5 @@ def render(layout: Layout) -> str:
         "regime": lambda name: in_words([name]) or name,
     }
     environment.globals |= {"plots": plots, "READABLE_ROWS": READABLE_ROWS, "LEVELS": LEVELS}
+    environment.globals["OTHER_SYMPTOMS"] = findings.OTHER_SYMPTOMS
     return environment.get_template("page.html").render(layout=layout, marker=Markup(text.STAMP))

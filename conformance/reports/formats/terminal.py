@@ -97,6 +97,7 @@ def _print_finding(console: Console, item: Shown, saved: bool) -> None:
         text.clipped(message, 300) if message not in finding.title else None,
         *(f"Warning: {text.clipped(warning, 300)}" for warning in finding.warnings),
         item.diagnosis,
+        *(f"Also: {text.clipped(other, 300)}" for other in item.other_symptoms),
         *(f"Known: {reason}" for reason in item.cell.reasons),
         saved and next(iter(item.commands), None),
     ]
@@ -115,10 +116,14 @@ def _print_section(console: Console, section: Section, saved: bool, by_check: bo
         console.print()
     for note in section.notes:
         console.print(Padding(printable(note), (0, 2), expand=False), style="dim")
-    for item in section.own[:MOST_FINDINGS]:
+    for item in section.faults[:MOST_FINDINGS]:
         _print_finding(console, item, saved)
-    if (more := len(section.own) - MOST_FINDINGS) > 0:
+    if (more := len(section.faults) - MOST_FINDINGS) > 0:
         console.print(f"\n  The report has {text.counted(more, 'more finding')}.")
+    for heading, items in section.no_faults.items():
+        console.print(f"\n  {heading}", style="bold")
+        for item in items[:MOST_FINDINGS]:
+            console.print(f"    {printable(item.brief)}", soft_wrap=True)
     regressions = (described(r) for cell in section.checks.values() for r in cell.regressions)
     for notice in (*section.notices, *regressions):
         console.print(f"\n  {text.lines(notice)}", style="red", soft_wrap=True)

@@ -312,7 +312,7 @@ def test_the_command_of_a_run_pins_the_version_that_uv_installed():
 
 def test_findings_are_ranked_by_level_and_size(tmp_path):
     def finding(name, level, digits):
-        shown = FITTED.replace(digits=digits, standard_errors=5.83)
+        shown = FITTED.replace(digits=digits, standard_errors=58.3 / 10**digits)
         keys = {"id": name, "title": name, "level": level, "comparisons": [shown]}
         return FAILING.findings[0].replace(**keys)
 
@@ -324,7 +324,7 @@ def test_findings_are_ranked_by_level_and_size(tmp_path):
     (section,) = Layout(Report((run,)), Path()).sections
     assert [item.finding.id for item in section.most_harmful] == ["grown", "odd", "slight"]
     sentence = (
-        "grown; on everyday data (3 rows), off by up to 5.8 standard errors; "
+        "grown; on everyday data (3 rows), the fit is off by up to 5.8 standard errors; "
         "the minimal problem fails from λ ≈ 1e11."
     )
     assert section.levels["everyday"].result == "fails in 1 of 2 cases, median 1.6 digits"
