@@ -13,10 +13,12 @@ from exactgam.values.numbers import to_fmpq
 
 Exact = NDArray[np.object_]
 
+_ZERO = fmpq(0)
+
 
 def zeros(*shape: int) -> Exact:
     """An array of rational zeros."""
-    return np.full(shape, fmpq(0), dtype=object)
+    return np.full(shape, _ZERO, dtype=object)
 
 
 def identity(size: int) -> Exact:
@@ -28,7 +30,7 @@ def identity(size: int) -> Exact:
 
 def from_fractions(rows: Any) -> Exact:
     """The matrix with these rows of `Fraction`."""
-    return np.array([[to_fmpq(entry) for entry in row] for row in rows], dtype=object)
+    return np.array([[to_fmpq(x) if x else _ZERO for x in row] for row in rows], dtype=object)
 
 
 def product(a: Exact, b: Exact) -> Exact:
@@ -46,9 +48,8 @@ def _to_flint(a: Exact) -> fmpq_mat:
     return fmpq_mat(*a.shape, a.ravel().tolist())
 
 
-def _from_flint(a: Any) -> Exact:
-    entries = [fmpq(entry) for entry in a.entries()]
-    return np.array(entries, dtype=object).reshape(a.nrows(), a.ncols())
+def _from_flint(a: fmpq_mat) -> Exact:
+    return np.fromiter(a.entries(), object, a.nrows() * a.ncols()).reshape(a.nrows(), a.ncols())
 
 
 def inverse(a: Exact) -> Exact:
@@ -58,8 +59,13 @@ def inverse(a: Exact) -> Exact:
 
 def null_space(a: Exact) -> Exact:
     """Rows that span {x : Ax = 0}."""
-    basis, nullity = _to_flint(a).numer_denom()[0].nullspace()
-    return _from_flint(basis).T[:nullity]
+    reduced, rank = _to_flint(a).rref()
+    rows = _from_flint(reduced)[:rank]
+    pivots = [next(j for j, entry in enumerate(row) if entry) for row in rows.tolist()]
+    free = np.delete(np.arange(a.shape[1]), pivots)
+    basis = zeros(len(free), a.shape[1])
+    basis[np.arange(len(free)), free], basis[:, pivots] = fmpq(1), -rows[:, free].T
+    return basis
 
 
 def orthogonal(rows: Exact) -> Exact:

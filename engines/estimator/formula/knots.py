@@ -225,19 +225,18 @@ def crowded(table: Table, extents: Mapping[str, Extent]) -> set[str]:
     return {x for x, share in zip(extents, shares, strict=True) if share > _CROWD}
 
 
-def _divided_difference(sites: list[Fraction], gap: Fraction) -> list[Fraction]:
+def _divided_difference(sites: list[int], gap: Fraction) -> list[Fraction]:
     """The weights of one divided difference. On sites `gap` apart it is the plain difference.
 
     Its square counts in proportion to the length that it covers, as in ∫f″². A curve can then turn
     slowly, and cheaply, across an empty stretch of x.
     """
     order = len(sites) - 1
-    length = (sites[-1] - sites[0]) / (order * gap) if order else Fraction(1)
-    root = Fraction(
-        math.isqrt(length.numerator * length.denominator << 40), length.denominator << 20
-    )
-    scale = math.factorial(order) * gap**order * root
-    return [scale / math.prod(a - b for b in sites if b != a) for a in sites]
+    length = Fraction(sites[-1] - sites[0], order) / gap if order else Fraction(1)
+    root = math.isqrt(length.numerator * length.denominator << 40)
+    above = math.factorial(order) * gap.numerator**order * root
+    below = gap.denominator**order * length.denominator << 20
+    return [Fraction(above, below * math.prod([a - b for b in sites if b != a])) for a in sites]
 
 
 def _rows(knots: tuple[Fraction, ...], degree: int, order: int) -> list[list[Fraction]]:
@@ -245,18 +244,19 @@ def _rows(knots: tuple[Fraction, ...], degree: int, order: int) -> list[list[Fra
 
     The coefficients of a straight line are linear in those averages, so a line is not penalised.
     """
-    size = len(knots) - degree - 1
-    runs = [knots[i + 1 : i + degree + 1] or knots[i : i + 2] for i in range(size)]
-    sites, zero = [sum(run, Fraction(0)) / len(run) for run in runs], [Fraction(0)]
-    gap, rows = median_low([b - a for a, b in pairwise(sites)] or [Fraction(1)]), []
+    size, scale = len(knots) - degree - 1, math.lcm(*(knot.denominator for knot in knots))
+    # The weights are free of units, so whole multiples of the averages serve, and are quicker.
+    whole = [knot.numerator * (scale // knot.denominator) for knot in knots]
+    sites = [sum(whole[i + 1 : i + degree + 1] or whole[i : i + 2]) for i in range(size)]
+    gap = Fraction(median_low([b - a for a, b in pairwise(sites)] or [1]))
+    rows, zero = [], [Fraction(0)]
     for i in range(size - order):
         window = sites[i : i + order + 1]
         # The two ends keep their own scale. They are then nearly straight, like a natural spline's,
         # and a lone outlier has no more coefficients to settle than its one row can.
-        own = (window[-1] - window[0]) / order if order and i in (0, size - order - 1) else gap
-        rows.append(
-            zero * i + _divided_difference(window, max(gap, own)) + zero * (size - order - i - 1)
-        )
+        at_end = order and i in (0, size - order - 1)
+        own = max(gap, Fraction(window[-1] - window[0], order)) if at_end else gap
+        rows.append(zero * i + _divided_difference(window, own) + zero * (size - order - i - 1))
     return rows
 
 
