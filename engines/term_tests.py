@@ -218,7 +218,9 @@ class TermTests:
     def _centred_gram(self, own: slice) -> Floats:
         """The weighted Gram matrix of the columns, once their plain means are taken out."""
         gram, means = self._gram, self._means[own]
-        cross = np.outer(means, gram[0, own] - gram[0, 0] * means / 2)
+        if not means.any():
+            return np.asarray(gram[own, own])
+        cross = np.outer(means, gram[0, own] - gram[0, :1] * means / 2)
         return np.asarray(gram[own, own] - cross - cross.T)
 
     @cached_property

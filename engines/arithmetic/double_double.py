@@ -61,6 +61,8 @@ class DoubleDouble:
         shape = self.hi.shape
         if shape != other.hi.shape:
             shape = np.broadcast(self.hi, other.hi).shape
+        elif self.hi.flags.fnc and other.hi.flags.fnc:  # Both are transposes.
+            return self.T._with(operation, other.T).T
         hi, lo = _spread(self.hi, shape), _spread(self.lo, shape)
         bh, bl = other.hi, other.lo
         if bh.shape != shape or bl.shape != shape:

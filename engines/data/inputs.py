@@ -1,13 +1,14 @@
 """A table's columns as the float arrays that the passes read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from exactgam.engines.arithmetic.arrays import Floats, OnDevice
+from exactgam.engines.arithmetic.arrays import Floats, Integers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded, split
 from exactgam.engines.arithmetic.simd import two_sum
 from exactgam.engines.design.kernel_plan import Key as Key
@@ -25,7 +26,7 @@ from exactgam.terms import (
 )
 from exactgam.values.cells import Cells, as_cells
 from exactgam.values.doubles import Converted
-from exactgam.values.levels import places, unseen
+from exactgam.values.levels import Level, places, quick_key, unseen
 from exactgam.values.meaning import labels_in
 from exactgam.values.numbers import to_fraction
 
@@ -129,6 +130,27 @@ def _breaks(model: Model, name: str) -> set[Fraction]:
     return found
 
 
+def _among_numbers(column: NDArray[Any], levels: Sequence[Level]) -> Integers | None:
+    """Each number's position, if all are among levels that are whole. No cell becomes an object."""
+    keys = list(map(quick_key, levels))
+    if column.dtype.kind not in "iuf" or column.itemsize > 8 or set(map(type, keys)) != {int}:
+        return None
+    if not (len(column) and max(map(abs, cast(list[int], keys))) < 2**53):
+        return None
+    values = np.array(keys, np.int64)
+    low, high = values.min(), values.max()
+    if not low <= column.min() <= column.max() <= high:
+        return None
+    if high - low < 4 * len(column):
+        places = np.zeros(high - low + 1, np.int64)
+        places[values - low] = range(len(values))
+        found = places[column.astype(np.int64) - low]
+    else:
+        order = np.argsort(values)
+        found = order[np.searchsorted(values[order], column.astype(np.int64))]
+    return found if (values[found] == column).all() else None
+
+
 def _positions(column: Any, factor: LevelColumn, count: int) -> Floats:
     """Each cell's position among the last `count` of a factor's levels, which have functions.
 
@@ -141,6 +163,8 @@ def _positions(column: Any, factor: LevelColumn, count: int) -> Floats:
         distinct, codes = unique(column, return_inverse=True)
         cells = Cells(distinct.tolist(), codes.get())
         return asarray(_positions(Converted(labels=cells), factor, count))  # type: ignore[no-any-return]
+    if type(column) is np.ndarray and (known := _among_numbers(column, levels)) is not None:
+        return np.fmax(known - float(len(levels) - count), -1.0)
     if isinstance(column, Converted) and column.labels is not None:
         cells = column.labels
     else:

@@ -61,6 +61,7 @@ class Device(Protocol):
         accurate as `solvers.error_bound` takes them to be, unless a `rough` M will do, as it does
         to steer an iteration. If the plan has `places`, a device may give in place of M the rows of
         BᵀWB at those places: first the border's, and then for each column those of its own level.
+        Rows of zeros may follow.
         """
 
     def quadratic(self, plan: Plan, x: OnDevice, x_lo: OnDevice, m: Floats) -> OnDevice:

@@ -113,7 +113,7 @@ class Cpu:
         sums, rows = DoubleDouble(hi, lo), DoubleDouble(*(own.reshape(size, -1) for own in levels))
         half = sums[size + 3 :].map(lambda part: part.reshape(count, count + 3)[:, :-3])
         rows[:, 0], rows[plan.places < count, 1 : 1 + count] = sums[:size], half + half.T
-        return rows[:, :-3].T
+        return rows.T  # With its padding it is contiguous, and quick to add to another.
 
     def quadratic(self, plan: Plan, x: Floats, x_lo: Floats, m: Floats) -> Floats:
         h = np.empty(x.shape[1])

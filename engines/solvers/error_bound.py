@@ -58,7 +58,7 @@ def _bordered(half: DoubleDouble, groups: Groups) -> DoubleDouble:
     """BᵀWB from the sums of `Device.products`, which may have come without their zeros."""
     count = len(groups.border)
     if half.shape[0] < groups.size:
-        return bordered(groups, half[count:].T.map(np.copy), half[:count].T)
+        return bordered(groups, half[count : groups.reach].T.map(np.copy), half[:count].T)
     whole, rows = half + half.T, np.arange(groups.size)[:, None]
     present = groups.unstack(1.0 * (groups.members >= 0)[:, None].repeat(groups.width, axis=1))
     return bordered(groups, whole[rows, groups.partners] * present, whole[:, groups.border])

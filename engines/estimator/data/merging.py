@@ -9,12 +9,12 @@ import numpy as np
 from exactgam.engines.estimator.data import survey
 from exactgam.engines.estimator.data.table import Table, on_host
 from exactgam.errors import InputError, in_cell
-from exactgam.limits import MAX_COEFFICIENTS
+from exactgam.limits import MAX_LEVELS
 from exactgam.values.cells import Cells
 from exactgam.values.doubles import Converted
 from exactgam.values.levels import level
 
-_MOST = MAX_COEFFICIENTS + 1
+_MOST = MAX_LEVELS + 1
 """Labels that are kept of one block: enough to show that a column has too many."""
 
 

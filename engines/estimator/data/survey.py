@@ -1,9 +1,9 @@
 """What a model needs to know of its columns. No answer depends on how the rows are divided."""
 
 import operator
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +13,15 @@ from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk, Rows, TableRows
 from exactgam.engines.data.threads import merged
 from exactgam.errors import InputError, LimitError, in_cell
-from exactgam.limits import MAX_COEFFICIENTS
+from exactgam.limits import MAX_LEVELS
 
 SORTED_ROWS = 1 << 20
 """Up to this many rows, all the distinct values of a column are found."""
 
 SAMPLE = 1 << 14
 """The most distinct values that are kept of a longer column."""
+
+_Cells = TypeVar("_Cells", bound=Sized)
 
 Hashes = NDArray[np.uint64]
 
@@ -184,8 +186,21 @@ def distinct(rows: TableRows, names: Sequence[str]) -> list[Floats]:
     return merged(values, operator.add, len(names), rows.threads if len(names) > 1 else 1)
 
 
-def few(name: str, cells: Collection[Any]) -> Collection[Any]:
+def _levels(key: Key, chunk: Chunk) -> Floats:
+    return chunk.device.host(chunk.xp.unique(chunk.get(key))[: MAX_LEVELS + 1])
+
+
+def _all_levels(a: Floats, b: Floats) -> Floats:
+    return np.union1d(a, b)[: MAX_LEVELS + 1]
+
+
+def levels(rows: Rows, name: str) -> list[float]:
+    """All the distinct values of a column that is read as a factor, sorted."""
+    return few(name, rows.fold(partial(_levels, Key(name)), _all_levels).tolist())
+
+
+def few(name: str, cells: _Cells) -> _Cells:
     """A column's distinct cells, if a factor can have so many levels."""
-    if len(cells) > MAX_COEFFICIENTS:
-        raise LimitError(f"column {name!r} has more than the limit of {MAX_COEFFICIENTS:,} levels")
+    if len(cells) > MAX_LEVELS:
+        raise LimitError(f"column {name!r} has more than the limit of {MAX_LEVELS:,} levels")
     return cells

@@ -123,9 +123,12 @@ class Table:
     def levels(self, name: str) -> tuple[Level, ...]:
         """The levels that occur in a column: in their declared order, or else sorted."""
         if (labels := self.about(name).labels) is not None:
-            return distinct_levels(cast(list[Level], labels.values), labels.declared)
+            return survey.few(
+                name, distinct_levels(cast(list[Level], labels.values), labels.declared)
+            )
         self.check_finite([name])
-        return tuple(map(Fraction, survey.few(name, self.distinct(name).tolist())))
+        values = survey.levels(self.numbers([name]), name)
+        return tuple(Fraction(int(x) if x.is_integer() else x) for x in values)
 
     def expecting(self, names: Iterable[str]) -> Self:
         """The same table, told that the `distinct` values of these columns will be asked for.

@@ -156,14 +156,18 @@ class _Surroundings:
         """For each stretch of ρₖ's range, a fine grid and the criterion there less the best."""
         search, x = self.search, self.best.x
         low, high = search.low[k] + MARGIN - 8, search.high[k] - MARGIN + 8
-        if self.faithful and search.objective.n <= 10 * self.size:
-            low = search.low[k]  # Few rows can all but miss a direction, which a tiny λ frees.
         if isinstance(self.here.point.a, LowRank) and _spans_levels(search, k):
             # For a large factor's own λ, a few factorisations cost far less than `rise`.
             grid = np.arange(low + 4, high - 4, 3.0)
+            grid = grid[abs(grid - x[k]) > 1]
             trials = (self._anchor(_moved(x, k, place)) for place in grid)
             values = np.array([trial.jet.value if trial else np.inf for trial in trials])
-            return [(grid, values - self.here.jet.value)]
+            place = np.searchsorted(grid, x[k])
+            return [
+                (np.insert(grid, place, x[k]), np.insert(values - self.here.jet.value, place, 0))
+            ]
+        if self.faithful and search.objective.n <= 10 * self.size:
+            low = search.low[k]  # Few rows can all but miss a direction, which a tiny λ frees.
         if not self.refit and x[k] - low < 16 and high - x[k] < 30:
             return [(grid := np.arange(low, high, 0.4), self._heights(self.here, k, grid))]
         if self.size > 300 and len(search.penalties) > 1:

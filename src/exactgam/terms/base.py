@@ -217,7 +217,7 @@ class BaseTerm(Record):
         for key in ("by_levels", "by_reference", "by_random"):
             if getattr(self, key) and not self.by:
                 raise InputError(f"`{key}` needs a `by` column")
-        if set(self.by_reference or ()) & set(self.by_levels or ()):
+        if self.by_reference and set(self.by_reference) & set(self.by_levels or ()):
             raise InputError("a level cannot be in both `by_levels` and `by_reference`")
         return self
 

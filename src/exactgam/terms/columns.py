@@ -78,7 +78,7 @@ class Indicators(BaseTerm):
 
     @model_validator(mode="after")
     def _valid_reference(self) -> Self:
-        if set(self.reference or ()) & set(self.levels or ()):
+        if self.reference and set(self.reference) & set(self.levels or ()):
             raise InputError("a level cannot be in both `levels` and `reference`")
         return self
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from decimal import Decimal
 from fractions import Fraction
 
 from exactgam.errors import InputError
@@ -30,7 +29,7 @@ def level(cell: object) -> Level:
     """
     if isinstance(cell, str):
         return tidy(cell)
-    if isinstance(cell, bool):
+    if isinstance(cell, int) and abs(cell) < 2**63:
         return Fraction(cell)
     return exact(cell) if is_number(cell) else str(cell).removesuffix(" 00:00:00")
 
@@ -44,13 +43,20 @@ def level_text(value: Level) -> str:
     return str(value if isinstance(value, str) or value.denominator == 1 else float(value))
 
 
-def _order(value: Level) -> tuple[bool, Fraction | Decimal, str]:
+def quick_key(value: Level) -> Level | int:
+    """The level, or an equal integer, which is several times quicker to hash and to compare."""
+    return value if isinstance(value, str) or value.denominator != 1 else value.numerator
+
+
+def _order(value: Level) -> tuple[bool, Fraction | int, str]:
     if not isinstance(value, str):
-        return False, value, ""
-    with suppress(InputError):
-        if DECIMAL.fullmatch(value):
+        return False, value if value.denominator != 1 else value.numerator, ""
+    if len(value) < 19 and value.isascii() and value.isdigit():
+        return False, int(value), value
+    if DECIMAL.fullmatch(value):
+        with suppress(InputError):
             return False, exact(value), value
-    return True, Fraction(0), value
+    return True, 0, value
 
 
 def sorted_levels(cells: Iterable[Level]) -> tuple[Level, ...]:
@@ -60,7 +66,8 @@ def sorted_levels(cells: Iterable[Level]) -> tuple[Level, ...]:
     ('1.1', '1.10', '9', '10', 'b')
     """
     # Hashing a Fraction is slow, so repeats of one object are dropped first.
-    return tuple(sorted(set({id(cell): cell for cell in cells}.values()), key=_order))
+    distinct = {quick_key(cell): cell for cell in {id(cell): cell for cell in cells}.values()}
+    return tuple(sorted(distinct.values(), key=_order))
 
 
 def _value(given: Level) -> Fraction | None:
@@ -85,11 +92,11 @@ def places(cells: Iterable[Level], levels: Sequence[Level]) -> list[int | None]:
     >>> places(["1.10", "1.100", Fraction(2), Fraction(11, 10)], ["1.1", "1.10", "2"])
     [1, None, 2, None]
     """
-    index = {value: place for place, value in enumerate(levels)}
+    index = {key: place for place, key in enumerate(map(quick_key, levels))}
     by_value: dict[Fraction | None, list[int]] = {}
 
     def place(cell: Level) -> int | None:
-        if (found := index.get(cell)) is not None or (value := _value(cell)) is None:
+        if (found := index.get(quick_key(cell))) is not None or (value := _value(cell)) is None:
             return found
         for position, other in enumerate(() if by_value else levels):
             by_value.setdefault(_value(other), []).append(position)
@@ -108,9 +115,12 @@ def distinct_levels(cells: Iterable[Level], declared: Sequence[object] = ()) -> 
     >>> distinct_levels(["high", "low", "high"], declared=["low", "medium", "high"])
     ('low', 'high')
     """
-    rank = {level(label): place for place, label in enumerate(declared)}
-    found = sorted(sorted_levels(cells), key=lambda cell: rank.get(cell, 0) if rank else 0)
+    rank = {quick_key(level(label)): place for place, label in enumerate(declared)}
+    found = sorted_levels(cells)
+    found = tuple(sorted(found, key=lambda cell: rank.get(quick_key(cell), 0))) if rank else found
     texts = [cell for cell in found if isinstance(cell, str)]
+    if len(texts) in (0, len(found)):
+        return found
     matched = zip(found, places(found, texts), strict=True)
     return tuple(cell for cell, place in matched if isinstance(cell, str) or place is None)
 
