@@ -277,11 +277,14 @@ def fit(
     """
     choice, chosen = choice or Choice.of(model, options), None
     model = choice.prepare(model) if choice else model
-    with _quiet(sum(term.size for term in model.terms)):
+    size = sum(term.size for term in model.terms)
+    if size >= 600:  # The largest factor is likely to be eliminated.
+        size = max(size - max(term.size * bool(term.level_columns) for term in model.terms), 64)
+    with _quiet(size):
         objective = Objective(model, rows, progress)
         # The coordinates that an infinite λ weights are gone already.
         given = model.lambdas
-        lambdas = np.array([0.0 if (size := float(lam)) == math.inf else size for lam in given])
+        lambdas = np.array([0.0 if (own := float(lam)) == math.inf else own for lam in given])
         if choice:
             chosen = choose(objective, choice, lambdas)
             lambdas = chosen.lambdas

@@ -17,6 +17,9 @@ from exactgam.engines.arithmetic.sparse import Sparse
 
 Array = TypeVar("Array", Floats, DoubleDouble)
 
+_RUN = 2048
+"""Rows that a product takes at a time, so that its copies stay in the cache."""
+
 
 class Groups:
     """Column i has `place[i]` in `level[i]`, or else it is in the `border` and its level is −1.
@@ -97,11 +100,11 @@ class Groups:
         """The blocks of left·rightᵀ."""
         if self.width == 1:
             return (np.einsum("ij,ij->i", left, right) * (self.level >= 0))[:, None]  # type: ignore[no-any-return]
-        return self.unstack(self.stack(left) @ self.stack(right).swapaxes(1, 2))
-
-
-_RUN = 2048
-"""Rows that a double-double product takes at a time, so that its copies stay in the cache."""
+        found, run = np.empty((*self.members.shape, self.width)), _RUN // self.width + 1
+        for first in range(0, len(found), run):
+            members = self.members[first : first + run]
+            found[first : first + run] = left[members] @ right[members].swapaxes(1, 2)
+        return self.unstack(found * (self.members >= 0)[:, None])
 
 
 def tall_times(tall: Array, small: Numbers, out: Array | None = None) -> Array:

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -20,6 +21,9 @@ Summary = TypeVar("Summary")
 
 _KEPT_BYTES = 1 << 25
 """A table smaller than this keeps its chunks, ready for the kernels, between passes."""
+
+_CACHED_SUMS, _SORTED_BYTES = 1 << 19, 1 << 29
+"""A factor with more sums than the first has its rows sorted, in a copy of at most the second."""
 
 
 class MappedColumns:
@@ -199,7 +203,19 @@ class TableRows:
         """See `Rows`. The chunks and the order of the merges do not depend on the threads."""
         count = self.device.chunks(self.size, plan)
         threads = 1 if count == 1 else self.threads
-        return merged(lambda index: task(self._chunk(index, count)), merge, count, threads)
+        scattered = plan and len(plan.places) and plan.size * plan.reach > _CACHED_SUMS
+        rows = self._by_level if scattered else self
+        return merged(lambda index: task(rows._chunk(index, count)), merge, count, threads)
+
+    @cached_property
+    def _by_level(self) -> "TableRows":
+        """A copy in the order of the largest factor, whose sums are then met one after another."""
+        columns = self.columns
+        if self.device.memory or 8 * self.size * len(columns) > _SORTED_BYTES:
+            return self
+        levels = max((own for key, own in columns.items() if key.term is not None), key=np.max)
+        order = np.sort(levels.astype(np.int64) * self.size + np.arange(self.size)) % self.size
+        return TableRows({key: own[order] for key, own in columns.items()})
 
     def collect(self, task: Callable[[Chunk], OnDevice], host: bool = True) -> Any:
         """One value for each row, on the host or left on the device."""

@@ -83,6 +83,8 @@ class Cpu:
         length = min(max(rows // 64, _SHORT_CHUNK), _LONG_CHUNK)
         if plan:  # A chunk's work must outweigh adding up the matrix that it returns.
             length = max(length, 8 * plan.size * plan.reach // len(plan.slots) ** 2)
+            if rows < length and plan.size * plan.reach > 1 << 21:
+                return 1  # Two such matrices and their sum would cost more than the rows.
         return 2 * -(-rows // (2 * length))
 
     def host(self, array: Floats) -> Floats:

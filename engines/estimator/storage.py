@@ -107,7 +107,7 @@ class Saved(Record):
 def pack(numbers: Numbers) -> list[str]:
     """An array as it is `Packed`."""
     parts = (numbers.hi, numbers.lo) if isinstance(numbers, DoubleDouble) else (numbers,)
-    return [b64encode(part.astype("<f8").tobytes()).decode() for part in parts]
+    return [b64encode(np.ascontiguousarray(part, "<f8").data).decode() for part in parts]
 
 
 def unpack(packed: Packed, *shape: int) -> Numbers:
@@ -254,8 +254,20 @@ def write(
     path: str | Path, form: str, parameters: Mapping[str, object], content: Mapping[str, object]
 ) -> None:
     """Write a file of the format `form`. It replaces only another of that kind."""
-    head = {"format": form, "parameters": parameters}
-    safe_write.write(path, json_text.dumps({**head, **content}, depth=2) + "\n", _marker(form))
+    head, long = {"format": form, "parameters": parameters}, []
+
+    def single(value: object) -> str:
+        """A large array is written straight to the file, in the place of a character that JSON
+        never holds. Copied with each level of the text, it would take several times its size."""
+        if isinstance(value, str) and len(value) > 1 << 16:
+            long.append(value)
+            return "\0"
+        return str(value) if type(value) is int else json_text.plain(value)
+
+    first, *texts = (json_text.dumps({**head, **content}, 2, single) + "\n").split("\0")
+    rest = (part for pair in zip(map(json_text.plain, long), texts, strict=True) for part in pair)
+    encoded = (part.encode(errors="backslashreplace") for part in rest)
+    safe_write.write(path, first, _marker(form), encoded)
 
 
 def read(path: str | Path, form: str, build: Callable[[dict[str, Any]], Restored]) -> Restored:

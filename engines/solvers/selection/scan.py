@@ -146,6 +146,16 @@ class _Surroundings:
             return None
         return trial if np.isfinite(trial.jet.value) else None
 
+    def _value(self, x: Floats) -> float:
+        """The value of `_anchor`, without the cost of its derivatives where it can be had so."""
+        search = self.search
+        if self.refit:
+            return trial.jet.value if (trial := self._anchor(x)) else math.inf
+        search.resume(self.best)
+        with suppress(Failure):
+            return float(np.fmin(search.value(search.objective.newton(search.penalty(x))), np.inf))
+        return math.inf
+
     def _heights(self, anchor: Trial | None, k: int, grid: Floats) -> Floats:
         if anchor is None:
             return np.full(len(grid), np.inf)
@@ -160,12 +170,9 @@ class _Surroundings:
             # For a large factor's own λ, a few factorisations cost far less than `rise`.
             grid = np.arange(low + 4, high - 4, 3.0)
             grid = grid[abs(grid - x[k]) > 1]
-            trials = (self._anchor(_moved(x, k, place)) for place in grid)
-            values = np.array([trial.jet.value if trial else np.inf for trial in trials])
+            heights = [self._value(_moved(x, k, place)) - self.here.jet.value for place in grid]
             place = np.searchsorted(grid, x[k])
-            return [
-                (np.insert(grid, place, x[k]), np.insert(values - self.here.jet.value, place, 0))
-            ]
+            return [(np.insert(grid, place, x[k]), np.insert(heights, place, 0.0))]
         if self.faithful and search.objective.n <= 10 * self.size:
             low = search.low[k]  # Few rows can all but miss a direction, which a tiny λ frees.
         if not self.refit and x[k] - low < 16 and high - x[k] < 30:

@@ -18,11 +18,12 @@ from exactgam.engines.solvers.factorisations import Failure, System
 from exactgam.engines.solvers.minimiser import minimise
 from exactgam.engines.solvers.objective import USABLE, Objective, Solution
 from exactgam.engines.solvers.selection import leave_one_out, null_space, steps
-from exactgam.engines.solvers.selection.criteria import Score
+from exactgam.engines.solvers.selection.criteria import Score, Sums
 from exactgam.engines.solvers.selection.curvature import weight_curvature
 from exactgam.engines.solvers.selection.derivatives import Point, shares_of
 from exactgam.engines.solvers.selection.jets import Jet
 from exactgam.engines.solvers.selection.scale import QUICK, Profile, Stencil, bounded, unbounded
+from exactgam.engines.solvers.subspaces import restricted
 
 MARGIN = 36.0
 """λ is as good as 0 or ∞ once penalty and data differ by e to this power in every coordinate."""
@@ -163,6 +164,17 @@ class Search:
         if self.parameter:
             return Trial(x, (rising + falling).extended(), point)
         return Trial(x, rising + falling, point, None if point.exact else rising)
+
+    def value(self, solution: Solution) -> float:
+        """The criterion of the latest working model, with no derivatives."""
+        system = integrated = solution.system
+        nullity, weights = system.rank - np.count_nonzero(system.penalty), system.penalty
+        if (normals := self._normals(system)) is not None:
+            integrated, nullity = restricted(system, normals), 0
+        determinants = integrated.log_determinant - np.log(weights[weights > 0]).sum()
+        spare, total = system.residual_df(self.score.n), solution.deviance + solution.penalty
+        parts = np.array([[solution.deviance], [spare], [total], [determinants]])
+        return float(self.score(Sums(parts[0], parts[1], parts[2], parts[3], int(nullity)))[0])
 
     def resume(self, trial: Trial) -> None:
         """Go back to the expansion of an earlier trial."""

@@ -14,6 +14,8 @@ from exactgam.values.numbers import decimal_text, rational_text
 
 Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
 
 def _entries(value: object) -> Mapping[object, object] | list[object] | None:
     """The members of a mapping, dataclass, list, tuple or array; None for a single value."""
@@ -47,7 +49,7 @@ def jsonable(value: object) -> Json:
 
 def plain(value: object) -> str:
     """A single value as `jsonable` gives it. A float has the fewest digits that identify it."""
-    return json.dumps(jsonable(value), ensure_ascii=False)
+    return _ENCODER.encode(jsonable(value))
 
 
 def exact(value: object) -> str:
