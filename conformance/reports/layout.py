@@ -107,7 +107,8 @@ def _link_repeats(variants: list[Section]) -> None:
     """Show a cause that several variants of one release share once, where it does most harm."""
     releases: dict[object, list[findings.Shown]] = {}
     seen: Counter[object] = Counter()
-    for section in variants:
+    # A stated basis comes first, since a program can build it again without the library.
+    for section in sorted(variants, key=lambda section: section.entry.own_basis):
         # A second run of the same variant is there to be compared with the first.
         seen[name := (section.entry.key, section.entry.version)] += 1
         releases.setdefault((section.entry.version, seen[name]), []).extend(section.shown)

@@ -148,10 +148,11 @@ def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
     named lead first, and then the most harmful: of those that are about as harmful, the earliest.
     """
 
-    def precedence(place: int) -> tuple[bool, int]:
+    def precedence(place: int) -> tuple[bool, int, bool]:
         this = findings[place]
         chance = this.diagnosis and any(_is_chance(this, f) for f in findings if not f.diagnosis)
-        return not (this.diagnosis and this.failed) or bool(chance), -round(harm(this) / 2)
+        named = this.diagnosis and this.failed and not chance
+        return not named, -round(harm(this) / 2), this.verdict != "wrong"
 
     def belongs(this: Finding, group: list[int]) -> bool:
         lead = findings[group[0]]

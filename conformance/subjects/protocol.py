@@ -122,7 +122,7 @@ class Description(Message):
     @property
     def runtime(self) -> str | None:
         """The environment, and any release that is newer than the one in it."""
-        newer = self.newest not in (None, self.version) and f"the newest release is {self.newest}"
+        newer = f"the newest release is {self.newest}" * (self.newest not in (None, self.version))
         return ", ".join(filter(None, [self.environment, newer])) or None
 
 

@@ -59,7 +59,7 @@ def fit_request(
     tighten: bool = False,
 ) -> str:
     """The line that asks for a fit. `options` is left out where all are at their defaults."""
-    request = {"op": "fit", "problem": wire_problem(problem, constraints)}
+    request: Plain = {"op": "fit", "problem": wire_problem(problem, constraints)}
     if options and options != Options():
         request["options"] = plain_data(options)
     if tighten:

@@ -1,0 +1,62 @@
+"""The rules by which symptoms are one cause, on findings that are written down."""
+
+from pathlib import Path
+
+import pytest
+
+from exactgam.conformance.records.entries import Report
+from exactgam.conformance.reports.layout import Layout
+from exactgam.conformance.running.merging import by_cause
+from tests.conformance.made_up import FITTED, entry, wrong
+
+
+def finding(topic, *blamed, digits=1.0, verdict="wrong", named=None, **fields):
+    name = ":".join(filter(None, [verdict, named or topic, "" if named else "+".join(blamed)]))
+    keys = {"topic": topic, "blamed": blamed, "regimes": blamed, "verdict": verdict, "title": name}
+    keys["comparisons"] = [FITTED.replace(digits=digits)] * (verdict == "wrong")
+    keys["diagnosis"] = named and {"name": named, "summary": named, "digits": 12}
+    return entry(wrong("a", finding=name), finding=keys | fields).findings[0]
+
+
+ONE_CAUSE = {
+    "keys": (finding("fitted", "near_concurvity"), finding("edf", "natural", "singular")),
+    "verdicts": (
+        finding("fitted", "large_lambda"),
+        finding("x", "large_lambda", verdict="crashed"),
+    ),
+    "families": (finding("edf", "binomial"), finding("edf", "poisson")),
+    "named": (finding("edf", named="ridge"), finding("scale", "weights", follows=("ridge",))),
+    "small": (finding("edf", "weights", digits=5), finding("scale", "offset", digits=4.5)),
+    "unsettled": (
+        finding("fitted", "near_concurvity"),
+        finding("edf", settled=False, regimes=("exact_concurvity", "offset")),
+    ),
+}
+TWO_CAUSES = {
+    "strains": (finding("fitted", "large_lambda"), finding("fitted", "shifted_y")),
+    "formulas": (finding("gcv", "weights"), finding("standard_errors", "weights")),
+    "names": (finding("edf", named="ridge"), finding("edf", named="edf_upper")),
+    "sizes": (finding("edf", "weights", digits=5), finding("scale", "offset")),
+}
+
+
+@pytest.mark.parametrize("pair", ONE_CAUSE.values(), ids=ONE_CAUSE)
+def test_symptoms_of_one_cause_are_merged_in_either_order(pair):
+    assert len(by_cause(pair)) == len(by_cause(pair[::-1])) == 1
+
+
+@pytest.mark.parametrize("pair", TWO_CAUSES.values(), ids=TWO_CAUSES)
+def test_two_causes_stay_apart(pair):
+    assert len(by_cause(pair)) == 2
+
+
+def test_a_cause_is_shown_once_for_the_variants_of_a_library():
+    def run(name, found):
+        keys = {"subject": name, "name": name, "library": "mine"}
+        return entry(wrong("a", finding=found.id), **keys).replace(findings=[found])
+
+    fitted, crash = ONE_CAUSE["verdicts"]
+    first, second = Layout(Report((run("a", crash), run("b", fitted))), Path()).sections
+    (shown,) = second.faults
+    assert not first.faults and shown.versions == "b 1.2, a 1.2"
+    assert [sentence.split(";")[0] for sentence in shown.other_symptoms] == [crash.title]
