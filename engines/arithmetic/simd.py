@@ -19,13 +19,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
 
 
-def kernel(function: Function) -> Function:
-    """Compile on first use, cache on disk where a folder is writable, and release the GIL."""
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+def _cached(function: Function, **more: bool) -> Function:
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **more}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Numba found no folder that it may write to.
         return cast(Function, numba.njit(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk where a folder is writable, and release the GIL."""
+    return _cached(function)
+
+
+def loop(function: Function) -> Function:
+    """A kernel that only kernels call, and that makes no array. It compiles much sooner."""
+    return _cached(function, no_cpython_wrapper=True, _nrt=False)
 
 
 def step(function: Function) -> Function:

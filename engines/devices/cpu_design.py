@@ -13,8 +13,8 @@ from exactgam.engines.arithmetic.arrays import Floats, Integers
 from exactgam.engines.arithmetic.simd import (
     add_product,
     fma,
-    kernel,
     load,
+    loop,
     plus,
     splat,
     step,
@@ -39,7 +39,7 @@ def _below(hi: float, lo: float, span: Any) -> bool:
     return (hi < span.origin) | ((hi == span.origin) & (lo < span.origin_lo))  # type: ignore[no-any-return]
 
 
-@kernel
+@loop
 def _wrap(spans: Any, x: Floats, x_lo: Floats, n: Any, t: Floats, t_lo: Floats) -> None:
     """Move x by whole periods into the domain."""
     first, end = spans[0], spans[-1]
@@ -51,7 +51,7 @@ def _wrap(spans: Any, x: Floats, x_lo: Floats, n: Any, t: Floats, t_lo: Floats) 
         t[r], t_lo[r] = add_product(hi, lo, turns, 0.0, first.period, first.period_lo)
 
 
-@kernel
+@loop
 def _locate(spans: Any, t: Floats, t_lo: Floats, has_lo: bool, n: Any, found: Integers) -> None:
     """For each t, the last span that starts at or below it, or else the first.
 
@@ -89,7 +89,7 @@ def _locate(spans: Any, t: Floats, t_lo: Floats, has_lo: bool, n: Any, found: In
             found[r] -= 1
 
 
-@kernel
+@loop
 def _cubic(
     spans: Any, table: Floats, t: Floats, t_lo: Floats, has_lo: bool, found: Integers, n: Any,
     shift: int, first: Integers, values: Floats, outside: Integers,
@@ -117,7 +117,22 @@ def _cubic(
     return count
 
 
-@kernel
+@step
+def precise_values(
+    span: Any, table: Floats, table_lo: Floats, k: int, degree: int, t: float, t_lo: float
+) -> tuple[Any, Any]:
+    """In double-double, the four polynomials on a span whose coefficients start at k."""
+    dh, dl = plus(t, 0.0, -span.origin, 0.0)
+    dh, dl = plus(dh, dl, t_lo, 0.0)
+    dh, dl = plus(dh, dl, -span.origin_lo, 0.0)
+    uh, ul = times(dh, dl, span.rate, span.rate_lo)
+    vh, vl = load(table, k + 4 * degree), load(table_lo, k + 4 * degree)
+    for j in range(k + 4 * degree - 4, k - 4, -4):
+        vh, vl = add_product(load(table, j), load(table_lo, j), vh, vl, splat(uh), splat(ul))
+    return vh, vl
+
+
+@loop
 def _polynomials(
     spans: Any, table: Floats, table_lo: Floats, factor: Any, t: Floats, t_lo: Floats,
     found: Integers, rows: Integers, n: Any, precise: bool, shift: int, first: Integers,
@@ -148,20 +163,12 @@ def _polynomials(
             for j in range(degree - 1, -1, -1):
                 vh, power = fma(vh, u, load(table, k + 4 * j) * power), power * v
         else:  # Beyond its domain a B-spline's terms can cancel, so it takes double-double there.
-            dh, dl = plus(t[r], 0.0, -span.origin, 0.0)
-            dh, dl = plus(dh, dl, t_lo[r], 0.0)
-            dh, dl = plus(dh, dl, -span.origin_lo, 0.0)
-            uh, ul = times(dh, dl, span.rate, span.rate_lo)
-            vh, vl = load(table, k + 4 * degree), load(table_lo, k + 4 * degree)
-            for j in range(k + 4 * degree - 4, k - 4, -4):
-                vh, vl = add_product(
-                    load(table, j), load(table_lo, j), vh, vl, splat(uh), splat(ul)
-                )
+            vh, vl = precise_values(span, table, table_lo, k, degree, t[r], t_lo[r])
             store(lo, out, vl)
         store(hi, out, vh)
 
 
-@kernel
+@loop
 def _columns(x: Floats, factor: Any, begin: int, n: Any, values: Floats) -> None:
     """A factor that is data columns as they stand. Zeros stand in if `x` has no rows."""
     for r in range(n):
@@ -172,7 +179,7 @@ def _columns(x: Floats, factor: Any, begin: int, n: Any, values: Floats) -> None
             lane[np.uint64(4) * r] = column[r]
 
 
-@kernel
+@loop
 def _multiply(
     factor: Any, a: int, b: int, out: int, shift: int, n: Any, precise: bool, start: Integers,
     hi: Floats, lo: Floats,
@@ -192,12 +199,21 @@ def _multiply(
         store(hi, to, vh)
 
 
-@kernel
+@step
+def is_cubic(slot: Any, factor: Any, span: Any) -> bool:
+    """Whether a slot, given with its first factor and span, is a plain cubic B-spline."""
+    usual = (slot.factors == 1) & (factor.degree == 3) & (factor.bernstein > 0)
+    return usual & (span.period == 0.0) & (factor.spans <= STRIDE // 4)  # type: ignore[no-any-return]
+
+
+@loop
 def expand(
-    plan: Plan, x: Floats, x_lo: Floats, begin: int, rows: int, precise: bool,
+    plan: Plan, x: Floats, x_lo: Floats, begin: int, rows: int, precise: bool, cubics: bool,
     start: Integers, hi: Floats, lo: Floats, work: Floats,
 ) -> None:  # fmt: skip
     """Write every slot for a block of rows.
+
+    Without `cubics`, a slot that `is_cubic` gets no values, and has each row's span in `start`.
 
     Past the plan's slots come a spare one, which is left alone, and one for each factor of a
     product. `start` has two more rows. `work` is scratch too, but its last row must stay zero.
@@ -230,7 +246,10 @@ def expand(
                 has_lo = periodic or len(x_lo) > 0 or len(spans) > _FEW_SPANS + 1
                 for i in range(0 if has_lo else len(spans)):
                     has_lo |= spans[i].origin_lo != 0.0
-                _locate(spans, t, t_lo, has_lo, n, found)
+                spared = not cubics and is_cubic(slot, factor, spans[0])
+                _locate(spans, t, t_lo, has_lo, n, first if spared else found)
+                if spared:
+                    continue
             left, listed = n, outside[:0]
             if factor.degree == 3 and factor.bernstein and not precise:
                 table, listed = plan.table[factor.bernstein :], outside

@@ -19,7 +19,7 @@ def squares(
     values, places = np.zeros(4 * count), np.zeros(4 * count, np.int64)
     for begin in range(0, len(h), BLOCK):
         rows = min(BLOCK, len(h) - begin)
-        expand(plan, x, x_lo, begin, rows, precise, start, hi, lo, work)
+        expand(plan, x, x_lo, begin, rows, precise, np.bool_(True), start, hi, lo, work)
         for r in range(rows):
             used, sums, rest = 0, splat(0.0), 0.0
             for s in range(count):

@@ -24,6 +24,7 @@ from exactgam.engines.arithmetic.simd import (
     kernel,
     lane,
     load,
+    loop,
     plus,
     splat,
     step,
@@ -71,7 +72,7 @@ def _add_row(tiles: Floats, at: int, lanes: int, left: Any, right: Any, kept: bo
         _add(tiles, at + 24, splat(lane(left, 3)), right, kept)
 
 
-@kernel
+@loop
 def _add_in_doubles(
     rows: int, a: int, lanes: int, kept: bool, panel: Any, start: Integers, values: Floats,
     tiles: Floats,
@@ -80,9 +81,9 @@ def _add_in_doubles(
     b, origin, across = STRIDE * panel[0].slot, panel[0].origin, panel[0].across
     c, other_origin, other_across = STRIDE * panel[-1].slot, panel[-1].origin, panel[-1].across
     for r in range(rows):
-        down, left = 8 * start[np.uint64(STRIDE * a + r)], load(values, 4 * (STRIDE * a + r))
-        at, right = origin + down + across * start[np.uint64(b + r)], load(values, 4 * (b + r))
-        other = other_origin + down + other_across * start[np.uint64(c + r)]
+        down, left = 8 * start.flat[np.uint64(STRIDE * a + r)], load(values, 4 * (STRIDE * a + r))
+        at, right = origin + down + across * start.flat[np.uint64(b + r)], load(values, 4 * (b + r))
+        other = other_origin + down + other_across * start.flat[np.uint64(c + r)]
         _add_row(tiles, at, lanes, left, right, kept)
         if b != c:
             _add_row(tiles, other, lanes, left, load(values, 4 * (c + r)), kept)
@@ -94,7 +95,7 @@ def _added(sums: Any, errors: Any, a: float, b: Any) -> tuple[Any, Any]:
     return new, errors + fma(splat(a), b, sums - new)
 
 
-@kernel
+@loop
 def _add_in_registers(rows: int, left: Floats, right: Floats, offset: float, tile: Floats) -> None:
     """`_add_in_doubles`, for slots with the same columns in every row. It writes four cells."""
     p = q = s = t = splat(offset)
@@ -109,7 +110,7 @@ def _add_in_registers(rows: int, left: Floats, right: Floats, offset: float, til
         store(tile, 4 * i, quad)
 
 
-@kernel
+@loop
 def add_in_double_double(
     rows: int, lanes: int, share: float, left: Floats, left_lo: Floats, first_left: Integers,
     right: Floats, right_lo: Floats, first_right: Integers, sums: Floats, sums_lo: Floats,
@@ -133,7 +134,7 @@ def _height(left: Any, right: Any) -> Any:
     return left.lanes + (left.greatest - left.least) * (left.term != right.term)
 
 
-@kernel
+@loop
 def _empty(a: int, panel: Any, slots: Any, tiles: Floats, out: Floats, out_lo: Floats) -> None:
     """Add the tiles of a panel to the totals. Of a slot with itself, M takes half."""
     left = slots[a]
@@ -150,7 +151,7 @@ def _empty(a: int, panel: Any, slots: Any, tiles: Floats, out: Floats, out_lo: F
                 at, here = at + down, here + 8
 
 
-@kernel
+@loop
 def _add_pairs(
     arithmetic: int, precise: bool, rows: int, a: int, rights: Integers, slots: Any, panel: Any,
     start: Integers, hi: Floats, lo: Floats, zeros: Floats, tiles: Floats, out: Floats,
@@ -165,7 +166,7 @@ def _add_pairs(
         cells = height * columns
         if count and (k == len(rights) or count == 2 or used + cells > _PANEL_CELLS):
             kept = arithmetic != ROUGH
-            _add_in_doubles(rows, a, left.lanes, kept, panel[:count], start.ravel(), hi, tiles)
+            _add_in_doubles(rows, a, left.lanes, kept, panel[:count], start, hi, tiles)
             _empty(a, panel[:count], slots, tiles, out, out_lo)
             count = used = np.int64(0)
         if k == len(rights):
@@ -198,7 +199,7 @@ def _add_pairs(
         _empty(a, panel[count : count + 1], slots, tiles, out, out_lo)
 
 
-@kernel
+@loop
 def _norm(values: Floats, rows: int) -> float:
     """The root of the sum of a slot's squared values, roughly."""
     a = b = c = d = splat(0.0)
@@ -215,7 +216,7 @@ def _norm(values: Floats, rows: int) -> float:
     return math.sqrt(total((a + b) + (c + d)))
 
 
-@kernel
+@loop
 def _weigh(
     precise: bool, w: Floats, count: int, hi: Floats, lo: Floats, roots: Floats, roots_lo: Floats
 ) -> None:
@@ -254,7 +255,7 @@ def _described(plan: Plan) -> tuple[Any, Integers]:
     return slots, order
 
 
-@kernel
+@loop
 def _add_levels(
     plan: Plan, precise: bool, rows: int, slots: Any, start: Integers, hi: Floats, lo: Floats,
     zeros: Floats, levels: Floats, levels_lo: Floats,
@@ -298,7 +299,7 @@ def products(
     for block in range(blocks):
         begin, end = len(u) * block // blocks, len(u) * (block + 1) // blocks
         rows, size, weighted = end - begin, 0.0, False
-        expand(plan, x, x_lo, begin, rows, precise, start, hi, lo, work)
+        expand(plan, x, x_lo, begin, rows, precise, np.bool_(True), start, hi, lo, work)
         own, weights, spare = u[begin:end], w[begin:end], hi[count]
         for r in range(rows):
             spare[4 * r] = own[r]

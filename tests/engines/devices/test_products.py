@@ -43,7 +43,10 @@ def test_products_are_those_of_the_dense_design(name, rows, crowded):
     reader, columns = Layout(model).reader, encode(model, table, model.predictors)
     chunk, other = (Chunk(devices.get(d), columns, 0, rows) for d in ("cpu", "cuda-emulated"))
     size, u = reader.plan.size, random.normal(size=rows)
-    dense, c = chunk.dot(reader, np.eye(size)).T, random.normal(size=(size, 2))
+    alone = (Chunk(chunk.device, columns, r, r + 1) for r in range(rows))
+    dense = np.vstack([row.products(reader, np.ones(1), None, False).hi for row in alone])
+    assert abs(chunk.dot(reader, np.eye(size)).T - dense).max() <= 1e-15 * abs(dense).max()
+    c = random.normal(size=(size, 2))
     for given in (c, to_double_double(c)):
         assert chunk.dot(reader, given) == pytest.approx(other.dot(reader, given), abs=1e-11)
     leverages = ((dense @ c) ** 2).sum(axis=1)
