@@ -39,7 +39,7 @@ def _raises(finding: Finding) -> bool:
 
 def confirm(run: Run, finding: Finding) -> Confirmation:
     """Run a finding's program in a new process, on the version of the library that was graded."""
-    library, written = LIBRARIES.get(run.name or ""), program(finding)
+    library, written = LIBRARIES.get(run.name or ""), program(finding, run.own_basis)
     silent = finding.topic in ("minimiser", "")  # format 1 did not keep the topic
     if not (library and written and (written.shown or silent or _raises(finding))):
         return Confirmation(False, "there is no program that shows it")

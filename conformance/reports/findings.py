@@ -84,7 +84,7 @@ class Shown:
     @cached_property
     def program(self) -> programs.Program | None:
         """The program that shows it with the library alone."""
-        return programs.program(self.finding)
+        return programs.program(self.finding, self.summary.entry.own_basis)
 
     @property
     def ordinary(self) -> "Shown":

@@ -97,7 +97,7 @@ def bug_report(
     `notes` are Markdown, and come before the program.
     """
     finding = item.finding
-    yield f"### {_prose(f'{item.badge}: {finding.title}')}"
+    yield f"### {'Known: ' * (item.state == 'known')}{_prose(finding.title)}"
     yield _prose(f"{text.capitalised(item.extent)}.")
     cases = text.counted(item.cases, "case")
     yield escaped(f"Seen with {item.versions}. Finding {finding.id}: {cases}, in {finding.check}.")

@@ -46,11 +46,12 @@ def _shown_by(finding: Finding) -> Comparison | None:
     return next((c for c in finding.comparisons if c.quantity in values), None)
 
 
-def program(finding: Finding) -> Program | None:
+def program(finding: Finding, own_basis: bool = False) -> Program | None:
     """The program, or None if the subject gave no snippet."""
     if not (snippet := finding.snippet):
         return None
-    shown, check, setup = _shown_by(finding), independent.check(finding), snippet.setup + "\n"
+    shown, setup = _shown_by(finding), snippet.setup + "\n"
+    check = independent.check(finding, own_basis)
     checking = f"\n{check.source(snippet.language)}\n" if check else ""
     if not shown:
         call = [snippet.values[finding.topic]] if finding.topic in snippet.values else []

@@ -39,6 +39,19 @@ tangent <- function(f, x, a, b) { # beyond [a, b] a spline goes on as a straight
   at <- pmin(pmax(x, a), b); f(at) + (x - at) * f(at, 1)
 }""",
 )
+OF_MGCV = Line(
+    "",
+    """\
+B <- model.matrix(model); E <- matrix(0, 0, ncol(B)); sp <- model$sp
+for (term in model$smooth) for (k in seq_along(term$S)) {
+  e <- eigen(term$S[[k]], symmetric = TRUE); kept <- seq_len(term$rank[k])
+  rows <- matrix(0, length(kept), ncol(B))
+  rows[, term$first.para:term$last.para] <- sqrt(sp[1] * e$values[kept]) * t(e$vectors[, kept])
+  E <- rbind(E, rows); sp <- sp[-1]
+}""",
+)
+"""B and E as a fitted model of mgcv's holds them, for a basis that is the library's own."""
+
 _PLAIN = ("linear", "factor", "random", "bspline", "natural", "cyclic", "cyclic_bspline")
 
 

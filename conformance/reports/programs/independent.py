@@ -27,6 +27,8 @@ from exactgam.problem import Problem
 _CLOSER = 30
 """How many times closer to the right value than the library these lines must come."""
 
+_OF_B_AND_E = ("fitted", "edf", "rss", "scale", "gcv", "ubre", "standard_errors", "log_likelihood")
+
 _NEARLY = 1e8
 """A λ of 0 or ∞ is stood in for by one that is this many times smaller or larger than usual."""
 
@@ -88,8 +90,8 @@ def _entry(at: int) -> Line:
     return printing(Line(f"np.ravel(right)[{at}]", f"right[{at + 1}]"))
 
 
-def _value(problem: Problem, shown: Comparison) -> Iterator[Check]:
-    """The right value of the entry that is furthest off."""
+def _value(problem: Problem, shown: Comparison, own: Line | None = None) -> Iterator[Check]:
+    """The right value of the entry that is furthest off, in the stated basis or in an `own` one."""
     at, key = shown.worst, shown.quantity
     exact, got = shown.exact[at], shown.got[at]
     if exact is None or got is None:
@@ -106,8 +108,10 @@ def _value(problem: Problem, shown: Comparison) -> Iterator[Check]:
         steps += [*formulas.defining(problem, both(f"right = {expression}")), _entry(at)]
     else:
         return
-    for matrices in _matrices(problem):
-        heading = "The right value, without the library."
+    heading = "The right value, " + (
+        "from its basis and lambda." if own else "without the library."
+    )
+    for matrices in [[own, formulas.response(problem)]] if own else _matrices(problem):
         yield Check(heading, matrices + steps, lambda printed: abs(printed[0] - exact) <= allowed)
 
 
@@ -179,13 +183,19 @@ def _no_fit(problem: Problem) -> Iterator[Check]:
         )
 
 
-def check(finding: Finding) -> Check | None:
-    """Lines that bear the finding out, if they can be written and do."""
+def check(finding: Finding, own_basis: bool = False) -> Check | None:
+    """Lines that bear the finding out, if they can be written and do.
+
+    A basis that is the library's own is not in the finding, so lines for it are not tried here.
+    """
     snippet, shown = finding.snippet, next(iter(finding.comparisons), None)
     ours = snippet and ("X = np.column_stack(" in snippet.setup or "d <- data.f" in snippet.setup)
     problem = finding.graded().explicit().replace(options=None)
-    if not (ours and formulas.is_known(problem)):
+    if not (snippet and ours and formulas.is_known(problem)):
         return None
+    if own_basis:
+        readable = "library(mgcv)" in snippet.setup and shown and shown.quantity in _OF_B_AND_E
+        return next(_value(problem, shown, design.OF_MGCV), None) if shown and readable else None
     if not shown or shown.quantity != "predicted":
         problem = problem.replace(predict=None)
     if shown:
