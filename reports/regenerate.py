@@ -20,7 +20,14 @@ from exactgam.conformance.records.runs import LEVELS
 from exactgam.conformance.reports import saved
 from exactgam.conformance.reports.findings import Shown, digest
 from exactgam.conformance.reports.formats import markdown, terminal
-from exactgam.conformance.reports.layout import MOST_HARMFUL, Layout, Section, no_faults, of_kind
+from exactgam.conformance.reports.layout import (
+    MOST_HARMFUL,
+    Layout,
+    Section,
+    most_harmful,
+    no_faults,
+    of_kind,
+)
 from exactgam.conformance.subjects.libraries import LIBRARIES
 from exactgam.io import safe_write
 
@@ -137,7 +144,7 @@ def summary_page(layout: Layout) -> Iterator[str]:
     yield markdown.overview([section for _, sections in libraries for section in sections])
     for name, sections in libraries:
         yield f"## [{markdown.escaped(name)}]({text.slug(name)}.md)"
-        yield markdown.most_harmful(of_kind(findings_of(sections), "fault")[:MOST_HARMFUL])
+        yield markdown.most_harmful(most_harmful(findings_of(sections)))
 
 
 def write_pages() -> None:

@@ -27,6 +27,11 @@ def of_kind(items: Iterable[findings.Shown], kind: merging.Kind) -> list[finding
     return sorted(chosen, key=lambda item: (item.state == "known", -item.harm))
 
 
+def most_harmful(items: Sequence[findings.Shown]) -> list[findings.Shown]:
+    """The findings for a headline."""
+    return [*of_kind(items, "fault"), *of_kind(items, "adapter")][:MOST_HARMFUL]
+
+
 def no_faults(items: Sequence[findings.Shown]) -> dict[str, list[findings.Shown]]:
     """The findings that are no faults, under the heading of each kind."""
     return {heading: some for kind, heading in _NO_FAULTS.items() if (some := of_kind(items, kind))}
@@ -58,9 +63,9 @@ class Section(Summary):
 
     @property
     def most_harmful(self) -> list[findings.Shown]:
-        """The findings for its headline."""
-        once = [item for item in self.shown if not item.same_as or item.same_as.summary is not self]
-        return [*of_kind(once, "fault"), *of_kind(once, "adapter")][:MOST_HARMFUL]
+        """The findings for its own headline, each cause once."""
+        once = {item.same_as or item: item for item in self.shown[::-1]}
+        return most_harmful([item for item in self.shown if item in once.values()])
 
 
 class Layout:
@@ -69,8 +74,26 @@ class Layout:
     def __init__(self, report: Report, folder: PurePath) -> None:
         self.report, self.folder = report, folder
         self.sections = [Section(report, n, folder) for n in range(1, len(report.runs) + 1)]
-        for variants in self.libraries.values():
+        for variants in self.releases:
             _link_repeats(variants)
+
+    @property
+    def releases(self) -> list[list[Section]]:
+        """The sections of each release. A second run of a variant stands apart, to be compared."""
+        found: dict[object, list[Section]] = {}
+        seen: Counter[object] = Counter()
+        for section in self.sections:
+            entry = section.entry
+            seen[name := (entry.key, entry.version)] += 1
+            found.setdefault((entry.library or entry.key, entry.version, seen[name]), []).append(
+                section
+            )
+        return list(found.values())
+
+    @property
+    def headlines(self) -> list[tuple[list[Section], list[findings.Shown]]]:
+        """The variants of each release, and the most harmful of all their findings."""
+        return [(v, most_harmful([item for s in v for item in s.own])) for v in self.releases]
 
     @property
     def libraries(self) -> dict[str, list[Section]]:
@@ -105,15 +128,10 @@ class Layout:
 
 def _link_repeats(variants: list[Section]) -> None:
     """Show a cause that several variants of one release share once, where it does most harm."""
-    releases: dict[object, list[findings.Shown]] = {}
-    seen: Counter[object] = Counter()
     # A stated basis comes first, since a program can build it again without the library.
-    for section in sorted(variants, key=lambda section: section.entry.own_basis):
-        # A second run of the same variant is there to be compared with the first.
-        seen[name := (section.entry.key, section.entry.version)] += 1
-        releases.setdefault((section.entry.version, seen[name]), []).extend(section.shown)
-    for items in releases.values():
-        for lead, *others in merging.by_cause([item.finding for item in items]):
-            for place in others:
-                items[place].same_as = items[lead]
-                items[lead].repeats.append(items[place])
+    ordered = sorted(variants, key=lambda section: section.entry.own_basis)
+    items = [item for section in ordered for item in section.shown]
+    for lead, *others in merging.by_cause([item.finding for item in items]):
+        for place in others:
+            items[place].same_as = items[lead]
+            items[lead].repeats.append(items[place])

@@ -145,14 +145,14 @@ def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
     """The places of the findings with each cause. The first of each is the one to show.
 
     A finding joins the first cause whose lead accounts for it, or has it among its symptoms. The
-    named lead first, and then the most harmful: of those that are about as harmful, the earliest.
+    named lead first, then the settled, then the most harmful, and among equals the earliest.
     """
 
-    def precedence(place: int) -> tuple[bool, int, bool]:
+    def precedence(place: int) -> tuple[bool, bool, int, bool]:
         this = findings[place]
         chance = this.diagnosis and any(_is_chance(this, f) for f in findings if not f.diagnosis)
-        named = this.diagnosis and this.failed and not chance
-        return not named, -round(harm(this) / 2), this.verdict != "wrong"
+        named, doubtful = this.diagnosis and this.failed and not chance, chance or not this.settled
+        return not named, bool(doubtful), -round(harm(this) / 2), this.verdict != "wrong"
 
     def belongs(this: Finding, group: list[int]) -> bool:
         lead = findings[group[0]]

@@ -156,7 +156,7 @@ def digit_plots(entry: Entry) -> list[Plot]:
         shapes = {"undecided": "dot", "convention": "dot", "pass": "dot", "wrong": "cross"}
         if series := _drawable(Series(v, v, shape, points[v]) for v, shape in shapes.items()):
             x = Axis.around(title, (p[0] for one in series for p in one.points), powers=True)
-            y = Axis("correct digits", -0.8, 16.8)
+            y = Axis("correct digits of the fit", -0.8, 16.8)
             plots.append(Plot(f"Correct digits against {title}", x, y, series, level))
     return plots
 

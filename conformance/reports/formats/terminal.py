@@ -141,13 +141,15 @@ def summarise(layout: Layout, saved: bool, by_check: bool = False) -> None:
 def print_results(layout: Layout, saved: bool) -> None:
     """Print each run's headline, what changed between runs, and where the page is."""
     console = _console()
-    for section in layout.sections:
-        style = _STYLES["pass" if section.entry.passed else "fail"]
-        console.print(printable(f"{section.title} {section.headline}"), style=style, soft_wrap=True)
-        lines = [f"{name:<9} {cell.result}" for name, cell in section.levels.items()]
-        lines += [f"{n}. {item.sentence}" for n, item in enumerate(section.most_harmful, 1)]
-        for line in lines:
-            console.print(f"  {printable(line)}", soft_wrap=True)
+    for variants, most_harmful in layout.headlines:
+        for section in variants:
+            style = _STYLES["pass" if section.entry.passed else "fail"]
+            headline = printable(f"{section.title} {section.headline}")
+            console.print(headline, style=style, soft_wrap=True)
+            for name, cell in section.levels.items():
+                console.print(f"  {name:<9} {cell.result}", soft_wrap=True)
+        for place, item in enumerate(most_harmful, 1):
+            console.print(f"  {place}. {printable(item.sentence)}", soft_wrap=True)
     for heading, sentences in layout.changes.items():
         console.print(printable(heading), style="bold", soft_wrap=True)
         for sentence in sentences:
