@@ -16,7 +16,7 @@ from exactgam.engines.devices.cpu_design import STRIDE
 
 _NOTHING = np.zeros(0)
 
-_SHORT_CHUNK, _LONG_CHUNK = 1 << 14, 1 << 16
+_SHORT_CHUNK, _LONG_CHUNK = 1 << 14, 1 << 17
 """Short chunks keep their arrays in the cache, and share a small table among the threads. Long
 ones need less of Python, which only one thread can run at a time."""
 
@@ -80,8 +80,10 @@ class Cpu:
     def chunks(self, rows: int, plan: Plan | None) -> int:
         if rows <= _SHORT_CHUNK:
             return 1
-        length = min(max(rows // 64, _SHORT_CHUNK), _LONG_CHUNK)
-        if plan:  # A chunk's work must outweigh adding up the matrix that it returns.
+        length = min(max(rows // 32, _SHORT_CHUNK), _LONG_CHUNK)
+        if plan:
+            length = min(length, max(16 * _LONG_CHUNK // len(plan.slots), _SHORT_CHUNK))
+            # A chunk's work must outweigh adding up the matrix that it returns.
             length = max(length, 8 * plan.size * plan.reach // len(plan.slots) ** 2)
             if rows < length and plan.size * plan.reach > 1 << 21:
                 return 1  # Two such matrices and their sum would cost more than the rows.
@@ -92,10 +94,8 @@ class Cpu:
 
     def dot(self, plan: Plan, x: Floats, x_lo: Floats, c: Numbers) -> Floats:
         hi = _padded(to_double(c))
-        lo, eta = (
-            _padded(c.lo) if isinstance(c, DoubleDouble) else hi,
-            np.empty((len(hi), x.shape[1])),
-        )
+        lo = _padded(c.lo) if isinstance(c, DoubleDouble) else hi
+        eta = np.empty((len(hi), x.shape[1]))
         cpu_kernels.dot(plan, x, x_lo, lo is not hi, hi, lo, eta, *_SCRATCH.of(plan))
         return eta if len(c.shape) > 1 else eta[0]
 
