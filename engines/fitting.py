@@ -20,9 +20,9 @@ from exactgam.engines.predictor import Predictor
 from exactgam.engines.solvers import family_passes, separation, whitening
 from exactgam.engines.solvers.backfit import Backfitting
 from exactgam.engines.solvers.factorisations import Failure, System
-from exactgam.engines.solvers.minimiser import minimise, misfit
+from exactgam.engines.solvers.minimiser import leave_basin, minimise, misfit
 from exactgam.engines.solvers.objective import ACCURATE, Objective, Solution
-from exactgam.engines.solvers.selection import Choice, Chosen, choose
+from exactgam.engines.solvers.selection import Choice, Chosen, choose, head_start
 from exactgam.engines.solvers.shapes import Shapes
 from exactgam.errors import InputError
 from exactgam.problem import Model, Options
@@ -158,7 +158,7 @@ class Fit:
             return objective.n * float(
                 objective.likelihood.saturated(np.ones(1), np.ones(1), scale)[0]
             )
-        return float(self.objective.sum(family_passes.log_likelihoods, None, points)[0][0])
+        return float(objective.log_likelihoods(None, points)[0])
 
     @cached_property
     def log_likelihood(self) -> float | None:
@@ -187,7 +187,7 @@ class Fit:
             return objective.first.deviance
         if model.offset:
             return fit(model.model_copy(update={"terms": ()}), objective.rows).deviance
-        return float(objective.sum(family_passes.constant_deviance, objective.mean)[0])
+        return objective.constant_deviance()
 
     def raw_root(self, digits: int = 12, root: AnyRoot | None = None) -> AnyRoot:
         """K with KKᵀ = H⁻¹ over the raw coefficients, in double-double if doubles lose `digits`.
@@ -275,7 +275,7 @@ def fit(
 
     `choice` is a finer way to say how λ is chosen than `options` has.
     """
-    choice, chosen = choice or Choice.of(model, options), None
+    choice = choice or Choice.of(model, options)
     model = choice.prepare(model) if choice else model
     size = sum(term.size for term in model.terms)
     if size >= 600:  # The largest factor is likely to be eliminated.
@@ -285,8 +285,13 @@ def fit(
         # The coordinates that an infinite λ weights are gone already.
         given = model.lambdas
         lambdas = np.array([0.0 if (own := float(lam)) == math.inf else own for lam in given])
-        if choice:
-            chosen = choose(objective, choice, lambdas)
+        shaped = any(getattr(term, "shape", None) for term in model.terms)
+        backfit = options is not None and options.method == "backfit"
+        if shaped or backfit:
+            chosen = choose(objective, choice, lambdas) if choice else None
+        else:
+            chosen = _into_basin(objective, choice, lambdas)
+        if chosen:
             lambdas = chosen.lambdas
             both = zip(chosen.changed, lambdas.tolist(), given, strict=True)
             model = model.with_lambdas(new if changed else old for changed, new, old in both)
@@ -295,11 +300,11 @@ def fit(
                 update={"family_parameter": Fraction(objective.parameter or 0)}
             )
         penalty = lambdas @ objective.coordinates.penalties
-        if any(getattr(term, "shape", None) for term in model.terms):
-            if options and options.method == "backfit":
+        if shaped:
+            if backfit:
                 raise InputError("backfitting cannot keep a shape: use the direct method")
             fitted = _shaped(model, objective, penalty)
-        elif options and options.method == "backfit":
+        elif options and backfit:
             fitted = _backfit(model, objective, penalty, options)
         else:
             fitted = _direct(model, objective, penalty)
@@ -307,6 +312,19 @@ def fit(
         if fitted.leak > 1e-9:
             raise Failure("rank_failed", "a direction rests on rows that are lost in the sums")
         return fitted
+
+
+def _into_basin(objective: Objective, choice: Choice | None, lambdas: Floats) -> Chosen | None:
+    """Choose any λ, and leave the objective near the lowest minimiser that is found."""
+    penalties = objective.coordinates.penalties
+    if choice is None:
+        head_start(objective, penalty := lambdas @ penalties)
+        leave_basin(objective, penalty)
+        return None
+    chosen = choose(objective, choice, lambdas)
+    if leave_basin(objective, chosen.lambdas @ penalties):
+        return choose(objective, choice, lambdas)
+    return chosen
 
 
 def _finish(model: Model, objective: Objective, solution: Solution) -> Fit:

@@ -5,11 +5,13 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import EPSILON, Floats, Numbers, OnDevice
+from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
@@ -19,21 +21,33 @@ REMOTE = 50.0
 """Beyond this |η| a mean has reached the end of its range, and a move counts relative to η."""
 
 
+COPIES = Key("copies", term=-1)
+"""In a sample, how many rows each stands for."""
+
+SAMPLE_WEIGHTS = "weights × copies"
+"""A sample's column of weights: each prior weight times the row's `COPIES`."""
+
+Points = Sequence[tuple[float | None, float]]
+"""Values of the family's parameter and the scale."""
+
+
 class Start(NamedTuple):
     """How Newton's method begins from means near the data, whatever the model.
 
     η is the model's, plus a `share` of those means' η. With c = 0 and a share of 1 it is theirs,
     and the deviance is finite. `typical` is the mean of |y|. Where η is bounded, a log barrier of
-    weight `barrier` holds it inside its range.
+    weight `barrier` holds it inside its range. `pooled` means are all equal.
     """
 
     share: float
     typical: float
     barrier: float = 0.0
+    pooled: bool = False
 
     def eta(self, likelihood: Likelihood, y: OnDevice) -> OnDevice:
         """The η of the starting means."""
-        return likelihood.link.link(likelihood.start(y, self.typical))
+        near = 0 * y + self.typical if self.pooled else y
+        return likelihood.link.link(likelihood.start(near, self.typical))
 
 
 def _position(
@@ -62,6 +76,7 @@ def expansion(
     response: Response,
     reader: Reader,
     precise: bool,
+    rough: bool,
     c: Numbers,
     start: Start,
     fisher: bool,
@@ -93,10 +108,16 @@ def expansion(
         score = score + weight * borrowed
     deviance, score, weight = (response.weighted(chunk, w, v) for v in (deviance, score, weight))
     sums = np.array([float(v.sum()) for v in (deviance, abs(score), weight, abs(eta) > REMOTE)])
-    added = (
-        0.0 if excess is None or not excess.any() else chunk.products(reader, w, excess, precise)
-    )
-    return chunk.products(reader, score, weight, precise), sums, added
+    products = partial(chunk.products, reader, precise=precise, rough=rough)
+    added = 0.0 if excess is None or not excess.any() else products(w, excess)
+    return products(score, weight), sums, added
+
+
+def score(response: Response, reader: Reader, c: Numbers, chunk: Chunk) -> tuple[Numbers]:
+    """The product of B with the score."""
+    likelihood, y, w = response.read(chunk)
+    own = next(likelihood.derivatives(y, response.linear(reader, c, chunk)))
+    return (chunk.products(reader, response.weighted(chunk, w, own), None, False)[0],)
 
 
 def stride_of(likelihood: Likelihood, eta: OnDevice | None, move: OnDevice, w: OnDevice) -> Floats:
@@ -190,13 +211,16 @@ def log_likelihoods(
     response: Response,
     reader: Reader,
     c: Numbers | None,
-    points: Sequence[tuple[float | None, float]],
+    points: Points,
     chunk: Chunk,
 ) -> tuple[Floats]:
     """The log-likelihood at each (parameter, scale); the saturated one if c is None."""
     _, y, w = response.read(chunk)
     eta = None if c is None else response.linear(reader, c, chunk)
-    if response.weights:
+    copies = chunk.get(COPIES) if response.weights == SAMPLE_WEIGHTS else None
+    if copies is not None:
+        w = w / copies
+    elif response.weights:
         y, eta, w = y[w > 0], None if eta is None else eta[w > 0], w[w > 0]
     else:
         w = w[:1]  # What depends on the weight alone is then worked out once.
@@ -204,5 +228,5 @@ def log_likelihoods(
     for i, (parameter, scale) in enumerate(points if len(y) else ()):
         own = response.likelihood(chunk.device, parameter)
         rows = own.saturated(y, w, scale) if eta is None else own.log_likelihood(y, w, eta, scale)
-        totals[i] = float(rows.mean()) * len(y)
+        totals[i] = float(rows.mean()) * len(y) if copies is None else float((rows * copies).sum())
     return (totals,)

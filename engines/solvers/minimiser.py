@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 
-from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.data import passes
 from exactgam.engines.solvers import family_passes, separation, whitening
@@ -22,6 +22,14 @@ def _value(quadratic: Quadratic, penalty: Floats) -> float:
     return quadratic.deviance + float(penalty @ to_double(quadratic.origin) ** 2)
 
 
+def stride(objective: Objective, origin: Numbers, change: Numbers) -> tuple[float, float]:
+    """The size and reach of a step, as `family_passes.stride_of` defines them. It takes a pass."""
+    c = objective.raw(origin) if objective.likelihood.bounded or objective.remote else None
+    arguments = (c, objective.raw(change), objective.start)
+    size, reach = objective.sum(family_passes.stride, *arguments, merge=passes.larger).tolist()
+    return size, reach
+
+
 class _Step(Step):
     """From the origin of the objective's latest expansion to `solution`."""
 
@@ -31,14 +39,10 @@ class _Step(Step):
         self.change, self.bounded = solution.theta - self.origin, objective.likelihood.bounded
         penalty = solution.system.penalty
         self.value = math.inf if self.start.share else _value(objective.quadratic, penalty)
-        self.target, self.remote = solution.deviance + solution.penalty, objective.remote
+        self.target = solution.deviance + solution.penalty
 
     def measure(self) -> tuple[float, float]:
-        objective = self.objective
-        c = objective.raw(self.origin) if self.bounded or self.remote else None
-        arguments = (c, objective.raw(self.change), self.start)
-        size, reach = objective.sum(family_passes.stride, *arguments, merge=passes.larger).tolist()
-        return size, reach
+        return stride(self.objective, self.origin, self.change)
 
     def attempt(self, share: float, ceiling: float) -> bool:
         objective = self.objective
@@ -125,7 +129,7 @@ def minimise(
     objective: Objective,
     penalty: Floats,
     limit: float = ACCURATE,
-    tolerance: float = 1e-14,
+    tolerance: float = 1e-13,
     inner: Inner | None = None,
 ) -> Solution:
     """The minimiser, to `tolerance` in every η. `limit` is as for `Objective.factorise`."""
@@ -140,6 +144,30 @@ def minimise(
         return _newton(objective, penalty, limit, tolerance, inner)
     _through_barrier(objective, penalty, inner)
     return _newton(objective, penalty, limit, tolerance, inner)
+
+
+def leave_basin(objective: Objective, penalty: Floats) -> bool:
+    """Go to a lower minimiser if a start from equal means finds one, and say whether it did.
+
+    That start is tried if the objective is not convex, and if at the first minimiser it is above a
+    constant's deviance, or has few rows of which some curve downwards.
+    """
+    if objective.model.convex:
+        return False
+    first = minimise(objective, penalty, USABLE, 1e-3)
+    value, start = first.deviance + first.penalty, objective.start
+    doubtful = objective.quadratic.excess is not None and objective.n <= 30 * len(penalty)
+    if not (doubtful or value > objective.constant_deviance()):
+        return False
+    with suppress(Failure):
+        objective.start = start._replace(pooled=True)
+        objective.restart()
+        other = minimise(objective, penalty, USABLE, 1e-3)
+        if other.deviance + other.penalty < value * (1 - 1e-5):
+            return True
+    objective.start = start
+    objective.move(first.theta, objective.parameter)
+    return False
 
 
 def misfit(objective: Objective, solution: Solution) -> tuple[float, float]:
@@ -160,7 +188,10 @@ def _check_settled(objective: Objective, solution: Solution) -> None:
     That takes rows with large scores and almost no weight, which alone determine some direction.
     """
     quadratic, first, root = objective.quadratic, objective.first, solution.system.root
-    if (first.magnitudes * solution.system.sensitivity).max(initial=0.0) < 1e6:
+    lost = (first.magnitudes * solution.system.sensitivity).max(initial=0.0)
+    if 1e6 < lost < 1e18 and not objective.layout.groups:  # tr(H⁻¹G) is a closer measure.
+        lost = float((to_double(root) * (to_double(first.gram) @ to_double(root))).sum())
+    if lost < 1e6:
         return  # No direction has lost nearly all the weight that it had at the start.
     c = objective.raw(quadratic.origin)
     noise = objective.coordinates.pull_back(objective.sum(family_passes.score_noise, c)[0])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -99,6 +99,9 @@ class Objective:
     rows of positive weight, `weight` sums the prior weights, and `mean` is that of y.
     """
 
+    rough = False
+    """While this is set, Gram matrices are summed in plain doubles, and may only steer."""
+
     def __init__(self, model: Model, rows: Rows, progress: Progress | None = None) -> None:
         self.model, self.rows, self.progress, self.passes = model, rows, progress, 0
         self.gaussian = model.least_squares
@@ -130,7 +133,21 @@ class Objective:
         self._dependent: Flags | bool = False
         self.precise = self.n <= self.coordinates.size and not self._large
         self._balanced = self.precise
-        self.first = self.quadratic = self.fisher = self._first()
+
+    @cached_property
+    def first(self) -> Quadratic:
+        """The expansion at the start. A `sample.Sample` may supply an estimate in its place."""
+        return self._first()
+
+    @cached_property
+    def quadratic(self) -> Quadratic:
+        """The latest expansion."""
+        return self.first
+
+    @cached_property
+    def fisher(self) -> Quadratic:
+        """The latest expansion at the Fisher weights."""
+        return self.first
 
     @property
     def parameter(self) -> float | None:
@@ -217,7 +234,7 @@ class Objective:
         if self.gaussian:
             return self._quadratic(theta, *self.sum(passes.least_squares, self.precise, c))
         products, (deviance, scores, weights, remote), excess = self.sum(
-            family_passes.expansion, self.precise, c, self.start, fisher
+            family_passes.expansion, self.precise, self.rough, c, self.start, fisher
         )
         self.remote |= bool(remote)
         quadratic = self._quadratic(
@@ -228,6 +245,15 @@ class Objective:
         if fisher:
             self.fisher = quadratic
         return quadratic
+
+    def constant_deviance(self) -> float:
+        """The deviance if every mean is that of y."""
+        return float(self.sum(family_passes.constant_deviance, self.mean)[0])
+
+    def log_likelihoods(self, theta: Numbers | None, points: family_passes.Points) -> Floats:
+        """The log-likelihood at θ, or else the saturated one, for each parameter and scale."""
+        c = None if theta is None else self.raw(theta)
+        return np.asarray(self.sum(family_passes.log_likelihoods, c, points)[0])
 
     def quadratic_of(self, products: DoubleDouble) -> Quadratic:
         """Any sums that `Chunk.products` gave with weights, in working coordinates."""

@@ -8,10 +8,11 @@
 - `search`, `steps`: Newton's method on ρ
 - `approach`: the first passes of a non-Gaussian search
 - `scan`: the look along each λ for a deeper basin
+- `sampled`: the search of a large fit, on a sample of its rows
 - `scale`, `leave_one_out`, `null_space`: what REML, leave-one-out CV and ML need besides
 - `targets`: the λ that give a stated EDF
 """
 
-from exactgam.engines.solvers.selection.choice import Choice, Chosen, choose
+from exactgam.engines.solvers.selection.choice import Choice, Chosen, choose, head_start
 
-__all__ = ["Choice", "Chosen", "choose"]
+__all__ = ["Choice", "Chosen", "choose", "head_start"]

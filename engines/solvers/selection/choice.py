@@ -9,7 +9,9 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.objective import Objective
+from exactgam.engines.solvers.sample import draw
 from exactgam.engines.solvers.selection.criteria import Score
+from exactgam.engines.solvers.selection.sampled import optimise_on
 from exactgam.engines.solvers.selection.scale import FINE
 from exactgam.engines.solvers.selection.scan import optimise
 from exactgam.engines.solvers.selection.search import MAX_STEPS, Search
@@ -111,6 +113,8 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
 
     Targets and the criterion take turns, each with the other's λ held, until neither moves.
     """
+    plain = choice.targets or choice.df is not None or choice.criterion == "loocv"
+    sample = None if plain or objective.start.pooled else draw(objective)
     penalties, score = objective.coordinates.penalties, choice.score(objective)
     estimates, every = objective.model.estimates_parameter, np.arange(len(lambdas))
     targeted = choice.targeted(objective.model)
@@ -145,9 +149,12 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
             lambdas[free & ~selected] = given[free & ~selected] * np.exp(rho[-1])
             if earlier is not None and abs(rho - earlier).max() < 1e-7:
                 break
+        search.base = (lambdas * ~selected) @ penalties
+        if sample and (found := optimise_on(sample, search)) is not None:
+            hold(found)
+            break
         if not len(search.start):
             break
-        search.base = (lambdas * ~selected) @ penalties
         if best is None:
             best, separated = optimise(search)
         else:
@@ -164,3 +171,10 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
     if estimates and not targets and not (groups and objective.n > 10_000):
         _settle_parameter(Search(objective, score, lambdas @ penalties, own[:0], FINE))
     return Chosen(lambdas, changed, selected, separated)
+
+
+def head_start(objective: Objective, penalty: Floats) -> None:
+    """Where no λ is chosen, bring a large fit to its minimiser in few passes."""
+    if sample := draw(objective):
+        none = np.zeros((0, len(penalty)))
+        optimise_on(sample, Search(objective, Choice().score(objective), penalty, none))

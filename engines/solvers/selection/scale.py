@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
-from exactgam.engines.solvers import family_passes
 from exactgam.engines.solvers.objective import Objective
 from exactgam.engines.solvers.selection.criteria import Score
 from exactgam.engines.solvers.selection.jets import Jet
@@ -66,6 +65,11 @@ class Profile:
         self.objective, self.score, self.moves, self.stencil = objective, score, moves, stencil
         self.scale = 1.0
         self._gap = 0.0  # How far the last s was from a Gaussian's, to start the next from.
+        self._followed = 0.0
+
+    def follow(self, estimate: "Profile") -> None:
+        """Start the next s as far from an estimate's as the last one was."""
+        self._gap, self._followed = self._gap + estimate._gap - self._followed, estimate._gap
 
     def neighbours(self) -> Stencil:
         """The stencil in τ, with the parameter's values in place of the offsets."""
@@ -88,8 +92,7 @@ class Profile:
             points += [*((here, own) for own in shifted), *zip(others, shifted, strict=False)]
         scales = np.exp([-point[1] for point in points])
         given = [(point[0], scale) for point, scale in zip(points, scales.tolist(), strict=True)]
-        c = objective.raw(theta) if self.moves else None
-        values = -objective.sum(family_passes.log_likelihoods, c, given)[0]
+        values = -objective.log_likelihoods(theta if self.moves else None, given)
         values -= self.moves * deviance / 2 / scales
         changes = (values[1:] - values[0]).reshape(-1, len(shifted))
         first, second = changes @ self.stencil.first, changes @ self.stencil.second
@@ -107,7 +110,7 @@ class Profile:
         self, penalised: Jet, nullity: int, theta: Numbers, deviance: float, rough: bool = False
     ) -> Jet:
         """`deviance` is that at θ. A `rough` profile cuts Newton's method on s short."""
-        tolerance = 0.3 if rough else 2e-5 if self.stencil is QUICK else 1e-12
+        tolerance = 0.3 if rough else 3e-4 if self.stencil is QUICK else 1e-12
         score, total = self.score, penalised.value + self.score.floor
         gaussian = 0.0 if score.known_scale else math.log(score.freedom(nullity) / total)
         nulls = (score.n - score.freedom(nullity)) / 2

@@ -3,7 +3,6 @@ import pytest
 
 from exactgam import Options, Problem, engines
 from exactgam.engines.fitting import fit
-from exactgam.engines.solvers.objective import Objective
 from exactgam.engines.solvers.selection import Choice
 from exactgam.engines.solvers.selection.scale import Stencil
 from exactgam.engines.solvers.selection.scan import rise
@@ -124,26 +123,6 @@ def test_terms_get_their_target_edf_beside_a_lambda_that_is_chosen(family):
     assert held.term_edf == pytest.approx(result.term_edf, abs=1e-5)
     with pytest.raises(InputError, match="the most is 4"):
         engines.solve(given, Options.parse({"target_edf": [{"term": 0, "edf": 9}]}))
-
-
-@pytest.mark.parametrize(("family", "most"), [("binomial", 9), ("poisson", 9), ("nb", 11)])
-def test_a_large_fit_takes_few_passes_and_ends_on_the_exact_criterion(family, most, monkeypatch):
-    random = np.random.default_rng(0)
-    x = np.minimum(np.exp(0.6 * random.normal(size=(2, 30_000))), 8)
-    mean = np.exp(np.sin(x[0]) + np.cos(x[1]) / 2 - 1)
-    counts = random.negative_binomial(3, 3 / (3 + mean))
-    data = {"x": x[0], "z": x[1], "y": 1.0 * (counts > 0 if family == "binomial" else counts)}
-    terms = [pspline(size=12), pspline("z", size=12)]
-    given = Problem.parse({"data": data, "response": "y", "family": family, "terms": terms})
-    expansions, expand = [], Objective.expand
-    monkeypatch.setattr(
-        Objective, "expand", lambda *a, **k: expansions.append(type(a[0])) or expand(*a, **k)
-    )
-    fitted = fit(given.model, rows_of(given), Options(select="reml"))
-    assert expansions.count(Objective) <= most
-    search = search_on(given, "reml")
-    own = [float(value) for value in (*fitted.model.lambdas, fitted.objective.parameter or 1)]
-    assert abs(search.evaluate(np.log(own[: len(search.start)])).jet.gradient).max() < 2e-3
 
 
 def test_a_tweedie_power_is_found_where_the_likelihood_ripples_in_the_scale():

@@ -161,3 +161,29 @@ def test_on_forty_binary_rows_a_fit_interpolates_just_if_it_says_so(seed):
     given = Problem.parse({"data": data, "response": "y", "family": "binomial", "terms": terms})
     fitted = fit(given.model, rows_of(given), Options(select="ubre"))
     assert fitted.converged == (fitted.deviance > 1)
+
+
+@pytest.mark.parametrize("select", [None, "reml"])
+def test_a_start_near_zero_counts_does_not_hold_the_fit_in_a_poor_basin(select):
+    x = np.array([96, 96, 40, 57, 46, 15, 20, 52, 19, 33, 66, 75]) / 100
+    data = {"x": x, "y": 1e17 * np.array([5, 2, 0, 0, 5, 5, 6, 2, 6, 5, 9, 3])}
+    terms = [natural(lam=1e-13, knots=[0, "0.3", "0.7", 1])]
+    model = {"response": "y", "family": "nb", "link": "sqrt", "family_parameter": 1, "terms": terms}
+    result = engines.solve(Problem.parse(model | {"data": data}), Options(select=select))
+    constant = engines.solve(Problem.parse(model | {"data": data, "terms": []}))
+    assert min(result.fitted) > 1e17
+    assert result.objective < constant.objective
+
+
+def test_of_two_local_minimisers_the_lower_is_found():
+    data = {
+        "x": [655, 555, 705, 424, 881, 799, 904, 750],
+        "y": [8, 1, 9, 9, 1, 1, 8, 3],
+        "g": list("bcababca"),
+    }
+    terms = [SLOPE, {"basis": "factor", "x": "g"}]
+    model = {"response": "y", "family": "gamma", "link": "identity", "terms": terms}
+    # The other minimiser, which a start near y leads to, has 6.12.
+    assert engines.solve(Problem.parse(model | {"data": data})).objective == pytest.approx(
+        4.388, 1e-3
+    )
