@@ -28,6 +28,7 @@ from exactgam.conformance.reports.layout import (
     no_faults,
     of_kind,
 )
+from exactgam.conformance.running.merging import merged_again
 from exactgam.conformance.subjects.libraries import LIBRARIES
 from exactgam.io import safe_write
 
@@ -150,7 +151,8 @@ def summary_page(layout: Layout) -> Iterator[str]:
 def write_pages() -> None:
     """Replace the pages by those of the kept runs."""
     paths = [path for name in SUBJECTS if (path := RUNS / f"{name}.json").exists()]
-    layout = Layout(saved.merge(map(saved.load, paths)), PurePath())
+    runs = saved.merge(map(saved.load, paths)).runs
+    layout = Layout(Report(tuple(map(merged_again, runs))), PurePath())
     pages = {f"{text.slug(k)}.md": library_page(k, v) for k, v in layout.libraries.items()}
     pages["README.md"] = summary_page(layout)
     safe_write.write_together(

@@ -8,12 +8,13 @@ within a run and across runs alike.
 
 import math
 from collections.abc import Collection, Sequence
-from typing import Literal
+from typing import Literal, TypeVar
 
-from exactgam.conformance.records.runs import STAGES, Finding, rank
+from exactgam.conformance.records.runs import FAILING, STAGES, Finding, Run, rank
 from exactgam.families import FAMILIES
 from exactgam.result import KEYS
 
+RunT = TypeVar("RunT", bound=Run)
 Kind = Literal["fault", "refusal", "admitted", "documented", "rounding", "adapter"]
 
 OF_THE_ADAPTER = ("malformed reply", "the adapter failed")
@@ -30,7 +31,8 @@ _STRAINS = {
     **dict.fromkeys(("singular", "exact_concurvity", "near_concurvity"), "rank"),
     **dict.fromkeys(("saturated", "exact_fit"), "no residuals"),
     **dict.fromkeys(("large_lambda", "infinite_lambda", "mixed_lambda"), "large λ"),
-    **dict.fromkeys(("tiny_lambda", "zero_lambda"), "small λ"),
+    # A small λ strains a solve only by leaving the design's own want of rank uncovered.
+    **dict.fromkeys(("tiny_lambda", "zero_lambda"), "rank"),
     **{
         name: name
         for name in (
@@ -77,9 +79,11 @@ def harm(finding: Finding) -> float:
     return size - 3 * rank(example.level) - 100 * (kind(finding) != "fault")
 
 
-def _strain(features: Collection[str]) -> frozenset[str]:
+def _strain(finding: Finding, features: Collection[str]) -> frozenset[str]:
     # A linear term's column is x itself, which a shift makes large just as other units do.
     ways = _STRAINS | ({"shifted_x": "scaled_x"} if "linear" in features else {})
+    if finding.topic == "concurvity":  # read off the design alone, whose rank ties lower too
+        ways = {name: f"{way} of the design" for name, way in (ways | {"ties": "rank"}).items()}
     return frozenset(ways[name] for name in features if name in ways)
 
 
@@ -96,7 +100,7 @@ def _symptom(finding: Finding) -> str:
 def _is_small(finding: Finding) -> bool:
     """Whether it is an error of unknown cause that leaves four digits even at its worst."""
     shown = next(iter((finding.grown or finding).comparisons), None)
-    plain = not (finding.diagnosis or _strain(finding.blamed)) and finding.topic in KEYS
+    plain = not (finding.diagnosis or _strain(finding, finding.blamed)) and finding.topic in KEYS
     return bool(plain and shown and (shown.digits or 0) >= _SMALL_DIGITS)
 
 
@@ -128,15 +132,15 @@ def _explains(one: Finding, other: Finding) -> bool:
         return False
     if _is_small(one) and _is_small(other):
         return True
-    strain, structure = _strain(one.blamed), _structure(one)
+    strain, structure = _strain(one, one.blamed), _structure(one)
     # A search for λ is a program of its own, and cannot spoil a fit at a given λ.
     if one.topic == "choice" and "selection" not in other.regimes:
         return False
     if not (other.blamed or other.settled):  # it has all that a known cause needs
-        has = strain <= _strain(other.regimes) and structure <= set(other.regimes)
+        has = strain <= _strain(other, other.regimes) and structure <= set(other.regimes)
         return bool(one.blamed) and has and bool(strain or same_symptom)
     if strain:
-        return strain <= _strain(other.blamed)
+        return strain <= _strain(other, other.blamed)
     downstream = same_symptom or one.topic == "fitted"
     return bool(structure) and downstream and structure <= _structure(other)
 
@@ -181,3 +185,24 @@ def merged(findings: Sequence[Finding]) -> list[tuple[Finding, list[int]]]:
         }
         found.append((lead.model_copy(update=whole), group))
     return sorted(found, key=lambda pair: (not pair[0].failed, STAGES.index(pair[0].stage)))
+
+
+def merged_again(run: RunT) -> RunT:
+    """A saved run with its symptoms merged by the present rules."""
+    parts, places = [], {}
+    for whole in run.findings:
+        theirs = {case for other in whole.also for case in other.cases}
+        own = tuple(case for case in whole.cases if case not in theirs) or whole.cases[:1]
+        failed = whole.verdict in FAILING or (whole.failed and not whole.also)
+        lead = whole.model_copy(update={"also": (), "cases": own, "failed": failed})
+        places |= {(whole.id, case): len(parts) for case in whole.cases}
+        for part in (lead, *whole.also):
+            places |= {(whole.id, case): len(parts) for case in part.cases}
+            parts.append(part)
+    found = merged(parts)
+    ids = {place: finding.id for finding, group in found for place in group}
+    outcomes = tuple(
+        o.model_copy(update={"finding": ids[places[o.finding, o.case]]}) if o.finding else o
+        for o in run.outcomes
+    )
+    return run.model_copy(update={"findings": tuple(f for f, _ in found), "outcomes": outcomes})

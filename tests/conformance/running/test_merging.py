@@ -6,7 +6,7 @@ import pytest
 
 from exactgam.conformance.records.entries import Report
 from exactgam.conformance.reports.layout import Layout
-from exactgam.conformance.running.merging import by_cause
+from exactgam.conformance.running.merging import by_cause, merged_again
 from tests.conformance.made_up import FITTED, entry, wrong
 
 
@@ -35,6 +35,7 @@ ONE_CAUSE = {
 TWO_CAUSES = {
     "strains": (finding("fitted", "large_lambda"), finding("fitted", "shifted_y")),
     "formulas": (finding("gcv", "weights"), finding("standard_errors", "weights")),
+    "design": (finding("fitted", "near_concurvity"), finding("concurvity", "exact_concurvity")),
     "names": (finding("edf", named="ridge"), finding("edf", named="edf_upper")),
     "sizes": (finding("edf", "weights", digits=5), finding("scale", "offset")),
 }
@@ -60,3 +61,12 @@ def test_a_cause_is_shown_once_for_the_variants_of_a_library():
     (shown,) = second.faults
     assert not first.faults and shown.versions == "b 1.2, a 1.2"
     assert [sentence.split(";")[0] for sentence in shown.other_symptoms] == [crash.title]
+
+
+def test_a_saved_run_is_merged_again_with_each_outcome_under_its_own_finding():
+    one, other = TWO_CAUSES["strains"]
+    whole = one.replace(cases=("a", "b"), also=[other.replace(cases=("b",))])
+    run = entry(wrong("a", finding=one.id), wrong("b", finding=one.id)).replace(findings=[whole])
+    again = merged_again(run)
+    assert [outcome.finding for outcome in again.outcomes] == [one.id, other.id]
+    assert [(f.cases, f.also) for f in again.findings] == [(("a",), ()), (("b",), ())]
