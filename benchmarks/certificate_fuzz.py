@@ -28,7 +28,7 @@ BOUNDED = {
     "se_error": "standard_errors",
     "predicted_error": "predicted",
 }
-LINKS = [(name, link) for name, own in FAMILIES.items() for link in own.links if name != "beta"]
+LINKS = [(name, link) for name, own in FAMILIES.items() for link in own.links]
 
 
 def _distance(found, right):
@@ -80,23 +80,77 @@ def _axis(random, n):
     return column, [place(t) for t in (-2, Fraction(1, 3), 1, 7)], place, unit
 
 
-def _term(random, name, place, unit):
+def _lambda(random, unit=1):
     lam = Fraction(10) ** random.choice([-12, -3, -1, 0, 0, 2, 9, 30]) / random.choice([1, 3])
-    lam = random.choice([lam] * 8 + [0, "inf"])
-    bent = lam if isinstance(lam, str) else lam * unit**3
+    return random.choice([lam * unit] * 8 + [0, "inf"])
+
+
+def _term(random, name, place, unit):
+    """A basis, and its penalty as an entry of `penalties`."""
     knots = [place(t) for t in (0, Fraction(3, 10), Fraction(7, 10), 1)]
-    degree = random.randint(0, 3)
-    spline = {"basis": "bspline", "degree": degree, "penalty": {"difference": 1 + (degree > 0)}}
-    return {"x": name} | random.choice([
-        {"basis": "linear"},
-        {"basis": "natural", "knots": knots, "lambda": bent},
-        {"basis": "cyclic", "knots": knots, "lambda": bent},
-        spline | {"knots": knots[:1] * degree + knots + knots[-1:] * degree, "lambda": lam},
+    degree, order = random.randint(0, 3), random.choice([1, 2, 2, 2, 3])
+    bent = {"derivative": 2, "lambda": _lambda(random, unit**3)}
+    steps = {"difference": random.choice([0, 1, 1 + (degree > 0)]), "lambda": _lambda(random)}
+    padded = knots[:1] * degree + knots + knots[-1:] * degree
+    plate = {"basis": "thin_plate", "m": order, "k": order + random.randint(1, 2)}
+    sites = {"knots": [*knots, *(place(Fraction(t, 11)) for t in (1, 5, 10))]}
+    energy = {"derivative": order, "lambda": _lambda(random, unit ** (2 * order - 1))}
+    basis, penalty = random.choice([
+        ({"basis": "linear"}, None),
+        ({"basis": "natural", "knots": knots}, bent),
+        ({"basis": "cyclic", "knots": knots}, bent),
+        ({"basis": "bspline", "degree": degree, "knots": padded}, steps),
+        ({"basis": "cyclic_bspline", "degree": degree, "knots": knots}, steps),
+        (plate | random.choice([{}, sites]), energy),
     ])  # fmt: skip
+    return {"x": name} | basis | ({"penalties": [penalty]} if penalty else {})
+
+
+def _with(term, *penalties):
+    return term | {"penalties": [*term.get("penalties", ()), *penalties]}
+
+
+def _models(random, terms, nodes, unit):
+    """Each kind of model, from the terms of x and of z."""
+    first, factor = terms[0], {"basis": "factor", "x": "g"}
+    curve = first if "penalties" in first else {"basis": "natural", "x": "x", "knots": nodes}
+    own = curve.get("penalties", [{"derivative": 2, "lambda": 1}])[0]
+    curve, null = curve | {"penalties": [own]}, {"null_space": True, "lambda": _lambda(random)}
+    trends = [{"trend": j, "lambda": _lambda(random)} for j in range(random.randint(1, 2))]
+    margins = [curve | random.choice([{}, {}, {"nodes": nodes}]), terms[1]]
+    centred = [m | {"constraint": "sum_to_zero"} if "penalties" in m else m for m in margins]
+    tensor, interaction = ({"basis": "tensor", "margins": own} for own in (margins, centred))
+    shrink = Fraction(1, 10) / unit ** (2 * own["derivative"] - 1) if "derivative" in own else "0.1"
+    shape = random.choice(["increasing", "decreasing", "convex", ["increasing", "concave"]])
+    shaped = (
+        curve if curve["basis"] == "bspline" else {"basis": "natural", "x": "x", "knots": nodes}
+    )
+    shaped = {"penalties": [{"derivative": 2, "lambda": _lambda(random, unit**3)}]} | shaped
+    surface = {"basis": "thin_plate", "x": ["x", "u"], "k": random.randint(4, 5)}
+    surface["penalties"] = [{"derivative": 2, "lambda": _lambda(random, unit**2)}]
+    solid = {"basis": "thin_plate", "x": ["x", "u", "v"], "m": 2, "k": 5}
+    return {
+        "one term": [first],
+        "two terms": terms,
+        "a factor": [first, factor],
+        "a shared line": [first, {"basis": "linear", "x": "x"}],
+        "a random effect": [first, {"basis": "random", "x": "g", "lambda": "0.3"}],
+        "by": random.choice([[first | {"by": "z"}], [first | {"by": "g"}], [first | {"by": "g"}, factor]]),
+        "te": [tensor, first][: random.randint(1, 2)],
+        "ti": [interaction, first][: random.randint(1, 2)],
+        "fs": [_with(curve, *trends) | {"by": "g", "by_random": True}],
+        "select": [_with(random.choice([curve, curve, tensor, interaction, surface]), null)],
+        "shrink": [curve | {"penalties": [own | {"shrink": shrink}]}],
+        "shape": [shaped | {"shape": shape} | random.choice([{}, {}, {"by": "g"}])],
+        "surface": [random.choice([surface, surface, solid | {"lambda": _lambda(random, unit)}])],
+    }  # fmt: skip
 
 
 def _response(random, n, family):
     own, unit = FAMILIES[family], _unit(random)
+    if family == "beta":
+        shares = [0.5, 0.2, 0.9, Fraction(1, 3), Fraction(7, 10), 1 - Fraction(1, 10**12), 1e-30]
+        return [random.choice(shares) for _ in range(n)]
     if own.trials:
         shares = [0, 1, 0, 1, 0.5, Fraction(1, 3), 1 - Fraction(1, 10**20), 5e-324]
         return [random.choice(shares) for _ in range(n)]
@@ -106,26 +160,24 @@ def _response(random, n, family):
 
 
 def case(seed):
-    """A small problem, as data."""
+    """The kind of a small problem, and the problem as data."""
     random = Random(seed)
     n = random.randint(5, 14)
     family, link = random.choice(LINKS) if seed % 2 else ("gaussian", "identity")
     data = {"y": _response(random, n, family), "g": [random.choice("abc") for _ in range(n)]}
     new, terms = {"g": data["g"][:4]}, []
-    for name in "xz":
+    for name in "zx":
         data[name], new[name], place, unit = _axis(random, n)
-        terms.append(_term(random, name, place, unit))
-    line, factor = {"basis": "linear", "x": "x"}, {"basis": "factor", "x": "g"}
-    terms = random.choice([
-        terms[:1], terms[:1], terms[:1], terms, [terms[0], factor], [terms[0], line],
-        [terms[0], {"basis": "random", "x": "g", "lambda": "0.3"}], [terms[0] | {"by": "z"}],
-        [terms[0] | {"by": "g"}], [{"basis": "tensor", "margins": terms}],
-        [terms[0] | {"by": "g"}, factor], [{"basis": "tensor", "margins": terms}, terms[0]],
-    ])  # fmt: skip
+        terms.insert(0, _term(random, name, place, unit))
+    for name in "uv":  # A surface's other variables are in the units of x.
+        data[name] = [place(Fraction(random.randint(0, 1000), 1000)) for _ in range(n)]
+        new[name] = [place(Fraction(random.randint(-10, 20), 10)) for _ in range(4)]
+    nodes = [place(Fraction(t, 5)) for t in range(6)]
+    kind, terms = random.choice(list(_models(random, terms, nodes, unit).items()))
     if seed % 10 == 8:
         span = Fraction(max(data["x"])) - Fraction(min(data["x"]))
         lam = span**3 * Fraction(10) ** random.choice([-15, -9, -5, -3, -1, 2, 20])
-        terms = [{"basis": "natural", "x": "x", "lambda": lam}]
+        kind, terms = "O(n)", [{"basis": "natural", "x": "x", "lambda": lam}]
     given = {"data": data, "response": "y", "terms": terms, "family": family, "link": link}
     given |= {"predict": new, "intercept": random.random() < 0.85}
     if parameter := FAMILIES[family].parameter:
@@ -140,13 +192,13 @@ def case(seed):
         new["o"], given["offset"] = data["o"][:4], "o"
     if not seed % 2 and random.random() < 0.15:
         given["options"] = {"method": "backfit", "max_sweeps": random.choice([1, 3, 50])}
-    return given
+    return kind, given
 
 
 def outcome(seed, device="cpu"):
     """What became of a case, and for each bound its true error and itself."""
     try:
-        problem = Problem.parse(case(seed))
+        problem = Problem.parse(case(seed)[1])
         if seed % 10 == 8:  # The O(n) path, which is usually taken only past 300 knots.
             splines = routing.splines_of(problem, cross_over=2)
             result = answer.solve(problem, Options(), splines) if splines else Result("undecided")
@@ -166,6 +218,13 @@ def outcome(seed, device="cpu"):
         return "certified", pairs
     elsewhere = not problem.convex and pairs["fitted_error"][0] > 1e6 * pairs["fitted_error"][1]
     return "another local minimiser" if elsewhere else "false", pairs
+
+
+def _kinds(seed):
+    """A case's kind of model, and which of some bases and families it has."""
+    kind, given = case(seed)
+    text = str([given["terms"], given["family"]])
+    return [kind, *(word for word in ("thin_plate", "cyclic_bspline", "beta") if word in text)]
 
 
 def _give_up(*_):
@@ -188,7 +247,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("cases", 20_000), ("seconds", 300), ("first", 0)):
         parser.add_argument(f"--{name}", type=int, default=default)
-    given, counts, closest = parser.parse_args(), Counter(), Counter()
+    given, counts, closest, kinds = parser.parse_args(), Counter(), Counter(), Counter()
     for seed in range(100, 120):  # Compiles the kernels.
         outcome(seed)
     for seed in range(given.first, given.first + given.cases):
@@ -202,8 +261,10 @@ def main():
             print(found, seed, {k: (float(e), b) for k, (e, b) in pairs.items()}, flush=True)
         elif found == "certified":
             counts["bounds"] += len(pairs)
+            kinds.update(_kinds(seed))
             closest |= Counter({k: float(e) / b for k, (e, b) in pairs.items() if b})
     print(f"{counts.total() - counts['bounds']} cases: {dict(counts)}")
+    print(f"Certified, by kind: {dict(kinds.most_common())}")
     print(f"The greatest share of each bound that an error took: {dict(closest)}")
     return bool(counts["false"])
 

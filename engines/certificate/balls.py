@@ -76,7 +76,7 @@ def where(xp: Namespace, chosen: object, a: Ball, b: Ball) -> Ball:
     return Ball(*(xp.where(chosen, *pair) for pair in pairs))
 
 
-def _polynomial(coefficients: Sequence[Part], x: OnDevice) -> OnDevice:
+def polynomial(coefficients: Sequence[Part], x: OnDevice) -> OnDevice:
     """Horner's rule. With its coefficient's own rounding, term k is rounded 2k + 2 times."""
     total = coefficients[-1] * x
     for coefficient in coefficients[-2:0:-1]:
@@ -85,7 +85,7 @@ def _polynomial(coefficients: Sequence[Part], x: OnDevice) -> OnDevice:
     return total + coefficients[0]
 
 
-def _least(xp: Namespace, x: Ball) -> OnDevice:
+def least_of(xp: Namespace, x: Ball) -> OnDevice:
     """The least value of a ball that is positive with room to spare, and otherwise NaN."""
     width = x.rad + x.swing
     least: OnDevice = xp.where(2 * width < x.mid, x.mid - width, math.nan)
@@ -94,13 +94,13 @@ def _least(xp: Namespace, x: Ball) -> OnDevice:
 
 def inverse(xp: Namespace, x: Ball) -> Ball:
     """1/x, for x > 0."""
-    least, mid = _least(xp, x), xp.divide(1.0, x.mid)
+    least, mid = least_of(xp, x), xp.divide(1.0, x.mid)
     return Ball(mid, x.rad / least / least + (EPSILON * mid + TINY), x.swing / least / least)
 
 
 def sqrt(xp: Namespace, x: Ball) -> Ball:
     """√x, for x > 0."""
-    slope, mid = 0.5 / xp.sqrt(_least(xp, x)), xp.sqrt(x.mid)
+    slope, mid = 0.5 / xp.sqrt(least_of(xp, x)), xp.sqrt(x.mid)
     return Ball(mid, x.rad * slope + EPSILON * mid, x.swing * slope)
 
 
@@ -112,7 +112,7 @@ def exp(xp: Namespace, x: Ball) -> Ball:
     clipped = xp.clip(x.mid, -1000.0, 1000.0)
     k = xp.rint(clipped * (1 / _LOG_2[0]))
     r = (clipped - k * _LOG_2[0]) - k * _LOG_2[1]
-    mid = xp.ldexp(_polynomial(_EXP, r), xp.where(k == k, k, 0.0).astype("i4"))
+    mid = xp.ldexp(polynomial(_EXP, r), xp.where(k == k, k, 0.0).astype("i4"))
     # exp d ≤ 1 + 2d up to d = 1. Below −700 the whole value is under TINY.
     width = x.rad + x.swing
     negligible = (x.mid < -1000) & (width < -x.mid / 4)
@@ -125,18 +125,18 @@ def log(xp: Namespace, x: Ball) -> Ball:
 
     The second part errs by under 6 roundings, the first by 2, and their sum by one more.
     """
-    least, (fraction, k) = _least(xp, x), xp.frexp(x.mid)
+    least, (fraction, k) = least_of(xp, x), xp.frexp(x.mid)
     low = fraction < math.sqrt(0.5)
     fraction = fraction + fraction * low
     s = (fraction - 1) / (fraction + 1)
-    whole, rest = (k - 1.0 * low) * (_LOG_2[0] + _LOG_2[1]), 2 * s * _polynomial(_ATANH, s * s)
+    whole, rest = (k - 1.0 * low) * (_LOG_2[0] + _LOG_2[1]), 2 * s * polynomial(_ATANH, s * s)
     rounding = 8 * EPSILON * (abs(whole) + abs(rest)) + TINY
     return Ball(whole + rest, x.rad / least + rounding, x.swing / least)
 
 
 def mean_decay(x: Ball) -> Ball:
     """(1 − exp(−x))/x, for 0 ≤ x ≤ ½. Its slope is at most ½ in size at every x ≥ 0."""
-    return Ball(_polynomial(_EXP[1:], -x.mid), x.rad / 2 + 8 * EPSILON, x.swing / 2)
+    return Ball(polynomial(_EXP[1:], -x.mid), x.rad / 2 + 8 * EPSILON, x.swing / 2)
 
 
 @cache
@@ -164,6 +164,6 @@ def mills(xp: Namespace, x: Ball) -> Ball:
     known = (x.mid >= 0) & (x.mid <= 64) & (width <= 0.25)
     node = xp.where(known, xp.rint(8 * x.mid), 0.0)
     terms = xp.asarray(_mills_table())[:, node.astype("i8")]
-    mid = xp.where(known, _polynomial(list(terms), x.mid - node / 8), math.nan)
+    mid = xp.where(known, polynomial(list(terms), x.mid - node / 8), math.nan)
     slope = mid * (1 + 2 * width)
     return Ball(mid, x.rad * slope + 8 * EPSILON * mid, x.swing * slope)

@@ -39,7 +39,7 @@ class Probe(NamedTuple):
     - `spread`: KKᵀ in doubles or K in double-double, over the raw coefficients
     - `sizes`: for each raw column, its bound times the length of its row of K
     - `rounding`: the relative error of ‖z‖², against (`support`·`sizes`)² if `spread` is in doubles
-    - `leak`: the error of z in double-double
+    - `leak`: the error of z that does not come from that sum
     """
 
     response: Response
@@ -120,8 +120,9 @@ def _lengths(probe: Probe, chunk: Chunk) -> tuple[OnDevice, OnDevice]:
     xp, square = chunk.xp, passes.variance(probe.reader, probe.spread, chunk)
     precise = isinstance(probe.spread, DoubleDouble)
     size = xp.sqrt(square) if precise else chunk.dot(probe.support, probe.sizes)
-    error = SLACK * (probe.rounding * size**2 + 3 * probe.leak * (size + probe.leak)) + 1e-230
-    return xp.sqrt(square + error), error / xp.sqrt(xp.maximum(square - error, error))
+    error = SLACK * probe.rounding * (size + probe.leak) ** 2 + 1e-230
+    least = xp.maximum(xp.sqrt(xp.maximum(square - error, 0.0)) - probe.leak, xp.sqrt(error))
+    return xp.sqrt(square + error) + probe.leak, error / least + probe.leak
 
 
 class _Near:

@@ -23,6 +23,7 @@ from exactgam.engines.certificate.balls import (
     sqrt,
     where,
 )
+from exactgam.engines.certificate.gammas import digamma, log_gamma, trigamma
 from exactgam.engines.families import Likelihood, exponential, links, parametric
 from exactgam.engines.families.special import Namespace
 
@@ -121,11 +122,12 @@ MEANS: dict[type[links.Link], Callable[[Namespace, Ball], Mean]] = {
 
 
 class Observed(NamedTuple):
-    """The response y, 1 − y to full precision, and the family's parameter."""
+    """The response y, 1 − y to full precision, the family's parameter, and its formulas."""
 
     y: Ball
     rest: Ball
     parameter: Ball
+    likelihood: Likelihood
 
 
 class Row(NamedTuple):
@@ -153,7 +155,7 @@ def _log_ratio(xp: Namespace, y: Ball, log_mean: Ball) -> Ball:
 
 
 def _binomial(at: Mean, observed: Observed, canonical: bool) -> Row:
-    xp, (y, rest, _) = at.xp, observed
+    xp, (y, rest, *_) = at.xp, observed
     success, failure, fisher = y * at.a, rest * at.b, at.a * at.b
     newton = None if canonical else success * (at.a - at.c) + failure * (at.b + at.c)
     half = _log_ratio(xp, y, at.log_mean) + _log_ratio(xp, rest, at.log_complement)
@@ -194,19 +196,43 @@ def _inverse_gaussian(at: Mean, observed: Observed, canonical: bool) -> Row:
 
 
 def _negative_binomial(at: Mean, observed: Observed, canonical: bool) -> Row:
-    xp, (y, _, theta) = at.xp, observed
+    xp, (y, _, theta, _) = at.xp, observed
     reciprocal = inverse(xp, at.mean + theta)
     half = _log_ratio(xp, y, at.log_mean) - (y + theta) * log(xp, (y + theta) * reciprocal)
     return _positive(at, y, ratio := theta * reciprocal, TWO - ratio, half * TWO, canonical)
 
 
 def _tweedie(at: Mean, observed: Observed, canonical: bool) -> Row:
-    xp, (y, _, power) = at.xp, observed
+    xp, (y, _, power, _) = at.xp, observed
     above, below = power - ONE, TWO - power
     ratio = exp(xp, -(above * at.log_mean))
     own = where(xp, _is_zero(y), Ball(0.0), exp(xp, below * log(xp, y)))
     half = ((y * below + at.mean * above) * ratio - own) * inverse(xp, above * below)
     return _positive(at, y, ratio, power, half * TWO, canonical)
+
+
+def _beta(at: Mean, observed: Observed, canonical: bool) -> Row:
+    """The deviance is twice the loss less its least value. The loss has a curvature of 4φ or more
+    in μ, so at any μ it is within its squared slope over 8φ of that value."""
+    xp, (y, rest, phi, likelihood) = at.xp, observed
+    assert isinstance(likelihood, parametric.Beta)
+    odds = log(xp, y) - log(xp, rest)
+
+    def slope(a: Ball, b: Ball) -> Ball:
+        return phi * (odds - digamma(xp, a) + digamma(xp, b))
+
+    complement, best = exp(xp, at.log_complement), Ball(likelihood._best(y.mid)[0])
+    a, b, best_a, best_b = (phi * share for share in (at.mean, complement, best, ONE - best))
+    half = (log_gamma(xp, a) - log_gamma(xp, best_a)) + (log_gamma(xp, b) - log_gamma(xp, best_b))
+    left = slope(best_a, best_b)
+    half += Ball(0.0, (abs(left.mid) + left.rad) ** 2 / (4 * phi.mid)) - (a - best_a) * odds
+    rate = at.a * at.mean
+    score, fisher = (
+        slope(a, b) * rate,
+        (trigamma(xp, a) + trigamma(xp, b)) * (phi * rate) * (phi * rate),
+    )
+    residual = (y - at.mean) * sqrt(xp, (ONE + phi) * inverse(xp, at.mean * complement))
+    return Row(score, fisher, fisher - score * at.c, half * TWO, residual)
 
 
 ROWS: dict[type[Likelihood], Callable[[Mean, Observed, bool], Row]] = {
@@ -219,10 +245,13 @@ ROWS: dict[type[Likelihood], Callable[[Mean, Observed, bool], Row]] = {
     exponential.InverseGaussian: _inverse_gaussian,
     parametric.NegativeBinomial: _negative_binomial,
     parametric.Tweedie: _tweedie,
+    parametric.Beta: _beta,
 }
 
 
 def row(likelihood: Likelihood, at: Mean, y: Ball, rest: Ball) -> Row:
     """The formulas of a family that is in `ROWS`."""
     parameter = Ball(likelihood.parameter, EPSILON * likelihood.parameter + TINY)
-    return ROWS[type(likelihood)](at, Observed(y, rest, parameter), likelihood.canonical)
+    return ROWS[type(likelihood)](
+        at, Observed(y, rest, parameter, likelihood), likelihood.canonical
+    )

@@ -1,11 +1,13 @@
 """How many directions of H are null for any data, because terms share unpenalised functions.
 
-The constants, the straight lines and the indicators of levels are written as polynomials in the
-columns, and so are their products. A relation among those polynomials is an exact null vector.
+The constants, the straight lines, a thin plate spline's monomials and the indicators of levels are
+written as polynomials in the columns, and so are their products. A relation among those polynomials
+is an exact null vector.
 """
 
 from collections import Counter
 from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import reduce
 
 from flint import fmpq, fmpq_mat
@@ -15,7 +17,9 @@ from exactgam.engines.design.columns import LINE
 from exactgam.engines.design.layout import Layout, TermBasis
 from exactgam.engines.design.pieces import Table
 from exactgam.engines.design.roughness import spares_constant
+from exactgam.engines.design.thin_plate import Construction
 from exactgam.penalties import Penalty
+from exactgam.terms.thin_plate import monomial_exponents
 from exactgam.values.numbers import to_fmpq
 
 Monomial = frozenset[tuple[Hashable, int]]
@@ -74,6 +78,14 @@ def _unpenalised(own: TermBasis, margin: Margin, forms: list[Penalty]) -> list[P
     if margin.levels or basis.constant is None:
         return []
     found = [_ONE] * all(spares_constant(basis, form) for form in forms)
+    if isinstance(made := basis.source, Construction):
+        if any(form.trend is not None or form.shrink for form in forms):
+            return found
+        exponents = monomial_exponents(len(margin.columns), made.knots.monomials.size)
+        powers = (zip(margin.columns, own, strict=True) for own in exponents)
+        return [{frozenset(pair for pair in own if pair[1]): fmpq(1)} for own in powers]
+    if {"increasing", "decreasing"} & set(getattr(own.term, "shape", None) or ()):
+        return found  # A null vector must leave every inequality as it is.
     holds_line = basis.abscissae is not None and isinstance(table, Table) and table.degree > 0
     if holds_line and all(_spares_line(margin, form) for form in forms):
         found.append(_symbol(margin.columns[0]))
@@ -84,21 +96,29 @@ def _products(left: list[Polynomial], right: list[Polynomial]) -> list[Polynomia
     return [_product(a, b) for a in left for b in right]
 
 
+@dataclass(frozen=True)
 class _Mean:
-    """A symbol for an unknown number: a function's mean over the rows."""
+    """A symbol for an unknown number: the negative of a function's mean over the rows."""
+
+    function: frozenset[tuple[Monomial, fmpq]]
+
+
+def _centred(found: list[Polynomial]) -> list[Polynomial]:
+    """Combinations of some functions that sum to zero, if the first is the constant."""
+    means = (_symbol(_Mean(frozenset(f.items()))) for f in found[1:])
+    return [f | mean for f, mean in zip(found[1:], means, strict=True)] * (found[:1] == [_ONE])
 
 
 def _functions(own: TermBasis) -> list[Polynomial]:
     """The same for a term, before it gives up its constant to the intercept."""
     if any(penalty.margin is None for penalty in own.penalties):
         return []
-    sets = (
-        _unpenalised(own, margin, [p.form for p in own.penalties if p.margin == m])
-        for m, margin in enumerate(own.own)
-    )
+    sets = []
+    for m, (margin, declared) in enumerate(zip(own.own, own.term.marginals, strict=True)):
+        found = _unpenalised(own, margin, [p.form for p in own.penalties if p.margin == m])
+        sets.append(_centred(found) if own.is_product and declared.sums_to_zero else found)
     found = reduce(_products, sets)
-    if own.constrained:
-        found = [f | _symbol(_Mean()) for f in found[1:]] if found[:1] == [_ONE] else []
+    found = _centred(found) if own.constrained else found
     return found if own.by is None else _products(_unpenalised(own, own.by, []), found)
 
 
@@ -109,7 +129,7 @@ def _is_constant(key: Monomial) -> bool:
 def least_nullity(layout: Layout) -> int:
     """A lower bound on the dimension of ker H, in directions that vanish at every possible row.
 
-    No margin may have a constraint of its own. An intercept makes up for any constant.
+    An intercept makes up for any constant.
     """
     functions, absorbed = list[Polynomial](), 0
     for own in layout.bases:

@@ -40,9 +40,10 @@ class _Probe(NamedTuple):
     places: Sequence[dict[str, DoubleDouble]]
 
 
-def _probe(
+def probe_of(
     term: int, margins: Sequence[Margin], monomials: int, *places: dict[str, DoubleDouble]
 ) -> _Probe:
+    """The products of some margins, and so many `monomials` in the first one's columns."""
     parts, first = [(term, margins)], margins[0]
     size = int(np.prod([margin.raw_size for margin in margins]))
     if monomials:
@@ -73,11 +74,11 @@ def _probes(layout: Layout, norms: bool) -> Iterator[_Probe]:
             if (monomials and not (gram and gram.shape[0] >= margin.raw_size + monomials)) or (
                 means and "means" not in stored
             ):
-                yield _probe(j, [margin], monomials, stored, *[own.stored] * (not own.is_product))
+                yield probe_of(j, [margin], monomials, stored, *[own.stored] * (not own.is_product))
             if marginal.nodes and "nodes" not in stored:
                 stored["nodes"] = _at_nodes(margin, marginal.nodes)
         if own.is_product and own.constrained and "means" not in own.stored:
-            yield _probe(j, own.own, 0, own.stored)
+            yield probe_of(j, own.own, 0, own.stored)
 
 
 def _at_nodes(margin: Margin, nodes: Sequence[Fraction]) -> DoubleDouble:

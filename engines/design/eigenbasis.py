@@ -104,10 +104,16 @@ def complement(space: DoubleDouble | None, part: DoubleDouble) -> DoubleDouble:
 
 
 def distance_from_orthonormal(columns: Floats) -> float:
-    """A bound on ‖XᵀX − I‖₂ that holds for every X within three roundings of `columns`."""
-    rows, count = columns.shape
-    rounding = (rows + 8) * EPSILON * float((columns**2).sum())
-    return float(np.linalg.norm(columns.T @ columns - np.eye(count)) + rounding)
+    """A bound on ‖XᵀX − I‖₂, if under 1, for every X within three roundings of `columns`.
+
+    The products of the parts that are multiples of 2⁻²⁵ are summed exactly, since they stay below 8.
+    """
+    (rows, count), high = columns.shape, np.rint(columns * 2.0**25) * 2.0**-25
+    low, size = columns - high, float(np.linalg.norm(columns))
+    excess = (high.T @ high - np.eye(count)) + (high.T @ low + low.T @ columns)
+    found = float(np.linalg.norm(excess))
+    rounding = (2 * rows + 8) * float(np.linalg.norm(low)) + 6 * math.sqrt(1 + found)
+    return found + 1.001 * EPSILON * (rounding * size + 2 * found)
 
 
 def diagonal_of(root: DoubleDouble, vectors: DoubleDouble) -> tuple[Floats, float]:

@@ -72,6 +72,14 @@ def _active(normals: DoubleDouble, h: DoubleDouble, tolerance: float) -> tuple[F
     raise Failure("budget_exhausted", "the shape constraints that bind did not settle")
 
 
+class Face(Derived):
+    """The `whole` H, on the directions `along` a face in its whitened coordinates."""
+
+    def __init__(self, whole: System, along: DoubleDouble) -> None:
+        super().__init__(whole, along, 0.0)
+        self.whole, self.along = whole, along
+
+
 class Shapes:
     """Constrains the solutions of an objective's working models. It serves as `minimiser.Inner`."""
 
@@ -121,4 +129,4 @@ class Shapes:
             to_double_double(0 * equalities.across), to_double_double(np.eye(count))
         )
         lost = (to_double_double(system.root) @ inverse * rows[independent].T) @ np.ones(count)
-        return Derived(system, equalities.along(), 0.0), lost.hi
+        return Face(system, equalities.along()), lost.hi
