@@ -10,6 +10,7 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.groups import Groups
 from exactgam.engines.certificate.terms import values
 from exactgam.engines.certificate.terms.enclosure import Enclosure
 from exactgam.engines.design.bases import Basis, Margin
@@ -28,8 +29,8 @@ class Columns(NamedTuple):
     """Bounds over the rows on the `working` columns, the `raw` ones and the raw ones' `factors`.
 
     In double-double a working column errs by at most `error` times its bound, and by its `shift`.
-    Besides, a raw column errs by its `drift`, and in doubles by its `rough`. In doubles a sum over a
-    row's raw values is rounded `steps` times, and `evaluation` bounds what doubles add to η.
+    Besides, a raw column errs by its `drift`. In doubles it errs by its `rough` more and is rounded
+    `own_steps` times, a sum over a row is rounded `steps` times, and η errs by `evaluation` more.
     """
 
     working: Floats
@@ -39,6 +40,7 @@ class Columns(NamedTuple):
     shift: Floats
     drift: Floats
     rough: Floats
+    own_steps: int
     steps: int
     evaluation: float
 
@@ -47,9 +49,14 @@ class Columns(NamedTuple):
         sizes = np.concatenate([self.working, self.raw, self.factors, [leverage]])
         return bool(((sizes == 0) | ((sizes > 1 / RANGE) & (sizes < RANGE))).all())
 
-    def moved(self, working: Floats, raw: Floats) -> float:
-        """How far the shifts and the drifts can move a row's product with some coefficients."""
-        return float(np.linalg.norm(self.shift @ abs(working) + self.drift @ abs(raw)))
+
+def at_a_row(sizes: Floats, coefficients: Floats, groups: Groups | None) -> float:
+    """A bound on a row's product with some coefficients, given the `sizes` of its entries."""
+    terms = (abs(coefficients).T * sizes).T
+    if groups is None:
+        return float(np.linalg.norm(terms.sum(axis=0)))
+    one_level = groups.stack(terms).sum(axis=1).max(axis=0)
+    return float(np.linalg.norm(terms[groups.border].sum(axis=0) + one_level))
 
 
 def columns_of(fit: Fit, enclosures: Sequence[Enclosure], extents: Floats) -> Columns:
@@ -88,7 +95,7 @@ def columns_of(fit: Fit, enclosures: Sequence[Enclosure], extents: Floats) -> Co
     error = float(np.max(errors))
     evaluation = in_doubles * (steps * EPSILON * evaluation + float(rough @ c))
     sizes = coordinates.reach(raw), raw, np.concatenate(factors)
-    return Columns(*sizes, error, shift, drift, rough, steps, evaluation)
+    return Columns(*sizes, error, shift, drift, rough, most, steps, evaluation)
 
 
 @lru_cache(maxsize=128)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
+from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate, to_double_double
 from exactgam.engines.certificate import formulas
 from exactgam.engines.certificate.balls import TINY, Ball, nearest
 from exactgam.engines.data import passes
@@ -24,7 +24,7 @@ SLACK = 1.001
 FLOOR = 1e-140
 """Covers underflow in a sum or a norm. Its square is still a normal double."""
 
-SUM_ERROR = 48 * EPSILON
+SUM_ERROR = 2 * EPSILON
 """The error of `_total` and of the merges after it, relative to the sizes of the terms."""
 
 _WINDOW = 2.0**-10
@@ -36,10 +36,13 @@ class Probe(NamedTuple):
 
     - `exact`: the raw coefficients in double-double, which give each η to within `blur`
     - `used`: those that the fit reports with, which err by `evaluation` more
-    - `spread`: KKᵀ in doubles or K in double-double, over the raw coefficients
-    - `sizes`: for each raw column, its bound times the length of its row of K
-    - `rounding`: the relative error of ‖z‖², against (`support`·`sizes`)² if `spread` is in doubles
+    - `spread`: what `passes.variance` takes for ‖z‖², over the raw coefficients
+    - `sizes`: for each raw column, its bound times the length of its row of K. Their product with
+      the `support` is a row's *size*.
+    - `rounding`: the error of ‖z‖² against the squared size, or against itself in double-double
     - `leak`: the error of z that does not come from that sum
+    - `precise`: whether the sums over the rows take their values in double-double
+    - `grain` and `drift`: in those sums, z errs by the first times the size, plus the second
     """
 
     response: Response
@@ -54,6 +57,9 @@ class Probe(NamedTuple):
     sizes: Floats
     rounding: float
     leak: float
+    precise: bool
+    grain: float
+    drift: float
 
 
 class Peaks(NamedTuple):
@@ -73,36 +79,43 @@ class Totals(NamedTuple):
     """Sums over the rows of positive weight. Each weight's error and slope is taken times ‖z‖².
 
     The rounding e of the scores enters twice: as Σe²/W, and as Σe‖z‖. `pearson` and its two bounds
-    are sums of squares, of the residuals and of their errors and slopes.
+    are sums of squares, of the residuals and of their errors and slopes. For the error d of z in
+    the sums, the three drifts are Σ|s|d, ΣWd² and Σ|w|d(2‖z‖ + d).
     """
 
     deviance: float
-    deviance_error: float
     pearson: float
+    deviance_error: float
     pearson_error: float
     pearson_slope: float
     scores: float
     score_squares: float
     score_error: float
+    score_drift: float
     fisher: float
     fisher_error: float
     fisher_slope: float
-    newton: float
-    newton_error: float
-    newton_slope: float
+    fisher_drift: float
+    newton: float = 0.0
+    newton_error: float = 0.0
+    newton_slope: float = 0.0
+    newton_drift: float = 0.0
 
 
 class Evidence(NamedTuple):
-    """`Chunk.products` at the Fisher weights, its matrix at Newton's, and `Totals` and `Peaks`."""
+    """`Chunk.products` at the Fisher weights, its matrices at Newton's, and `Totals` and `Peaks`.
+
+    Least squares has its matrix from the fit. The kernels take no negative weight, so `newton` has
+    one matrix for the positive weights and one for the negative, or 0 where there are none.
+    """
 
     products: DoubleDouble
-    newton: DoubleDouble | None
+    newton: tuple[DoubleDouble | float, ...]
     totals: DoubleDouble
     peaks: Floats
 
     def merge(self, other: "Evidence") -> "Evidence":
-        newton = self.newton and other.newton and self.newton + other.newton
-        peaks = np.maximum(self.peaks, other.peaks)
+        newton, peaks = passes.add(self.newton, other.newton), np.maximum(self.peaks, other.peaks)
         return Evidence(self.products + other.products, newton, self.totals + other.totals, peaks)
 
 
@@ -115,11 +128,10 @@ def _column(chunk: Chunk, name: str, origin: float) -> Ball:
     return Ball(mid, 2 * EPSILON * abs(mid) + (low != 0) * (DD_EPSILON * abs(high) + TINY))
 
 
-def _lengths(probe: Probe, chunk: Chunk) -> tuple[OnDevice, OnDevice]:
+def _lengths(probe: Probe, size: OnDevice, chunk: Chunk) -> tuple[OnDevice, OnDevice]:
     """An upper bound on ‖z‖, and one on the error of the root of any computed ‖z‖²."""
     xp, square = chunk.xp, passes.variance(probe.reader, probe.spread, chunk)
-    precise = isinstance(probe.spread, DoubleDouble)
-    size = xp.sqrt(square) if precise else chunk.dot(probe.support, probe.sizes)
+    size = xp.sqrt(square) if isinstance(probe.spread, DoubleDouble) else size
     error = SLACK * probe.rounding * (size + probe.leak) ** 2 + 1e-230
     least = xp.maximum(xp.sqrt(xp.maximum(square - error, 0.0)) - probe.leak, xp.sqrt(error))
     return xp.sqrt(square + error) + probe.leak, error / least + probe.leak
@@ -135,7 +147,8 @@ class _Near:
         eta = Ball(dot, EPSILON * abs(dot) + probe.blur)
         if response.offset:
             eta += _column(chunk, response.offset, response.offset_origin)
-        self.length, length_error = _lengths(probe, chunk)
+        self.size = chunk.dot(probe.support, probe.sizes)
+        self.length, length_error = _lengths(probe, self.size, chunk)
         if probe.least_squares:  # All is linear in η, so the bounds for a window hold everywhere.
             self.eta, self.pace, self.mean = Ball(eta.mid, eta.rad, 1.0), self.length, None
             error = eta.rad + EPSILON * abs(eta.mid + response.y_origin) + probe.evaluation
@@ -160,13 +173,14 @@ def peaks(probe: Probe, chunk: Chunk) -> Floats:
     return _Near(probe, chunk).peaks
 
 
-def _total(terms: OnDevice) -> OnDevice:
-    """The sum of each row, taken in pairs. It overwrites the terms."""
-    while (count := terms.shape[1]) > 1:
-        half = count // 2
-        terms[:, :half] += terms[:, count - half :]
-        terms = terms[:, : count - half]
-    return terms[:, 0].copy()
+def _total(terms: OnDevice) -> DoubleDouble:
+    """A sum, to within one rounding of the sum S of the sizes, for up to 2²⁵ terms.
+
+    Adding 4S rounds each term to a common grid, on which the sum is exact in any order.
+    """
+    offset = 4 * abs(terms).sum() if len(terms) <= 1 << 25 else math.nan
+    high = (terms + offset) - offset
+    return to_double_double([float(high.sum())]) + float((terms - high).sum())
 
 
 def gather(probe: Probe, chunk: Chunk) -> Evidence:
@@ -185,26 +199,35 @@ def gather(probe: Probe, chunk: Chunk) -> Evidence:
         newton, residual = newton and newton * prior, residual * Ball(root, 2 * EPSILON * root)
 
     def kept(values: OnDevice | float) -> OnDevice:
-        return xp.where(w > 0, values, 0.0)  # type: ignore[no-any-return]
+        values = xp.where(w > 0, values, 0.0) if response.weights else values
+        return w * values if isinstance(values, float) else values
 
-    square, pace = near.length**2, near.pace
-    each = [deviance.mid, deviance.rad + SUM_ERROR * abs(deviance.mid)]
-    each += [residual.mid**2, residual.rad**2, (residual.swing * pace) ** 2]
-    each += [abs(score.mid), (score.rad / xp.sqrt(fisher.mid)) ** 2, score.rad * near.length]
-    for weight in (fisher, newton or Ball(0.0)):
-        each += [abs(weight.mid), weight.rad * square, weight.swing * pace * square]
-    terms = xp.empty((len(each), chunk.size))
-    for i, values in enumerate(each):
-        terms[i] = values
-    totals = chunk.device.host(_total(kept(terms) if response.weights else terms))
+    def total(a: OnDevice | float, b: OnDevice | None = None) -> float:
+        """Σa or Σab, as a bound needs it: to a few digits."""
+        if isinstance(a, float) and not a:
+            return 0.0
+        return float(kept(a).sum() if b is None else xp.einsum("i,i", kept(a), kept(b)))
 
-    def products(weights: OnDevice) -> DoubleDouble:
-        return chunk.products(probe.reader, kept(score.mid), weights, True)
+    square, pace, drift = near.length**2, near.pace, probe.grain * near.size + probe.drift
+    scores, moves, noise = abs(score.mid), residual.swing * pace, score.rad / xp.sqrt(fisher.mid)
+    each = [total(deviance.rad) + SUM_ERROR * total(abs(deviance.mid))]
+    each += [total(residual.rad, residual.rad), total(moves, moves)]
+    each += [
+        total(scores),
+        total(noise, noise),
+        total(score.rad, near.length),
+        total(scores, drift),
+    ]
+    for weight in filter(None, (fisher, newton)):
+        sizes, reach = abs(weight.mid), drift if weight is fisher else 2 * near.length + drift
+        each += [total(sizes), total(weight.rad, square), total(weight.swing, pace * square)]
+        each.append(total(sizes, drift * reach))
+    sums = concatenate([_total(kept(deviance.mid)), _total(kept(residual.mid**2)), np.array(each)])
 
-    curvature = None
-    if newton is not None:  # The kernels take no negative weight.
-        weights = kept(newton.mid)
-        curvature = products(xp.maximum(weights, 0.0))[1:]
-        if (weights < 0).any():
-            curvature -= products(xp.maximum(-weights, 0.0))[1:]
-    return Evidence(products(kept(fisher.mid)), curvature, to_double_double(totals), near.peaks)
+    def products(weights: OnDevice | None) -> DoubleDouble:
+        return chunk.products(probe.reader, kept(score.mid), weights, probe.precise)
+
+    sides = () if newton is None else (xp.maximum(s * kept(newton.mid), 0.0) for s in (1, -1))
+    curvatures = tuple(products(own)[1:] if own.any() else 0.0 for own in sides)
+    found = products(None if probe.least_squares else kept(fisher.mid))
+    return Evidence(found, curvatures, to_double_double(sums), near.peaks)

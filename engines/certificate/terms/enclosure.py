@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import EPSILON, Flags, Floats
+from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.arithmetic.double_double import DoubleDouble, kron, to_double_double
 from exactgam.engines.arithmetic.sparse import Sparse
 from exactgam.engines.certificate import boxes
@@ -228,7 +228,7 @@ def enclose(fit: Fit, index: int, rows: Sequence[Seen]) -> Enclosure:
         # The coordinates are exact ones, rounded, and the set-up has measured the penalty on them.
         return Enclosure(block.error, np.zeros(block.size))
     term, known = _Term(fit, index, rows), dict[object, _Coordinates]()
-    copies, measures = [], []
+    copies, measures, measured = [], [], dict[object, tuple[float, Floats]]()
     for level, own in enumerate(block.levels):
         lambdas = [p.lam[level] if isinstance(p.lam, tuple) else p.lam for p in term.penalties]
         alone = block.tied[level] or (block.absorbed and not level)
@@ -236,7 +236,9 @@ def enclose(fit: Fit, index: int, rows: Sequence[Seen]) -> Enclosure:
         if key not in known:
             known[key] = term.coordinates(level, lambdas)
         copies.append(known[key])
-        measures.append(_measure(known[key].roots, lambdas, diagonal[own]))
+        if (same := (key, *lambdas, diagonal[own].tobytes())) not in measured:
+            measured[same] = _measure(known[key].roots, lambdas, diagonal[own])
+        measures.append(measured[same])
     errors, spills = zip(*measures, strict=True)
     shift = Sparse.block_diagonal([copy.shift for copy in copies])
     return Enclosure(float(np.max(errors)), np.concatenate(spills), shift, [c.free for c in copies])

@@ -186,7 +186,10 @@ class ExactMargin:
         if self._spline:
             found = Root(self._spline.root, self._spline.error, stretch(self.margin, form))
         else:  # Each row has a weight, which was rounded to a double, and so was its root.
-            rows = Box.rounded(roughness(self.basis, form).root)
+            own = roughness(self.basis, form)
+            rows = Box.of(
+                Box.rounded(own.root), 0.0 if own.errors is None else DD_EPSILON * own.errors
+            )
             found = Root(rows, 4 * EPSILON, stretch(self.margin, form))
         if not form.shrink:
             return [found]

@@ -24,12 +24,12 @@ from exactgam.terms.thin_plate import monomial_exponents
 
 
 class ExactSpline:
-    """`moves` bounds ‖Δⱼ‖, and `at_knots` bounds ‖EΔⱼ‖. The penalty is within `error` of `root`'s."""
+    """`moves` bounds ‖Δⱼ‖ and `at_knots` ‖EΔⱼ‖. The penalty is within `error` of `root`'s."""
 
     def __init__(self, made: Construction) -> None:
         self.knots = knots = made.knots
         self.functions = functions = made.functions
-        (count, size), free = functions.weights.shape, knots.monomials.size
+        size, free = functions.weights.shape[1], knots.monomials.size
         assert made.eigenvectors is not None
         # The first functions must be a basis of the polynomials, and start with 1.
         one = functions.polynomial[:, 0] - np.eye(free)[0]
@@ -53,7 +53,7 @@ class ExactSpline:
         self._penalty(self.weights.T[free:] @ values[:, free:])
 
     def _envelope(self, radius: float, power: int) -> float:
-        """A bound on the radial function, and with the factor n + 1 on its slope, for radius ≥ 1."""
+        """A bound on η within a radius ≥ 1. Times `power` + 1, it bounds η's slope."""
         logs = 1 + math.log(radius) + abs(self.knots.doublings) if self.knots.variables == 2 else 1
         return float(np.float64(radius) ** power * logs)
 

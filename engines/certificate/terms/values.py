@@ -137,7 +137,8 @@ def values_of(margin: Margin, rows: Seen) -> Values:
         # there. That errs to second order, but to first where the end is a corner.
         beyond = 4 * EPSILON * float(table.rates.hi.max())
         blur += table.degree * blur * blur + (table.degree == 1) * 2 * beyond / DD_EPSILON
-    return Values(np.full(table.size, bound), (table.degree + 1) * (8 + blur))
+    # B-splines sum to 1, so on every span the bound is at least its reach over degree + 1.
+    return Values(np.full(table.size, bound), (table.degree + 1) * (8 + blur + table.error))
 
 
 def product(factors: Sequence[Values]) -> Values:
