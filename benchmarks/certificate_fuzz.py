@@ -12,13 +12,19 @@ import signal
 import sys
 import time
 from collections import Counter
+from contextlib import nullcontext
 from fractions import Fraction
 from random import Random
+from unittest.mock import patch
+
+from flint import arb
 
 from exactgam import Options, Problem, engines, reference
+from exactgam.engines.design import grouping
 from exactgam.engines.smoothing_spline import answer, routing
 from exactgam.errors import InputError
 from exactgam.families import FAMILIES
+from exactgam.reference.fits.interval_newton import Objective
 from exactgam.result import Enclosure, Result
 
 BOUNDED = {
@@ -195,6 +201,15 @@ def case(seed):
     return kind, given
 
 
+def eliminating():
+    """A context in which the engine eliminates the factor g, however few its levels are."""
+
+    def chosen(terms, size):
+        return grouping._by(("g",), terms, size) if any("g" in t.axes for t in terms) else None
+
+    return patch.multiple(grouping, LARGE=0, cheapest=chosen)
+
+
 def outcome(seed, device="cpu"):
     """What became of a case, and for each bound its true error and itself."""
     try:
@@ -203,21 +218,38 @@ def outcome(seed, device="cpu"):
             splines = routing.splines_of(problem, cross_over=2)
             result = answer.solve(problem, Options(), splines) if splines else Result("undecided")
         else:
-            result = engines.solve(problem, device=device)
+            with eliminating() if seed % 3 == 0 else nullcontext():
+                result = engines.solve(problem, device=device)
     except (InputError, OverflowError):
         return "refused", {}
     if result.certificate is None:
         return "no fit" if result.fitted is None else "no certificate", {}
-    exact = reference.solve(problem.replace(options=None))
-    if exact.status == "undecided":
-        return "the reference is undecided", {}
+    found = _judged(result, reference.solve(problem := problem.replace(options=None)))
+    if found[0] == "false" and not problem.convex:  # It may have met another local minimiser.
+        with patch.object(Objective, "first_guess", _start_at(problem, result.fitted)):
+            return _judged(result, reference.solve(problem))
+    return found
+
+
+def _judged(result, exact):
     if exact.status != "ok":
-        return ("false" if problem.convex else "another local minimiser"), {}
+        return "the reference is undecided" if exact.status == "undecided" else "false", {}
     pairs = errors_and_bounds(result, exact)
-    if all(error <= bound for error, bound in pairs.values()):
-        return "certified", pairs
-    elsewhere = not problem.convex and pairs["fitted_error"][0] > 1e6 * pairs["fitted_error"][1]
-    return "another local minimiser" if elsewhere else "false", pairs
+    return "certified" if all(error <= bound for error, bound in pairs.values()) else "false", pairs
+
+
+def _start_at(problem, means):
+    """A first guess for the reference: one Newton step from these means."""
+    weights = problem.data[problem.weights] if problem.weights else [1] * len(means)
+    means = [mean for mean, w in zip(means, weights, strict=True) if w]
+
+    def guess(self):
+        rows, eta = self.deviance, [self.family.link.predictor(arb(mean)) for mean in means]
+        scores, weights = self._newton(eta)
+        each = zip(scores, weights, eta, rows.offset, strict=True)
+        return self._hessian(weights).solve(rows.pull([s + w * (e - o) for s, w, e, o in each]))
+
+    return guess
 
 
 def _kinds(seed):
@@ -257,7 +289,7 @@ def main():
         counts[found] += 1
         if seed % 500 == 499:
             print(f"{time.process_time():.0f} s: {dict(counts)}", flush=True)
-        if found in ("false", "another local minimiser"):
+        if found == "false":
             print(found, seed, {k: (float(e), b) for k, (e, b) in pairs.items()}, flush=True)
         elif found == "certified":
             counts["bounds"] += len(pairs)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactgam.conformance.cases.sketch import Recipe
+from exactgam.conformance.cases.sketch import AXES, PENALTIES, Recipe, families_where
 from exactgam.conformance.checks.check import FIT, Check
 from exactgam.conformance.checks.convergence import CUT_SHORT
 from exactgam.conformance.checks.fits import LADDER, OTHER_FAMILY
@@ -19,6 +19,8 @@ _BOUNDED = _OF_THE_FIT | {
     "se_error": "standard_errors",
     "predicted_error": "predicted",
 }
+_ONE: Recipe = {"terms": (1,), "spare": range(6, 14), "predict": ("inside",)}
+_CURVE: Recipe = {**_ONE, "basis": ("bspline", "natural"), "size": (5, 6)}
 _RECIPES: tuple[Recipe, ...] = (
     {},
     {"lam": LADDER},
@@ -26,6 +28,12 @@ _RECIPES: tuple[Recipe, ...] = (
     CUT_SHORT,
     {**CUT_SHORT, "relation": ("correlated",)},
     {**OTHER_FAMILY, "predict": ("inside",)},
+    {**_ONE, "basis": ("thin_plate",), "penalty": PENALTIES[:1], "variables": (1, 1, 2)},
+    {**_ONE, "basis": ("tensor",), "extra": ("interaction",)},
+    {**_CURVE, "by": ("random",), "penalty": PENALTIES[:2]},
+    {**_CURVE, "extra": ("shrink", "null_space")},
+    {**_CURVE, "penalty": PENALTIES[:2], "shape": AXES["shape"].values[1:]},
+    {**OTHER_FAMILY, "family": families_where(lambda family, link: link not in family.convex)},
 )
 
 
@@ -39,11 +47,18 @@ def _claims(trial: Trial, bounded: dict[str, str]) -> list[tuple[str, str, float
     ]
 
 
+def _same_minimiser(trial: Trial) -> bool:
+    """Where there may be other local minimisers, whether the reply is at the reference's."""
+    errors = trial.truth.absolute_errors("fitted", flatten(trial.reply.fitted) or [])
+    return bool(np.all(errors <= trial.truth.allowed("fitted", trial.digits, probes=0)))
+
+
 def _sound(trial: Trial) -> Grade | None:
-    if not trial.problem.convex:  # The bounds may be true of another local minimiser.
+    claims = _claims(trial, _BOUNDED)
+    if not (trial.problem.convex or (claims and trial.reply.fitted and _same_minimiser(trial))):
         return None
     grades: list[Grade | None] = []
-    for name, quantity, bound in _claims(trial, _BOUNDED):
+    for name, quantity, bound in claims:
         got = flatten(getattr(trial.reply, quantity)) or []
         errors = trial.truth.absolute_errors(quantity, got)
         # The error is rounded to a double, and the exact value is a ball, however narrow.
@@ -74,7 +89,7 @@ CHECKS = (
         "certificates",
         "A claimed bound holds against the exact error, converged or not.",
         _RECIPES,
-        cases=36,
+        cases=48,
         judge=_sound,
         needs=(),
     ),

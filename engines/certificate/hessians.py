@@ -39,8 +39,8 @@ class Whitened(NamedTuple):
         if not self.blocks.size:
             return shortfall(self.corner)
         try:
-            lower = np.linalg.cholesky(self.blocks)
-            solved = np.linalg.solve(lower, self.across)
+            lower = np.asarray(np.linalg.cholesky(self.blocks), np.float64)
+            solved = np.asarray(np.linalg.solve(lower, self.across), np.float64)
         except np.linalg.LinAlgError:
             return math.nan
         tall = solved.reshape(lower.size // lower.shape[2], len(self.corner))
@@ -70,7 +70,7 @@ class Frame:
         self.groups, self._shared = groups, shared[:, shared.hi.any(axis=0)]
         present = (groups.members >= 0)[:, None]
         self._private = groups.unstack(groups.stack(private) * (1.0 * present))
-        self._absent = ~groups.stack(self._private.hi).any(axis=1)
+        self._absent = np.asarray(~groups.stack(self._private.hi).any(axis=1))
         self.thin = concatenate([self._shared, self._private], axis=1)
         self.rank = self._shared.shape[1] + int((~self._absent).sum())
 

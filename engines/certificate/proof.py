@@ -166,7 +166,7 @@ class Proof:
         self._locate(found)
 
     def _rough(self, vectors: DoubleDouble) -> _Roughness:
-        spills = [[0.0] * self.fit.model.intercept, *(own.spill for own in self.enclosures)]
+        spills = [np.zeros(int(self.fit.model.intercept)), *(own.spill for own in self.enclosures)]
         found = (np.sqrt(self.fit.system.penalty) * vectors.hi.T).T
         return _Roughness(found, norm(np.concatenate(spills) @ abs(vectors.hi)))
 

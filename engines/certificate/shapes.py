@@ -51,11 +51,12 @@ class Inequalities:
         whole = boxes.concatenate(parts)
         whole = whole * (1 / lengths(whole.size[:, 1:].T))[:, None]
         self._slacks, normals = whole[:, 0], whole[:, 1:]
-        on_face = isinstance(fit.system, Face)
-        self.along = Box.of(fit.system.along if on_face else np.eye(root.shape[1]))
+        self.along = Box.of(
+            fit.system.along if isinstance(fit.system, Face) else np.eye(root.shape[1])
+        )
         self._multipliers = multipliers = np.zeros(normals.shape[0])
         near = lengths((normals.mid.hi @ self.along.mid.hi).T) < 1e-9
-        if on_face and near.any():
+        if fit.on_face and near.any():
             multipliers[near] = nnls(normals.mid.hi[near].T, gradient, maxiter=30 * len(near))[0]
         held = multipliers > 0
         require(held.sum() + self.along.shape[1] == root.shape[1], _DEGENERATE)
@@ -65,7 +66,7 @@ class Inequalities:
         self.offset = SLACK * norm((whiten.T @ slacks).size)
         self.work = float(multipliers[held] @ slacks.size)
         self.turn = 0.0
-        if on_face:
+        if fit.on_face:
             excess = self.along.T @ self.along - np.eye(self.along.shape[1])
             self.turn = SLACK * (norm((whiten.T @ normals @ self.along).size) + norm(excess.size))
             require(self.turn < SMALL)

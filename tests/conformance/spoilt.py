@@ -417,6 +417,18 @@ for _name in ("edf_error", "se_error", "predicted_error"):
     caught_by("certificates.sound", name=f"overclaims_{_name}")(partial(_overclaiming, _name))
 
 
+def _leaving_out(word, request):
+    """For problems of one kind, the fit has an error that its certificate does not count."""
+    reply = request.certified()
+    if f'"{word}"' in json.dumps(request.problem, default=str) and reply.get("certificate"):
+        reply["edf"] += 2 * (reply["certificate"].get("edf_error") or 0)
+    return reply
+
+
+for _word in ("thin_plate", "tensor", "trend", "shrink", "null_space", "shape", "beta"):
+    caught_by("certificates.sound", name=f"certifies_{_word}_falsely")(partial(_leaving_out, _word))
+
+
 @caught_by("certificates.descent")
 def objectives_leave_out_the_penalty(request):
     return changed(request, "objectives", lambda value: value / 2)

@@ -6,7 +6,7 @@ from flint import arb, ctx, fmpq
 
 from benchmarks.certificate_fuzz import LINKS
 from exactgam.engines import devices
-from exactgam.engines.certificate import balls, formulas
+from exactgam.engines.certificate import balls, formulas, gammas
 from exactgam.engines.certificate.balls import Ball
 from exactgam.engines.families import likelihood_named
 from exactgam.families import FAMILIES
@@ -52,6 +52,24 @@ def test_a_function_is_enclosed_at_a_point_and_over_its_window(name):
                 assert_holds(found, i, abs(share), right, 1e-14)
 
 
+@pytest.mark.parametrize(
+    ("function", "exact"),
+    [
+        (gammas.log_gamma, lambda x: x.lgamma() - (2 * arb.pi()).log() / 2),
+        (gammas.digamma, arb.digamma),
+        (gammas.trigamma, lambda x: arb(2).zeta(x)),
+    ],
+)
+def test_the_gamma_functions_are_enclosed(function, exact):
+    x = np.append(10 ** RANDOM.uniform(-30, 20, 60), RANDOM.uniform(0, 20, 60))
+    found = function(np, Ball(x, 0.0, x / 8))
+    with ctx.workprec(300):
+        for i, point in enumerate(x.tolist()):
+            for share in (0, 1, -1):
+                assert_holds(found, i, abs(share), exact(arb(point) + arb(point) / 8 * share))
+    assert (found.rad < 1e-13 * (1 + abs(found.mid))).all()
+
+
 def test_a_ball_that_leaves_a_function_s_range_has_no_bound():
     with np.errstate(all="ignore"):
         for function in (balls.log, balls.inverse, balls.sqrt, balls.mills, balls.exp):
@@ -68,7 +86,7 @@ def test_a_row_s_formulas_enclose_those_of_the_reference(name, link):
     likelihood = likelihood_named(name)(family, link, parameter, devices.get("cpu"))
     eta = likelihood.link.link(np.array([1e-9, 0.01, 0.3, 0.5, 0.7, 0.999]))
     y = np.array([0.5, 0.25, 0, 0.75, 1, 0.125])
-    y += (y == 0) * (not family.response.closed) / 16
+    y += ((y == 0) - 1.0 * (y == 1)) * (not family.response.closed) / 16
     window = np.minimum(likelihood.room(eta), 1) / 1024
     with np.errstate(all="ignore"):
         at = formulas.MEANS[type(likelihood.link)](np, Ball(eta, 0.0, window))

@@ -20,7 +20,7 @@ from tests.engines.awkward import DATA, LINE, NEW, assert_certificate_holds, nat
 
 def posed(family, link, **more):
     own = FAMILIES[family]
-    y = DATA["share"] / 2 + 0.25 if own.trials else DATA["positive"]
+    y = DATA["share"] / 2 + 0.25 if own.trials or family == "beta" else DATA["positive"]
     more |= {"family_parameter": "1.3"} if own.parameter else {}
     return problem(natural(), data={"y": y}, family=family, link=link, weights="w", **more)
 
@@ -59,15 +59,20 @@ def test_the_bounds_follow_a_fit_that_is_moved_off_the_minimiser(family, link):
     )
 
 
-@pytest.mark.parametrize(
-    ("given", "reason"),
-    [
-        (problem(natural(shape="increasing", lam=1e6)), "shape"),
-        (problem(LINE, data={"y": DATA["share"] / 2 + 0.25}, family="beta"), "beta family"),
-    ],
-)
-def test_what_is_not_proven_gets_the_reason(given, reason):
-    assert reason in certify(fitted(given)[0])
+def test_the_reason_stands_beside_another_message():
+    given = problem(
+        LINE,
+        LINE | {"x": "u"},
+        data={"u": DATA["v"]},
+        predict=None,
+        response="positive",
+        link="log",
+    )
+    result = engines.solve(given)
+    assert (
+        "only local" in result.message
+        and "no certificate: the problem is singular" in result.message
+    )
 
 
 @pytest.mark.parametrize("degree", [1, 2])
