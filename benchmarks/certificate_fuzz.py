@@ -135,13 +135,14 @@ def _models(random, terms, nodes, unit):
     surface = {"basis": "thin_plate", "x": ["x", "u"], "k": random.randint(4, 5)}
     surface["penalties"] = [{"derivative": 2, "lambda": _lambda(random, unit**2)}]
     solid = {"basis": "thin_plate", "x": ["x", "u", "v"], "m": 2, "k": 5}
+    by_level = first | {"by": "g"}
     return {
         "one term": [first],
         "two terms": terms,
         "a factor": [first, factor],
         "a shared line": [first, {"basis": "linear", "x": "x"}],
         "a random effect": [first, {"basis": "random", "x": "g", "lambda": "0.3"}],
-        "by": random.choice([[first | {"by": "z"}], [first | {"by": "g"}], [first | {"by": "g"}, factor]]),
+        "by": random.choice([[first | {"by": "z"}], [by_level], [by_level, factor]]),
         "te": [tensor, first][: random.randint(1, 2)],
         "ti": [interaction, first][: random.randint(1, 2)],
         "fs": [_with(curve, *trends) | {"by": "g", "by_random": True}],
@@ -170,7 +171,10 @@ def case(seed):
     random = Random(seed)
     n = random.randint(5, 14)
     family, link = random.choice(LINKS) if seed % 2 else ("gaussian", "identity")
-    data = {"y": _response(random, n, family), "g": [random.choice("abc") for _ in range(n)]}
+    data = {
+        "y": _response(random, n, family),
+        "g": [random.choice("abc" if seed % 3 else "abcdefg") for _ in range(n)],
+    }
     new, terms = {"g": data["g"][:4]}, []
     for name in "zx":
         data[name], new[name], place, unit = _axis(random, n)
@@ -205,7 +209,8 @@ def eliminating():
     """A context in which the engine eliminates the factor g, however few its levels are."""
 
     def chosen(terms, size):
-        return grouping._by(("g",), terms, size) if any("g" in t.axes for t in terms) else None
+        found = grouping._by(("g",), terms, size) if any("g" in t.axes for t in terms) else None
+        return found if found and found.reach + 3 < size else None  # The kernels pad by three.
 
     return patch.multiple(grouping, LARGE=0, cheapest=chosen)
 

@@ -106,7 +106,7 @@ def complement(space: DoubleDouble | None, part: DoubleDouble) -> DoubleDouble:
 def distance_from_orthonormal(columns: Floats) -> float:
     """A bound on ‖XᵀX − I‖₂, if under 1, for every X within three roundings of `columns`.
 
-    The products of the parts that are multiples of 2⁻²⁵ are summed exactly, since they stay below 8.
+    The products of the parts that are multiples of 2⁻²⁵ are summed exactly, as they stay below 8.
     """
     (rows, count), high = columns.shape, np.rint(columns * 2.0**25) * 2.0**-25
     low, size = columns - high, float(np.linalg.norm(columns))
