@@ -18,7 +18,7 @@ from exactgam.engines.arithmetic import pencil
 from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.arithmetic.roots import AnyRoot, Root, as_root, dense, mapped
-from exactgam.engines.arithmetic.structured import row_squares
+from exactgam.engines.arithmetic.traces import row_squares
 from exactgam.engines.fitting import Fit
 from exactgam.engines.level_tests import NEGLIGIBLE, NullHypothesis, posterior
 from exactgam.engines.solvers.elimination import Eliminated

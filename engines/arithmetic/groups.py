@@ -128,3 +128,23 @@ def tall_inner(left: Array, right: Array) -> Array:
     for first in range(0, left.shape[0], _RUN):
         total = total + left[first : first + _RUN].T @ right[first : first + _RUN]
     return total
+
+
+def tall_triangle(tall: Floats) -> Floats:
+    """The R of a QR factorisation."""
+    triangle, run = tall[:0], max(_RUN // 2, 4 * tall.shape[1])
+    for first in range(0, len(tall), run):
+        triangle = np.linalg.qr(np.vstack([triangle, tall[first : first + run]]), mode="r")
+    return triangle
+
+
+def weighted_inner(weights: Floats, x: Floats, y: Floats) -> Floats:
+    """xᵀ·diag(w)·y, flattened, for each row w of weights."""
+    found = np.zeros((len(weights), x.shape[1], y.shape[1]))
+    for total, w in zip(found, weights, strict=True):
+        used = np.flatnonzero(w)
+        for first in range(0, len(used), _RUN):
+            own = used[first : first + _RUN]
+            rows = slice(own[0], own[-1] + 1) if own[-1] - own[0] < 2 * len(own) else own
+            total += (x[rows] * w[rows, None]).T @ y[rows]
+    return found.reshape(len(weights), x.shape[1] * y.shape[1])

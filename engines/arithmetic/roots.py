@@ -19,7 +19,8 @@ from exactgam.engines.arithmetic.double_double import (
     to_double_double,
 )
 from exactgam.engines.arithmetic.sparse import Sparse
-from exactgam.engines.arithmetic.structured import is_bordered, parts, row_squares
+from exactgam.engines.arithmetic.structured import is_bordered, parts
+from exactgam.engines.arithmetic.traces import row_squares
 
 
 @dataclass(frozen=True, eq=False)

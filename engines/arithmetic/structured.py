@@ -13,7 +13,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from exactgam.engines.arithmetic import dense, elementwise, memory
+from exactgam.engines.arithmetic import elementwise, memory
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
@@ -33,12 +33,12 @@ class Structured(NDArrayOperatorsMixin):
     def __init__(self, groups: Groups, blocks: Floats) -> None:
         self.groups, self.blocks, self.shape = groups, blocks, (groups.size, groups.size)
 
-    def _times(self, other: Any) -> Any:
+    def _times(self, other: Any) -> Floats:
         raise NotImplementedError
 
     def _combined(self, ufunc: np.ufunc, other: Any) -> "Structured | None":
         """The sum or difference with a matrix of its own kind, if that keeps the structure."""
-        raise NotImplementedError
+        return None
 
     @cached_property
     def _dense(self) -> Floats:
@@ -266,71 +266,15 @@ class LowRank(Structured):
         """The blocks of the part of low rank."""
         return sum((self.groups.sampled(*pair) for pair in self.pairs), 0 * self.blocks)
 
-    def _times(self, other: Any) -> "Floats | LowRank":
-        groups = self.groups
-        if isinstance(other, LowRank):
-            pairs = [(cast(Floats, self._times(left)), right) for left, right in other.pairs]
-            pairs += [(left, groups.times(other.T.blocks, right)) for left, right in self.pairs]
-            return LowRank(groups, groups.times(self.blocks, other.blocks), pairs)
+    def _times(self, other: Any) -> Floats:
         x = np.asarray(to_double(other))
-        product = groups.times(self.blocks, x)
+        product = self.groups.times(self.blocks, x)
         for left, right in self.pairs:
             product += left @ (right.T @ x)
         return product
 
-    def _combined(self, ufunc: np.ufunc, other: "LowRank") -> "LowRank":
-        pairs = {id(right): (left, right) for left, right in self.pairs}
-        for left, right in other.pairs:
-            pairs[id(right)] = ufunc(pairs.get(id(right), (0.0,))[0], left), right
-        return LowRank(self.groups, ufunc(self.blocks, other.blocks), list(pairs.values()))
 
-
-def weighted_inner(weights: Floats, x: Floats, y: Floats) -> Floats:
-    """xᵀ·diag(w)·y, flattened, for each row w of weights."""
-    found = np.zeros((len(weights), x.shape[1], y.shape[1]))
-    for total, w in zip(found, weights, strict=True):
-        used = np.flatnonzero(w)
-        for first in range(0, len(used), 2048):
-            rows: Any = used[first : first + 2048]
-            rows = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < 2 * len(rows) else rows
-            total += (x[rows] * w[rows, None]).T @ y[rows]
-    return found.reshape(len(weights), x.shape[1] * y.shape[1])
-
-
-def tall_triangle(tall: Floats) -> Floats:
-    """The R of a QR factorisation, taken a run of rows at a time so that they stay in the cache."""
-    triangle, run = tall[:0], max(1024, 4 * tall.shape[1])
-    for first in range(0, len(tall), run):
-        triangle = np.linalg.qr(np.vstack([triangle, tall[first : first + run]]), mode="r")
-    return triangle
-
-
-def paired(weights: Floats, a: Floats, b: Floats, others: Floats | None = None) -> Floats:
-    """W·(A ∘ B)·Vᵀ, where ∘ multiplies entry by entry. V is W, unless `others` are given."""
-    across, (x, y) = weights if others is None else others, cast("tuple[object, object]", (a, b))
-    if not (isinstance(x, LowRank) and isinstance(y, LowRank)):
-        product = np.zeros(weights.shape)
-        dense.weighted_products(*map(np.ascontiguousarray, (weights, a, b)), product)
-        return np.asarray(product.dot(across.T))
-    blocks = x.blocks * (y.blocks + y.low_blocks) + y.blocks * x.low_blocks
-    total = weights @ x.groups.times(blocks, np.ascontiguousarray(across.T))
-    for first in x.pairs:
-        for second in y.pairs:
-            left = weighted_inner(weights, first[0], second[0])
-            same = across is weights and first[0] is first[1] and second[0] is second[1]
-            total += left @ (left if same else weighted_inner(across, first[1], second[1])).T
-    return total
-
-
-def row_squares(a: Floats) -> Floats:
-    """The sum of the squares in each row."""
-    x = cast(object, a)
-    if isinstance(x, Bordered) and not x.across:
-        return row_squares(x.blocks) + row_squares(x.columns)
-    if isinstance(x, LowRank):
-        total = (x.blocks * (x.blocks + 2 * x.low_blocks)).sum(axis=1)
-        for left, right in x.pairs:
-            for other, turned in x.pairs:
-                total += np.einsum("ij,ij->i", left @ (right.T @ turned), other)
-        return np.asarray(total)
-    return np.asarray(np.einsum("ij,ij->i", a, a))
+def diagonal_matrix(values: Floats) -> Floats:
+    """The matrix with this diagonal."""
+    groups = Groups(np.arange(len(values)), np.zeros(len(values), np.int64), len(values))
+    return cast(Floats, LowRank(groups, values[:, None], []))

@@ -11,12 +11,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import count, product
+from itertools import count, groupby, product
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Flags, Floats
+from exactgam.engines.arithmetic.arrays import Flags, Floats, Integers
 from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
@@ -26,7 +26,7 @@ from exactgam.families import LINKS
 from exactgam.problem import Model
 from exactgam.terms import Factor, Linear
 from exactgam.values.columns import Levels
-from exactgam.values.levels import Level, level_text
+from exactgam.values.levels import Level, level_text, places
 
 
 def at_level(table: Table, name: str, level: Level) -> Flags:
@@ -53,10 +53,39 @@ class Extreme:
         cells = zip(self.columns, self.levels, strict=True)
         return " and ".join(f"{name} is {level_text(level)}" for name, level in cells)
 
-    def holds(self, table: Table) -> Flags:
-        """Whether each row of the table is at these levels."""
-        cells = zip(self.columns, self.levels, strict=True)
-        return reduce(np.logical_and, (at_level(table, name, level) for name, level in cells))
+
+def _positions(table: Table, name: str, levels: Sequence[Level]) -> Integers:
+    """Each row's place among some levels, or −1. A row matches as in `at_level`."""
+    labels, texts = table.about(name).labels, any(isinstance(level, str) for level in levels)
+    if labels is not None and (texts or table.is_factor(name)):
+        found = places(cast(list[Level], labels.values), levels)
+        return np.array([-1 if place is None else place for place in found])[labels.codes]
+    x, values = np.asarray(on_host(table.numeric(name))), np.array(levels, dtype=np.float64)
+    order = np.argsort(values)
+    nearest = order[np.searchsorted(values[order], x).clip(max=len(order) - 1)]
+    return np.where(values[nearest] == x, nearest, -1)
+
+
+def _signs(table: Table, extremes: Sequence[Extreme]) -> Floats:
+    """For extremes of the same columns: the sign of each row's own, or 0."""
+    rows, cells = np.zeros(table.size, np.int64), np.zeros(len(extremes), np.int64)
+    for k, name in enumerate(extremes[0].columns):
+        index: dict[Level, int] = {}
+        own = [index.setdefault(extreme.levels[k], len(index)) for extreme in extremes]
+        rows = rows * (len(index) + 1) + _positions(table, name, list(index)) + 1
+        cells = cells * (len(index) + 1) + own + 1
+    order, signs = np.argsort(cells), np.array([1.0 * extreme.sign for extreme in extremes])
+    nearest = order[np.searchsorted(cells[order], rows).clip(max=len(order) - 1)]
+    return np.asarray(signs[nearest] * (cells[nearest] == rows))
+
+
+def _runs(extremes: Sequence[Extreme]) -> list[list[Extreme]]:
+    return [list(run) for _, run in groupby(extremes, lambda own: (own.columns, own.pivot))]
+
+
+def _weights(extremes: Sequence[Extreme], prior: str | None, table: Table) -> Floats:
+    kept = reduce(np.logical_and, (_signs(table, run) == 0 for run in _runs(extremes)))
+    return np.asarray(kept * (np.asarray(on_host(table.numeric(prior))) if prior else 1.0))
 
 
 def _ends(model: Model) -> dict[float, int]:
@@ -125,9 +154,9 @@ def without(table: Table, model: Model, extremes: Sequence[Extreme]) -> tuple[Ta
     """The table and the model, with weights that are zero in the rows of the extreme levels."""
     if not extremes:
         return table, model
-    kept = np.logical_not(reduce(np.logical_or, (own.holds(table) for own in extremes)))
     name = max(table.columns, key=len) + " weights"  # Longer than any name in use.
-    weights = kept * (table.numeric(model.weights) if model.weights else 1.0)
+    read = {x for own in extremes for x in own.columns} | set(filter(None, [model.weights]))
+    weights = table.derived(partial(_weights, extremes, model.weights), read)
     return table.with_column(name, weights), model.model_copy(update={"weights": name})
 
 
@@ -163,11 +192,11 @@ def limits(table: Table, extremes: Sequence[Extreme]) -> Floats:
     A level that was found later grows more slowly, so an earlier one of another term outweighs it.
     """
     signs = np.zeros(table.size)
-    for own in extremes:
-        if own.pivot is None:
-            side = on_host(own.holds(table))
+    for run in _runs(extremes):
+        if (own := run[0]).pivot is None:
+            side = _signs(table, run)
         else:
             x = np.asarray(on_host(table.numeric(own.columns[0])), dtype=np.float64)
-            side = np.sign(x - own.pivot) * np.sign(float(own.levels[0]) - own.pivot)
-        signs = np.where(signs == 0, own.sign * side, signs)
+            side = own.sign * np.sign(x - own.pivot) * np.sign(float(own.levels[0]) - own.pivot)
+        signs = np.where(signs == 0, side, signs)
     return np.where(signs == 0, 0.0, np.copysign(math.inf, signs))

@@ -1,8 +1,9 @@
 """A fitted model without its training rows: the function, its statistics and its uncertainty."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -170,8 +171,11 @@ class Fitted:
 
     def edf(self, place: Place) -> float:
         """A share of the EDF. Each infinite coefficient counts for 1."""
-        infinite = sum(own.term == place.term for own in self.statistics.extremes)
-        return self.details.edf[place] + infinite
+        return self.details.edf[place] + self._infinite[place.term]
+
+    @cached_property
+    def _infinite(self) -> Counter[int]:
+        return Counter(own.term for own in self.statistics.extremes)
 
     def __reduce__(self) -> tuple[object, ...]:
         from exactgam.engines.estimator import storage

@@ -18,15 +18,9 @@ from exactgam.engines.arithmetic.double_double_kernels import reciprocal, square
 from exactgam.engines.arithmetic.groups import Array, tall_inner, tall_times
 from exactgam.engines.arithmetic.roots import AnyRoot, Root
 from exactgam.engines.arithmetic.simd import add_product, kernel
-from exactgam.engines.arithmetic.structured import (
-    BlockMap,
-    LowRank,
-    bordered,
-    parts,
-    row_squares,
-    units,
-)
-from exactgam.engines.solvers.factorisations import PreciseCholesky, Quadratic, System
+from exactgam.engines.arithmetic.structured import BlockMap, LowRank, bordered, parts, units
+from exactgam.engines.arithmetic.traces import row_squares
+from exactgam.engines.solvers.factorisations import PreciseCholesky, Quadratic, System, square_roots
 
 _DEPENDENT = 1e-25
 """In sums of double-double rows, a pivot below this share of its column's size is rounding."""
@@ -162,11 +156,23 @@ class Eliminated(System):
 
     @property
     def bias_root(self) -> AnyRoot:
-        (groups, upper, u), (_, blocks, v) = parts(to_double(self.root)), parts(self.shrinkage)
+        groups, blocks, columns = parts(self.shrinkage)
+        return self._times(groups.transposed(blocks), columns)
+
+    def root_of(self, whitened: Floats) -> AnyRoot:
+        groups, blocks, columns = parts(whitened)
+        root, inverse = square_roots(groups.stack(blocks))
+        v = groups.times(groups.unstack(inverse), columns)
+        v[groups.border] = square_roots(columns[groups.border] - v.T @ v)[0]
+        return self._times(groups.unstack(root), v)
+
+    def _times(self, blocks: Floats, v: Floats) -> Root:
+        """K·F, where F has these blocks, and the transpose of v in the rows of its border."""
+        groups, upper, u = parts(to_double(self.root))
         values, vectors = np.linalg.eigh(v.T @ v)
         kept = values > 1e-15 * values.max(initial=0.0)
         sizes, vectors = np.sqrt(values[kept]), vectors[:, kept]
-        private, taken = groups.times(upper, groups.transposed(blocks)), v @ (vectors / sizes)
+        private, taken = groups.times(upper, blocks), v @ (vectors / sizes)
         shared = u @ (vectors * sizes) + groups.times(private, taken)
         return Root(shared, private, groups.level, groups.stack(taken))
 
@@ -230,6 +236,16 @@ def rough(quadratic: Quadratic, penalty: Floats, absent: Flags) -> Eliminated:
     scaled = (quadratic.magnitudes + penalty) * system.sensitivity
     system.error = EPSILON * float(np.linalg.norm(scaled))
     return system
+
+
+def onto_null_space(quadratic: Quadratic, step: Floats, free: Flags) -> DoubleDouble:
+    """The null vector of G on the `free` coordinates that agrees with a step on all those of them
+    that depend on the others. G is of rows in double-double."""
+    system = Eliminated(
+        quadratic.gram, 0.0 * free, ~free, _DEPENDENT * quadratic.magnitudes + 1e-300
+    )
+    start = to_double_double(step * (system.dropped & free))
+    return start - system.root @ ((quadratic.gram @ start) @ system.root)
 
 
 class Restriction:

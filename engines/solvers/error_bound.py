@@ -16,7 +16,8 @@ from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numb
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
 from exactgam.engines.arithmetic.groups import Groups
 from exactgam.engines.arithmetic.roots import AnyRoot, Root, as_root, mapped
-from exactgam.engines.arithmetic.structured import bordered, row_squares
+from exactgam.engines.arithmetic.structured import bordered
+from exactgam.engines.arithmetic.traces import row_squares
 from exactgam.engines.design.bases import Margin
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.pieces import Roundings, Table
@@ -77,11 +78,18 @@ class Sums:
         self.diagonal = self.raw.diagonal()
 
     @cached_property
+    def first_column(self) -> DoubleDouble:
+        """That of `raw`."""
+        return self.raw[:, :1][:, 0]
+
+    @cached_property
     def gram(self) -> DoubleDouble:
-        """G in working coordinates."""
+        """G in working coordinates. With a large factor, it takes the place of `raw`."""
         coordinates = self.coordinates
         if coordinates.layout.groups:
-            return coordinates.by_level.congruent(self.raw)
+            raw, _ = self.raw, self.first_column
+            del self.raw
+            return coordinates.by_level.congruent(raw)
         return coordinates.pull_back(coordinates.pull_back(self.raw).T)
 
     @cached_property

@@ -89,6 +89,15 @@ class Quadratic:
         return float(to_double(delta @ (self.gram @ delta - 2 * self.score) + self.deviance))
 
 
+def square_roots(matrices: Floats) -> tuple[Floats, Floats]:
+    """The square root of a semi-definite matrix, or of each of a stack; and its pseudo-inverse."""
+    values, vectors = np.linalg.eigh(matrices)
+    sizes = np.sqrt(np.maximum(values, 0))[..., None, :]
+    real = sizes > 1e-7 * sizes[..., -1:]
+    inverses, turned = np.divide(1.0, sizes, out=0 * sizes, where=real), vectors.swapaxes(-1, -2)
+    return (vectors * sizes) @ turned, (vectors * inverses) @ turned
+
+
 class System:
     """A factorised H, on the `rank` coordinates that remain once a null space is dropped.
 
@@ -155,6 +164,10 @@ class System:
     def bias_root(self) -> AnyRoot:
         """A root of H⁻¹DH⁻¹."""
         return self.root @ self.shrinkage.T
+
+    def root_of(self, whitened: Floats) -> AnyRoot:
+        """A root of K·W·Kᵀ, for a positive semi-definite W."""
+        return self.root @ square_roots(whitened)[0]
 
 
 class Cholesky(System):

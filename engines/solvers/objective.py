@@ -14,6 +14,7 @@ from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Flags, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.arithmetic.roots import AnyRoot
+from exactgam.engines.arithmetic.structured import diagonal_matrix
 from exactgam.engines.data import passes
 from exactgam.engines.data.moments import Survey
 from exactgam.engines.data.passes import Response
@@ -133,6 +134,10 @@ class Objective:
         self._dependent: Flags | bool = False
         self.precise = self.n <= self.coordinates.size and not self._large
         self._balanced = self.precise
+        if self._large and not self.gaussian:  # Only its sizes are read once the fit has moved on.
+            self.quadratic = self._first()
+            sizes = diagonal_matrix(self.quadratic.gram.diagonal())
+            self.first = replace(self.quadratic, gram=sizes, sums=None, excess=None)
 
     @cached_property
     def first(self) -> Quadratic:
@@ -198,11 +203,11 @@ class Objective:
             return replace(
                 self.first, origin=origin, deviance=deviance, score=slope, precise_score=score
             )
+        magnitudes = coordinates.magnitudes(sums.raw, precise)
         if precise:
             gram: Numbers = sums.gram
         else:  # Least squares will need these same sums in double-double at the end.
             gram = sums.gram.hi if self.gaussian else coordinates.rough_gram(sums.raw.hi)
-        magnitudes = coordinates.magnitudes(sums.raw, precise)
         return Quadratic(
             origin, deviance, slope, gram, magnitudes, self.n, spread, None, sums, score
         )
@@ -222,7 +227,7 @@ class Objective:
         """The unweighted mean of each raw column, in a model with an intercept."""
         if self.gaussian and not self.response.weights:
             assert self.first.sums is not None
-            sums: DoubleDouble = self.first.sums.raw @ np.eye(1, self.layout.size)[0]
+            sums = self.first.sums.first_column
         else:
             task = partial(passes.column_sums, self.layout.reader, self.precise)
             (sums,) = self.rows.fold(task, passes.add, self.layout.reader.plan)

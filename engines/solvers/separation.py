@@ -8,13 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import to_double, to_double_double
+from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
-from exactgam.engines.solvers.factorisations import Failure, Revealing
+from exactgam.engines.solvers import elimination
+from exactgam.engines.solvers.factorisations import Failure, Quadratic, Revealing
 from exactgam.engines.solvers.objective import Objective
 
 _RECEDING = 1e-4
@@ -58,6 +59,21 @@ def _turned_back(
     return (float(((before >= _RECEDING) & (after < before / 2)).sum()),)
 
 
+def _projected(objective: Objective, others: Quadratic, step: Floats, free: Flags) -> DoubleDouble:
+    """The part of a step, on the `free` coordinates, that leaves the rows of `others` still."""
+    if objective.layout.groups:
+        return elimination.onto_null_space(others, step, free)
+    part = replace(others, gram=others.gram[free][:, free], magnitudes=others.magnitudes[free])
+    direction = to_double_double(np.zeros(len(free)))
+    if (null := Revealing(part, np.zeros(free.sum())).null) is not None:
+        sizes = np.sqrt(objective.first.magnitudes[free])
+        scaled = sizes[:, None] * null.hi
+        lengths = np.linalg.norm(scaled, axis=0) + 1e-300
+        mix = np.linalg.lstsq(scaled / lengths, sizes * step[free], rcond=None)[0] / lengths
+        direction[free] = null @ mix
+    return direction
+
+
 def check(objective: Objective, step: Numbers, penalty: Floats) -> None:
     """Raise `Separated` if an unpenalised Newton step is, but for rounding, such a direction.
 
@@ -69,15 +85,11 @@ def check(objective: Objective, step: Numbers, penalty: Floats) -> None:
     if move < 10 * _RECEDING or harm > _RECEDING / 100:
         return
     (products,) = objective.sum(_others, raw)
-    others, free = objective.quadratic_of(products), penalty == 0
-    part = replace(others, gram=others.gram[free][:, free], magnitudes=others.magnitudes[free])
-    if (null := Revealing(part, penalty[free]).null) is None:
+    direction = _projected(
+        objective, objective.quadratic_of(products), to_double(step), penalty == 0
+    )
+    if not direction.hi.any():
         return
-    sizes = np.sqrt(objective.first.magnitudes[free])
-    scaled = sizes[:, None] * null.hi
-    lengths = np.linalg.norm(scaled, axis=0) + 1e-300
-    mix = np.linalg.lstsq(scaled / lengths, sizes * to_double(step)[free], rcond=None)[0] / lengths
-    direction = to_double_double(np.eye(len(free))[:, free]) @ (null @ mix)
     shapes = objective.coordinates.inequalities
     if ((shapes @ direction).hi < -1e-12 * (abs(shapes.hi) @ abs(direction.hi))).any():
         return

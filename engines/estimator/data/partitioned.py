@@ -136,6 +136,10 @@ def _matches(name: str, label: Any, column: Any) -> Any:
     return Table({name: column}, len(column)).matches(name, label)
 
 
+def _derived(function: Callable[[Table], Floats], names: list[str], *columns: Any) -> Floats:
+    return function(Table(dict(zip(names, columns, strict=True)), len(columns[0])))
+
+
 def _rows(
     reads: Sequence[Read],
     recipes: Mapping[str, Recipe],
@@ -202,6 +206,9 @@ class Partitioned(Table):
             values = columns[name]
         table.columns, table._distinct, table._sample = self.columns | {name: values}, {}, []
         return table
+
+    def derived(self, function: Callable[[Table], Floats], names: Collection[str]) -> Recipe:
+        return Recipe(partial(_derived, function, list(names)), *(self.columns[x] for x in names))
 
     def _blocks(self, name: str, values: Any) -> Blocks:
         if isinstance(values, int | float):

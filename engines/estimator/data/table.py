@@ -91,6 +91,10 @@ class Table:
         table.columns = self.columns | {name: column}
         return table
 
+    def derived(self, function: Callable[["Table"], Floats], names: Collection[str]) -> Any:
+        """A column for `with_column`, which a function makes row by row from these others."""
+        return function(self)
+
     def thinned(self, most: int) -> "Table":
         """A copy in host memory of at most so many rows, evenly spaced."""
         rows = np.arange(0, self.size, -(-self.size // most))

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
-_MOST_CURVES, _MOST_TICKS, _MOST_SURFACES = 10, 30, 6
+_MOST_CURVES, _MOST_TICKS, _MOST_SURFACES, _MOST_LINES = 10, 30, 6, 200
 
 _TOO_FAR = 0.1
 """A surface is blank further than this from every row, with each variable's range taken as 1."""
@@ -77,6 +77,10 @@ class TermPanels:
         self._fitted, self._place, self._coverage, self._rows = fitted, term, coverage, rows
         self._term = own = fitted.model.terms[term]
         self._factors, self._partial = effects.factors_of(own), None
+        # A factor along the axis costs a point for each level, and any other a whole curve.
+        names = list(self._factors)[: None if own.numeric_inputs else -1]
+        self._cut = [x for x in names if len(self._factors[x]) > _MOST_LINES]
+        self._factors |= {x: self._factors[x][:_MOST_LINES] for x in self._cut}
         if rows and residuals and len(own.numeric_inputs) == 1 and (own.by_levels or not own.by):
             values = effects.term_values(fitted, term, rows)
             working = np.where(residuals.counted, residuals.residuals("working"), np.nan)
@@ -89,6 +93,7 @@ class TermPanels:
         if len(self._term.numeric_inputs) > 1:
             yield from self._surfaces(title)
         else:
+            title += f"\nthe first {_MOST_LINES} levels" * bool(self._cut)
             yield title, self._curves if self._term.numeric_inputs else self._levels
 
     def _band(self, axes: effects.Axes) -> Band:
@@ -130,10 +135,10 @@ class TermPanels:
         """A point and an interval for each level. An infinite effect is an arrowhead."""
         *others, name = self._factors
         cells, levels, lines = self._cells(others), self._factors[name], []
-        few = len(levels) <= _MOST_TICKS
+        few, many = len(levels) <= _MOST_TICKS, len(levels) > 10 * _MOST_LINES
         for k, band in enumerate(_split(self._band(self._factors), len(cells))):
             x = np.arange(len(levels)) + 0.5 * (k - (len(cells) - 1) / 2) / len(cells)
-            lines += axes.plot(x, band.estimate, "o", markersize=5 if few else 2)
+            lines += axes.plot(x, band.estimate, "o", markersize=5 if few else 2, rasterized=many)
             colour, finite = lines[-1].get_color(), np.isfinite(band.estimate)
             axes.vlines(
                 x[finite],
@@ -141,10 +146,12 @@ class TermPanels:
                 band.high[finite],
                 color=colour,
                 alpha=1 if few else 0.3,
+                rasterized=many,
             )
-            for i in np.flatnonzero(np.isinf(band.estimate)):
-                height, marker = (0.97, "^") if band.estimate[i] > 0 else (0.03, "v")
-                axes.plot(x[i], height, marker, color=colour, transform=axes.get_xaxis_transform())
+            for end, height, marker in ((np.inf, 0.97, "^"), (-np.inf, 0.03, "v")):
+                if len(own := x[band.estimate == end]):
+                    edge = axes.get_xaxis_transform()
+                    axes.plot(own, 0 * own + height, marker, color=colour, transform=edge)
         if few:
             names = [as_text(level_text(level), 20) for level in levels]
             axes.set_xticks(range(len(levels)), names)
@@ -189,8 +196,8 @@ class TermPanels:
             name: np.median(numbers(self._rows, name)) if self._rows else np.mean(ranges[name])
             for name in self._term.numeric_inputs[2:]
         }
-        if len(cells) > _MOST_SURFACES:
-            title += f"\nthe first {_MOST_SURFACES} of {len(cells)} levels"
+        if (count := math.prod(map(len, effects.factors_of(self._term).values()))) > _MOST_SURFACES:
+            title += f"\nthe first {_MOST_SURFACES} of {count:,} levels"
         for cell in cells[:_MOST_SURFACES]:
             places = [f"{name} = {value:.4g}" for name, value in held.items()]
             places += [f"{name} = {level_text(level)}" for name, level in cell.items()]

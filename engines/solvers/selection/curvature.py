@@ -6,8 +6,9 @@ derivative of H in the variable a, the whole is tr(H⁻¹H_ab) − tr(H⁻¹H_a�
 
 import numpy as np
 
+from exactgam.engines.arithmetic import memory, traces
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import concatenate, to_double
+from exactgam.engines.arithmetic.double_double import concatenate
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
@@ -79,15 +80,14 @@ def weight_curvature(point: Point) -> Floats:
     motion = [(own.root @ z)[:, None] for z in in_tau]
     leading = [point.expansion.origin[:, None], (own.root @ pulled)[:, None], point.motion]
     columns = objective.raw(concatenate([*leading, *motion], axis=1))
+    plan, count = objective.layout.compact_reader.plan, len(point.shares)
+    memory.require(48 * count * plan.size * plan.reach, f"the curvature in {count:,} λ")
     m = spread(objective, system, system.root, digits=13)
     rows, *sums = objective.sum(_sums, objective.precise, columns, m, point.neighbours)
     grams = (objective.quadratic_of(products).gram for products in sums)
-    whitened = np.array([to_double(system.root.T @ (gram @ system.root)) for gram in grams])
-    flat, count = whitened.reshape(len(whitened), -1), len(point.shares)
+    changes = [traces.whitened(system.root, gram) for gram in grams]
     mixed = np.zeros_like(rows)
-    mixed[:, :count] = ((system.shrinkage @ whitened) * system.shrinkage).sum(
-        axis=2
-    ) @ point.shares.T
+    mixed[:, :count] = [point.shares @ traces.sandwiched(system.shrinkage, own) for own in changes]
     for z in in_tau:
         mixed[-1, :count] += point.shares @ ((own.shrinkage @ pulled) * (own.shrinkage @ z))
-    return np.asarray(rows - flat @ flat.T - mixed - mixed.T)
+    return np.asarray(rows - traces.inner_products(changes) - mixed - mixed.T)

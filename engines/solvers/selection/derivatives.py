@@ -14,7 +14,7 @@ from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.arithmetic.simd import kernel
-from exactgam.engines.arithmetic.structured import paired, row_squares
+from exactgam.engines.arithmetic.traces import less_square, paired, row_squares
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
@@ -147,7 +147,7 @@ class Point:
         if self.exact and not objective.likelihood.canonical:
             system = objective.factorise(system.penalty, math.inf, fisher=True)
         a = system.shrunk
-        rest = a - a @ a
+        rest = less_square(a)
         cross = -2 * paired(shares, a, rest)
         jet = Jet.in_logs(system.residual_df(objective.n), shares @ rest.diagonal(), cross)
         if not self.exact:

@@ -6,10 +6,9 @@ v = bᵀH⁻¹b. That is exact for least squares, and otherwise one Newton step 
 
 import math
 
-import numpy as np
-
+from exactgam.engines.arithmetic import traces
 from exactgam.engines.arithmetic.arrays import Numbers
-from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
+from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
@@ -56,12 +55,10 @@ def jet(point: Point, score: Score) -> Jet:
     if not math.isfinite(total):
         return stand_in * math.nan
     # v falls by bᵀH⁻¹·dH·H⁻¹b, and H changes with the penalty and with the weights.
-    whitened = to_double(system.root.T @ (objective.quadratic_of(products).gram @ system.root))
+    whitened = traces.whitened(system.root, objective.quadratic_of(products).gram)
     gradient = point.along(products[0]).gradient
-    gradient -= point.shares @ ((system.shrinkage @ whitened) * system.shrinkage).sum(axis=1)
+    gradient -= point.shares @ traces.sandwiched(system.shrinkage, whitened)
     if point.exact:
-        values, vectors = np.linalg.eigh(whitened)
-        root = system.root @ (vectors * np.sqrt(np.maximum(values, 0)))
-        gradient -= point.along(point.weight_gradient(system, root)[0]).gradient
+        gradient -= point.along(point.weight_gradient(system, system.root_of(whitened))[0]).gradient
     found = log(Jet(total + score.floor, gradient, stand_in.hessian), score.n / 2)
     return Jet(found.value, found.gradient, stand_in.hessian)

@@ -61,7 +61,7 @@ def test_what_the_rows_leave_open_is_found_undetermined(name):
 
 
 @pytest.mark.parametrize("name", ["random", "factor", "curves", "by", "counts", "gamma"])
-@pytest.mark.parametrize("select", ["reml", "ml", "gcv_per_term"])
+@pytest.mark.parametrize("select", ["reml", "ml", "gcv_per_term", "loocv"])
 def test_the_same_lambda_is_chosen_with_no_dense_matrix(name, select, eliminating):  # noqa: F811
     given, options, sizes = PROBLEMS[name], Options(select=select), []
     eliminating.setattr(memory, "require_dense", lambda size, *_: sizes.append(size))
