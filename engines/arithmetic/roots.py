@@ -37,8 +37,6 @@ class Root:
     level: Integers
     taken: Floats
 
-    __array_ufunc__ = None  # NumPy then defers to `__rmatmul__`.
-
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.level), self.shared.shape[1] + len(self._taken)
@@ -67,7 +65,8 @@ class Root:
         count = self.shared.shape[1]
         return self.shared @ noise[:count] + self._sparse @ to_double(self._rest(noise[count:]))
 
-    def __rmatmul__(self, weights: Numbers) -> Numbers:
+    def loadings(self, weights: Numbers) -> Numbers:
+        """weights·K."""
         precise = isinstance(self.private, DoubleDouble)
         own: Any = to_double_double(weights) if precise else to_double(weights)
         return concatenate([own @ self.shared, self._rest(self._sparse.T @ own.T).T], axis=-1)
@@ -101,10 +100,9 @@ def widened(root: AnyRoot, columns: Numbers) -> AnyRoot:
 
 def moved(root: AnyRoot, left: Numbers, weights: Numbers) -> AnyRoot:
     """A root of the covariance of c + left·weights·c, if c has this root. `left` is thin."""
-    loadings = weights @ root
     if not isinstance(root, Root):
-        return root + left @ loadings
-    count = root.shared.shape[1]
+        return root + left @ (weights @ root)
+    count, loadings = root.shared.shape[1], root.loadings(weights)
     shared, own = root.shared + left @ loadings[:, :count], to_double(loadings[:, count:])
     if not (np.isfinite(own).all() and own.any()):
         return replace(root, shared=shared)

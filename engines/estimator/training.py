@@ -243,7 +243,7 @@ def _detach(
         proof = _certificate(solved, fitted, table)
         fitted = replace(fitted, statistics=replace(statistics, certificate=proof))
     if not spline:
-        if not (again or objective.gaussian):
+        if not again and (not objective.gaussian or (choice and choice.criterion == "ml")):
             _ = fitted.details.correction
         del objective.rows
     return fitted

@@ -81,8 +81,8 @@ class Details(Protocol):
 class FitDetails:
     """The `Details` of a fit, under the rule that picked it if it is not unique.
 
-    Outside least squares, `correction` needs the training rows. If there is no function `rows` to
-    supply them again, the caller must read `correction` before the fit drops its rows.
+    Outside least squares, and under ML, `correction` needs the training rows. If there is no
+    function `rows` to supply them again, the caller must read it before the fit drops its rows.
     """
 
     def __init__(self, fit: Fit, rule: Rule | None, rows: Callable[[], Rows] | None) -> None:
