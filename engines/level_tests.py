@@ -38,7 +38,7 @@ class Covariance(NamedTuple):
 
     def stacked(self, marked: Flags) -> Floats:
         """Each level's block, with zeros but on the coordinates that are marked."""
-        inside = self.groups.stack(marked)
+        inside = self.groups.stack(marked.astype(np.float64))
         return self.groups.stack(self.blocks) * inside[:, None] * inside[:, :, None]
 
     def whitener(self, marked: Flags) -> tuple[Floats, Flags]:

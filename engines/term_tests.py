@@ -59,18 +59,18 @@ def mixture_tail(
     """
     top = max(weights)
     a, x = 2 * np.asarray(weights) / top, x / top
-    if counts is None:
-        a, counts = np.unique(a, return_counts=True)
+    a, index = np.unique(a, return_inverse=True)
+    times = np.bincount(index, counts)
     if x <= 1e-40:
         return 1.0
     b = 0.0 if residual_df is None else 2 * x / residual_df
     # The saddle on the negative side gives the lower tail, which is the smaller below the mean.
-    upper = x > counts @ a / 2
-    end = 0.5 if upper else -min(1 / b if b else math.inf, (counts.sum() + 4) / x)
+    upper = x > times @ a / 2
+    end = 0.5 if upper else -min(1 / b if b else math.inf, (times.sum() + 4) / x)
 
     def slope(share: float) -> float:
         s = share * end
-        return float(counts @ (a * s / (1 - a * s)) / 2 - x * s / (1 + b * s) - 1)
+        return float(times @ (a * s / (1 - a * s)) / 2 - x * s / (1 + b * s) - 1)
 
     low, high = 0.0, 1 - 1e-12
     if slope(high) < 0:
@@ -79,13 +79,13 @@ def mixture_tail(
         middle = (low + high) / 2
         low, high = (middle, high) if slope(middle) < 0 else (low, middle)
     saddle = end * low
-    curvature = counts @ (a / (1 - a * saddle)) ** 2 / 2 + x * b / (1 + b * saddle) ** 2
+    curvature = times @ (a / (1 - a * saddle)) ** 2 / 2 + x * b / (1 + b * saddle) ** 2
     width = (curvature + saddle**-2) ** -0.5
 
     def integrand(lean: float, u: Floats) -> tuple[Floats, Floats]:
         """Its imaginary part along the path, and the logarithm of |M| there."""
         s = saddle + width * (lean * (np.cosh(u) - 1) + 1j * np.sinh(u))
-        logs = _log1p(-np.outer(s, a)) @ (counts / -2)
+        logs = _log1p(-np.outer(s, a)) @ (times / -2)
         logs -= x * s if residual_df is None else residual_df / 2 * _log1p(b * s)
         return (np.exp(logs) / s * (lean * np.sinh(u) + 1j * np.cosh(u))).imag, logs.real
 
@@ -286,9 +286,9 @@ class TermTests:
         total = null.inverse_precision.inverse_form(marked, self._theta)[0] / scale
         if not (rank := null.rank(marked)):
             return None
-        (n, y, *cores), tail = null.pencil(marked), math.nan
+        (n, y, a, b), tail = null.pencil(marked), math.nan
         for depth in (1, 3, 8):
-            values, counts = pencil.eigenvalues(n, y, *cores, depth)
+            values, counts = pencil.eigenvalues(n, y, a, b, depth)
             before, tail = tail, _whole_tail(total, values, self._residual_df, counts)
             if not tail or abs(tail - before) < 1e-7 * tail or depth * y.shape[1] > 1000:
                 break

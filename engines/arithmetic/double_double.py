@@ -138,7 +138,7 @@ def to_double(a: Operand) -> Floats:
     """The nearest doubles. A structured matrix keeps its structure."""
     if isinstance(a, DoubleDouble):
         return a.hi
-    return a if isinstance(a, NDArrayOperatorsMixin) else np.asarray(a, np.float64)
+    return a if isinstance(a, NDArrayOperatorsMixin) else np.asarray(a, np.float64)  # type: ignore[return-value]
 
 
 def split_ratio(p: int, q: int) -> tuple[float, float]:

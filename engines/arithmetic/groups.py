@@ -12,10 +12,10 @@ import numpy as np
 
 from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Floats, Integers, Numbers
-from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
+from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.arithmetic.sparse import Sparse
 
-Array = TypeVar("Array", Floats, DoubleDouble)
+Array = TypeVar("Array", Floats, DoubleDouble, Floats | DoubleDouble)
 
 _RUN = 2048
 """Rows that a product takes at a time, so that its copies stay in the cache."""
@@ -111,7 +111,7 @@ def tall_times(tall: Array, small: Numbers, out: Array | None = None) -> Array:
     """tall·small, in the precision of `tall`. `out` may be `tall` itself."""
     shape = (tall.shape[0], small.shape[1])
     if not isinstance(tall, DoubleDouble):
-        small = small.hi if isinstance(small, DoubleDouble) else small
+        small = to_double(small)
         out = np.empty(shape) if out is None else out
     elif out is None:
         out = DoubleDouble(np.empty(shape), np.empty(shape))
@@ -134,7 +134,8 @@ def tall_triangle(tall: Floats) -> Floats:
     """The R of a QR factorisation."""
     triangle, run = tall[:0], max(_RUN // 2, 4 * tall.shape[1])
     for first in range(0, len(tall), run):
-        triangle = np.linalg.qr(np.vstack([triangle, tall[first : first + run]]), mode="r")
+        rows = np.vstack([triangle, tall[first : first + run]])
+        triangle = np.asarray(np.linalg.qr(rows, mode="r"))
     return triangle
 
 
@@ -148,3 +149,11 @@ def weighted_inner(weights: Floats, x: Floats, y: Floats) -> Floats:
             rows = slice(own[0], own[-1] + 1) if own[-1] - own[0] < 2 * len(own) else own
             total += (x[rows] * w[rows, None]).T @ y[rows]
     return found.reshape(len(weights), x.shape[1] * y.shape[1])
+
+
+def put(target: Numbers, rows: Integers, values: Numbers) -> None:
+    """Write some rows of an array, in its precision."""
+    if isinstance(target, DoubleDouble):
+        target[rows] = values
+    else:
+        target[rows] = to_double(values)

@@ -79,7 +79,7 @@ def as_root(matrix: AnyRoot) -> AnyRoot:
     """The root of a factorisation. One that is bordered becomes a `Root`."""
     if isinstance(matrix, Root) or not is_bordered(matrix):
         return matrix
-    groups, blocks, columns = parts(matrix)  # type: ignore[type-var]
+    groups, blocks, columns = parts(matrix)
     return Root(columns, blocks, groups.level, np.zeros((*groups.members.shape, 0)))
 
 

@@ -21,7 +21,7 @@ from exactgam.engines.arithmetic.double_double import (
     to_double,
     to_double_double,
 )
-from exactgam.engines.arithmetic.groups import Array, Groups, tall_inner, tall_times
+from exactgam.engines.arithmetic.groups import Array, Groups, put, tall_inner, tall_times
 from exactgam.engines.arithmetic.sparse import Sparse
 
 
@@ -97,7 +97,7 @@ def _bordered_times(form: "Bordered", blocks: Array, columns: Array, x: Array) -
         added = columns @ own if len(x.shape) == 2 else (columns @ own[:, None])[:, 0]
         product = product + added
     if form.across:
-        product[groups.border] = x @ columns if len(x.shape) == 1 else tall_inner(columns, x)
+        put(product, groups.border, x @ columns if len(x.shape) == 1 else tall_inner(columns, x))
     return product
 
 
@@ -218,8 +218,7 @@ class BlockMap:
     levels: Sparse
 
     def __matmul__(self, x: Array) -> Array:
-        product, own = self.levels @ x, self.border @ x[self.inner.border]
-        product[self.outer.border] = own if isinstance(x, DoubleDouble) else own.hi
+        put(product := self.levels @ x, self.outer.border, self.border @ x[self.inner.border])
         return product
 
     def congruent(self, matrix: Array) -> Array:
@@ -227,8 +226,7 @@ class BlockMap:
         (_, blocks, columns), back = parts(matrix), self.levels.T
         half = tall_times(columns, self.border)
         corner = self.border.T @ half[self.outer.border]
-        columns = back @ half
-        columns[self.inner.border] = corner if isinstance(half, DoubleDouble) else corner.hi
+        put(columns := back @ half, self.inner.border, corner)
 
         def turned(values: Floats) -> Floats:
             return self.outer.unstack(self.inner.stack(values).swapaxes(1, 2))

@@ -56,7 +56,7 @@ def whitened(root: Numbers, gram: Numbers) -> Floats:
         return to_double(root.T @ (gram @ root))
     if not isinstance(root, DoubleDouble):
         gram = to_double(gram)
-    (groups, upper, u), own = parts(root), parts(gram)[1]  # type: ignore[type-var]
+    (groups, upper, u), own = parts(root), parts(gram)[1]
     blocks = groups.times(groups.transposed(upper), groups.times(own, upper))
     return bordered(groups, to_double(blocks), to_double(root.T @ (gram @ u)))
 

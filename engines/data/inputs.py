@@ -164,7 +164,7 @@ def _positions(column: Any, factor: LevelColumn, count: int) -> Floats:
         cells = Cells(distinct.tolist(), codes.get())
         return asarray(_positions(Converted(labels=cells), factor, count))  # type: ignore[no-any-return]
     if type(column) is np.ndarray and (known := _among_numbers(column, levels)) is not None:
-        return np.fmax(known - float(len(levels) - count), -1.0)
+        return np.asarray(np.fmax(known - float(len(levels) - count), -1.0))
     if isinstance(column, Converted) and column.labels is not None:
         cells = column.labels
     else:

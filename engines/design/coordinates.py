@@ -129,8 +129,8 @@ class Coordinates:
             return None
         level, rank = np.empty((2, self.size), np.int64)
         level[self._map.columns] = raw.level[self._map.rows]
-        for place, j in enumerate(by_simplicity([own.term for own in self.layout.bases])):
-            rank[self.columns[j]] = place
+        for k, j in enumerate(by_simplicity([own.term for own in self.layout.bases])):
+            rank[self.columns[j]] = k
         order, place = np.lexsort((rank, level)), np.empty(self.size, np.int64)
         place[order] = np.arange(self.size) - np.searchsorted(level[order], level[order])
         return Groups(level, place, len(raw.members))

@@ -52,7 +52,7 @@ def _by(names: tuple[str, ...], terms: Sequence[Candidate], size: int) -> Groups
 
 def cheapest(terms: Sequence[Candidate], size: int) -> Groups | None:
     """The grouping that leaves the least dense work, or None if none saves much."""
-    choices = {(name,) for term in terms for name in term.axes}
+    choices: set[tuple[str, ...]] = {(name,) for term in terms for name in term.axes}
     choices |= {tuple(sorted(term.axes)) for term in terms if term.axes}
     found = [_by(names, terms, size) for names in sorted(choices)]
     found = [

@@ -135,7 +135,11 @@ def _as_json(value: object, key: str = "") -> Json:
 def _root_record(root: AnyRoot) -> dict[str, object]:
     if not isinstance(root, Root):
         return {"root": pack(root)}
-    own = {"values": pack(root.private), "level": pack(1.0 * root.level), "taken": pack(root.taken)}
+    own = {
+        "values": pack(root.private),
+        "level": pack(root.level.astype("f8")),
+        "taken": pack(root.taken),
+    }
     return {"root": pack(root.shared), "private_root": own | {"shape": root.taken.shape}}
 
 

@@ -15,7 +15,7 @@ from exactgam.engines.arithmetic import dense
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Flags, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.arithmetic.double_double_kernels import reciprocal, square_root
-from exactgam.engines.arithmetic.groups import Array, tall_inner, tall_times
+from exactgam.engines.arithmetic.groups import Array, put, tall_inner, tall_times
 from exactgam.engines.arithmetic.roots import AnyRoot, Root
 from exactgam.engines.arithmetic.simd import add_product, kernel
 from exactgam.engines.arithmetic.structured import BlockMap, LowRank, bordered, parts, units
@@ -91,7 +91,7 @@ class Eliminated(System):
         self, gram: Numbers, penalty: Floats, absent: Flags, floors: Floats | float = 0.0
     ) -> None:
         self.gram, self.penalty, floors = gram, penalty, np.where(absent, math.inf, floors)
-        groups, blocks, columns = parts(gram)  # type: ignore[type-var]
+        groups, blocks, columns = parts(gram)
         border, self.groups = groups.border, groups
         own = groups.stack(to_double_double(blocks) + groups.with_diagonal(penalty))
         inverse, found = _inverse_roots(own, groups.stack(floors))
@@ -105,7 +105,7 @@ class Eliminated(System):
             raise np.linalg.LinAlgError("the matrix is not positive definite")
         upper = groups.transposed(lower)
         z = groups.times(upper, tall_times(z, -corner, out=z))
-        z[border] = corner
+        put(z, border, corner)
         self.root = bordered(groups, upper, z, across=False)
         self.rank = self.data_rank = int((~self.dropped).sum())
         self.log_determinant = float(np.log(pivots[~self.dropped]).sum())
@@ -147,7 +147,7 @@ class Eliminated(System):
     @cached_property
     def variance_trace(self) -> float:
         a = cast(LowRank, self.shrunk)
-        blocks = self.groups.with_diagonal(1.0 * ~self.dropped) - a.blocks
+        blocks = self.groups.with_diagonal((~self.dropped).astype(np.float64)) - a.blocks
         ((columns, _),), kept = a.pairs, self.groups.border[~self.dropped[self.groups.border]]
         inside = (blocks * (blocks - 2 * a.low_blocks)).sum()
         return float(
@@ -242,7 +242,7 @@ def onto_null_space(quadratic: Quadratic, step: Floats, free: Flags) -> DoubleDo
     """The null vector of G on the `free` coordinates that agrees with a step on all those of them
     that depend on the others. G is of rows in double-double."""
     system = Eliminated(
-        quadratic.gram, 0.0 * free, ~free, _DEPENDENT * quadratic.magnitudes + 1e-300
+        quadratic.gram, np.zeros(len(free)), ~free, _DEPENDENT * quadratic.magnitudes + 1e-300
     )
     start = to_double_double(step * (system.dropped & free))
     return start - system.root @ ((quadratic.gram @ start) @ system.root)
@@ -259,8 +259,8 @@ class Restriction:
         """H on that subspace."""
         change = self._change
         if self._latest is None or self._latest[0] is not system.gram:
-            self._latest = system.gram, change.congruent(system.gram)  # type: ignore[type-var]
+            self._latest = system.gram, change.congruent(system.gram)
         found = Eliminated(self._latest[1], system.penalty, self._free)
-        groups, blocks, columns = parts(found.root)  # type: ignore[type-var]
+        groups, blocks, columns = parts(found.root)
         found.root = bordered(groups, change.levels @ blocks, change @ columns, across=False)
         return found

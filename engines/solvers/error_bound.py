@@ -14,7 +14,7 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
-from exactgam.engines.arithmetic.groups import Groups
+from exactgam.engines.arithmetic.groups import Groups, put
 from exactgam.engines.arithmetic.roots import AnyRoot, Root, as_root, mapped
 from exactgam.engines.arithmetic.structured import bordered
 from exactgam.engines.arithmetic.traces import row_squares
@@ -61,7 +61,7 @@ def _bordered(half: DoubleDouble, groups: Groups) -> DoubleDouble:
     if half.shape[0] < groups.size:
         return bordered(groups, half[count : groups.reach].T.map(np.copy), half[:count].T)
     whole, rows = half + half.T, np.arange(groups.size)[:, None]
-    present = groups.unstack(1.0 * (groups.members >= 0)[:, None].repeat(groups.width, axis=1))
+    present = (groups.level[:, None] >= 0) & (groups.members[groups.level] >= 0)
     return bordered(groups, whole[rows, groups.partners] * present, whole[:, groups.border])
 
 
@@ -136,10 +136,10 @@ class Sums:
         """Unless `precise`, the levels' rows of a `Root` are found in doubles."""
         if not isinstance(root, Root):
             return self.coordinates.to_raw(root)
-        change, own = self.coordinates.by_level, root if precise else mapped(root, to_double)
-        shared, private = change.levels @ own.shared, change.levels @ own.private
-        border = change.border @ root.shared[change.inner.border]
-        shared[change.outer.border] = border if isinstance(shared, DoubleDouble) else border.hi
+        change = self.coordinates.by_level
+        own = (root.shared, root.private)
+        shared, private = (change.levels @ (part if precise else to_double(part)) for part in own)
+        put(shared, change.outer.border, change.border @ root.shared[change.inner.border])
         return Root(shared, private, change.outer.level, root.taken)
 
     def factorisation_error(self, root: Numbers, sizes: Floats, enough: float) -> float:

@@ -196,7 +196,7 @@ def _all_levels(a: Floats, b: Floats) -> Floats:
 
 def levels(rows: Rows, name: str) -> list[float]:
     """All the distinct values of a column that is read as a factor, sorted."""
-    return few(name, rows.fold(partial(_levels, Key(name)), _all_levels).tolist())
+    return list(few(name, rows.fold(partial(_levels, Key(name)), _all_levels)).tolist())
 
 
 def few(name: str, cells: _Cells) -> _Cells:

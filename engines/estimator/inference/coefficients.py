@@ -116,7 +116,7 @@ def _summed(
     used = values != 0
     places = owners[used] * shape[1] + np.rint(moments[used] / values[used]).astype(np.int64)
     places, index = np.unique(places, return_inverse=True)
-    sums = to_double_double(np.bincount(index, (signs * values)[used]))
+    sums = to_double_double(np.bincount(index, (signs * values)[used]).astype(np.float64))
     return Sparse(places // shape[1], places % shape[1], sums, shape)
 
 

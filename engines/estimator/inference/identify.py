@@ -60,7 +60,7 @@ class Rule:
 
 def _first_independent(matrix: Floats) -> list[int]:
     """The earliest rows that span all the rows of a matrix with orthonormal columns."""
-    rest, chosen = matrix.copy(), []
+    rest, chosen = matrix.copy(), list[int]()
     for i, row in enumerate(rest):
         if len(chosen) == rest.shape[1]:
             break

@@ -48,7 +48,7 @@ def _shares(declared: Floats, free: Flags) -> Floats:
 
 def _projection(declared: Floats, free: Flags) -> Floats:
     """P, which takes from each coordinate its projection on the `free` ones."""
-    matrix = np.diag(1.0 * ~free)
+    matrix = np.diag(~free).astype(np.float64)
     matrix[np.ix_(free, ~free)] = -_shares(declared, free)
     return matrix
 
@@ -61,7 +61,7 @@ def _restriction(objective: Objective, groups: Groups, free: Flags) -> Restricti
     known: dict[tuple[int, bytes], Sparse] = {}
     for block, own in zip(coordinates.blocks, coordinates.columns, strict=True):
         if block.own.is_diagonal or (groups.level[own] < 0).all() or free[own].all():
-            maps.append(Sparse.identity(block.size).with_values(1.0 * ~free[own]))
+            maps.append(Sparse.identity(block.size).with_values((~free[own]).astype(np.float64)))
             continue
         for norm, level in zip(block.level_norms(), block.levels, strict=True):
             if (key := (id(norm), free[own][level].tobytes())) not in known:

@@ -86,7 +86,7 @@ def rise(point: Point, score: Score, k: int, factors: Floats) -> Floats:
 def _spans_levels(search: Search, k: int) -> bool:
     """Whether a λ weights many of the coordinates that are eliminated."""
     groups = search.objective.coordinates.groups
-    return groups is not None and np.count_nonzero(search.penalties[k, groups.inside]) > 100
+    return bool(groups and np.count_nonzero(search.penalties[k, groups.inside]) > 100)
 
 
 def _moved(x: Floats, k: int, value: float) -> Floats:

@@ -168,13 +168,13 @@ class Search:
     def value(self, solution: Solution) -> float:
         """The criterion of the latest working model, with no derivatives."""
         system = integrated = solution.system
-        nullity, weights = system.rank - np.count_nonzero(system.penalty), system.penalty
+        nullity, weights = system.rank - int(np.count_nonzero(system.penalty)), system.penalty
         if (normals := self._normals(system)) is not None:
             integrated, nullity = restricted(system, normals), 0
         determinants = integrated.log_determinant - np.log(weights[weights > 0]).sum()
         spare, total = system.residual_df(self.score.n), solution.deviance + solution.penalty
         parts = np.array([[solution.deviance], [spare], [total], [determinants]])
-        return float(self.score(Sums(parts[0], parts[1], parts[2], parts[3], int(nullity)))[0])
+        return float(self.score(Sums(parts[0], parts[1], parts[2], parts[3], nullity))[0])
 
     def resume(self, trial: Trial) -> None:
         """Go back to the expansion of an earlier trial."""

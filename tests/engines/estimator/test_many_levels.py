@@ -129,7 +129,7 @@ def test_a_device_that_sums_densely_refuses_at_once():
 
 
 def test_too_many_lambdas_are_refused_with_the_way_out():
-    with pytest.raises(LimitError, match="3,000 λ on 9,001 coefficients.*by an `id`"):
+    with pytest.raises(LimitError, match=r"3,000 λ on 9,001 coefficients.*by an `id`"):
         fit(uneven(3000, 30_000), 'y ~ s(x, by=factor(g), bs="cr", k=4)')
 
 
