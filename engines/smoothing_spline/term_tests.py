@@ -42,7 +42,7 @@ class SplineTests(TermTests):
         among = turn.T @ (curves * weights @ curves.T) @ turn
         self._gram = np.block([[dense.gram.hi, cross.T], [cross, among]])
         self._eliminated = None  # The spline ties all the levels of a factor together.
-        self._root, self._curves = np.vstack([root, turn.T]), curves
+        self._root, self._dense_root, self._curves = np.vstack([root, turn.T]), root, curves
         self._penalty = np.append(self._penalty, np.maximum(penalties, 0))
         self._theta, self._means, self._random = (
             np.pad(own, (0, len(columns))) for own in (self._theta, self._means, self._random)
@@ -77,7 +77,7 @@ class SplineTests(TermTests):
         exact = vectors <= 40 or len(line) * vectors**2 <= _MOST_WORK
         if not fit.scale or not (exact or _KNOTS_EACH * rank <= 2 * MAX_DENSE_KNOTS):
             return None
-        moves = self._curves + np.outer(self._root[own][0], line)
+        moves = self._curves + np.outer(self._dense_root[own.start], line)
         f = fit.outcome.parts[0].smoothed.values + to_double(fit.solution.theta)[own][0] * line
         f -= posterior.shares @ f
         if exact:

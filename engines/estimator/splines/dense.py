@@ -6,6 +6,7 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import concatenate, to_double
+from exactgam.engines.arithmetic.roots import dense
 from exactgam.engines.design.blocks import Block
 from exactgam.engines.design.layout import Layout
 from exactgam.engines.estimator.data.table import table_of
@@ -47,7 +48,7 @@ def with_spline(fitted: Fitted, parts: list[Floats], corrected: bool) -> list[Fl
     with_knots(fitted.model, j, spline.x, "covariance")  # It refuses too many.
     x, own = to_double(spline.x), fitted.predictor.layout.columns[j]
     design = effects.term_design(fitted, j, table_of({fitted.model.terms[j].inputs[0]: x}))
-    root = effects.covariance_root(fitted, corrected)[own]
+    root = dense(effects.covariance_root(fitted, corrected)[own])
     values = Spread(fitted, design, root, corrected).loadings()
     parts = [np.pad(part, ((0, 0), (0, values.shape[1] - part.shape[1]))) for part in parts]
     # The line is centred already, so this mean is the curvature's, and goes to the intercept.
