@@ -265,14 +265,22 @@ def minimise(
 
 
 @kernel
-def measure(lower: Floats, diagonal: Floats) -> float:
-    """log det H, given its transposed `inverse_factor`. The diagonal of H⁻¹ is added to zeros."""
-    total = 0.0
+def measure(
+    lower: Floats, added: Floats, sizes: Floats, diagonal: Floats
+) -> tuple[float, float, float]:
+    """Add the diagonal h of H⁻¹ to zeros, given H's transposed `inverse_factor`.
+
+    Returns log det H, `added`·h, and the norm of (`sizes` + `added`)·h entry by entry.
+    """
+    logs = trace = squares = 0.0
     for i in range(len(lower)):
-        total -= 2 * math.log(lower[i, i])
+        logs -= 2 * math.log(lower[i, i])
         for j in range(np.uint64(i + 1)):
             diagonal[j] = fma(lower[i, j], lower[i, j], diagonal[j])
-    return total
+    for i in range(len(lower)):
+        trace += added[i] * diagonal[i]
+        squares += ((sizes[i] + added[i]) * diagonal[i]) ** 2
+    return logs, trace, math.sqrt(squares)
 
 
 @kernel

@@ -93,13 +93,14 @@ class Chunk:
     def stack(self, keys: tuple[Key, ...]) -> tuple[OnDevice, OnDevice]:
         """Columns as the rows of one array, and their low parts if any has them."""
         if keys not in self._stacked:
-            lows = [Key(key.name, key.term, True) for key in keys]
-            x = self.xp.empty((len(keys), self.size)) if keys else self.xp.zeros((1, self.size))
-            x_lo = self.xp.zeros((len(keys) * any(k in self._columns for k in lows), self.size))
+            given, xp = self._columns, self.xp
+            lows = [Key(*key[:2], True) for key in keys] if any(key.low for key in given) else []
+            x = xp.empty((len(keys), self.size)) if keys else xp.zeros((1, self.size))
+            x_lo = xp.zeros((0 if given.keys().isdisjoint(lows) else len(keys), self.size))
             for array, wanted in ((x, keys), (x_lo, lows)):
                 for i, key in enumerate(wanted):
-                    if key in self._columns:
-                        array[i] = self.xp.asarray(self._columns[key][self._rows])
+                    if key in given:
+                        array[i] = xp.asarray(given[key][self._rows])
             self._stacked[keys] = x, x_lo
         return self._stacked[keys]
 

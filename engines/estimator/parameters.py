@@ -79,6 +79,8 @@ def distribution(family: object, link: object, parameter: object) -> Distributio
     if not isinstance(family, str) or not isinstance(link, str | None):
         raise InputError("give the family and the link by name, such as 'binomial' and 'probit'")
     with within("family"):
+        if "(" not in family and family != "quasi":
+            return Distribution(family_named(family).name, link, parameter)
         call = syntax.parse(f"~{family}")[1] if "(" in family else syntax.Node("name", family, "")
         record = family_named(call.head)
         given = _arguments(call, record)

@@ -96,13 +96,13 @@ class Results:
         self.log_likelihood_ = s.log_likelihood
         self.family_parameter_ = None if parameter is None else float(parameter)
         self.certificate_, self.dropped_ = s.certificate, np.array(s.dropped, dtype=np.intp)
-        self.lam_ = self._lambdas()
+        self._one_lambda = s.one_lambda and not isinstance(self.lam, list | tuple | np.ndarray)
 
-    def _lambdas(self) -> float | Floats:
+    @property
+    def lam_(self) -> float | Floats:
         """λ, in a form that `lam` accepts."""
         lambdas = [float(lam) for lam in self.model_.lambdas]
-        single = not isinstance(self.lam, list | tuple | np.ndarray)
-        if self._fitted.statistics.one_lambda and single and len(set(lambdas)) <= 1:
+        if self._one_lambda and len(set(lambdas)) <= 1:
             return lambdas[0] if lambdas else 0.0
         if self._formula:
             return np.array(lambdas)

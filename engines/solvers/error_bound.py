@@ -147,7 +147,10 @@ class Sums:
         groups = self.coordinates.groups
         growth = len(sizes) * (groups.reach if groups else len(sizes))
         own = 8 * DD_EPSILON * growth * float(sizes @ row_squares(to_double(root)))
-        return own + self.error(self._to_raw(as_root(root), False), enough - own)
+        # Where `own` is small, doubles give the raw root to far better than a bound needs.
+        found = as_root(root)
+        plain = found if isinstance(found, Root) else to_double(found)
+        return own + self.error(self._to_raw(plain, False), enough - own)
 
     def raw_root(self, root: AnyRoot, digits: int = 12) -> AnyRoot:
         """A root of H⁻¹ over the raw coefficients, in doubles if variances then keep `digits`.

@@ -177,10 +177,10 @@ class Cholesky(System):
         self.penalty, self.rank, self.data_rank = penalty, len(penalty), len(penalty)
         self.root = self._root = dense.inverse_factor(to_double(quadratic.gram), penalty)
         self.sensitivity = np.zeros(len(penalty))
-        self.log_determinant = dense.measure(self._root.T, self.sensitivity)
-        self.slack = float(penalty.dot(self.sensitivity))
-        scaled = (quadratic.magnitudes + penalty) * self.sensitivity
-        self.error = EPSILON * math.sqrt(scaled.dot(scaled))
+        self.log_determinant, self.slack, condition = dense.measure(
+            self._root.T, penalty, quadratic.magnitudes, self.sensitivity
+        )
+        self.error = EPSILON * condition
 
     @cached_property
     def shrunk(self) -> Floats:
@@ -216,14 +216,15 @@ class PreciseCholesky(System):
         self.error = quadratic.sums.factorisation_error(root, quadratic.magnitudes + penalty, limit)
 
     def solve(self, quadratic: Quadratic) -> tuple[Numbers, float]:
-        q = quadratic.precise
-        theta = self.root @ (whitened := q.target @ self.root)
-        if to_double(q.origin).any():
-            return theta, max(q.at(theta), 0.0)
+        score = quadratic.precise_score
+        if score is None or np.count_nonzero(to_double(quadratic.origin)):
+            theta = self.root @ (quadratic.precise.target @ self.root)
+            return theta, max(quadratic.precise.at(theta), 0.0)
         # From the origin, the objective falls by bᵀH⁻¹b.
+        theta = self.root @ (whitened := score @ self.root)
         explained, rough = to_double_double(whitened @ whitened), to_double(theta) ** 2
-        objective = float((q.deviance - explained.hi) - explained.lo)
-        return theta, max(objective - float(self.penalty @ rough), 0.0)
+        objective = float((quadratic.deviance - explained.hi) - explained.lo)
+        return theta, max(objective - float(self.penalty.dot(rough)), 0.0)
 
 
 class Revealing(System):

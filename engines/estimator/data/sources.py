@@ -37,6 +37,8 @@ def column_of(name: str, values: Any) -> Raw | Converted:
     """One column as it was given, in memory. One on a GPU stays there."""
     if isinstance(values, Converted):
         return values
+    if type(values) is np.ndarray:
+        return raw_column(name, values)
     values = values.compute() if is_dask(values) else values  # Beside columns that are in memory.
     if (array := _device_array(values)) is None:
         return raw_column(name, values)
@@ -114,11 +116,12 @@ def columns_in(
         keys = list(range(len(source)))
     own = list(map(name_of, keys))
     own = rename(own) if rename else own
-    key_of, counts = dict(zip(own, keys, strict=True)), Counter(own)
+    key_of = dict(zip(own, keys, strict=True))
+    repeated = Counter(own) - Counter(list(key_of)) if len(key_of) < len(own) else ()
     for name in (wanted := own if names is None else list(names)):
         if name not in key_of:
             raise InputError(f"the data has no column {name!r}: {suggestion(name, key_of)}")
-        if counts[name] > 1:
+        if name in repeated:
             raise InputError(f"two columns are called {name!r}")
     # A model that reads no column still needs the number of rows.
     read = wanted or own[:1]

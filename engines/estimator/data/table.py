@@ -117,7 +117,8 @@ class Table:
     @property
     def dates(self) -> tuple[str, ...]:
         """The columns that hold dates or times, as days."""
-        return tuple(name for name in self.columns if self.about(name).dates)
+        noted = [name for name, own in self.columns.items() if not isinstance(own, np.ndarray)]
+        return tuple([name for name in noted if self.about(name).dates])
 
     @property
     def rounded(self) -> tuple[str, ...]:

@@ -71,7 +71,8 @@ class Point:
     Unless `exact`, they are those of the working model, whose weights are held. Otherwise values
     and gradients allow for the way the weights move, at the cost of a pass; Hessians do so in part.
     For ML, `normals` are those of `null_space.normals`. Given the parameter's `neighbours`, the
-    jets of `penalised` and `determinants` have τ as one more variable.
+    jets of `penalised` and `determinants` have τ as one more variable. `total` is the value of
+    `penalised`.
     """
 
     def __init__(
@@ -88,12 +89,14 @@ class Point:
         self.expansion, self.parameter = objective.quadratic, objective.parameter
         self.precise = objective.precise
         system = self.integrated = solution.system
-        self.nullity = system.rank - int(np.count_nonzero(system.penalty))
+        self.v, self.pull = np.empty(len(system.penalty)), np.empty(shares.shape)
+        theta = np.ascontiguousarray(to_double(solution.theta))
+        rank, self._log_penalty, rough = _pull(system.penalty, theta, shares, self.v, self.pull)
+        self.nullity, self.total = system.rank - rank, solution.deviance + rough
         if normals is not None:
             self.integrated, self.nullity = restricted(system, normals), 0
-        self.a, self.v = system.shrunk, solution.roughness
-        self.pull = shares * self.v
-        self.drift = self.pull @ self.a  # Row k is −√D·∂θ/∂ρₖ.
+        self.a = system.shrunk
+        self.drift = np.ascontiguousarray(self.pull @ self.a)  # Row k is −√D·∂θ/∂ρₖ.
 
     @cached_property
     def activity(self) -> Floats:
@@ -158,9 +161,9 @@ class Point:
     @property
     def penalised(self) -> Jet:
         """In τ this has only what comes from the move of θ. `scale.Profile` adds the rest."""
-        solution = self.solution
-        total = solution.deviance + float(self.v.dot(self.v))
-        jet = Jet.in_logs(total, self.pull.dot(self.v), -2.0 * self.pull.dot(self.drift.T))
+        solution, count = self.solution, len(self.pull)
+        jet = Jet(self.total, np.zeros(count), np.zeros((count, count)))
+        _in_logs(self.pull, self.v, -2.0, self.drift, jet.gradient, jet.hessian)
         if not self.neighbours:
             return jet
         z = self.whitened(score := self.trace_gradient[2])
@@ -170,10 +173,9 @@ class Point:
     @property
     def determinants(self) -> Jet:
         system, shares = self.integrated, self.shares
-        a, gradient = system.shrunk, np.zeros(len(shares))
-        hessian = paired(shares, a, a)
-        logs = _determinants(system.penalty, shares, a.diagonal().copy(), gradient, hessian)
-        jet = Jet(system.log_determinant - logs, gradient, hessian)
+        a, value = system.shrunk, system.log_determinant - self._log_penalty
+        jet = Jet(value, np.zeros(len(shares)), paired(shares, a, a))
+        _in_logs(shares, a.diagonal() - 1.0, 1.0, shares, jet.gradient, jet.hessian)
         if not self.exact:
             return jet
         moved, *in_tau = self.trace_gradient
@@ -186,25 +188,37 @@ class Point:
 
 
 @kernel
-def _determinants(
-    penalty: Floats, shares: Floats, diagonal: Floats, gradient: Floats, hessian: Floats
-) -> float:
-    """log pdet D, and the derivatives of log det H − log pdet D, given the `diagonal` of A.
-
-    With the shares W, the gradient is W·(diag A − 1). `hessian` enters as W·(A ∘ A)·Wᵀ, and becomes
-    WWᵀ less that, with the gradient added to its diagonal.
-    """
-    count, logs, overlaps = len(shares), 0.0, np.zeros(hessian.shape)
-    for k in range(count):
-        for i in range(len(penalty)):
-            gradient[k] += shares[k, i] * (diagonal[i] - 1)
-            for j in range(count if shares[k, i] else 0):
-                overlaps[k, j] += shares[k, i] * shares[j, i]
-        for j in range(count):
-            hessian[k, j] = (overlaps[k, j] - hessian[k, j]) + gradient[k] * (j == k)
+def _pull(
+    penalty: Floats, theta: Floats, shares: Floats, v: Floats, pull: Floats
+) -> tuple[int, float, float]:
+    """Write v and its `shares`. Returns the rank of D, log pdet D and θᵀDθ."""
+    rank, logs, total = 0, 0.0, 0.0
     for i in range(len(penalty)):
-        logs += math.log(penalty[i]) if penalty[i] > 0 else 0.0
-    return logs
+        v[i] = math.sqrt(penalty[i]) * theta[i]
+        if penalty[i] > 0:
+            rank, logs, total = rank + 1, logs + math.log(penalty[i]), total + v[i] * v[i]
+    for k in range(len(shares)):
+        for i in range(len(penalty)):
+            pull[k, i] = shares[k, i] * v[i]
+    return rank, logs, total
+
+
+@kernel
+def _in_logs(
+    left: Floats, vector: Floats, factor: float, right: Floats, gradient: Floats, hessian: Floats
+) -> None:
+    """`Jet.in_logs` of the gradient L·`vector`, and of `factor`·LRᵀ less what `hessian` holds.
+
+    Zeros of L cost nothing.
+    """
+    count, products = len(left), np.zeros(hessian.shape)
+    for k in range(count):
+        for i in range(len(vector)):
+            gradient[k] += left[k, i] * vector[i]
+            for j in range(count if left[k, i] else 0):
+                products[k, j] += left[k, i] * right[j, i]
+        for j in range(count):
+            hessian[k, j] = (factor * products[k, j] - hessian[k, j]) + gradient[k] * (j == k)
 
 
 @kernel

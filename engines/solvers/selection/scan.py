@@ -56,17 +56,19 @@ def rise(point: Point, score: Score, k: int, factors: Floats) -> Floats:
     H changes on one penalty's coordinates only, so one small eigendecomposition serves them all.
     The rise is infinite where a difference has cancelled.
     """
-    solution, (own,), unused = point.solution, point.shares[k].nonzero(), np.zeros(0)
-    root = np.sqrt(shares := point.shares[k].take(own))
+    solution, (places,), unused = point.solution, point.shares[k].nonzero(), np.zeros(0)
+    adjacent = len(places) and places[-1] - places[0] < len(places)
+    own = slice(places[0], places[-1] + 1) if adjacent else places  # A slice copies nothing.
+    root = np.sqrt(shares := point.shares[k, own])
     columns, scales = point.a[:, own], root[:, None] * root
-    a, vectors = dense.eigen(columns.take(own, 0) * scales)
-    v = vectors.dot(root * point.v.take(own))
+    a, vectors = dense.eigen(columns[own] * scales)
+    v = vectors.dot(root * point.v[own])
     if score.marginal:
         restricted, parts = a, np.zeros((2, len(factors) + 1))
         if point.integrated is not solution.system:
             restricted = np.linalg.eigvalsh(point.integrated.shrunk[:, own][own] * scales)
         _along(a, restricted, v, shares, factors, parts)
-        penalised = _less(solution.deviance + float(point.v.dot(point.v)) + score.floor, parts[0])
+        penalised = _less(point.total + score.floor, parts[0])
         values = score(Sums(unused, unused, penalised, parts[1], point.nullity))
     else:
         grown = np.append(1.0, factors)[:, None] - 1
@@ -242,11 +244,11 @@ class _Surroundings:
             line = self.line(k)
             if self.faithful:
                 # Each stretch offers its own best, since one near interpolation may be rounding.
-                for least, place in sorted((h[h.argmin()], grid[h.argmin()]) for grid, h in line):
+                for least, place in sorted([(h[i := h.argmin()], grid[i]) for grid, h in line]):
                     if least < -1e-7 - search.noise:
                         yield _moved(x, k, place)
-            hopeful = (place for grid, h in line for place in grid[h <= _HOPE].tolist())
-            if all(abs(place - centre) <= 2 for place in hopeful):
+            hopeful = [place for grid, h in line for place in grid[h <= _HOPE].tolist()]
+            if not hopeful or centre - 2 <= hopeful[0] <= hopeful[-1] <= centre + 2:
                 continue
             grid, heights = (np.concatenate(parts) for parts in zip(*line, strict=True))
             # With plenty of rows, the λ of different terms hardly act on each other.
@@ -273,7 +275,7 @@ class _Surroundings:
 def _deeper(search: Search, best: Trial, separated: bool) -> Trial | None:
     """A better minimum. Any that has not run to separation is better than one that has."""
     count = len(search.penalties)
-    smooth = [np.append(search.high[:count] - MARGIN, best.x[count:])] * separated
+    smooth = [np.append(search.high[:count] - MARGIN, best.x[count:])] if separated else []
     for start in chain(smooth, _Surroundings(search, best).starts()):
         with suppress(Failure):
             if first := search.attempt(start, True, best):

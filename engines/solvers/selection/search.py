@@ -123,10 +123,12 @@ class Search:
     def _tolerance(self, gain: float) -> float:
         """How well to solve for η, when the criterion is expected to fall by `gain`.
 
-        The value errs by the square of this, so a large fit can stop a pass or two early.
+        The value errs by the square of this, so a fit can stop a pass or two early.
         """
-        if self.objective.n <= FEW_ROWS or self.score.name == "loocv":
+        if self.score.name == "loocv":
             return 1e-13
+        if self.objective.n <= FEW_ROWS:  # The last trials are then exact, and λ has more digits.
+            return min(max(gain / 1e3, 1e-13), 1e-4)
         return min(max(0.05 * gain**0.5, 1e-6), 1e-2)
 
     def solve(self, x: Floats, tolerance: float) -> Solution:
