@@ -56,7 +56,7 @@ class Sparse:
         values = concatenate([block.values for block in blocks])
         return cls(np.concatenate(rows), np.concatenate(columns), values, (top, left))
 
-    @property
+    @cached_property
     def T(self) -> "Sparse":
         return Sparse(self.columns, self.rows, self.values, self.shape[::-1])
 

@@ -116,29 +116,26 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
     plain = choice.targets or choice.df is not None or choice.criterion == "loocv"
     sample = None if plain or objective.start.pooled else draw(objective)
     penalties, score = objective.coordinates.penalties, choice.score(objective)
-    estimates, every = objective.model.estimates_parameter, np.arange(len(lambdas))
-    targeted = choice.targeted(objective.model)
-    changed = np.array([k in targeted or k not in choice.fixed for k in every], dtype=bool)
+    estimates, targeted = objective.model.estimates_parameter, choice.targeted(objective.model)
+    changed = np.array([k in targeted or k not in choice.fixed for k in range(len(lambdas))], bool)
     free = changed & penalties.any(axis=1)
     if any(free[k] for k in objective.coordinates.tied):
         raise InputError(
             "λ cannot be chosen for three or more penalties of a term that have no common "
             "eigenvectors: give their values"
         )
-    free[targeted] = False
+    for k in targeted:
+        free[k] = False
     targets, selected = _targets(objective, choice, lambdas, free), free & (choice.df is None)
-    groups = [every[selected]] if choice.criterion == "gcv" else every[selected, None]
-    groups = [group for group in groups if len(group)]
-    own = np.array([penalties[group].sum(axis=0) for group in groups]).reshape(
-        -1, penalties.shape[1]
-    )
+    own = penalties.compress(selected, axis=0)
+    if choice.criterion == "gcv" and len(own):
+        own = own.sum(axis=0, keepdims=True)
     given, lambdas, separated = lambdas, lambdas.copy(), False
-    search, best = Search(objective, score, 0 * penalties.sum(axis=0), own), None
+    search, best = Search(objective, score, np.zeros(penalties.shape[1]), own), None
     rho: Floats | None = None
 
     def hold(x: Floats) -> None:
-        for group, value in zip(groups, np.exp(x), strict=False):
-            lambdas[group] = value
+        lambdas[selected] = np.exp(x[: len(own)])
 
     hold(search.start)
     for _ in range(MAX_STEPS):
@@ -149,7 +146,7 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
             lambdas[free & ~selected] = given[free & ~selected] * np.exp(rho[-1])
             if earlier is not None and abs(rho - earlier).max() < 1e-7:
                 break
-        search.base = (lambdas * ~selected) @ penalties
+        search.base = (lambdas * ~selected).dot(penalties)
         if sample and (found := optimise_on(sample, search)) is not None:
             hold(found)
             break
@@ -168,7 +165,7 @@ def choose(objective: Objective, choice: Choice, lambdas: Floats) -> Chosen:
             break
     else:
         raise Failure("budget_exhausted", "the λ of the EDF targets and the others did not settle")
-    if estimates and not targets and not (groups and objective.n > 10_000):
+    if estimates and not targets and not (len(own) and objective.n > 10_000):
         _settle_parameter(Search(objective, score, lambdas @ penalties, own[:0], FINE))
     return Chosen(lambdas, changed, selected, separated)
 
