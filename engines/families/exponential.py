@@ -39,10 +39,13 @@ class Binomial(Likelihood):
 
     canonical_link = "logit"
 
+    _latest: tuple[OnDevice | None, OnDevice | None] = (None, None)
+
     def _signs(self, y: OnDevice) -> OnDevice | None:
         """2y − 1, if y is binary and the link symmetric: a row then needs just one log μ."""
-        signs = 2 * y - 1
-        return signs if self.link.symmetric and not (y * (1 - y)).any() else None
+        if self._latest[0] is not y:  # A pass asks for the deviance, and then the derivatives.
+            self._latest = y, 2 * y - 1 if self.link.symmetric and (y * y == y).all() else None
+        return self._latest[1]
 
     def _divergence(self, y: OnDevice, log_y: OnDevice, log_mean: OnDevice) -> OnDevice:
         """As `special.divergence`, from logs, since a mean in the tail may underflow."""

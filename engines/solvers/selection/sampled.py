@@ -62,7 +62,7 @@ class _Gap:
         first, second, move = map(float, (gradient[-1], self.jet.hessian[-1, -1], moves[-1]))
         return jet.extended(first + second * move, 0.0, second) + (first + second * move / 2) * move
 
-    def left(self, best: Trial) -> float:
+    def left(self, best: Trial, information: float) -> float:
         """An estimate, on the high side, of how far the exact minimum is below that at `best`.
 
         The gap's slopes are the sample's noise, and change by about their own size when some
@@ -71,9 +71,8 @@ class _Gap:
         count, squares = len(self.shrunk), np.minimum((best.x - self.x) ** 2, 1)
         active = np.maximum(self.activity, best.point.activity).clip(max=1)
         typical = (self.moved / 30) ** 2
-        noise = max(
-            self.gains[:count].sum(), 1.5e-4 / max(count, 1)
-        )  # A few may be small by chance.
+        # The slopes may all be small by chance. Their usual size falls as the information grows.
+        noise = max(self.gains[:count].sum(), 0.3 / information)
         in_rho = noise * ((squares[:count] * active).max() + typical) if count else 0.0
         return float(in_rho + self.gains[count:] @ (squares[count:] + typical**2))
 
@@ -145,7 +144,7 @@ def _rounds(search: Search, sample: Sample) -> tuple[Floats, Solution, float]:
     """The optimum, the stand-in's fit there, and the most that the last round moved an η."""
     whole, x, own = search.objective, _pilot(search, sample), _StandIn(search, sample)
     stale = bool(search.parameter)  # The first round is too far off to measure the gap in ρ.
-    enough = _ENOUGH * whole.n
+    enough, known = _ENOUGH * whole.n, search.score.known_scale
     for count in range(_ROUNDS):
         if whole.start.share or whole.precise:
             break
@@ -164,7 +163,7 @@ def _rounds(search: Search, sample: Sample) -> tuple[Floats, Solution, float]:
         if best and own.gap:
             own.gap.moved += moved
             left += _gains(best.jet.gradient, best).sum() / 100
-            stale = own.gap.left(best) > enough
+            stale = own.gap.left(best, min(here, whole.n) if known else whole.n) > enough
         if count and left <= enough and moved <= 0.01 and not stale:
             return x, solution, moved
         if search.parameter:
