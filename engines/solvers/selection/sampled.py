@@ -21,7 +21,7 @@ from exactgam.engines.solvers.objective import Solution
 from exactgam.engines.solvers.sample import Sample
 from exactgam.engines.solvers.selection.approach import approach
 from exactgam.engines.solvers.selection.jets import Jet
-from exactgam.engines.solvers.selection.scan import _deeper as deeper
+from exactgam.engines.solvers.selection.scan import deeper
 from exactgam.engines.solvers.selection.search import Search, Trial
 
 _ROUNDS = 10

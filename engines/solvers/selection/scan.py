@@ -242,11 +242,13 @@ class _Surroundings:
         probes, plenty = [], search.objective.n > 15 * self.size
         for k, centre in enumerate(x[:count].tolist()):
             line = self.line(k)
-            if self.faithful:
-                # Each stretch offers its own best, since one near interpolation may be rounding.
-                for least, place in sorted([(h[i := h.argmin()], grid[i]) for grid, h in line]):
+            # Each stretch offers its own best, since one near interpolation may be rounding.
+            for least, place in sorted([(h[i := h.argmin()], grid[i]) for grid, h in line]):
+                if self.faithful:
                     if least < -1e-7 - search.noise:
                         yield _moved(x, k, place)
+                elif least < -1e-4 and abs(place - centre) > 2:  # Too shallow to be a floor.
+                    yield _moved(x, k, place)
             hopeful = [place for grid, h in line for place in grid[h <= _HOPE].tolist()]
             if not hopeful or centre - 2 <= hopeful[0] <= hopeful[-1] <= centre + 2:
                 continue
@@ -270,9 +272,12 @@ class _Surroundings:
                 yield rough
             elif trial := self._anchor(rough):
                 yield from [rough] if self.exact and self.left_out else self._settled(trial)
+        # Near interpolation a working model sees little of a line, so each λ also starts from 0.
+        if not (self.faithful or search.score.marginal) and search.objective.n <= 2 * self.size:
+            yield from (_moved(x, k, search.start[k] - 14) for k in range(count))
 
 
-def _deeper(search: Search, best: Trial, separated: bool) -> Trial | None:
+def deeper(search: Search, best: Trial, separated: bool) -> Trial | None:
     """A better minimum. Any that has not run to separation is better than one that has."""
     count = len(search.penalties)
     smooth = [np.append(search.high[:count] - MARGIN, best.x[count:])] if separated else []
@@ -293,7 +298,7 @@ def optimise(search: Search) -> tuple[Trial, bool]:
         best = search.descend(search.first(approach(search)))
         separated = search.separates(best)
         for _ in range(MAX_STEPS):
-            if (other := _deeper(search, best, separated)) is None:
+            if (other := deeper(search, best, separated)) is None:
                 break
             best, separated = other, False
         search.resume(best)

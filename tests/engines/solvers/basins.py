@@ -1,10 +1,6 @@
-"""How often the search for λ ends in a poorer basin than descents from a grid of starts find.
+"""Problems whose criteria have several minima, and descents to hold the search against."""
 
-`python -m tests.engines.solvers.basins FAMILY CRITERION COUNT` prints the rate.
-"""
-
-import sys
-from contextlib import suppress
+import math
 from itertools import product
 
 import numpy as np
@@ -61,22 +57,36 @@ def random_problem(seed, family):
 
 
 @np.errstate(all="ignore")
+def searched(given, criterion):
+    """The criterion where the engine's search ends, and whether it ran to separation."""
+    found, separated = optimise(search_on(given, criterion))
+    return found.jet.value, separated
+
+
+@np.errstate(all="ignore")
+def descent(given, criterion, x, search=None):
+    """As `searched`, for one descent from x = log λ. One that fails counts as separated."""
+    search = search or search_on(given, criterion)
+    try:
+        if not search.objective.gaussian:
+            search.objective.restart()
+        found = search.descend(search.first(search.inside(x)))
+        return found.jet.value, search.separates(found)
+    except Failure:
+        return math.inf, True
+
+
+def grid_descents(given, criterion):
+    """From 16 starts for two λ, and 27 for three, which reach from rough fits to straight lines."""
+    search = search_on(given, criterion)
+    low, high, count = search.low + MARGIN - 4, search.high - MARGIN + 3, len(search.start)
+    places = product(np.linspace(0, 1, 6 - count), repeat=count)
+    return [descent(given, criterion, low + (high - low) * place, search) for place in places]
+
+
 def shortfall(seed, family, criterion):
     """How far the search ends above the best of the descents, on the scale of a log-likelihood."""
-    given, least = random_problem(seed, family), np.inf
-    found, separated = optimise(search := search_on(given, criterion))
-    low, high, count = search.low + MARGIN - 4, search.high - MARGIN + 3, len(search.start)
-    for place in product(np.linspace(0, 1, 6 - count), repeat=count):
-        search = search_on(given, criterion) if family != "gaussian" else search
-        with suppress(Failure):
-            other = search.descend(search.first(low + (high - low) * place))
-            if other.jet.value < least and not search.separates(other):
-                least = other.jet.value
-    return found.jet.value - least if not separated or least == np.inf else np.inf
-
-
-if __name__ == "__main__":
-    family, criterion, count = sys.argv[1:]
-    seeds = range(20_000, 20_000 + int(count))
-    misses = [seed for seed in seeds if shortfall(seed, family, criterion) > 1e-4]
-    print(f"{family}, {criterion}: {len(misses)} of {count} missed {misses}")
+    given = random_problem(seed, family)
+    value, separated = searched(given, criterion)
+    least = min(own for own, ran in grid_descents(given, criterion) if not ran)
+    return math.inf if separated else value - least

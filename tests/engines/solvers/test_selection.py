@@ -97,7 +97,7 @@ def test_a_fixed_lambda_stays():
             for seed in (27, 49, 203, 222, 254, 271, 10216, 10292)
         ),
         ("gaussian", "reml", 113),
-        ("poisson", "ubre", 42),
+        *(("poisson", "ubre", seed) for seed in (42, 20071, 20073, 20137)),
     ],
 )
 def test_a_basin_that_no_move_of_one_lambda_reaches_is_found(family, criterion, seed):
