@@ -51,10 +51,10 @@ another_way <- function(name, expression) {
   else if (!length(tried$warnings)) case$ways[[name]] <- tried$fitted
 }
 
-# Report the fit of a call from which a suspected cause has been taken away, if that call works.
-without <- function(name, summary, expression) {
-  tried <- attempt(list(fitted = as.double(peek(expression))))
-  found <- setNames(list(list(summary = summary, fitted = tried$fitted)), name)
+# Report a key again with a suspected cause taken away, if that call works.
+without <- function(name, summary, expression, key = "fitted") {
+  tried <- attempt(setNames(list(as.double(peek(expression))), key))
+  found <- setNames(list(c(list(summary = summary), tried[key])), name)
   if (tried$status == "ok") case$reply$without <- c(case$reply$without, found)
 }
 

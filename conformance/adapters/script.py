@@ -86,13 +86,13 @@ class Script:
             if not (warned or said.getvalue()):
                 self.reply.setdefault("other_ways", {})[name] = fitted
 
-    def without(self, name: str, summary: str, source: str) -> None:
-        """Report each key so far again, after some source has taken a suspected cause away.
+    def without(self, name: str, summary: str, source: str, **expressions: str) -> None:
+        """Report some keys, or all so far, after some source has taken a suspected cause away.
 
         The patched library may fail in any way, and then nothing is claimed of that cause.
         """
         names = dict(self._names)
-        keys = {key: value for key, value in self.values.items() if key in self.reply}
+        keys = expressions or {key: v for key, v in self.values.items() if key in self.reply}
         with contextlib.suppress(Exception), collected_warnings():
             exec(source, names)
             again = {key: eval(expression, names) for key, expression in keys.items()}
@@ -190,7 +190,8 @@ def adapter(
                     refused = compiled and isinstance(error, (ValueError, RuntimeError))
                     status = "refused" if refused or is_refusal(error, package) else "crashed"
                     ours = {"status": "crashed", "message": f"the adapter failed: {error!r}"}
-                    theirs = {"status": status, "message": _message(error)}
+                    without = script.reply.get("without", {})
+                    theirs = {"status": status, "message": _message(error), "without": without}
                     script.reply = theirs if script.library_raised else ours
             setup = "\n".join(script.lines)
             return script.reply | {

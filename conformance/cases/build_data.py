@@ -68,7 +68,8 @@ def covariate(sketch: Sketch, index: int, rows: int) -> list[float]:
     """Covariate number `index`: in everyday units, or else from 0 in steps of about 1."""
     if sketch.units:
         kind = everyday_data.variable(sketch.units, index % 3)
-        return kind.values(ranks(sketch, index, rows), rounded=bool(sketch.ties))
+        values = kind.values(ranks(sketch, index, rows), rounded=bool(sketch.ties))
+        return everyday_data.standardised(values) if sketch.relation and not index else values
     if index == 1 and sketch.relation:
         return _related(sketch, covariate(sketch, 0, rows))
     x = [0.0]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import NormalDist
+from statistics import NormalDist, fmean, stdev
 
 normal_quantile = NormalDist().inv_cdf
 
@@ -47,6 +47,12 @@ def variable(first: str, index: int) -> Variable:
     """The kind of covariate number `index`. Those after the first are of the four plainest."""
     names = list(VARIABLES)
     return VARIABLES[names[(names.index(first) + index) % 4] if index else first]
+
+
+def standardised(values: list[float]) -> list[float]:
+    """The values as z-scores, which is how closely correlated measures often enter a model."""
+    mean, spread = fmean(values), stdev(values)
+    return [round((value - mean) / spread, 6) for value in values]
 
 
 def ranks(scores: list[float], jitter: list[float]) -> list[float]:

@@ -230,7 +230,7 @@ class Sketch:
     """The choices for a problem. `spare` and `many` count the rows beyond the coefficients.
 
     With `units`, the data are everyday ones: `spacing` and `gap` have no part, and the only
-    `relation` is `correlated`.
+    `relation` is `correlated`, under which the first covariate is standardised.
     """
 
     terms: tuple[TermSketch, ...] = (TermSketch(),)

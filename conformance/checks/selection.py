@@ -73,7 +73,11 @@ def _optimal(trial: Trial) -> Grade | None:
         f"{name} is {choice.value:.7g} at λ = {_listed(choice)}, "
         f"but {best.value:.7g} at λ = {_listed(best)}"
     )
-    named = _shortcut(trial, contest, choice, best, allowed) or _other_criterion(trial, choice)
+    named = (
+        _mended(trial, contest, choice, best)
+        or _shortcut(trial, contest, choice, best, allowed)
+        or _other_criterion(trial, choice)
+    )
     verdict: Verdict = "convention" if named and named.declared else "wrong"
     return Grade(verdict, "choice", _with_effect(trial, shown, choice, best), named, message)
 
@@ -94,6 +98,18 @@ def _moved(trial: Trial, index: int) -> bool:
         return False
     used, given = trial.truth.stated.lambdas[index], trial.problem.lambdas[index]
     return not math.isclose(used, given, rel_tol=1e-9)
+
+
+def _mended(trial: Trial, contest: Contest, choice: Rival, best: Rival) -> Diagnosis | None:
+    """A suspected cause without which the subject's search closes most of the gap."""
+    for name, without in trial.reply.without.items():
+        lambdas = [lam for lam in without.lambdas or () if lam is not None and lam >= 0]
+        if len(lambdas) == len(choice.lambdas):
+            left = contest.value(lambdas) - best.value
+            if left < (choice.value - best.value) / 2:
+                digits = digits_of(left / contest.scale)
+                return Diagnosis(name=name, summary=without.summary, digits=digits)
+    return None
 
 
 def _shortcut(

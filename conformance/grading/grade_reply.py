@@ -179,8 +179,8 @@ class Trial(Answered):
         return grade.understood and not mended
 
     @property
-    def cause_of_crash(self) -> Diagnosis | None:
-        """The first suspected cause without which a library that crashed gives a fit."""
+    def cause_of_error(self) -> Diagnosis | None:
+        """The first suspected cause without which a library that raised an error gives a fit."""
         found = ((name, without) for name, without in self.reply.without.items() if without.fitted)
         return next((Diagnosis(name=n, summary=w.summary, digits=0) for n, w in found), None)
 
@@ -218,8 +218,11 @@ class Trial(Answered):
         """
         closest = self.suspects.closest(self.assumed, quantity, got, self._fit_beside(quantity))
         compared = closest.compare(quantity, got, self.promised_digits)
-        if closest is self.assumed or not compared or compared.verdict == "wrong":
-            errors = [diagnosis.error(truth, quantity, got) for truth in (closest, self.made)]
+        errors = [diagnosis.error(t, quantity, got) for t in (closest, self.made, self.assumed)]
+        # Known formulas that take away nearly all of an error are its cause, whatever is left.
+        added = set(closest.variants) - set(self.assumed.variants)
+        nearly = all(v.formulas for v in added) and diagnosis.LEAST_GAIN * errors[0] < errors[2]
+        if closest is self.assumed or not compared or (compared.verdict == "wrong" and not nearly):
             if quantity == "fitted" and diagnosis.LEAST_GAIN * errors[0] < errors[1]:
                 self.made = closest
             formulas = [variant for variant in self.assumed.variants if variant.formulas]

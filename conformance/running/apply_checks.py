@@ -201,7 +201,7 @@ def _no_minimiser(trial: Trial) -> Grade:
 def _fit_grade(trial: Trial) -> Grade | None:
     reply = trial.reply
     if reply.status in ("crashed", "timeout"):
-        return Grade(reply.status, "status", diagnosis=trial.cause_of_crash, message=reply.message)
+        return Grade(reply.status, "status", diagnosis=trial.cause_of_error, message=reply.message)
     if not (truth := trial.truth).exists:
         return _no_minimiser(trial)
     if _out_of_budget(trial):
@@ -212,7 +212,8 @@ def _fit_grade(trial: Trial) -> Grade | None:
         posed = posed and (reply.status != "budget_exhausted" or trial.description.strict)
         status = None if reply.status == "refused" else reply.status
         message = ": ".join(part for part in (status, reply.message) if part)
-        return Grade("refused", "status", message=message, unwarranted=posed)
+        named = trial.cause_of_error if posed else None
+        return Grade("refused", "status", diagnosis=named, message=message, unwarranted=posed)
     if trial.unknown:
         return Grade("undecided", "fitted", message=trial.unknown)
     if trial.invalid:

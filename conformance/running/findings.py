@@ -64,7 +64,7 @@ def _title(cause: Cause, told: Set[str]) -> str:
         return f"As declared: {summary}" if named.declared else undeclared
     if grade.verdict != "wrong":
         call = f"The {way} route" if way else f"The call for `{topic}`"
-        what = f"{call} fails" if way or topic in KEYS else _TITLES[grade.verdict]
+        what = f"{call} fails" if way or topic in (*KEYS, "concurvity") else _TITLES[grade.verdict]
         what += condition
         return ": ".join(filter(None, [what, error_line(grade.message)[:120]]))
     title = f"The {way} route gives another fit" if way else f"`{topic}` is wrong"

@@ -162,6 +162,7 @@ class Without(_Numbers):
     """Keys of a result again, once a suspected cause has been taken out of the library."""
 
     summary: str = Field(description="What the library does, as a clause.")
+    concurvity: Doubles | None = None
 
 
 _BY_TERM = [name for name, key in KEYS.items() if {"terms", "lambdas"} & set(key.shape)]

@@ -61,7 +61,7 @@ def _report_without_ridge(script: Script) -> None:
         without["summary"] = (
             "a ridge of 10⁻¹² times the greatest diagonal entry is put on every coefficient"
         )
-        script.reply["without"] = {"diagonal_ridge": without}
+        script.reply.setdefault("without", {})["diagonal_ridge"] = without
 
 
 @adapter(
@@ -84,13 +84,21 @@ def fit(script: Script) -> None:
     require(not script.peek("model.dropped_predictors_"), "a constant column, which it drops")
     if not script.peek("model.converged_"):
         script.not_converged()
+    factors, unscaled = {}, False
     for j, term in smooths.items():
         x, count = script.column(term), script.peek(f"model.k_[{j}]")
         term["knots"] = np.quantile(np.unique(x), np.linspace(0, 1, count)).tolist()
         # It rescales a penalty as mgcv does, unless that penalty is tiny.
         rescaled = script.peek(f"model._native.get_penalty_scale_factors()[{j}]") != 1
-        scale = ports.curvature(term["knots"], x)[1] if rescaled else 1
-        term["lambda"] = script.peek(f"model.lambda_[{j}]") / scale
+        factors[j], unscaled = float(ports.curvature(term["knots"], x)[1]), unscaled or not rescaled
+        term["lambda"] = script.peek(f"model.lambda_[{j}]") / (factors[j] if rescaled else 1)
+    if unscaled:
+        script.without(
+            "tiny_penalty",
+            "with x in large units the penalty is not rescaled, and the search for λ fails",
+            f"model = {model}.fit(X / np.ptp(X, axis=0), y{script.weights('sample_weight')})",
+            lambdas=f"model.lambda_[{list(factors)}] / {list(factors.values())}",
+        )
     script.reply["terms"] = script.terms
     script.predictions("model.predict(X{})")
     script.report(standard_errors=ports.STANDARD_ERRORS)

@@ -145,6 +145,13 @@ report_choices <- function(problem) {
   }
 }
 
+# The greatest squared cosine between the span of some columns and that of the others.
+worst_concurvity <- function(design, columns) {
+  span <- function(part) with(list(q = qr(part)), qr.Q(q)[, seq_len(q$rank), drop = FALSE])
+  spans <- lapply(list(columns, -columns), function(k) span(design[, k, drop = FALSE]))
+  norm(crossprod(spans[[1]], spans[[2]]), "2")^2
+}
+
 # concurvity() has one entry for each smooth, and one for all the parametric terms together.
 report_concurvity <- function(terms) {
   bases <- vapply(terms, function(term) if (is.null(term[["by"]])) term$basis else "", "")
@@ -152,6 +159,14 @@ report_concurvity <- function(terms) {
   if (length(terms) > 1 && sum(!smooth) <= 1 && all(smooth | bases == "linear")) {
     entries <- ifelse(smooth, sprintf("\"s(x%d)\"", seq_along(terms)), "\"para\"")
     report(concurvity = sprintf("concurvity(model)[\"worst\", c(%s)]", toString(entries)))
+    design <- peek("model.matrix(model)")
+    if (length(case$reply$concurvity) && qr(design)$rank < ncol(design)) {
+      case$names$index <- replace(case$reply$concurvity, smooth, vapply(
+        peek("model$smooth"), function(s) worst_concurvity(design, s$first.para:s$last.para), 0
+      ))
+      without("concurvity_full_rank", "concurvity() takes dependent columns for independent ones",
+              "index", "concurvity")
+    }
   }
 }
 
@@ -243,7 +258,7 @@ fit <- scripted(function(problem, options) {
   }
   if (isFALSE(peek("model$converged"))) not_converged()
   report_choices(problem)
-  if (case$selecting && path$method == "GCV.Cp" && is_least_squares(problem)) try_other_solver()
+  if (path$method == "GCV.Cp" && is_least_squares(problem)) try_other_solver()
   report(fitted = "fitted(model)")
   if (length(problem$predict)) report(predicted = "predict(model, new, type = \"response\")")
   another_way("predict", "predict(model, d, type = \"response\")")

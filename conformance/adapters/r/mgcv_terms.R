@@ -10,14 +10,18 @@ tolerances <- function(least_squares) {
   else if (!least_squares) "epsilon = 1e-13"
 }
 
-# GCV may send one sp far above another. The same sp under REML show whether that spoilt the fit.
+# Least squares under GCV has a solver of its own. Where it has lost rank, or has sent one sp far
+# above another, the solver that REML uses shows at the same sp whether that spoilt the fit.
 try_other_solver <- function() {
-  sp <- peek("model$sp")
-  if (length(sp) > 1 && max(sp) > 1e8 * min(sp) && peek("model$rank == length(coef(model))")) {
-    without(
-      "sp_far_apart", "where GCV chooses sp that are far apart, the fit is not the one for those sp",
-      "fitted(update(model, sp = model$sp, method = \"REML\"))"
-    )
+  sp <- peek("model$sp") # only those that were chosen
+  again <- sprintf("fitted(update(model, method = \"REML\"%s))",
+                   if (length(sp)) ", sp = model$sp" else "")
+  if (peek("model$rank < length(coef(model))")) {
+    without("rank_lost", paste("the default solver silently drops what is small beside a large",
+                               "covariate or penalty"), again)
+  } else if (length(sp) > 1 && max(sp) > 1e8 * min(sp)) {
+    without("sp_far_apart",
+            "where GCV chooses sp that are far apart, the fit is not the one for those sp", again)
   }
 }
 

@@ -5,6 +5,23 @@ from __future__ import annotations
 from ..script import Script, adapter
 from .one_variable import SPLINE, load_sorted, report_slopes
 
+_SEARCH_IN_UNITS_OF_X = """
+from unittest import mock
+from scipy.optimize import OptimizeResult
+found = OptimizeResult(success=True)
+def search(gcv, args, **_):
+    scores = {{}}
+    for lam in np.ptp(X) ** 3 * np.logspace(-9, 3, 37):
+        try:
+            scores[lam] = gcv(lam, *args)
+        except ValueError:
+            break
+    found.x = min(scores, key=scores.get)
+    return found
+with mock.patch("scipy.interpolate._bsplines.minimize_scalar", search):
+    spline = make_smoothing_spline({})
+"""
+
 
 @adapter(
     "scipy",
@@ -18,6 +35,14 @@ def fit(script: Script) -> None:
     load_sorted(script)
     lam = None if "select" in script.options else script.terms[0]["lambda"]
     data = f"X[order, 0], y[order]{script.weights('w', 'w[order]')}"
+    if lam is None:
+        script.without(
+            "search_up_to_n",
+            "the search for λ ends at the number of rows, whatever the units of x",
+            _SEARCH_IN_UNITS_OF_X.format(data),
+            fitted="spline(X[:, 0])",
+            lambdas="[found.x]",
+        )
     script.run(f"spline = make_smoothing_spline({data}, lam={lam})")
     script.predictions("spline(X{}[:, 0])")
     report_slopes(script, "spline({}, nu=1)")

@@ -249,6 +249,10 @@ P_SPLINE = PS | {"penalty": {"difference": 2}, "constraint": "none"}
         ("generalized-additive-models", "dropped_variance", [P_SPLINE], {"y": 1e-5}),
         ("generalized-additive-models", "statistics_ridge", [LINE_U], {"u": 1e-5}),
         ("mgcv-rust", "diagonal_ridge", [LINE_U, CR], {"u": 1e-4}),
+        ("mgcv-rust", "tiny_penalty", [CR], {"x": 1e6}),
+        ("scipy", "search_up_to_n", [CR | {"knots": None, "constraint": "none"}], {"x": 1e3}),
+        ("mgcv", "rank_lost", [LINE_U, CR], {"u": 1e9}),
+        ("mgcv", "concurvity_full_rank", [CR, CR, CR_U], {}),
         ("gamlss", "pivot_ignored", [P_SPLINE], {"x": [*range(len(X) - 2), 150, 400]}),
     ],
 )
@@ -258,7 +262,7 @@ def test_an_error_is_traced_to_what_the_adapter_takes_away(opened, name, cause, 
         key: given if isinstance(given, list) else [given * value for value in DATA[key]]
         for key, given in columns.items()
     }
-    options = {"select": "reml"} if name == "mgcv-rust" else None
+    options = {"mgcv-rust": {"select": "reml"}, "scipy": {"select": "gcv"}}.get(name)
     problem = Problem.parse({"data": data, "response": "y", "terms": terms, "options": options})
     evidence = Examiner(opened(name), 6).problem(problem).evidence
     assert cause in {item.grade.diagnosis.name for item in evidence if item.grade.diagnosis}
