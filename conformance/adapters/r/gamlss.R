@@ -34,6 +34,8 @@ fit <- scripted(function(problem, options) {
   require_that(isTRUE(term$penalty$difference >= 2), "a penalty that acts on a straight line")
   y <- problem$data[[problem$response]]
   require_that(problem$family == "gaussian" || all(y == round(y)), "counts that are not whole")
+  # With sigma held at 1, a deviance near 2^53 would end its iteration before the first step.
+  require_that(problem$family != "gaussian" || sd(y) < 1e6, "a y too spread out for a sigma of 1")
   run("library(gamlss)")
   load_data(problem)
   smooth <- paste0("pb(x1, lambda = ", literal(term$lambda),
