@@ -8,7 +8,6 @@ is either strict there or an exact combination of the held ones.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import nnls
 
 from exactgam.engines.arithmetic import rational
 from exactgam.engines.arithmetic.arrays import Floats
@@ -57,6 +56,8 @@ class Inequalities:
         self._multipliers = multipliers = np.zeros(normals.shape[0])
         near = lengths((normals.mid.hi @ self.along.mid.hi).T) < 1e-9
         if fit.on_face and near.any():
+            from scipy.optimize import nnls  # It is slow to load, and few fits need it.
+
             multipliers[near] = nnls(normals.mid.hi[near].T, gradient, maxiter=30 * len(near))[0]
         held = multipliers > 0
         require(held.sum() + self.along.shape[1] == root.shape[1], _DEGENERATE)

@@ -63,7 +63,7 @@ def test_a_small_fit_loads_only_what_it_needs(tmp_path):
     )
     slow = {"pandas", "sklearn", "matplotlib", "sympy", "dask", "scipy.optimize", "scipy.stats"}
     assert "exactgam.engines" in loaded
-    assert not loaded & {*slow, "exactgam.reference", "exactgam.conformance"}
+    assert not loaded & {*slow, "bs4", "exactgam.reference", "exactgam.conformance"}
 
 
 def test_checking_a_library_loads_nothing_of_the_engines(tmp_path):

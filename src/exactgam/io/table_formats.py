@@ -66,13 +66,17 @@ def locate(header: Sequence[str], name: str) -> int:
 
 
 def _text_of(path: Path) -> str:
-    from bs4 import UnicodeDammit
-
     with path.open("rb") as file:
         compression = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}.get(path.suffix.lower())
         data = (pa.input_stream(file, compression) if compression else file).read()
-    # A byte-order mark decides. Without one it is UTF-8, or else what Excel on Windows writes.
-    text = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    text: str | None
+    if data.isascii():  # Then there is nothing to decide, and the decoder is slow to load.
+        text = data.decode() or "\n"
+    else:
+        from bs4 import UnicodeDammit
+
+        # A byte-order mark decides. Without one it is UTF-8, or else what Excel on Windows writes.
+        text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError("this holds NUL bytes, so it is not a text table: save it as CSV UTF-8")
     return text
