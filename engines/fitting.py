@@ -45,7 +45,8 @@ class Fit:
     not be the minimiser. `scale`, `log_likelihood` and `null_deviance` may each read the rows.
 
     Where shape constraints bind, both systems are H on their face, and `held` is what that takes
-    from each coordinate's EDF.
+    from each coordinate's EDF. Where the squares of y underflow, all that rests on the scale is
+    read off the `magnified` fit, of y times a power of two.
     """
 
     model: Model
@@ -58,6 +59,7 @@ class Fit:
     chosen: Chosen | None = None
     held: Floats | None = None
     known_pearson: float | None = None
+    magnified: "Fit | None" = None
 
     @property
     def message(self) -> str | None:
@@ -149,7 +151,15 @@ class Fit:
     def scale(self) -> float | None:
         if self.model.distribution.known_scale:
             return 1.0
+        if self.magnified and (deviation := self.deviation):
+            return max(deviation**2, math.ulp(0.0))
         return self.pearson / self.residual_df if self.residual_df > 0 else None
+
+    @property
+    def deviation(self) -> float | None:
+        """The square root of the scale, with all its digits even where the scale has lost them."""
+        own = self.magnified or self
+        return own.scale and math.sqrt(own.scale) / own.objective.response.magnification
 
     def saturated(self, scale: float) -> float:
         """The log-likelihood at this scale of the model that fits every row as well as it can."""
@@ -163,6 +173,9 @@ class Fit:
     @cached_property
     def log_likelihood(self) -> float | None:
         """At the scale deviance/n, where the family has one to estimate."""
+        if own := self.magnified:
+            gain = own.objective.n * math.log(own.objective.response.magnification)
+            return None if own.log_likelihood is None else own.log_likelihood + gain
         family = self.model.distribution
         scale = 1.0 if family.known_scale else self.deviance / self.objective.n
         if scale == 0 or not family.has_likelihood:
@@ -282,36 +295,43 @@ def fit(
         size = max(size - max(term.size * bool(term.level_columns) for term in model.terms), 64)
     with _quiet(size):
         objective = Objective(model, rows, progress)
-        # The coordinates that an infinite λ weights are gone already.
-        given = model.lambdas
-        lambdas = np.array([0.0 if (own := float(lam)) == math.inf else own for lam in given])
-        shaped = any(getattr(term, "shape", None) for term in model.terms)
-        backfit = options is not None and options.method == "backfit"
-        if shaped or backfit:
-            chosen = choose(objective, choice, lambdas) if choice else None
-        else:
-            chosen = _into_basin(objective, choice, lambdas)
-        if chosen:
-            lambdas = chosen.lambdas
-            both = zip(chosen.changed, lambdas.tolist(), given, strict=True)
-            model = model.with_lambdas(new if changed else old for changed, new, old in both)
-        if model.estimates_parameter:
-            model = model.model_copy(
-                update={"family_parameter": Fraction(objective.parameter or 0)}
-            )
-        penalty = lambdas @ objective.coordinates.penalties
-        if shaped:
-            if backfit:
-                raise InputError("backfitting cannot keep a shape: use the direct method")
-            fitted = _shaped(model, objective, penalty)
-        elif options and backfit:
-            fitted = _backfit(model, objective, penalty, options)
-        else:
-            fitted = _direct(model, objective, penalty)
-        fitted = replace(fitted, choice=choice, chosen=chosen)
-        if fitted.leak > 1e-9:
-            raise Failure("rank_failed", "a direction rests on rows that are lost in the sums")
-        return fitted
+        larger = objective.magnified()
+        return _solve(objective, options, choice, larger and _solve(larger, options, choice, None))
+
+
+def _solve(
+    objective: Objective, options: Options | None, choice: Choice | None, magnified: Fit | None
+) -> Fit:
+    # The coordinates that an infinite λ weights are gone already.
+    model, given = objective.model, objective.model.lambdas
+    lambdas = np.array([0.0 if (own := float(lam)) == math.inf else own for lam in given])
+    shaped = any(getattr(term, "shape", None) for term in model.terms)
+    backfit = options is not None and options.method == "backfit"
+    if magnified:
+        chosen = magnified.chosen
+    elif shaped or backfit:
+        chosen = choose(objective, choice, lambdas) if choice else None
+    else:
+        chosen = _into_basin(objective, choice, lambdas)
+    if chosen:
+        lambdas = chosen.lambdas
+        both = zip(chosen.changed, lambdas.tolist(), given, strict=True)
+        model = model.with_lambdas(new if changed else old for changed, new, old in both)
+    if model.estimates_parameter:
+        model = model.model_copy(update={"family_parameter": Fraction(objective.parameter or 0)})
+    penalty = lambdas @ objective.coordinates.penalties
+    if shaped:
+        if backfit:
+            raise InputError("backfitting cannot keep a shape: use the direct method")
+        fitted = _shaped(model, objective, penalty)
+    elif options and backfit:
+        fitted = _backfit(model, objective, penalty, options)
+    else:
+        fitted = _direct(model, objective, penalty)
+    fitted = replace(fitted, choice=choice, chosen=chosen, magnified=magnified)
+    if fitted.leak > 1e-9:
+        raise Failure("rank_failed", "a direction rests on rows that are lost in the sums")
+    return fitted
 
 
 def _into_basin(objective: Objective, choice: Choice | None, lambdas: Floats) -> Chosen | None:

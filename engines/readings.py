@@ -56,9 +56,9 @@ class AtRows:
         return listed(means, np.where(outside, 1.0, self._moves))
 
     def _errors(self, variances: Floats, moves: Floats | float) -> Column:
-        if self.fit.scale is None:
+        if (deviation := self.fit.deviation) is None:
             return [None] * len(variances)
-        return listed(np.sqrt(self.fit.scale * np.maximum(variances, 0)), moves)
+        return listed(deviation * np.sqrt(np.maximum(variances, 0)), moves)
 
     def errors(self, root: AnyRoot | None = None) -> Column:
         """The standard errors of η, for a root of the covariance in working coordinates."""

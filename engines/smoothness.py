@@ -21,6 +21,7 @@ from exactgam.problem import Criterion
 
 
 def _marginal(fit: Fit, choice: Choice) -> float | None:
+    fit = fit.magnified or fit
     objective, solution, system = fit.objective, fit.solution, fit.solution.system
     score, total = choice.score(objective), solution.deviance + solution.penalty
     normals = null_space.normals(objective, system) if score.name == "ml" else None
@@ -38,7 +39,9 @@ def _marginal(fit: Fit, choice: Choice) -> float | None:
     if normals is None:
         determinants -= null_space.log_volume(objective, system)
         determinants -= point.nullity * math.log(2 * math.pi * scale / gamma)
-    return (total / (2 * scale) - fit.saturated(scale)) / gamma + determinants / 2
+    gain = score.n / gamma - point.nullity * (normals is None)
+    value = (total / (2 * scale) - fit.saturated(scale)) / gamma + determinants / 2
+    return value - gain * math.log(objective.response.magnification)
 
 
 def criterion(fit: Fit, name: Criterion, gamma: float = 1.0) -> float | None:
@@ -77,6 +80,7 @@ def correction(fit: Fit, exact: bool = True) -> Correction | None:
     Outside least squares, an `exact` Hessian costs a Gram matrix for each λ. The other is the
     working model's, which needs no pass, and lacks a part of relative size about p/n.
     """
+    given, fit = fit, fit.magnified or fit
     objective, choice, scale = fit.objective, fit.choice or Choice(), fit.scale
     score, penalties = choice.score(objective), objective.coordinates.penalties
     if not (score.marginal and scale) or choice.df is not None or fit.on_face:
@@ -89,7 +93,7 @@ def correction(fit: Fit, exact: bool = True) -> Correction | None:
         return None
     if not free.any():
         none = np.zeros((penalties.shape[1], 0))
-        return Correction(fit.system.root, none, fit.edf, fit.aic, [], none[:0], np.zeros(0))
+        return Correction(fit.system.root, none, fit.edf, given.aic, [], none[:0], np.zeros(0))
     base = (lambdas * ~free) @ penalties
     search = Search(objective, score, base, penalties[free], FINE)
     x = np.append(np.log(lambdas[free]), search.start[free.sum() :])
@@ -107,7 +111,7 @@ def correction(fit: Fit, exact: bool = True) -> Correction | None:
     added = point.motion[:, ~flat] @ own * scale**-0.5
     edf = fit.edf + float((to_double(added) * (fit.information @ to_double(added))).sum())
     edf = min(edf, 2 * fit.edf - fit.variance_trace)
-    aic = None if fit.aic is None else fit.aic + 2 * (edf - fit.edf)
+    aic = None if given.aic is None else given.aic + 2 * (edf - fit.edf)
     # The best scale is in proportion to the penalised deviance, give or take √(2/n) of its own.
     total, estimated = point.penalised, not score.known_scale
     slopes = estimated * total.gradient[kept[: len(total.gradient)]] / total.value @ whitener

@@ -177,6 +177,7 @@ class TermTests:
 
     def __init__(self, fit: Fit, root: AnyRoot | None = None) -> None:
         coordinates = fit.objective.coordinates
+        fit = fit.magnified or fit
         self._fit, self._penalty = fit, fit.system.penalty
         self._root = mapped(as_root(fit.system.root if root is None else root), to_double)
         self._gram = fit.information

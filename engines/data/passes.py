@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import DoubleDouble
+from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate
+from exactgam.engines.arithmetic.simd import two_sum
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
 from exactgam.engines.design.kernel_plan import Reader
@@ -43,6 +44,7 @@ class Response:
 
     A least-squares model fits (y − `y_origin`) − (offset − `offset_origin`), so that adding 10⁹ to
     either costs no digits. With no intercept to absorb their difference, the origins are equal.
+    That difference is multiplied by `magnification`, a power of two.
     """
 
     family: Family
@@ -54,6 +56,7 @@ class Response:
     offset: str | None
     y_origin: float = 0.0
     offset_origin: float = 0.0
+    magnification: float = 1.0
 
     @classmethod
     def of(cls, model: Model, y_origin: float = 0.0, offset_origin: float = 0.0) -> Self:
@@ -69,12 +72,22 @@ class Response:
 
     def offsets(self, chunk: Chunk) -> OnDevice | float:
         """The offset, less its origin."""
-        return _shifted(chunk, self.offset, self.offset_origin) if self.offset else 0.0
+        return self._shifted(chunk, self.offset, self.offset_origin) if self.offset else 0.0
+
+    def less_offset(self, chunk: Chunk) -> OnDevice:
+        """What least squares fits, rounded once, since y may follow a large offset closely."""
+        assert self.offset
+        gap, rest = two_sum(chunk.get(Key(self.y)), -chunk.get(Key(self.offset)))
+        for name, sign in ((self.y, 1.0), (self.offset, -1.0)):
+            rest = rest if (low := chunk.low(name)) is None else rest + sign * low
+        origin, origin_lo = two_sum(self.y_origin, -self.offset_origin)
+        difference: OnDevice = ((gap - origin) + (rest - origin_lo)) * self.magnification
+        return difference
 
     def read(self, chunk: Chunk) -> tuple[Likelihood, OnDevice, OnDevice]:
         """The likelihood, the response less its origin, and the prior weights."""
         w = chunk.get(Key(self.weights)) if self.weights else chunk.xp.ones(chunk.size)
-        return self.likelihood(chunk.device), _shifted(chunk, self.y, self.y_origin), w
+        return self.likelihood(chunk.device), self._shifted(chunk, self.y, self.y_origin), w
 
     def linear(self, reader: Reader, c: Numbers, chunk: Chunk) -> OnDevice:
         """The linear predictor, less the response's origin."""
@@ -85,11 +98,10 @@ class Response:
         """w·values, where a row of zero weight gives zero even if its value is not finite."""
         return chunk.xp.where(w > 0, w * values, 0.0) if self.weights else values
 
-
-def _shifted(chunk: Chunk, name: str, origin: float) -> OnDevice:
-    column = chunk.get(Key(name))
-    low = chunk.low(name)
-    return column - origin if low is None else (column - origin) + low
+    def _shifted(self, chunk: Chunk, name: str, origin: float) -> OnDevice:
+        column, low = chunk.get(Key(name)) - origin, chunk.low(name)
+        column = column if low is None else column + low
+        return column if self.magnification == 1 else column * self.magnification
 
 
 def totals(response: Response, names: tuple[str, ...], logs: bool, chunk: Chunk) -> tuple[Floats]:
@@ -112,9 +124,26 @@ def least_squares(
 ) -> tuple[DoubleDouble, float]:
     """The residuals' products with B and their sum of squares; at c = None, the Gram matrix too."""
     _, y, w = response.read(chunk)
-    residual = y - (response.offsets(chunk) if c is None else response.linear(reader, c, chunk))
+    residual = response.less_offset(chunk) if response.offset else y
+    residual = residual if c is None else residual - chunk.dot(reader, c)
     u = w * residual
     return chunk.products(reader, u, w if c is None else None, precise), float((u * residual).sum())
+
+
+def exact_residuals(
+    response: Response, reader: Reader, precise: bool, misfit: Reader, c: DoubleDouble, chunk: Chunk
+) -> tuple[DoubleDouble, float]:
+    """`least_squares` at c, for residuals so much smaller than y that a rounding of η would show.
+
+    `misfit` has the columns of B, then y and any offset, so a residual is one sum in double-double.
+    """
+    _, _, w = response.read(chunk)
+    scale = response.magnification
+    signed = concatenate([-c, np.array([scale, -scale][: 1 + bool(response.offset)])])
+    if response.y_origin != response.offset_origin:  # Then the first column is the intercept.
+        signed[:1] = signed[:1] - scale * response.y_origin + scale * response.offset_origin
+    u = w * (residual := chunk.dot(misfit, signed))
+    return chunk.products(reader, u, None, precise), float((u * residual).sum())
 
 
 def variance(reader: Reader, spread: Numbers, chunk: Chunk) -> OnDevice:

@@ -191,8 +191,12 @@ class Layout:
     @cached_property
     def reader(self) -> Reader:
         """All the raw columns."""
-        placed = list(enumerate(self.terms))
-        return reader_of([(-1, [INTERCEPT]), *placed] if self.intercept else placed)
+        return self.reader_with(())
+
+    def reader_with(self, columns: tuple[str, ...]) -> Reader:
+        """All the raw columns, and after them these columns of the data."""
+        placed = [(-1, [INTERCEPT])] * self.intercept + list(enumerate(self.terms))
+        return reader_of([*placed, (-1, [as_given(columns)])] if columns else placed)
 
     def term_reader(self, index: int, derivative: tuple[str, int] | None = None) -> Reader:
         """The raw columns of one term, or their `derivative` in a numeric column, of some order."""

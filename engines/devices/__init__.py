@@ -1,12 +1,13 @@
 """Where the arithmetic on rows happens. A device supplies three products with the raw design B.
 
-`Device` below is the interface. `cpu` implements it with the Numba kernels of `cpu_design`,
-`cpu_kernels`, `cpu_sums` and `cpu_roots`, and `cuda` for a GPU and for its emulation.
+`Device` below is the interface. `cpu` implements it with the Numba kernels of `cpu_columns`,
+`cpu_design`, `cpu_kernels`, `cpu_sums` and `cpu_roots`, and `cuda` for a GPU and for its emulation.
 """
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -38,6 +39,9 @@ class Device(Protocol):
 
     def chunks(self, rows: int, plan: Plan | None) -> int:
         """Into how many chunks to cut so many rows. It must not depend on the `threads`."""
+
+    def stacked(self, columns: Sequence[Any], size: int) -> OnDevice:
+        """Columns of `size` numbers, from the host or the device, as the rows of an array."""
 
     def host(self, array: OnDevice) -> Floats:
         """The array in host memory."""

@@ -11,7 +11,7 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import Floats, Integers, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
 from exactgam.engines.design.kernel_plan import Plan
-from exactgam.engines.devices import cores, cpu_kernels, cpu_roots, cpu_sums
+from exactgam.engines.devices import cores, cpu_columns, cpu_kernels, cpu_roots, cpu_sums
 from exactgam.engines.devices.cpu_design import STRIDE
 
 _NOTHING = np.zeros(0)
@@ -88,6 +88,8 @@ class Cpu:
             if rows < length and plan.size * plan.reach > 1 << 21:
                 return 1  # Two such matrices and their sum would cost more than the rows.
         return 2 * -(-rows // (2 * length))
+
+    stacked = staticmethod(cpu_columns.stacked)
 
     def host(self, array: Floats) -> Floats:
         return array

@@ -246,6 +246,8 @@ def _detach(
         if not again and (not objective.gaussian or (choice and choice.criterion == "ml")):
             _ = fitted.details.correction
         del objective.rows
+        if solved.magnified:
+            del solved.magnified.objective.rows
     return fitted
 
 

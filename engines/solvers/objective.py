@@ -1,5 +1,6 @@
 """The penalised deviance of a model on its rows, held as its latest quadratic expansion."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -164,6 +165,15 @@ class Objective:
         """The family's formulas, on the host."""
         return self.response.likelihood(devices.get("cpu"))
 
+    def magnified(self) -> "Objective | None":
+        """Least squares with y multiplied by a power of two, if its squares could underflow."""
+        bits = math.log2(self.start.typical) + (math.log2(self.weight) - math.log2(self.n)) / 2
+        if not (self.gaussian and bits < -400 and self.first.deviance < 2.0**-700):
+            return None
+        larger = Objective(self.model, self.rows, self.progress)
+        larger.response = replace(larger.response, magnification=2.0 ** min(round(-bits), 1000))
+        return larger
+
     def report(self, message: str) -> None:
         """Tell the user how the fit is getting on."""
         if self.progress:
@@ -235,6 +245,8 @@ class Objective:
 
     def expand(self, theta: Numbers, fisher: bool = False) -> Quadratic:
         """The expansion at θ, with the residuals recomputed from the rows."""
+        if self.gaussian and self.precise:
+            return self._expand_exactly(theta)
         c = self.raw(theta)
         if self.gaussian:
             return self._quadratic(theta, *self.sum(passes.least_squares, self.precise, c))
@@ -250,6 +262,12 @@ class Objective:
         if fisher:
             self.fisher = quadratic
         return quadratic
+
+    def _expand_exactly(self, theta: Numbers) -> Quadratic:
+        """A least-squares expansion, whose residuals keep their digits however small they are."""
+        names = (self.response.y, *filter(None, [self.response.offset]))
+        misfit, c = self.layout.reader_with(names), self.coordinates.to_raw(to_double_double(theta))
+        return self._quadratic(theta, *self.sum(passes.exact_residuals, self.precise, misfit, c))
 
     def constant_deviance(self) -> float:
         """The deviance if every mean is that of y."""
@@ -347,7 +365,10 @@ class Objective:
     def refine(self, solution: Solution) -> None:
         """Expand a Gaussian deviance afresh at a solution, and check it against the old sums."""
         solution.system.check()
-        old, self.quadratic = self.quadratic, self.expand(solution.theta)
+        # A rounding of each η moves the deviance by about ε·|y|/(|residual|·√n) of itself.
+        close = 1e5 * self.n * solution.deviance < self.first.deviance
+        expand = self._expand_exactly if close else self.expand
+        old, self.quadratic = self.quadratic, expand(solution.theta)
         if not self.quadratic.finite:
             raise Failure("non_finite", "the residuals overflow")
         # The old sums gave this deviance as a difference of terms, whose size sets its rounding.

@@ -3,6 +3,7 @@
 All of this is written against an array namespace, so NumPy runs the very same code.
 """
 
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -42,6 +43,12 @@ class Dense:
 
     def chunks(self, rows: int, plan: Plan | None) -> int:
         return -(-rows // max(self.memory // (8 * (3 * plan.size + 32 if plan else 64)), 1))
+
+    def stacked(self, columns: Sequence[Any], size: int) -> OnDevice:
+        rows: OnDevice = self.xp.empty((len(columns), size))
+        for j, column in enumerate(columns):
+            rows[j] = self.xp.asarray(column)
+        return rows
 
     def _design(self, plan: Plan, x: OnDevice, x_lo: OnDevice) -> tuple[Any, ...]:
         """The kernels' leading arguments."""

@@ -73,6 +73,8 @@ class Coverage:
 def covariance_root(fitted: Fitted, corrected: bool = False) -> AnyRoot:
     """K with KKᵀ the covariance of the raw coefficients. It is NaN if there is no scale."""
     scale = fitted.statistics.scale
+    if scale and scale < 1e-280:
+        raise LimitError("y is too small for doubles to hold its variances: multiply it and refit")
     root = fitted.details.root * (np.nan if scale is None else scale**0.5)
     if not corrected:
         return root
