@@ -95,12 +95,12 @@ class Chunk:
         if keys not in self._stacked:
             given, xp = self._columns, self.xp
             lows = [Key(*key[:2], True) for key in keys] if any(key.low for key in given) else []
-            x = xp.empty((len(keys), self.size)) if keys else xp.zeros((1, self.size))
+            columns = [given[key][self._rows] for key in keys]
+            x = self.device.stacked(columns, self.size) if keys else xp.zeros((1, self.size))
             x_lo = xp.zeros((0 if given.keys().isdisjoint(lows) else len(keys), self.size))
-            for array, wanted in ((x, keys), (x_lo, lows)):
-                for i, key in enumerate(wanted):
-                    if key in given:
-                        array[i] = xp.asarray(given[key][self._rows])
+            for i, key in enumerate(lows):
+                if key in given:
+                    x_lo[i] = xp.asarray(given[key][self._rows])
             self._stacked[keys] = x, x_lo
         return self._stacked[keys]
 

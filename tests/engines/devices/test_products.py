@@ -75,3 +75,11 @@ def test_a_row_within_a_rounding_of_the_end_of_a_period_stays_on_its_side(degree
     data = {"x": x, "y": [0, 1, 9, 4, 2, 1, 3, 5]}
     given = problem(term, data=data, rows=8, predict={"x": x})
     assert_matches_reference(given, engines.solve(given, device=device))
+
+
+def test_columns_of_any_layout_are_stacked():
+    matrix = np.random.default_rng(0).normal(size=(5001, 4))
+    packed = np.rec.fromarrays([np.ones(5001, "i1"), matrix[:, 0]])
+    columns = [matrix[:, 1], matrix[::-1, 3], np.broadcast_to(2.0, 5001), packed.f1, packed.f0]
+    columns += [matrix.astype(kind)[:, 2] for kind in ("f4", ">f8", "i8")]
+    assert np.array_equal(devices.get("cpu").stacked(columns, 5001), np.array(columns, float))
