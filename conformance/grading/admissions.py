@@ -22,11 +22,13 @@ _NO_MINIMISER = (
 _RANK_LOST = r"rank.?defici|(?<!non-)(?<!non)singular\b|ill.?condition|not of full rank|collinear"
 
 _OF_THE_FIT = f"{_NOT_CONVERGED}|{_RANK_LOST}"
-_CRITERIA = {"gcv", "ubre", "reml", "ml", "loocv", "log_likelihood", "aic"}
+CRITERIA = {"gcv", "ubre", "reml", "ml", "loocv", "log_likelihood", "aic"}
+"""The keys that a formula gives once the fit is made."""
+
 _ABOUT = {
     "minimiser": f"{_NOT_CONVERGED}|{_NO_MINIMISER}",
     **dict.fromkeys(("choice", "estimate", "shape"), _NOT_CONVERGED),
-    **dict.fromkeys(KEYS.keys() - _CRITERIA, _OF_THE_FIT),
+    **dict.fromkeys(KEYS.keys() - CRITERIA, _OF_THE_FIT),
 }
 """For each topic of a grade, the words of a warning that bears on it.
 

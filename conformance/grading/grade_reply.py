@@ -164,7 +164,8 @@ class Trial(Answered):
     def faults_as_large(self, quantity: str) -> set[str]:
         """The subject's known faults that move a quantity by about as much as it is off."""
         got, base = self.returned(quantity) or (), self.conventional
-        off = min(diagnosis.error(truth, quantity, got) for truth in (base, self.made))
+        closest = self.suspects.closest(self.made, quantity, got, self._fit_beside(quantity))
+        off = min(diagnosis.error(truth, quantity, got) for truth in (base, self.made, closest))
         right = [None if math.isnan(value) else value for value in base.values(quantity).tolist()]
         known = {VARIANTS[name] for name in self.suspects.names & VARIANTS.keys()}
         moved = {
@@ -225,7 +226,7 @@ class Trial(Answered):
         if closest is self.assumed or not compared or (compared.verdict == "wrong" and not nearly):
             if quantity == "fitted" and diagnosis.LEAST_GAIN * errors[0] < errors[1]:
                 self.made = closest
-            formulas = [variant for variant in self.assumed.variants if variant.formulas]
+            formulas = [variant for variant in closest.variants if variant.formulas]
             shown = dict.fromkeys([*self.made.variants, *formulas])
             truth = diagnosis.under(self.truth, shown) if formulas else self.made
             return self._against(truth, quantity, got)

@@ -108,6 +108,11 @@ class Comparison(_Saved):
     lambdas: tuple[tuple[float, ...], tuple[float, ...]] | None = None
     edf: tuple[float, float] | None = None
 
+    @property
+    def in_errors(self) -> float | None:
+        """`standard_errors`, unless so many say only that the right fit has almost no residuals."""
+        return self.standard_errors if (self.standard_errors or 0) < 1e4 else None
+
 
 class Diagnosis(_Saved):
     """The named other problem that the subject really solves, and to how many digits."""

@@ -86,5 +86,6 @@ def told_apart(one: float | None, other: float | None) -> tuple[str, str]:
     """
     if one is None or other is None:
         return number(one), number(other)
-    figures = next((k for k in range(2, 17) if rounded(one, k) != rounded(other, k)), 16) + 1
+    alike = [k for k in range(1, 17) if rounded(one, k) == rounded(other, k)]
+    figures = min(max(alike, default=1) + 2, 17)
     return rounded(one, figures), rounded(other, figures)

@@ -24,9 +24,6 @@ OTHER_SYMPTOMS = "Counted with it, since the experiments did not tell them apart
 
 _OTHER_PROBLEMS = {*VARIANTS, *(family.of(1.0).name for family in SIZED)}
 
-_BEYOND_COUNTING = 1e4
-"""So many standard errors say only that the right fit has almost none."""
-
 
 @dataclass(frozen=True)
 class Row:
@@ -278,10 +275,10 @@ def _error(finding: Finding) -> str | None:
     if not (shown := next(iter(finding.comparisons), None)):
         return None
     sizes = []
-    if shown.edf and abs(shown.edf[0] - shown.edf[1]) >= 0.05:
+    if shown.edf and abs(shown.edf[0] - shown.edf[1]) >= 0.15:
         sizes.append(f"the EDF is {shown.edf[0]:.1f} for {shown.edf[1]:.1f}")
-    if shown.standard_errors and shown.standard_errors < _BEYOND_COUNTING:
-        size = text.rounded(shown.standard_errors, 2)
+    if shown.in_errors:
+        size = text.rounded(shown.in_errors, 2)
         sizes.append(f"the fit is off by up to {size} standard error{'s' * (size != '1')}")
     if sizes or finding.topic in ("choice", "estimate"):
         return " and ".join(sizes) or finding.message

@@ -52,8 +52,8 @@ def _prominence(item: Evidence) -> tuple[int, int, float]:
     """Least for the most ordinary level, and there for a readable case with a great error."""
     shown, rows = item.grade.comparison, item.problem.rows
     digits = (shown.digits or 0.0) if shown else math.log10(rows)
-    if shown and shown.standard_errors:
-        digits = 1 - math.log10(shown.standard_errors)
+    if shown and shown.in_errors:
+        digits = 1 - math.log10(shown.in_errors)
     digits += (rows > _BRIEF_ROWS) / 2 + (not item.problem.lambdas)  # a GAM has a smooth
     return rank(item.outcome.level), max(rows, READABLE_ROWS), digits
 
@@ -116,7 +116,8 @@ def _first_cause(experiments: Experiments, key: str, cases: list[Evidence]) -> C
     # A case that is more ordinary than any that was shown to be this fault may be another.
     alike = [item for item in alike if rank(item.outcome.level) >= rank(example.outcome.level)]
     # Some keys need a feature to be graded at all, as a choice of λ needs one to be made.
-    settled = bool(blamed) or kept <= _OF_THE_METHOD or smallest.sketch is None
+    self_evident = smallest.grade.verdict == "wrong" and not smallest.grade.comparison
+    settled = bool(blamed) or kept <= _OF_THE_METHOD or self_evident or smallest.sketch is None
     threshold = experiments.threshold(smallest, blamed)
     mine = (cases[0], *alike)
     return Cause(key, mine, smallest, blamed, settled, blame.follows, threshold, example)

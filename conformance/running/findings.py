@@ -60,8 +60,9 @@ def _title(cause: Cause, told: Set[str]) -> str:
         new = [VARIANTS[name].summary for name in parts if name in VARIANTS.keys() - told]
         # A fault that has a finding of its own is not named again beside another.
         summary = ", and ".join(new) if new and set(parts) <= VARIANTS.keys() else named.summary
-        undeclared = f"Undeclared: {summary}" if grade.verdict == "wrong" else capitalised(summary)
-        return f"As declared: {summary}" if named.declared else undeclared
+        lead = {"wrong": "Undeclared", "crashed": "Crashes"}.get(grade.verdict)
+        lead = "As declared" if named.declared else lead
+        return f"{lead}: {summary}" if lead else capitalised(summary)
     if grade.verdict != "wrong":
         call = f"The {way} route" if way else f"The call for `{topic}`"
         what = f"{call} fails" if way or topic in (*KEYS, "concurvity") else _TITLES[grade.verdict]
@@ -106,8 +107,8 @@ def _tells_more(example: Evidence, smallest: Evidence) -> bool:
     if rank(example.outcome.level) != rank(smallest.outcome.level):
         return True
     one, other = example.grade.comparison, smallest.grade.comparison
-    if one and other and one.standard_errors and other.standard_errors:
-        return one.standard_errors > 10 * other.standard_errors
+    if one and other and one.in_errors and other.in_errors:
+        return one.in_errors > 10 * other.in_errors
     return bool(one and other and (one.digits or 0) + 1 < (other.digits or 0))
 
 

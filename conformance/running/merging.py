@@ -10,6 +10,8 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Literal, TypeVar
 
+from exactgam.conformance.grading.admissions import CRITERIA
+from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.records.runs import FAILING, STAGES, Finding, Run, rank
 from exactgam.families import FAMILIES
 from exactgam.result import KEYS
@@ -44,6 +46,7 @@ _STRAINS = {
 """The features that spoil a fit in the same way whatever its terms, with the way's name."""
 
 _SMALL_DIGITS = 4
+_FAR_WORSE = 2
 
 _FEW = 3
 """A diagnosis may be chance if another symptom of its cause has this many times as many cases."""
@@ -72,8 +75,8 @@ def harm(finding: Finding) -> float:
     """
     example, size = finding.grown or finding, -2.0
     shown = next(iter(example.comparisons), None)
-    if shown and shown.standard_errors:
-        size = min(math.log10(shown.standard_errors) - 1, 0.5)
+    if shown and shown.in_errors:
+        size = min(math.log10(shown.in_errors) - 1, 0.5)
     elif shown and shown.digits is not None:
         size = -shown.digits - 0.5 * (shown.quantity not in ("fitted", "predicted"))
     return size - 3 * rank(example.level) - 100 * (kind(finding) != "fault")
@@ -87,20 +90,19 @@ def _strain(finding: Finding, features: Collection[str]) -> frozenset[str]:
     return frozenset(ways[name] for name in features if name in ways)
 
 
-def _structure(finding: Finding) -> frozenset[str]:
-    """The other blamed features. Any family but the plainest stands for iterating at all."""
-    others = (name for name in finding.blamed if name not in _STRAINS)
-    return frozenset("family" if name in FAMILIES else name for name in others)
+def _structure(features: Collection[str]) -> frozenset[str]:
+    """The features that are no strain. Any family but the plainest stands for iterating at all."""
+    return frozenset("family" if name in FAMILIES else name for name in features) - set(_STRAINS)
 
 
 def _symptom(finding: Finding) -> str:
     return finding.id.removesuffix(":" + "+".join(finding.blamed))
 
 
-def _is_small(finding: Finding) -> bool:
-    """Whether it is an error of unknown cause that leaves four digits even at its worst."""
+def _is_slight(finding: Finding) -> bool:
+    """Whether it is an error with no diagnosis that leaves four digits even at its worst."""
     shown = next(iter((finding.grown or finding).comparisons), None)
-    plain = not (finding.diagnosis or _strain(finding, finding.blamed)) and finding.topic in KEYS
+    plain = not finding.diagnosis and finding.topic in KEYS
     return bool(plain and shown and (shown.digits or 0) >= _SMALL_DIGITS)
 
 
@@ -117,32 +119,60 @@ def _is_chance(named: Finding, other: Finding) -> bool:
     return few and set() < set(other.blamed) <= set(named.regimes)
 
 
-def _explains(one: Finding, other: Finding) -> bool:
-    """Whether `other` is a symptom of the cause of `one`, or cannot be told apart from it."""
-    if other.diagnosis:
-        return (
-            one.diagnosis.name == other.diagnosis.name if one.diagnosis else _is_chance(other, one)
-        )
-    if one.diagnosis and set(other.follows) & set(one.diagnosis.name.split("+")):
+def _spares_the_fit(diagnosis: str) -> bool:
+    """Whether a diagnosis is of a statistic alone. Such a variant lists the keys it shows in."""
+    variants = (VARIANTS.get(name) for name in diagnosis.split("+"))
+    return all(variant and variant.shows_in for variant in variants)
+
+
+def _follows(named: Finding, other: Finding) -> bool:
+    """Whether a finding with no diagnosis may be what a named fault does where it does not fit."""
+    assert named.diagnosis
+    if set(other.follows) & set(named.diagnosis.name.split("+")):
         return True
-    same_symptom = _symptom(one) == _symptom(other)
-    if same_symptom and (one.verdict != "wrong" or one.blamed == other.blamed):
-        return True
-    if not {kind(one), kind(other)} <= {"fault", "refusal"}:
-        return False
-    if _is_small(one) and _is_small(other):
-        return True
-    strain, structure = _strain(one, one.blamed), _structure(one)
+    if harm(other) > harm(named) + _FAR_WORSE:
+        return False  # without an experiment, a grave fault is not hidden under a mild one
+    strain, same_key = _strain(other, other.blamed), named.topic == other.topic
+    if _spares_the_fit(named.diagnosis.name):
+        # Shrinking leaves a problem only the features that its failure needs.
+        needed = set() < set(named.blamed) <= set(other.regimes)
+        return needed and (same_key or other.topic == "choice")
+    worst = named.grown or named
+    at_its_worst = same_key and set() < strain <= _strain(worst, worst.regimes)
+    return at_its_worst or _needs_no_more(named, other)
+
+
+def _needs_no_more(one: Finding, other: Finding) -> bool:
+    """Whether what `one` is blamed on is enough to account for `other`."""
     # A search for λ is a program of its own, and cannot spoil a fit at a given λ.
     if one.topic == "choice" and "selection" not in other.regimes:
         return False
-    if not (other.blamed or other.settled):  # it has all that a known cause needs
-        has = strain <= _strain(other, other.regimes) and structure <= set(other.regimes)
-        return bool(one.blamed) and has and bool(strain or same_symptom)
-    if strain:
-        return strain <= _strain(other, other.blamed)
-    downstream = same_symptom or one.topic == "fitted"
-    return bool(structure) and downstream and structure <= _structure(other)
+    if any(a.topic in CRITERIA and b.verdict != "wrong" for a, b in [(one, other), (other, one)]):
+        return False  # a formula that is worked out after the fit has no part in stopping it
+    # Where the blame is open or rests on a slight error, any feature that was kept may matter.
+    open_ = _is_slight(other) or not other.settled
+    features = other.regimes if open_ else other.blamed
+    if strain := _strain(one, one.blamed):
+        return strain <= _strain(other, features)
+    downstream = _symptom(one) == _symptom(other) or (one.topic == "fitted" and not one.diagnosis)
+    structure = set() < _structure(one.blamed) <= _structure(features)
+    return downstream and structure and not _strain(other, other.blamed)
+
+
+def _explains(one: Finding, other: Finding) -> bool:
+    """Whether `other` is a symptom of the cause of `one`, or cannot be told apart from it."""
+    if one.diagnosis and other.diagnosis:
+        return one.diagnosis.name == other.diagnosis.name
+    if other.diagnosis:
+        return _is_chance(other, one)
+    if _symptom(one) == _symptom(other) and (one.verdict != "wrong" or one.blamed == other.blamed):
+        return True
+    if not {kind(one), kind(other)} <= {"fault", "refusal"}:
+        return False
+    if one.diagnosis:
+        return _follows(one, other)
+    slight = all(_is_slight(f) and not _strain(f, f.blamed) for f in (one, other))
+    return slight or _needs_no_more(one, other)
 
 
 def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
@@ -160,7 +190,10 @@ def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
 
     def belongs(this: Finding, group: list[int]) -> bool:
         lead = findings[group[0]]
-        if _explains(lead, this) or (not lead.diagnosis and _explains(this, lead)):
+        # An error message is one cause, so it goes with another only if all its findings do.
+        every = (part for f in findings for part in (f, *f.also))
+        alike = [f for f in every if f.id == this.id] if this.verdict != "wrong" else [this]
+        if all(_explains(lead, f) or (not lead.diagnosis and _explains(f, lead)) for f in alike):
             return True
         return any(f.id == this.id for k in group for f in (findings[k], *findings[k].also))
 

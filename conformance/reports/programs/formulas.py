@@ -53,8 +53,8 @@ def response(problem: Problem) -> Line:
     )
 
 
-def solution(problem: Problem) -> Iterator[Line]:
-    """Penalised least squares, repeated with new weights in another family."""
+def solution(problem: Problem, near: Line | None = None) -> Iterator[Line]:
+    """Penalised least squares. In another family it is repeated, from any means that are `near`."""
     (mean, slope, link), (variance, _, start) = _LINKS[problem.link], _FAMILIES[problem.family]
     steps = [
         Line(
@@ -70,7 +70,10 @@ def solution(problem: Problem) -> Iterator[Line]:
     if problem.least_squares:
         yield from (both("s = sqrt(w); z = y - o"), *steps)
         return
-    yield both(f"mu = {start}; eta = {link}; mu = {mean}")
+    yield (
+        Line(f"mu = np.array({near.python})", f"mu <- {near.r}") if near else both(f"mu = {start}")
+    )
+    yield both(f"eta = {link}; mu = {mean}")
     working = both(f"v = {slope}; s = sqrt(w * v^2 / ({variance})); z = eta - o + (y - mu) / v")
     yield from loop(Line("step in range(80)", "step in 1:80"), [working, *steps])
 
@@ -117,22 +120,23 @@ def defining(problem: Problem, last: Line) -> list[Line]:
     return lines
 
 
-def formula(problem: Problem, key: str) -> str | None:
-    """An expression for a result key. REML is without its constant."""
-    likelihood = "(sum(log(w[w > 0])) - n * log(2 * pi * deviance / n) - n) / 2"
+def expressions(problem: Problem, key: str) -> list[str]:
+    """A result key as it is stated, and then under common conventions. REML lacks its constant."""
     known = problem.distribution.known_scale
-    formulas = {
-        "fitted": "mu",
-        "rss": "deviance",
-        "gcv": "n * deviance / (n - edf)^2",
-        "ubre": "(deviance + 2 * edf) / n - 1",
-        "standard_errors": "sqrt(scale * spread)",
-        "reml": "objective / 2 + volume" if known else "free * log(objective) / 2 + volume",
-        **{name: name for name in ("edf", "scale", "objective")},
+    normal = "(sum(log(w[w > 0])) - n * log(2 * pi * {0}) - deviance / {0}) / 2"
+    likelihoods = [normal.format("(deviance / n)"), normal.format("scale")] * problem.least_squares
+    found = {
+        "fitted": ["mu"],
+        "rss": ["deviance"],
+        "gcv": [f"n * deviance / (n - {edf})^2" for edf in ("edf", "1.4 * edf")],
+        "ubre": [f"(deviance + 2 * {edf}) / n - 1" for edf in ("edf", "1.4 * edf")],
+        "standard_errors": ["sqrt(scale * spread)", "sqrt(deviance / (sum(w) - edf) * spread)"],
+        "reml": ["objective / 2 + volume" if known else "free * log(objective) / 2 + volume"],
+        "log_likelihood": likelihoods,
+        "aic": [f"2 * (edf + 1) - 2 * {likelihood}" for likelihood in likelihoods],
+        **{name: [name] for name in ("edf", "scale", "objective")},
     }
-    if problem.least_squares:
-        formulas |= {"log_likelihood": likelihood, "aic": f"2 * (edf + 1) - 2 * {likelihood}"}
-    return formulas.get("fitted" if key.startswith("way:") else key)
+    return found.get("fitted" if key.startswith("way:") else key, [])
 
 
 def prediction(problem: Problem) -> list[Line]:

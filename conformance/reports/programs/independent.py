@@ -97,28 +97,28 @@ def _value(problem: Problem, shown: Comparison, own: Line | None = None) -> Iter
     if exact is None or got is None:
         return
     allowed = max(shown.allowed[at], abs(got - exact) / _CLOSER if math.isfinite(got) else 0)
-    steps = list(formulas.solution(problem))
+    solution = list(formulas.solution(problem))
     if key == "predicted":
-        steps += [*formulas.prediction(problem), _entry(at)]
+        ways = [[*solution, *formulas.prediction(problem), _entry(at)]]
     elif key == "term_edf":
-        steps += [*formulas.term_edf(problem, design.blocks(problem)[at]), _entry(0)]
+        ways = [[*solution, *formulas.term_edf(problem, design.blocks(problem)[at]), _entry(0)]]
     elif key == "concurvity":
-        steps = [*formulas.concurvity(design.blocks(problem)[at]), _entry(0)]
-    elif expression := formulas.formula(problem, key):
-        steps += [*formulas.defining(problem, both(f"right = {expression}")), _entry(at)]
+        ways = [[*formulas.concurvity(design.blocks(problem)[at]), _entry(0)]]
     else:
-        return
+        rights = (both(f"right = {one}") for one in formulas.expressions(problem, key))
+        ways = [[*solution, *formulas.defining(problem, right), _entry(at)] for right in rights]
     heading = "The right value, " + (
         "from its basis and lambda." if own else "without the library."
     )
     for matrices in [[own, formulas.response(problem)]] if own else _matrices(problem):
-        yield Check(heading, matrices + steps, lambda printed: abs(printed[0] - exact) <= allowed)
+        for steps in ways:
+            yield Check(heading, matrices + steps, lambda out: abs(out[0] - exact) <= allowed)
 
 
 def _choice(problem: Problem, shown: Comparison) -> Iterator[Check]:
     """The criterion and the EDF at the subject's λ, and at the better one."""
     name, (got,), (least,) = shown.quantity.removeprefix("least_"), shown.got, shown.exact
-    criterion = formulas.formula(problem, name)
+    criterion = next(iter(formulas.expressions(problem, name)), None)
     if not (criterion and shown.lambdas and all(map(design.is_plain, problem.terms))):
         return
     gap, usual = (got or 0.0) - (least or 0.0), Truth(problem).unit_lambdas
@@ -144,12 +144,16 @@ def _choice(problem: Problem, shown: Comparison) -> Iterator[Check]:
 
 def _a_fit(problem: Problem) -> Iterator[Check]:
     """The first fitted value, which shows that there is an answer to give."""
-    truth = Truth(problem)
-    exact, allowed = truth.values("fitted")[0], 1e-4 * truth.scales.fitted
-    steps = [*formulas.solution(problem), both("right = mu"), _entry(0)]
-    for matrices in _matrices(problem):
-        heading = f"Without the library, the model has a fit: its first value is {exact:.6g}."
-        yield Check(heading, matrices + steps, lambda printed: abs(printed[0] - exact) <= allowed)
+    if not (truth := Truth(problem)).exists:
+        yield from _no_fit(problem)
+        return
+    fitted, allowed = truth.values("fitted"), 1e-4 * truth.scales.fitted
+    heading = f"Without the library, the model has a fit: its first value is {fitted[0]:.6g}."
+    # These lines halve no step, so they may need a start that is close.
+    for near in (None, numbers(float(f"{mean:.3g}") for mean in fitted)):
+        steps = [*formulas.solution(problem, near), both("right = mu"), _entry(0)]
+        for matrices in _matrices(problem):
+            yield Check(heading, matrices + steps, lambda out: abs(out[0] - fitted[0]) <= allowed)
 
 
 def _no_fit(problem: Problem) -> Iterator[Check]:
@@ -175,8 +179,8 @@ def _no_fit(problem: Problem) -> Iterator[Check]:
             ),
         ]
         yield Check(
-            "Without the library: along b, so many rows move towards their y, of so many that "
-            "move, at no penalty.",
+            "Without the library, there is no best fit. Along b: the rows that move towards their "
+            "y, all the rows that move, and the penalty.",
             matrices + steps,
             lambda printed: 0 == printed[2] < printed[0] == printed[1],
             count=3,

@@ -36,6 +36,14 @@ TWO_CAUSES = {
     "strains": (finding("fitted", "large_lambda"), finding("fitted", "shifted_y")),
     "formulas": (finding("gcv", "weights"), finding("standard_errors", "weights")),
     "design": (finding("fitted", "near_concurvity"), finding("concurvity", "exact_concurvity")),
+    "a formula": (
+        finding("scale", "zero_weights", named="count_zero_weights"),
+        finding("fitted", "zero_weights"),
+    ),
+    "harm": (
+        finding("fitted", "large_lambda", named="ridge", digits=3),
+        finding("fitted", "large_lambda", "linear", level="everyday"),
+    ),
     "names": (finding("edf", named="ridge"), finding("edf", named="edf_upper")),
     "sizes": (finding("edf", "weights", digits=5), finding("scale", "offset")),
 }
