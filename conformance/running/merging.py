@@ -130,6 +130,8 @@ def _follows(named: Finding, other: Finding) -> bool:
     assert named.diagnosis
     if set(other.follows) & set(named.diagnosis.name.split("+")):
         return True
+    if _is_slight(other) and f"`{named.diagnosis.name}`" in (other.message or ""):
+        return True  # it is what rounding leaves of an error that the right values allow for
     if harm(other) > harm(named) + _FAR_WORSE:
         return False  # without an experiment, a grave fault is not hidden under a mild one
     strain, same_key = _strain(other, other.blamed), named.topic == other.topic

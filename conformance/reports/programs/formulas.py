@@ -122,14 +122,14 @@ def defining(problem: Problem, last: Line) -> list[Line]:
 
 def expressions(problem: Problem, key: str) -> list[str]:
     """A result key as it is stated, and then under common conventions. REML lacks its constant."""
-    known = problem.distribution.known_scale
+    known, edfs = problem.distribution.known_scale, ("edf", "1.4 * edf")
     normal = "(sum(log(w[w > 0])) - n * log(2 * pi * {0}) - deviance / {0}) / 2"
     likelihoods = [normal.format("(deviance / n)"), normal.format("scale")] * problem.least_squares
     found = {
         "fitted": ["mu"],
         "rss": ["deviance"],
-        "gcv": [f"n * deviance / (n - {edf})^2" for edf in ("edf", "1.4 * edf")],
-        "ubre": [f"(deviance + 2 * {edf}) / n - 1" for edf in ("edf", "1.4 * edf")],
+        "gcv": [f"n * deviance / (n - {edf})^2" for edf in edfs],
+        "ubre": [f"(deviance + 2 * {edf}) / n{less}" for less in (" - 1", "") for edf in edfs],
         "standard_errors": ["sqrt(scale * spread)", "sqrt(deviance / (sum(w) - edf) * spread)"],
         "reml": ["objective / 2 + volume" if known else "free * log(objective) / 2 + volume"],
         "log_likelihood": likelihoods,

@@ -84,6 +84,12 @@ def _matrices(problem: Problem) -> Iterator[list[Line]]:
         yield lines
     if problem.rows * sum(term.size for term in problem.terms) <= design.MOST_NUMBERS:
         yield [*design.written_out(problem), formulas.response(problem)]
+    limits = [100 * _NEARLY * unit for unit in Truth(problem).unit_lambdas]
+    pairs = list(zip(problem.lambdas, limits, strict=True))
+    if any(lam > 2 * limit for lam, limit in pairs):
+        note = Line(*["# A smaller lambda, which doubles can solve, gives the same fit."] * 2)
+        capped = problem.with_lambdas(min(lam, float(f"{limit:.1g}")) for lam, limit in pairs)
+        yield from ([note, *lines] for lines in _matrices(capped))
 
 
 def _entry(at: int) -> Line:
