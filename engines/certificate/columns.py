@@ -25,12 +25,22 @@ RANGE = 1e40
 underflows is then far below one double-double rounding of those sizes."""
 
 
+class Gaps(NamedTuple):
+    """A thin plate spline's knots in the column `name`, and its `shares` of a term's `drift`."""
+
+    name: str
+    knots: Floats
+    shares: Floats
+    drift: Floats
+
+
 class Columns(NamedTuple):
     """Bounds over the rows on the `working` columns, the `raw` ones and the raw ones' `factors`.
 
     In double-double a working column errs by at most `error` times its bound, and by its `shift`.
-    Besides, a raw column errs by its `drift`. In doubles it errs by its `rough` more and is rounded
-    `own_steps` times, a sum over a row is rounded `steps` times, and η errs by `evaluation` more.
+    Besides, a raw column errs by its `drift`, and by what the `gaps` add. In doubles it errs by its
+    `rough` more and by its `grain` of its size, a sum over a row is rounded `steps` times, and η
+    errs by `evaluation` more.
     """
 
     working: Floats
@@ -40,7 +50,8 @@ class Columns(NamedTuple):
     shift: Floats
     drift: Floats
     rough: Floats
-    own_steps: int
+    grain: Floats
+    gaps: list[Gaps]
     steps: int
     evaluation: float
 
@@ -63,7 +74,7 @@ def columns_of(fit: Fit, enclosures: Sequence[Enclosure], extents: Floats) -> Co
     """The bounds for rows within a `values.extent`, which must take in the training rows."""
     coordinates, layout = fit.objective.coordinates, fit.objective.layout
     c, raw = abs(to_double(fit.predictor.coefficients)), np.ones(layout.size)
-    (drift, rough), shift = np.zeros((2, layout.size)), np.zeros(coordinates.size)
+    (drift, rough, grain), shift, gaps = np.zeros((3, layout.size)), np.zeros(coordinates.size), []
     factors, errors = [np.ones(1)], [(4.0 * layout.size + 8) * DD_EPSILON]
     evaluation, most = float(c[0]) if fit.model.intercept else 0.0, 0
     for j, rows in enumerate(values.seen(layout, extents)):
@@ -74,8 +85,18 @@ def columns_of(fit: Fit, enclosures: Sequence[Enclosure], extents: Floats) -> Co
             if margin.levels and block.absorbed and seen.ranges[0][0] < 0:
                 roundings = math.inf  # At a new level the term lacks the constant that it gave up.
             table = margin.basis.functions
-            steps += 6 * table.degree + 2 if isinstance(table, Table) else 2
+            if not margin.levels:  # An indicator is exact, and so is its product.
+                steps += 6 * table.degree + 2 if isinstance(table, Table) else 2
             width *= table.width if isinstance(table, Table) else margin.raw_size
+        plates = [(m, seen) for m, seen in zip(margins, rows, strict=True) if m.basis.source]
+        if len(plates) == 1 and not (seen := plates[0][1]).on_knots:
+            spline = values.spline_of(margin := plates[0][0])
+            if spline and (shares := spline.shares(seen.ranges)):
+                gaps.append(Gaps(margin.columns[0], *shares, np.zeros(layout.size)))
+                gaps[-1].drift[own] = drift[own]
+                on_knots = (seen._replace(on_knots=True) for seen in rows)
+                drift[own] = values.product(list(map(values.values_of, margins, on_knots))).drift
+        grain[own] = steps * EPSILON
         factors, most = factors + [part.sizes for part in each], max(most, steps)
         evaluation += float(np.sort(raw[own] * c[own])[-width:].sum())
         errors.append((4.0 * layout.size + 8 + roundings) * DD_EPSILON)
@@ -95,7 +116,7 @@ def columns_of(fit: Fit, enclosures: Sequence[Enclosure], extents: Floats) -> Co
     error = float(np.max(errors))
     evaluation = in_doubles * (steps * EPSILON * evaluation + float(rough @ c))
     sizes = coordinates.reach(raw), raw, np.concatenate(factors)
-    return Columns(*sizes, error, shift, drift, rough, most, steps, evaluation)
+    return Columns(*sizes, error, shift, drift, rough, grain, gaps, steps, evaluation)
 
 
 @lru_cache(maxsize=128)

@@ -12,7 +12,7 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate, to_double_double
 from exactgam.engines.certificate import formulas
-from exactgam.engines.certificate.balls import TINY, Ball, nearest
+from exactgam.engines.certificate.balls import TINY, Ball, Part, nearest
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk
@@ -37,12 +37,13 @@ class Probe(NamedTuple):
     - `exact`: the raw coefficients in double-double, which give each η to within `blur`
     - `used`: those that the fit reports with, which err by `evaluation` more
     - `spread`: what `passes.variance` takes for ‖z‖², over the raw coefficients
-    - `sizes`: for each raw column, its bound times the length of its row of K. Their product with
-      the `support` is a row's *size*.
+    - `sizes`: for each raw column, its bound times the length of its row of K, and beside that its
+      error in doubles. Their products with the `support` are a row's *size* and its *grain*.
     - `rounding`: the error of ‖z‖² against the squared size, or against itself in double-double
     - `leak`: the error of z that does not come from that sum
     - `precise`: whether the sums over the rows take their values in double-double
-    - `grain` and `drift`: in those sums, z errs by the first times the size, plus the second
+    - `drift`: the error of z in those sums, besides the grain
+    - `gaps`: what the place of a row among some knots adds to `blur`, and to `leak` and `drift`
     """
 
     response: Response
@@ -58,8 +59,8 @@ class Probe(NamedTuple):
     rounding: float
     leak: float
     precise: bool
-    grain: float
     drift: float
+    gaps: tuple[tuple[str, Floats, Floats, float, float], ...]
 
 
 class Peaks(NamedTuple):
@@ -128,13 +129,13 @@ def _column(chunk: Chunk, name: str, origin: float) -> Ball:
     return Ball(mid, 2 * EPSILON * abs(mid) + (low != 0) * (DD_EPSILON * abs(high) + TINY))
 
 
-def _lengths(probe: Probe, size: OnDevice, chunk: Chunk) -> tuple[OnDevice, OnDevice]:
+def _lengths(probe: Probe, size: OnDevice, leak: Part, chunk: Chunk) -> tuple[OnDevice, OnDevice]:
     """An upper bound on ‖z‖, and one on the error of the root of any computed ‖z‖²."""
     xp, square = chunk.xp, passes.variance(probe.reader, probe.spread, chunk)
     size = xp.sqrt(square) if isinstance(probe.spread, DoubleDouble) else size
-    error = SLACK * probe.rounding * (size + probe.leak) ** 2 + 1e-230
-    least = xp.maximum(xp.sqrt(xp.maximum(square - error, 0.0)) - probe.leak, xp.sqrt(error))
-    return xp.sqrt(square + error) + probe.leak, error / least + probe.leak
+    error = SLACK * probe.rounding * (size + leak) ** 2 + 1e-230
+    least = xp.maximum(xp.sqrt(xp.maximum(square - error, 0.0)) - leak, xp.sqrt(error))
+    return xp.sqrt(square + error) + leak, error / least + leak
 
 
 class _Near:
@@ -144,11 +145,17 @@ class _Near:
         xp, response = chunk.xp, probe.response
         self.likelihood = likelihood = response.likelihood(chunk.device)
         dot = chunk.dot(probe.reader, probe.exact)
-        eta = Ball(dot, EPSILON * abs(dot) + probe.blur)
+        blur: Part = probe.blur
+        moved: Part = 0.0
+        for name, knots, shares, in_eta, in_z in probe.gaps:
+            share = xp.asarray(shares)[xp.searchsorted(xp.asarray(knots), chunk.get(Key(name)))]
+            blur, moved = blur + in_eta * share, moved + in_z * share
+        eta = Ball(dot, EPSILON * abs(dot) + blur)
         if response.offset:
             eta += _column(chunk, response.offset, response.offset_origin)
-        self.size = chunk.dot(probe.support, probe.sizes)
-        self.length, length_error = _lengths(probe, self.size, chunk)
+        self.size, grain = chunk.dot(probe.support, probe.sizes)
+        self.drift = grain + (probe.drift + moved)
+        self.length, length_error = _lengths(probe, self.size, probe.leak + moved, chunk)
         if probe.least_squares:  # All is linear in η, so the bounds for a window hold everywhere.
             self.eta, self.pace, self.mean = Ball(eta.mid, eta.rad, 1.0), self.length, None
             error = eta.rad + EPSILON * abs(eta.mid + response.y_origin) + probe.evaluation
@@ -208,7 +215,7 @@ def gather(probe: Probe, chunk: Chunk) -> Evidence:
             return 0.0
         return float(kept(a).sum() if b is None else xp.einsum("i,i", kept(a), kept(b)))
 
-    square, pace, drift = near.length**2, near.pace, probe.grain * near.size + probe.drift
+    square, pace, drift = near.length**2, near.pace, near.drift
     scores, moves, noise = abs(score.mid), residual.swing * pace, score.rad / xp.sqrt(fisher.mid)
     each = [total(deviance.rad) + SUM_ERROR * total(abs(deviance.mid))]
     each += [total(residual.rad, residual.rad), total(moves, moves)]
@@ -218,6 +225,7 @@ def gather(probe: Probe, chunk: Chunk) -> Evidence:
         total(score.rad, near.length),
         total(scores, drift),
     ]
+    drift = drift + 4 * EPSILON * near.size * (not probe.precise)  # A row is multiplied by √w.
     for weight in filter(None, (fisher, newton)):
         sizes, reach = abs(weight.mid), drift if weight is fisher else 2 * near.length + drift
         each += [total(sizes), total(weight.rad, square), total(weight.swing, pace * square)]

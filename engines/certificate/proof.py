@@ -204,12 +204,15 @@ class Proof:
             used=fit.predictor.coefficients,
             evaluation=own.evaluation,
             spread=spread,
-            sizes=own.raw * lengths,
+            sizes=np.column_stack([sizes := own.raw * lengths, sizes * own.grain * (not precise)]),
             rounding=roundings * EPSILON,
             leak=SLACK * leak + FLOOR,
             precise=precise,
-            grain=(not precise) * (own.own_steps + 4) * EPSILON,
             drift=SLACK * (drift + (not precise) * rough) + FLOOR,
+            gaps=tuple(
+                (*gap[:3], *(SLACK * raw(gap.drift, c.hi) for c in (exact, raw_root)))
+                for gap in own.gaps
+            ),
         )
 
     def _form_doubt(

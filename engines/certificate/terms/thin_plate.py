@@ -139,17 +139,21 @@ class ExactSpline:
         )
         return polynomial - self._lagrange @ ((declared - unit) @ self.weights)
 
+    def _ends(self, ranges: Sequence[tuple[float, float]]) -> Floats:
+        """For each variable, the least and the greatest t over some rows and the knots."""
+        ends = (np.array(ranges) - self._origin[:, None]) / float(self.knots.length)
+        ends = np.hstack([ends, self.knots.t.hi])
+        margin = 8 * EPSILON * (abs(ends).max() + self._far)
+        return np.column_stack([ends.min(axis=1) - margin, ends.max(axis=1) + margin])
+
     def drift(self, ranges: Sequence[tuple[float, float]], on_knots: bool) -> Floats:
         """For each function, how far its exact value can be from that in double-double.
 
-        Between the knots, Δ's function differs from its polynomial interpolant at the pivots by at
-        most the root of the product of two energies: its own, and that of the interpolation rule.
+        Off the knots, Δ's function differs from its polynomial interpolant at the pivots by at most
+        the root of the product of two energies: its own, and that of the interpolation rule.
         """
-        knots, power = self.knots, self.knots.power
-        ends = (np.array(ranges) - self._origin[:, None]) / float(knots.length)
-        ends = np.hstack([ends, knots.t.hi])
-        margin = 8 * EPSILON * (abs(ends).max() + self._far)
-        reach = abs(ends).max(axis=1) + margin
+        knots, power, ends = self.knots, self.knots.power, self._ends(ranges)
+        reach = abs(ends).max(axis=1)
         radius = self._radius * (1 + float(reach.max()))
         sizes = self.weights.size.sum(axis=0) + abs(self.functions.polynomial.hi).sum(axis=0)
         found: Floats = self._rounding(radius, power) * sizes + self.at_knots * on_knots
@@ -158,12 +162,26 @@ class ExactSpline:
             return found
         exponents = np.array(monomial_exponents(knots.variables, knots.monomials.size))
         rule = (reach**exponents).prod(axis=1) @ self._lagrange.size
-        width = np.linalg.norm(np.ptp(ends, axis=1) + 2 * margin)
+        width = np.linalg.norm(np.ptp(ends, axis=1))
         greatest = width**power
         if knots.variables == 2:
             greatest = np.maximum(greatest * np.log(width), 1 / (math.e * power))
         between = (1 + rule.sum()) * np.sqrt(greatest * self.moves * self.at_knots)
         return np.asarray(found + norm(rule) * self.at_knots + between)
+
+    def shares(self, ranges: Sequence[tuple[float, float]]) -> tuple[Floats, Floats] | None:
+        """For a cubic spline, the knots, and the share of the `drift` that each gap adds to theirs.
+
+        Across a gap h, the straight line is a rule of energy 4h³ at most. A row is placed by its
+        double, so a gap also takes its neighbours' shares. Beyond the knots the share is 1.
+        """
+        if self.knots.variables != 1 or self.knots.order != 2:
+            return None
+        gaps = self.knots.gaps.hi + 16 * DD_EPSILON * (1 + self._far)
+        places = np.array([float(x) for (x,) in self.knots.sorted])
+        own = np.pad((gaps / np.ptp(self._ends(ranges))) ** 1.5, 2, constant_values=1.0)
+        apart = (np.diff(places) > 0).all()
+        return (places, np.max([own[:-2], own[1:-1], own[2:]], axis=0)) if apart else None
 
     @cached_property
     def sites(self) -> frozenset[tuple[float, ...]]:

@@ -78,7 +78,9 @@ def extent(layout: Layout, rows: Rows, few: bool) -> Floats:
         own, start = slice(start, start + len(margin.columns)), start + len(margin.columns)
         if spline := spline_of(margin):
             sites.append((own, spline.sites if few else frozenset()))
-    return rows.fold(partial(_extent, layout.reader, sites), passes.larger, layout.reader.plan)
+    return rows.fold(
+        partial(_extent, layout.reader, sites), passes.larger, layout.compact_reader.plan
+    )
 
 
 def seen(layout: Layout, extents: Floats) -> list[list[Seen]]:
