@@ -26,7 +26,7 @@ MODELS = {
 
 
 def draw(rows, skewed, family, seed):
-    """Five columns, uniform or lognormal and correlated, a factor of n/50 levels, and a response."""
+    """Five columns, uniform or lognormal and correlated, a factor of n/50 levels, and y."""
     random = np.random.default_rng(seed)
     normal = 0.7 * (random.normal(size=(rows, 5)) + random.normal(size=(rows, 1)))
     x = np.exp(normal) if skewed else random.random((rows, 5))
@@ -59,7 +59,7 @@ def main():
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--dask", action="store_true", help="Fit frames of four partitions.")
     given = parser.parse_args()
-    print("| Model | Rows | x | Family | CPU time over a plain fit's | Fitted | Objective | EDF | SE |")
+    print("| Model | Rows | x | Family | Time over a plain fit's | Fitted | Objective | EDF | SE |")
     print("|---|--:|---|---|--:|--:|--:|--:|--:|")
     for name, rows, skewed, family in product(given.models, given.rows, (0, 1), given.families):
         tables = [draw(rows, skewed, family, seed) for seed in range(4)]
@@ -68,10 +68,14 @@ def main():
 
             tables = [dask.dataframe.from_pandas(table, npartitions=4) for table in tables]
         options = {"family": family, "link": LINKS[family], "lam": 1.0, "device": given.device}
-        plain, proven = (GAM(formula=MODELS[name], certify=flag, **options) for flag in (False, True))
+        plain, proven = (
+            GAM(formula=MODELS[name], certify=flag, **options) for flag in (False, True)
+        )
         ratio = cpu_time(proven, tables[:2]) / cpu_time(plain, tables[2:])
         found = proven.certificate_
-        bounds = [found] if isinstance(found, str) else [f"{b:.0e}" for b in vars(found).values() if b]
+        bounds = (
+            [found] if isinstance(found, str) else [f"{b:.0e}" for b in vars(found).values() if b]
+        )
         cells = [name, f"{rows:,}", "lognormal" if skewed else "uniform", family, f"{ratio:.1f}"]
         print("|", " | ".join([*cells, *bounds]), "|", flush=True)
 

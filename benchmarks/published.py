@@ -130,8 +130,9 @@ def peer_fit(number, call, cache, seed=0):
     return json.loads(path.read_text())
 
 
-def our_fit(call, data):
-    return exactgam.fit(data, with_thin_plates(call.formula), family=call.family, **call.ours)
+def our_fit(call, data, **more):
+    formula = with_thin_plates(call.formula)
+    return exactgam.fit(data, formula, family=call.family, **call.ours, **more)
 
 
 def gap(estimate, theirs):
@@ -189,12 +190,30 @@ def compare(number, call, cache):
     return "better" if more < 0 else "differs", [*cells, note]
 
 
+def certificates(cache):
+    """Print each call's certificate, or why it has none, and how many have one."""
+    counts = Counter()
+    for number, call in enumerate(calls(), 1):
+        try:
+            data = pd.read_csv(table_path(call.table, cache))
+            found = our_fit(call, data, certify=True).certificate_
+            counts["no certificate" if isinstance(found, str) else "certified"] += 1
+        except exactgam.InputError as error:
+            found, counts["refused"] = error, counts["refused"] + 1
+        print(number, call.source, found, sep=" | ", flush=True)
+    print(dict(counts))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("numbers", type=int, nargs="*")
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "published")
+    parser.add_argument("--certify", action="store_true", help="Only count the certificates.")
     given = parser.parse_args()
     given.cache.mkdir(exist_ok=True)
+    if given.certify:
+        certificates(given.cache)
+        return
     print("| # | Call | Outcome | EDF | Ours, s | gam, s | Gap | |")
     print("|--:|---|---|--:|--:|--:|--:|---|")
     outcomes = Counter()

@@ -88,7 +88,7 @@ def solve(problem: Problem, options: Options | None = None, *, device: str = "cp
     if not problem.convex:
         result = replace(result, message=result.message or _LOCAL)
     new = None if problem.predict is None else fitted.predictor.rows(problem.predict, device)
-    if isinstance(proof := certify(fitted, new if new and new.size else None, True), str):
+    if isinstance(proof := certify(fitted, new if new and new.size else None), str):
         notes = filter(None, [result.message, f"no certificate: {proof}"])
         return replace(result, message="; ".join(notes))
     return replace(result, certificate=proof)

@@ -7,18 +7,15 @@ variance and the EDF. docs/mathematics.md gives the argument in full.
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic import roots
-from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
-from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.arrays import EPSILON, Floats
+from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.arithmetic.roots import AnyRoot
-from exactgam.engines.certificate import columns, evidence, formulas
+from exactgam.engines.certificate import columns, evidence
 from exactgam.engines.certificate.balls import TINY
 from exactgam.engines.certificate.boxes import (
     ILL_CONDITIONED,
@@ -28,38 +25,24 @@ from exactgam.engines.certificate.boxes import (
     norm,
     require,
 )
-from exactgam.engines.certificate.columns import at_a_row
-from exactgam.engines.certificate.evidence import FLOOR, SLACK, SUM_ERROR, Peaks, Probe, Totals
-from exactgam.engines.certificate.hessians import Frame, Whitened
-from exactgam.engines.certificate.null_space import least_nullity
+from exactgam.engines.certificate.evidence import FLOOR, SLACK, SUM_ERROR, Peaks, Totals
+from exactgam.engines.certificate.hessians import Whitened
+from exactgam.engines.certificate.setting import Rule, Setting
 from exactgam.engines.certificate.shapes import Inequalities
 from exactgam.engines.certificate.terms import values
-from exactgam.engines.certificate.terms.enclosure import Enclosure, enclose
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Rows
-from exactgam.engines.design.pieces import Table
-from exactgam.engines.design.thin_plate import Construction
 from exactgam.engines.fitting import Fit
 from exactgam.engines.solvers.error_bound import Sums
-from exactgam.engines.solvers.shapes import Face
 from exactgam.result import Certificate
-
-_MOST_DENSE = 2000
-"""With shapes or a null space the proof is dense, even where the fit has eliminated a factor."""
 
 _SCORE_ERROR = 2.0**-74
 """The error of Σsb in doubles, against Σ|s| times the bound on the term of b: see `cpu_sums`."""
-
-_FEW_ROWS = 20_000
-"""Up to this many rows, it is worth seeing whether each is a knot of a thin plate spline."""
 
 _PART = 1.25
 """Once ‖KᵀHK − I‖ < ¼, this bounds the norms of the roots of its two parts."""
 
 _TOO_FAR = "no minimiser is proven to lie near the fit"
-
-Rule = Callable[[Numbers], Numbers]
-"""A map along ker H, which picks one of the equally good fits."""
 
 
 @dataclass(frozen=True)
@@ -81,146 +64,19 @@ def _finite(bound: float) -> float | None:
     return float(SLACK * bound) if math.isfinite(SLACK * bound) else None
 
 
-def _check_kind(fit: Fit) -> None:
-    """Decline a kind of fit that the proof does not apply to."""
-    likelihood, layout = fit.objective.likelihood, fit.objective.layout
-    require(
-        type(likelihood) in formulas.ROWS and type(likelihood.link) in formulas.MEANS,
-        f"the formulas of the {fit.model.family} family have no proven error",
-    )
-    for own in layout.bases:
-        for basis in (margin.basis for margin in own.own):
-            table, label = basis.functions, own.term.label
-            known = isinstance(basis.source, Construction) or (
-                basis.source is None and isinstance(table, Table | None)
-            )
-            require(known, f"the functions of {label} are computed with no proven error")
-            jumps = basis.periodic and isinstance(table, Table) and not table.degree
-            require(not jumps, f"rounding could wrap a row of {label} across a jump")
-
-
-def _enclosures(fit: Fit, extent: Floats) -> list[Enclosure]:
-    found = []
-    for j, rows in enumerate(values.seen(fit.objective.layout, extent)):
-        try:
-            found.append(enclose(fit, j, rows))
-        except Unproven as reason:
-            raise Unproven(f"in {fit.model.terms[j].label}, {reason}") from None
-    return found
-
-
-class _Roughness(NamedTuple):
-    """The computed √D·v, and how far the root of the exact penalty is from one near D, there."""
-
-    values: Floats
-    spill: float
-
-
-def _frame(fit: Fit, rule: Rule | None) -> Frame:
-    """K, whose columns must be all but those of a null space that the terms account for."""
-    system, layout = fit.system, fit.objective.layout
-    shaped = any(getattr(term, "shape", None) for term in fit.model.terms)
-    small = not layout.groups or layout.size <= _MOST_DENSE
-    require(small or not shaped, f"a shape stands beside over {_MOST_DENSE:,} coefficients")
-    frame = Frame((system.whole if isinstance(system, Face) else system).root, shaped)
-    dropped = fit.objective.coordinates.size - frame.rank
-    require(small or not dropped, f"it is singular, and has over {_MOST_DENSE:,} coefficients")
-    require(
-        not dropped or dropped <= least_nullity(layout),
-        "the problem is singular, or within rounding of it, and not by its terms alone",
-    )
-    return Frame(rule(frame.thin)) if rule and not frame.groups else frame
-
-
-class Proof:
-    """The minimiser is at ‖φ‖ ≤ `distance`, and there ‖KᵀHK − I‖ ≤ `delta`.
-
-    Standard errors come from the raw root `shown`, by default `Fit.raw_root`. If that has been
-    moved by a `rule`, the rule must be given too.
-    """
+class Proof(Setting):
+    """The minimiser is at ‖φ‖ ≤ `distance`, and there ‖KᵀHK − I‖ ≤ `delta`."""
 
     def __init__(self, fit: Fit, shown: AnyRoot | None = None, rule: Rule | None = None) -> None:
-        _check_kind(fit)
-        objective, self.frame = fit.objective, _frame(fit, rule)
-        coordinates, layout = objective.coordinates, objective.layout
-        self.fit, self.theta = fit, to_double_double(fit.solution.theta)
-        self.root, self.raw_root = self.frame.thin, coordinates.to_raw(self.frame.thin)
-        self.shown = roots.thin(fit.raw_root() if shown is None else shown)
-        self.comparable = not (rule and self.frame.groups)
-        self.extent = values.extent(layout, objective.rows, objective.all_rows <= _FEW_ROWS)
-        self.enclosures = _enclosures(fit, self.extent)
-        errors = [0.0, *(own.error for own in self.enclosures)]
-        # D sums the penalties' diagonals, and √D·v is taken in doubles.
-        terms = int(np.count_nonzero(coordinates.penalties, axis=0).max(initial=0))
-        self.form_error = float(np.max(errors)) + (terms + 16) * EPSILON
-        self.shrinkage, self.roughness = self._rough(self.root), self._rough(self.theta)
-        self.columns = own = columns.columns_of(fit, self.enclosures, self.extent)
-        self.leverage = at_a_row(own.working, self.root.hi, coordinates.groups)
-        self.sum_error = 2 * own.error + (objective.all_rows + 8 * layout.size + 1024) * DD_EPSILON
-        require(self.sum_error + self.form_error + objective.all_rows * EPSILON < SMALL)
-        alike = self.comparable and not fit.on_face and self.shown.shape == self.raw_root.shape
-        task = partial(evidence.gather, self._probe(own, self.root, self.shown if alike else None))
-        found = objective.rows.fold(task, evidence.Evidence.merge, layout.compact_reader.plan)
+        super().__init__(fit, shown, rule)
+        if not fit.on_face and self.shown is not None and self.shown.shape != self.raw_root.shape:
+            self.shown = None
+        probe = self.probe(self.columns, self.root, None if fit.on_face else self.shown)
+        found = fit.objective.rows.fold(
+            partial(evidence.gather, probe), evidence.Evidence.merge, probe.reader.plan
+        )
         self.totals, self.peaks = Totals(*found.totals.hi), Peaks(*found.peaks)
-        self.comparable = alike or fit.on_face
         self._locate(found)
-
-    def _rough(self, vectors: DoubleDouble) -> _Roughness:
-        spills = [np.zeros(int(self.fit.model.intercept)), *(own.spill for own in self.enclosures)]
-        found = (np.sqrt(self.fit.system.penalty) * vectors.hi.T).T
-        return _Roughness(found, norm(np.concatenate(spills) @ abs(vectors.hi)))
-
-    def _probe(self, own: columns.Columns, root: DoubleDouble, shown: Numbers | None) -> Probe:
-        """The probe of ‖z‖ for a thin root, with the raw one that is `shown` in its place."""
-        fit, objective = self.fit, self.fit.objective
-        coordinates, layout = objective.coordinates, objective.layout
-        working = partial(at_a_row, groups=coordinates.groups)
-        raw = partial(at_a_row, groups=layout.groups)
-        require(
-            own.in_range(working(own.working, root.hi)),
-            "some numbers are too large or too small for a proof in double-double",
-        )
-        require(own.error < SMALL)
-        exact = coordinates.to_raw(self.theta)
-        raw_root = self.raw_root if root is self.root else coordinates.to_raw(root)
-        errors, precise = own.error * own.working + own.shift, objective.precise
-        drift = working(own.shift, root.hi) + raw(own.drift, raw_root.hi)
-        rough, shown = raw(own.rough, raw_root.hi), raw_root.hi if shown is None else shown
-        in_doubles, spread = isinstance(shown, np.ndarray), shown
-        leak = working(errors, root.hi) + raw(own.drift, raw_root.hi) + in_doubles * rough
-        leak += raw(own.raw, (raw_root - shown).hi)
-        if in_doubles and (not self.frame.groups or shown.shape[0] == shown.shape[1]):
-            spread = shown @ shown.T
-        lengths = np.maximum(*(np.linalg.norm(to_double(k), axis=1) for k in (shown, raw_root)))
-        roundings = root.shape[1] + 2 * own.steps + len(layout.reader.plan.slots) ** 2 + 16
-        blur = working(errors, self.theta.hi) + raw(own.drift, exact.hi)
-        return Probe(
-            objective.response,
-            layout.compact_reader,
-            columns.support(layout),
-            objective.gaussian,
-            exact=exact,
-            blur=SLACK * blur + FLOOR,
-            used=fit.predictor.coefficients,
-            evaluation=own.evaluation,
-            spread=spread,
-            sizes=np.column_stack([sizes := own.raw * lengths, sizes * own.grain * (not precise)]),
-            rounding=roundings * EPSILON,
-            leak=SLACK * leak + FLOOR,
-            precise=precise,
-            drift=SLACK * (drift + (not precise) * rough) + FLOOR,
-            gaps=tuple(
-                (*gap[:3], *(SLACK * raw(gap.drift, c.hi) for c in (exact, raw_root)))
-                for gap in own.gaps
-            ),
-        )
-
-    def _form_doubt(
-        self, left: float, left_spill: float, right: float, right_spill: float
-    ) -> float:
-        """How far uᵀPv is from the product of two `_Roughness`, given their norms and spills."""
-        crossed = left * right_spill + left_spill * (right + right_spill)
-        return self.form_error * left * right + crossed
 
     def _sums_error(self, sums: Sums) -> float:
         """What summing in doubles adds to the error of KᵀGK, as a sum of singular values."""
@@ -232,15 +88,13 @@ class Proof:
         """Kᵀ(G + D)K for weights whose sizes sum to `weight`, and the error of that product."""
         found, (shrinkage, spill) = self.frame.whiten(gram, self.fit.system.penalty), self.shrinkage
         error = self.sum_error * (weight * self.leverage**2 + norm(shrinkage) ** 2)
-        return found, error + spill * (
-            2 * min(norm(shrinkage), _PART) + spill
-        ) + 2 * EPSILON * found.norm()
+        error += spill * (2 * min(norm(shrinkage), _PART) + spill)
+        return found, error + 2 * EPSILON * found.norm()
 
     def _curvature(self, found: evidence.Evidence) -> tuple[float, float, float]:
         """The least and the greatest eigenvalue of half the Hessian at φ = 0, and its slope."""
         totals, objective = self.totals, self.fit.objective
-        quadratic = objective.first if objective.gaussian else None
-        sums = quadratic.sums if quadratic else self._sums(found.products[1:])
+        sums = objective.first.sums if objective.gaussian else self._sums(found.products[1:])
         assert sums is not None
         fisher, error = self._whitened(sums.gram, totals.fisher)
         moved = math.sqrt(totals.fisher_drift)
@@ -277,7 +131,7 @@ class Proof:
             for term in objective.layout.columns:
                 greatest[term] = greatest[term].max()
             error += _SCORE_ERROR * totals.scores * norm(greatest @ abs(self.raw_root.hi))
-        error += self._form_doubt(min(norm(shrinkage), _PART), spill, size, own)
+        error += self.form_doubt(min(norm(shrinkage), _PART), spill, size, own)
         return gradient, error + EPSILON * norm(gradient)
 
     def _locate(self, found: evidence.Evidence) -> None:
@@ -321,7 +175,7 @@ class Proof:
         with np.errstate(all="ignore"):
             extent = np.maximum(self.extent, values.extent(layout, rows, few=False))
             try:
-                probe = self._probe(
+                probe = self.probe(
                     columns.columns_of(self.fit, self.enclosures, extent), self.root, None
                 )
             except Unproven:
@@ -333,7 +187,7 @@ class Proof:
         deviance, (roughness, spill) = self.fit.deviance, self.roughness
         gap = self.excess + abs(deviance - self.totals.deviance) + self.totals.deviance_error
         penalty, size = math.fsum(roughness**2), norm(roughness)
-        gap += abs(self.fit.solution.penalty - penalty) + self._form_doubt(size, spill, size, spill)
+        gap += abs(self.fit.solution.penalty - penalty) + self.form_doubt(size, spill, size, spill)
         return float(gap + EPSILON * (abs(deviance) + 4 * penalty))
 
     def _spent(self) -> tuple[float, float]:
@@ -344,9 +198,8 @@ class Proof:
             shrinkage, turn = on_face.mid.hi, self.shapes.turn
             spill += _PART * turn + norm(on_face.rad) + EPSILON * norm(shrinkage)
         trace, size = math.fsum((shrinkage**2).sum(axis=1)), norm(shrinkage)
-        doubt = (
-            self._form_doubt(size, spill, size, spill) + (shrinkage.shape[1] + 2) * EPSILON * trace
-        )
+        doubt = self.form_doubt(size, spill, size, spill)
+        doubt += (shrinkage.shape[1] + 2) * EPSILON * trace
         most, top = trace + doubt, 1 + self.delta
         error = most * self.stretch + min(most, math.sqrt(most * top)) * self.misfit
         return trace, SLACK * (doubt + (error + min(most, top) * self.swing) / (1 - self.delta))
@@ -357,16 +210,16 @@ class Proof:
             return self.peaks.length, self.peaks.length_error
         objective, own = self.fit.objective, self.columns
         root = Box.of(self.root) @ self.shapes.along
-        task = partial(evidence.peaks, self._probe(own, root.mid, self.shown))
+        task = partial(evidence.peaks, self.probe(own, root.mid, self.shown))
         found = Peaks(*objective.rows.fold(task, passes.larger, objective.layout.reader.plan))
         error = norm((own.working + own.shift) @ root.rad) + self.shapes.turn * self.peaks.length
         return found.length + error, found.length_error + error
 
     def _se_error(self, spent: float, error: float) -> float:
         """A standard error is σ·‖z‖, to within a factor 1/√(1 ± δ)."""
-        if (scale := self.fit.scale) is None or not self.comparable:
+        if (sigma := self.fit.deviation) is None or self.shown is None:
             return math.nan
-        sigma, miss, totals = math.sqrt(scale), 0.0, self.totals
+        miss, totals = 0.0, self.totals
         if not self.fit.model.distribution.known_scale:
             freedom = self.fit.objective.n - self.rank + spent
             if not 2 * (error := error + 2 * EPSILON * abs(freedom)) < freedom:
@@ -405,8 +258,6 @@ def prove(
             return str(reason), None
 
 
-def certify(fit: Fit, new: Rows | None = None, as_solved: bool = False) -> Bounds | str:
+def certify(fit: Fit, new: Rows | None = None) -> Bounds | str:
     """The certificate of a fit and of its predictions at `new` rows, or why none can be proven."""
-    found = prove(fit, new)[0]
-    shared = not (as_solved or fit.system.null is None)
-    return replace(found, se_error=None) if shared and isinstance(found, Bounds) else found
+    return prove(fit, new)[0]

@@ -72,7 +72,8 @@ class Block:
 
     `levels` holds the coordinates of each copy of the basis, and `diagonals` the rows of that
     copy's penalties. The true penalties are within a factor 1 ± `error` of those diagonals; it is
-    infinite where that is not proven. If a constraint cost the product `pivot`, its mean is given.
+    infinite where a certificate must measure that. If a constraint cost the product `pivot`,
+    its mean is given.
     """
 
     def __init__(self, own: TermBasis) -> None:
@@ -134,6 +135,12 @@ class Block:
         if copy.change is None:
             return self._selected(copy.kept)
         return Sparse.of(self._selected() @ copy.change[:, copy.kept])
+
+    def copy_maps(self, level: int) -> tuple[DoubleDouble, DoubleDouble]:
+        """One copy's coordinates over its free coefficients, and its part of `to_raw`."""
+        copy, free = self._copies[level], self._mapped([None] * len(self.spectra))
+        free = free[:, copy.kept] if copy.change is None else free @ copy.change[:, copy.kept]
+        return free, self._raw(copy).dense()
 
     def _copy(self, lambdas: Sequence[Lambda]) -> _Copy:
         own, forms = self.own, self._forms

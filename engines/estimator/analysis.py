@@ -15,7 +15,7 @@ from exactgam.engines.estimator.formula.design import whole
 from exactgam.engines.estimator.inference import diagnostics, effects, matrices, plots, significance
 from exactgam.engines.estimator.inference.coefficients import Coefficient, coefficients
 from exactgam.engines.estimator.inference.concurvity import Concurvity, concurvity
-from exactgam.engines.estimator.inference.details import Place
+from exactgam.engines.estimator.inference.details import FitDetails, Place
 from exactgam.engines.estimator.inference.diagnostics import BasisCheck, Observed
 from exactgam.engines.estimator.inference.effects import Coverage
 from exactgam.engines.estimator.inference.significance import FTest
@@ -55,6 +55,28 @@ class Analysis(Results):
         if table is None:
             raise InputError("a model that was saved keeps none of its rows: pass the data again")
         return Observed(self._result, table)
+
+    def predicted_error(self, X: Data, offset: Column | None = None) -> float | None:
+        """A proven bound on the errors of the means that are predicted at these rows, or None.
+
+        It needs a `certificate_`, and a model that was fitted here and not loaded.
+
+        >>> from exactgam import fit
+        >>> model = fit({"x": [0, 1, 2, 3], "y": [0, 2, 3, 6]}, "y ~ x", certify=True)
+        >>> model.predicted_error({"x": [10]}) < 1e-12
+        True
+        """
+        fitted = self._result
+        if fitted.statistics.certificate is None:
+            raise InputError("predicted_error needs a model that was fitted with certify=True")
+        if is_lazy(X):
+            raise InputError("this needs X in memory: give it some of the rows")
+        table, names = self._table(X, offset), fitted.model.predictors
+        proof = fitted.details.proof if isinstance(fitted.details, FitDetails) else None
+        if proof is None or not table.size or table.rounded:
+            return None
+        table.check_finite(names)
+        return proof.predicted_error(table.rows(fitted.model, names))
 
     def _effect(
         self,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from exactgam.engines.certificate import Bounds, certify
+from exactgam.engines.certificate import Bounds
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.estimator import extreme_levels
 from exactgam.engines.estimator.data.survey import Extent
@@ -179,7 +179,8 @@ def _certificate(solved: Fit, fitted: Fitted, table: Table) -> Bounds | str:
         from exactgam.engines.estimator.splines.certificate import certificate
 
         return certificate(spline, fitted, table)
-    return certify(solved)
+    assert isinstance(fitted.details, FitDetails)
+    return fitted.details.certificate()
 
 
 def _detach(

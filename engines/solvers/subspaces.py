@@ -28,6 +28,8 @@ def less(base: System, excess: Numbers) -> System | None:
     """H − `excess`, or None if that is not positive definite."""
     if isinstance(base, Eliminated):
         return base.less(excess)
+    if not base.rank:  # LAPACK refuses an empty matrix, and says so on the terminal.
+        return base
     whitened = np.eye(base.rank) - to_double(base.root.T @ (excess @ base.root))
     factor, failed = lapack.dpotrf(whitened)
     if failed or not factor.diagonal().min(initial=1.0) > 1e-7:

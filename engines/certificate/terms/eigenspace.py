@@ -14,7 +14,7 @@ from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_do
 from exactgam.engines.certificate.boxes import SMALL, Box, lengths, norm, require, shortfall
 from exactgam.engines.certificate.evidence import SLACK
 
-NO_GAP = "no gap is proven after the last eigenvalue that it keeps"
+NO_GAP = "no gap is proven after the last eigenvalue that a thin plate spline keeps"
 
 _ROUNDED = 1 + 1e-9
 """Covers the rounding of β, which `SLACK` could not: the gap is a difference."""

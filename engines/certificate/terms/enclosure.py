@@ -159,14 +159,7 @@ class _Term:
 
     def coordinates(self, level: int, lambdas: Sequence[Lambda]) -> _Coordinates:
         """One copy's. Of the λ, only which are 0 and which are infinite matters."""
-        copy = self.block._copies[level]
-        computed, raw = (
-            reduce(kron, [s.dense for s in self.block.spectra]),
-            self.block._raw(copy).dense(),
-        )
-        computed = (
-            computed[:, copy.kept] if copy.change is None else computed @ copy.change[:, copy.kept]
-        )
+        computed, raw = self.block.copy_maps(level)
         spaces, count = self._kernels([lam == math.inf for lam in lambdas]), computed.shape[1]
         sizes = (
             size if s is None else s.shape[1] for s, size in zip(spaces, self.sizes, strict=True)

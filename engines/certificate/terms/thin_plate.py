@@ -7,7 +7,8 @@ span of eigenvectors and keeps that equation. The exact function is that of W°,
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from flint import arb, fmpq
@@ -190,4 +191,11 @@ class ExactSpline:
         return frozenset(map(tuple, x.hi[~x.lo.any(axis=1)].tolist()))
 
 
-exact_spline = lru_cache(maxsize=8)(ExactSpline)
+_KNOWN = WeakKeyDictionary[Construction, ExactSpline]()
+
+
+def exact_spline(made: Construction) -> ExactSpline:
+    """It is kept as long as the basis is."""
+    if made not in _KNOWN:
+        _KNOWN[made] = ExactSpline(made)
+    return _KNOWN[made]

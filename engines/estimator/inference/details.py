@@ -9,7 +9,8 @@ import numpy as np
 from exactgam.engines import smoothness
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import to_double
-from exactgam.engines.arithmetic.roots import AnyRoot, Root
+from exactgam.engines.arithmetic.roots import AnyRoot, Root, mapped
+from exactgam.engines.certificate.proof import Bounds, Proof, prove
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.estimator.inference.identify import Rule
 from exactgam.engines.estimator.inference.significance import FTest
@@ -88,6 +89,17 @@ class FitDetails:
     def __init__(self, fit: Fit, rule: Rule | None, rows: Callable[[], Rows] | None) -> None:
         self._rows = rows
         self._fit, self._rule, self._coordinates = fit, rule, fit.objective.coordinates
+
+    proof: Proof | None = None
+    """That of the `certificate`. It can bound the errors of predictions."""
+
+    def certificate(self) -> Bounds | str:
+        """Prove bounds on the fit's errors, while it still has its rows."""
+        # The root's doubles bound its errors too, and on many rows they take far less time.
+        few = self._fit.objective.all_rows <= 1000
+        shown = self.root if few else mapped(self.root, to_double)
+        bounds, self.proof = prove(self._fit, None, shown, self._rule)
+        return bounds
 
     def _columns(self, place: Place) -> slice:
         own = self._coordinates.columns[place.term]

@@ -95,3 +95,9 @@ def test_a_long_double_below_the_range_of_doubles_is_not_taken_for_zero():
 def test_a_slice_of_the_fuzz_finds_no_false_bound(device):
     found = Counter(certificate_fuzz.outcome(seed, device)[0] for seed in range(100, 160))
     assert not found["false"] and found["certified"] > 20
+
+
+def test_a_model_with_no_coefficient_left_prints_nothing(capfd):
+    nothing = {"basis": "random", "x": "g", "lambda": "inf"}
+    given = problem(nothing, response="positive", link="log", intercept=False)
+    assert engines.solve(given).status == "ok" and capfd.readouterr() == ("", "")

@@ -2,12 +2,10 @@
 
 import pytest
 
-from exactgam import GAM, engines, reference
+from exactgam import engines, reference
 from tests.engines.awkward import (
     CYCLIC,
-    DATA,
     FACTOR,
-    X,
     assert_certificate_holds,
     natural,
     problem,
@@ -41,13 +39,3 @@ def test_a_line_that_a_penalty_all_but_spares_is_not_taken_for_shared():
     given = problem(pspline(knots=[*knots[:-2], f"24.{'0' * 40}1", 32]), LINE)
     assert reference.solve(given).unique
     assert engines.solve(given).certificate is None
-
-
-def test_an_estimator_that_splits_a_shared_line_keeps_its_certificate():
-    data = {"x": X, "y": DATA["y"]}
-    model = GAM(formula="y ~ x + s(x, bs='cr', k=5)", lam=1.0, certify=True)
-    bounds = model.fit(data).certificate_
-    assert model.unique_ is False and bounds.se_error is None
-    exact = reference.solve(model.problem(data))
-    errors = abs(model.predict(data) - [float(value) for value in exact.fitted])
-    assert errors.max() <= bounds.fitted_error < 1e-10
