@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict
+from fractions import Fraction
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any, Self
@@ -11,7 +12,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic import double_double
+from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.certificate import Bounds
 from exactgam.engines.certificate import spline as proof
@@ -58,13 +60,26 @@ def _rounds(table: Table, name: str) -> bool:
     return wide or about.exact is not None or about.rounded
 
 
-def _columns(x: Any, **others: Any) -> tuple[dict[str, Floats], bool]:
-    """x and the other columns that are given, as finite doubles, and whether that rounded any."""
+def _one_column(x: Any) -> tuple[Table, str]:
+    """x as a table, and the name of its column."""
     flat = not hasattr(x, "columns") and not isinstance(x, dict) and np.ndim(x) < 2
     given = table_of({"x": x if np.ndim(x) else [x]} if flat else x)
     if len(given.columns) != 1:
         raise InputError(f"x must be one column, not {len(given.columns)}: GAM takes several")
-    first = next(iter(given.columns))
+    return given, next(iter(given.columns))
+
+
+def _every_digit(x: Any) -> Numbers:
+    """x in double-double."""
+    given, name = _one_column(x)
+    exact = given.about(name).exact
+    values = exact.each_row(exact.values) if exact else on_host(given.numeric(name)).tolist()
+    return double_double.rounded(list(map(Fraction, values)))
+
+
+def _columns(x: Any, **others: Any) -> tuple[dict[str, Floats], bool]:
+    """x and the other columns that are given, as finite doubles, and whether that rounded any."""
+    given, first = _one_column(x)
     table = Table({"x": given.numeric(first)}, given.size)
     for name, column in others.items():
         table = table if column is None else table.with_column(name, column)
@@ -147,12 +162,22 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if self.certify and (rounded or not lam):
             self.certificate_ = "the data were rounded to doubles" if rounded else "λ is 0"
         elif self.certify:
-            errors = np.sqrt(fit.variances * (math.nan if self.scale_ is None else self.scale_))
-            fitted, errors = (fit.values + origin)[knots.index], errors[knots.index]
+            errors = self._errors(fit.variances[knots.index])
+            if len(x) < len(columns["x"]):  # In `band`, rows of zero weight change the rounding.
+                try:
+                    with np.errstate(all="ignore"):
+                        errors = self.band(columns["x"]).standard_error
+                    errors = errors[columns["sample_weight"] > 0]
+                except Failure:
+                    errors = np.full(len(x), math.nan)
+            fitted = (fit.values + origin)[knots.index]
             objective, curve = deviance + fit.penalty, (self._curve, origin)
             reported = Reported(fitted, objective, fit.edf, errors, curve=curve)
             self.certificate_ = proof.certify(knots, y, np.zeros(len(y)), w, lam, reported)
         return self
+
+    def _errors(self, variances: Floats) -> Floats:
+        return np.sqrt(variances * (math.nan if self.scale_ is None else self.scale_))
 
     @property
     def knots_(self) -> Floats:
@@ -163,7 +188,10 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> Floats:
         """f(x). Beyond the knots it follows its tangent."""
         check_is_fitted(self)
-        return self._curve(_columns(X)[0]["x"]) + self._origin
+        columns, rounded = _columns(X)
+        # A certificate holds at x itself. Other fits may have rounded their knots, so x is too.
+        exact = rounded and isinstance(self.certificate_, Bounds)
+        return self._curve(_every_digit(X) if exact else columns["x"]) + self._origin
 
     def band(self, X: ArrayLike, *, level: float = 0.95) -> Band:
         """`predict` with Wahba's Bayesian standard errors, and a pointwise band at `level`."""
@@ -173,7 +201,7 @@ class SmoothingSpline(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         knots = Knots.of(np.concatenate([x, self.knots_]))
         smoother = Smoother(knots, np.concatenate([np.zeros(len(x)), self._weights]))
         variances = smoother(np.zeros(len(knots)), self.lam_).variances[knots.index[: len(x)]]
-        error = np.sqrt(variances * (math.nan if self.scale_ is None else self.scale_))
+        error = self._errors(variances)
         reach = -NormalDist().inv_cdf((1 - level) / 2) * error
         return Band(estimate, error, estimate - reach, estimate + reach)
 

@@ -4,6 +4,7 @@ from typing import cast
 
 import numpy as np
 
+from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.certificate import Bounds
 from exactgam.engines.certificate.spline import Reported
 from exactgam.engines.estimator.data.table import Table
@@ -24,7 +25,9 @@ def certificate(solved: SplineFit, fitted: Fitted, table: Table) -> Bounds | str
         values, errors = np.empty((2, table.size))
         values[order], errors[order] = band.estimate, band.standard_error
         predictor = cast(SplinePredictor, fitted.predictor)
-        curve = None if fitted.model.offset else (predictor.curves[0], predictor.response.y_origin)
+        # A lone spline keeps its own straight line. Any dense part would be outside the bound.
+        more = fitted.model.offset or to_double(predictor.coefficients).any()
+        curve = None if more else (predictor.curves[0], predictor.response.y_origin)
         objective = solved.deviance + solved.outcome.penalty
         return Reported(values, objective, solved.edf, errors, None, curve)
 

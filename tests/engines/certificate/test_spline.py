@@ -85,6 +85,34 @@ def test_a_spline_keeps_its_certificate_and_claims_none_for_rounded_data(tmp_pat
         assert "rounded" in SmoothingSpline(certify=True).fit(x, Y).certificate_
 
 
+@pytest.mark.parametrize("formula", [False, True])
+@pytest.mark.parametrize(
+    ("first", "gap", "new"), [(1e9, 1.0, 10**9 + Fraction(1, 3)), (2.0**60, 1024.0, 2**60 + 1100)]
+)
+def test_the_bound_holds_at_a_new_x_that_is_no_double(formula, first, gap, new, monkeypatch):
+    monkeypatch.setattr(bases, "CROSS_OVER", 3)
+    data, lam = {"x": first + gap * np.arange(24), "y": Y}, gap**3
+    if formula:
+        model = fit(data, 'y ~ s(x, bs="ss")', lam=lam, certify=True)
+    else:
+        model = SmoothingSpline(lam, certify=True).fit(data["x"], Y)
+    posed = {"data": data, "response": "y", "predict": {"x": [new]}, "terms": [spline(lam=lam)]}
+    exact = reference.solve(Problem.parse(posed))
+    error = worst(model.predict({"x": [new]}), exact.predicted)
+    assert error <= model.certificate_.predicted_error < 1e-12
+
+
+def test_the_standard_errors_are_those_of_a_band_with_the_rows_of_zero_weight():
+    y, w = np.append(Y, 0), np.append(np.ones(24), 0)
+    model = SmoothingSpline(1, certify=True).fit(x := np.append(X, 0.3), y, w)
+    exact = reference.solve(problem(spline()))
+    error = worst(model.band(x).standard_error[:24], exact.standard_errors)
+    assert error <= model.certificate_.se_error < 1e-12
+    # Beside so far a row, `band` gives no standard errors.
+    bounds = model.fit(np.append(X, 1e200), y, w).certificate_
+    assert bounds.se_error is None and bounds.fitted_error < 1e-12
+
+
 def test_a_weight_below_the_range_of_doubles_is_not_taken_for_zero():
     given = problem(spline(), data={"w": [Fraction(1, 10**400), *[1] * 23]}, weights="w")
     with pytest.raises(LimitError, match="too small"):
