@@ -6,7 +6,7 @@ import numpy as np
 
 from exactgam.engines import smoothness
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers
-from exactgam.engines.arithmetic.roots import AnyRoot
+from exactgam.engines.arithmetic.roots import AnyRoot, as_root, widened
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.fitting import Fit
@@ -138,7 +138,11 @@ class OnRequest:
 
     @property
     def corrected_errors(self) -> Column | None:
-        return self._training.errors(self._correction.root) if self._correction else None
+        if not self._correction:
+            return None
+        return self._training.errors(
+            widened(as_root(self._fit.system.root), self._correction.added)
+        )
 
     @property
     def corrected_edf(self) -> float | None:

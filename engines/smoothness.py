@@ -10,7 +10,6 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import to_double
-from exactgam.engines.arithmetic.roots import AnyRoot, as_root, widened
 from exactgam.engines.fitting import Fit
 from exactgam.engines.solvers.selection import Choice, leave_one_out, null_space
 from exactgam.engines.solvers.selection.derivatives import Point
@@ -59,13 +58,11 @@ def criterion(fit: Fit, name: Criterion, gamma: float = 1.0) -> float | None:
 class Correction(NamedTuple):
     """The covariance Vc = V + J·Vρ·Jᵀ of Wood, Pya and Säfken (2016), to first order.
 
-    Vc = scale·`root`·`root`ᵀ in working coordinates, where `root` has the columns `added` to
-    those of V. `edf` and `aic` are those of `Values`. `covariance` is Vρ, over the λ at `positions`
-    in `Model.lambdas`. It leaves out a λ that is as good as 0 or ∞. `log_errors` has the standard
-    error of log(scale/λ) for each of them.
+    Vc = V + scale·`added`·`added`ᵀ in working coordinates. `edf` and `aic` are those of `Values`.
+    `covariance` is Vρ, over the λ at `positions` in `Model.lambdas`. It leaves out a λ that is as
+    good as 0 or ∞. `log_errors` has the standard error of log(scale/λ) for each of them.
     """
 
-    root: AnyRoot
     added: Numbers
     edf: float
     aic: float | None
@@ -93,7 +90,7 @@ def correction(fit: Fit, exact: bool = True) -> Correction | None:
         return None
     if not free.any():
         none = np.zeros((penalties.shape[1], 0))
-        return Correction(fit.system.root, none, fit.edf, given.aic, [], none[:0], np.zeros(0))
+        return Correction(none, fit.edf, given.aic, [], none[:0], np.zeros(0))
     base = (lambdas * ~free) @ penalties
     search = Search(objective, score, base, penalties[free], FINE)
     x = np.append(np.log(lambdas[free]), search.start[free.sum() :])
@@ -117,8 +114,8 @@ def correction(fit: Fit, exact: bool = True) -> Correction | None:
     slopes = estimated * total.gradient[kept[: len(total.gradient)]] / total.value @ whitener
     variances = ((slopes - own) ** 2).sum(axis=1)
     variances += estimated * 2 * score.gamma / score.freedom(point.nullity)
-    root, positions = widened(as_root(fit.system.root), added), np.flatnonzero(free)[~flat]
-    return Correction(root, added, edf, aic, positions.tolist(), own @ own.T, np.sqrt(variances))
+    positions = np.flatnonzero(free)[~flat]
+    return Correction(added, edf, aic, positions.tolist(), own @ own.T, np.sqrt(variances))
 
 
 def variance_components(fit: Fit) -> list[float | None]:

@@ -5,7 +5,7 @@ Coefficients are kept on the raw columns of `Layout`, so that predictions are th
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
 from fractions import Fraction
 from pathlib import Path
@@ -38,6 +38,9 @@ def _marker(form: str) -> str:
 
 FORMAT = "exactgam-model/2"
 MARKER = _marker(FORMAT)
+
+_PIECE = 1 << 16
+"""Characters of an array that are written at a time."""
 
 Restored = TypeVar("Restored")
 
@@ -254,6 +257,13 @@ def restore(content: dict[str, Any]) -> Fitted:
     return fitted
 
 
+def _in_pieces(value: str, after: str) -> Iterator[str]:
+    yield '"'
+    for first in range(0, len(value), _PIECE):
+        yield json_text.plain(value[first : first + _PIECE])[1:-1]
+    yield '"' + after
+
+
 def write(
     path: str | Path, form: str, parameters: Mapping[str, object], content: Mapping[str, object]
 ) -> None:
@@ -263,14 +273,14 @@ def write(
     def single(value: object) -> str:
         """A large array is written straight to the file, in the place of a character that JSON
         never holds. Copied with each level of the text, it would take several times its size."""
-        if isinstance(value, str) and len(value) > 1 << 16:
+        if isinstance(value, str) and len(value) > _PIECE:
             long.append(value)
             return "\0"
         return str(value) if type(value) is int else json_text.plain(value)
 
     first, *texts = (json_text.dumps({**head, **content}, 2, single) + "\n").split("\0")
-    rest = (part for pair in zip(map(json_text.plain, long), texts, strict=True) for part in pair)
-    encoded = (part.encode(errors="backslashreplace") for part in rest)
+    pieces = (piece for pair in zip(long, texts, strict=True) for piece in _in_pieces(*pair))
+    encoded = (piece.encode(errors="backslashreplace") for piece in pieces)
     safe_write.write(path, first, _marker(form), encoded)
 
 

@@ -103,7 +103,7 @@ class Sums:
         sums = _TILE_ERROR * layout.size * traces
         if groups := layout.groups:  # A level's sums are in double-double from the start.
             sums = _TILE_ERROR * len(groups.border) * traces * (groups.level < 0)
-            sums += DD_EPSILON * self._rows * count * self.diagonal
+            sums += 4 * DD_EPSILON * self._rows * count * self.diagonal
         if self._on_gpu:
             sums = _split_error(layout.size) * count * self.diagonal
         return rows * (len(layout.columns) * EPSILON**2), sums

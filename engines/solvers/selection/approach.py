@@ -27,7 +27,8 @@ def _parameter_step(search: Search, solution: Solution) -> float:
 def approach(search: Search) -> Floats:
     """An x near the optimum. The objective is left expanded near the fit there."""
     x, objective = search.start.copy(), search.objective
-    many = objective.n > 20 * (size := len(search.base))
+    size, groups = len(search.base), objective.coordinates.groups
+    many = objective.n > (max(20 * groups.reach, 5 * size) if groups else 20 * size)
     for _ in range(10 if not objective.gaussian and (many or search.parameter) else 0):
         before = x.copy()
         if many and len(search.penalties) and not objective.start.share:

@@ -167,7 +167,7 @@ def test_a_fault_in_a_prediction_is_placed_as_well_as_the_sizes_allow():
         gam.predict(frame_in(pd.DataFrame(X), 100, 100)).compute()
 
 
-def test_what_only_the_whole_shows_is_refused():
+def test_what_only_the_whole_shows_is_refused(monkeypatch):
     gam = GAM(formula="gaussian ~ g")
     with pytest.raises(InputError, match="row 121: this is text, where earlier rows hold a number"):
         gam.fit(frame_in(DATA.assign(g=["1"] * 120 + ["b"] * 120), 120, 120))
@@ -175,6 +175,7 @@ def test_what_only_the_whole_shows_is_refused():
         gam.fit(frame_in(DATA[:0], 0, 0))
     with pytest.raises(InputError, match="no column 'g'"):
         gam.fit(frame_in(DATA.drop(columns="g"), 120, 120))
+    monkeypatch.setattr("exactgam.engines.estimator.data.survey.MAX_LEVELS", 10_000)
     many = pd.DataFrame({"gaussian": 1.0, "g": [f"n{i}" for i in range(10_002)]})
     with pytest.raises(LimitError, match="10,000 levels"):
         gam.fit(frame_in(many, 5001, 5001))
