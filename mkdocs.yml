@@ -66,6 +66,7 @@ nav:
       - docs/after-the-fit.md
       - docs/tables.md
       - docs/smoothing-spline.md
+      - docs/many-levels.md
       - docs/large-data.md
   - Exact answers:
       - docs/problem-file.md

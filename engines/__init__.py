@@ -9,8 +9,9 @@ Start at `fitting`, the one path that every fit takes. It draws on these, from t
 - `solvers`: the factorisations, Newton's method and the choice of λ.
 
 From a fit, `predictor` evaluates the function, `readings`, `term_tests` and `smoothness` give its
-statistics, `certificate` proves its accuracy, and `answer` writes a `Result`. `estimator` is the
-scikit-learn interface, and `smoothing_spline` the O(n) path for a knot at every x.
+statistics, `certificate` proves its accuracy, and `answer` writes a `Result`. The tests draw on
+`tails` and, for a large factor, on `level_tests`. `estimator` is the scikit-learn interface, and
+`smoothing_spline` the O(n) path for a knot at every x.
 """
 
 from exactgam.engines import devices

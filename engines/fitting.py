@@ -12,8 +12,8 @@ import numpy as np
 
 from exactgam.display.progress import Progress
 from exactgam.engines.arithmetic.arrays import Flags, Floats
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
-from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.predictor import Predictor

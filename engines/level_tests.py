@@ -13,10 +13,10 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from exactgam.engines.arithmetic.arrays import EPSILON, Flags, Floats
+from exactgam.engines.arithmetic.blocked.groups import Groups, tall_triangle
+from exactgam.engines.arithmetic.blocked.roots import Root
+from exactgam.engines.arithmetic.blocked.structured import parts
 from exactgam.engines.arithmetic.double_double import to_double
-from exactgam.engines.arithmetic.groups import Groups, tall_triangle
-from exactgam.engines.arithmetic.roots import Root
-from exactgam.engines.arithmetic.structured import parts
 from exactgam.engines.solvers.elimination import Eliminated
 
 NEGLIGIBLE = (2 * EPSILON) ** 0.8

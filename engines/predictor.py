@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from exactgam.engines.arithmetic import roots
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.blocked import roots
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot, thin
 from exactgam.engines.arithmetic.double_double import to_double
-from exactgam.engines.arithmetic.roots import AnyRoot, thin
 from exactgam.engines.data import passes
 from exactgam.engines.data.inputs import encode
 from exactgam.engines.data.passes import Response

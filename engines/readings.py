@@ -6,7 +6,7 @@ import numpy as np
 
 from exactgam.engines import smoothness
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers
-from exactgam.engines.arithmetic.roots import AnyRoot, as_root, widened
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot, as_root, widened
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.design.kernel_plan import Reader
 from exactgam.engines.fitting import Fit

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
+from exactgam.engines.arithmetic.blocked.groups import Groups
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
-from exactgam.engines.arithmetic.groups import Groups
 from exactgam.engines.certificate.terms import values
 from exactgam.engines.certificate.terms.enclosure import Enclosure
 from exactgam.engines.design.bases import Basis, Margin

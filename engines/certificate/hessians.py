@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.blocked.groups import Groups, tall_inner
+from exactgam.engines.arithmetic.blocked.structured import is_bordered, parts
 from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate, to_double_double
-from exactgam.engines.arithmetic.groups import Groups, tall_inner
-from exactgam.engines.arithmetic.structured import is_bordered, parts
 from exactgam.engines.certificate.boxes import norm, shortfall
 from exactgam.engines.certificate.evidence import SLACK
 

@@ -13,8 +13,8 @@ from functools import partial
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import EPSILON, Floats
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot
 from exactgam.engines.arithmetic.double_double import DoubleDouble
-from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.certificate import columns, evidence
 from exactgam.engines.certificate.balls import TINY
 from exactgam.engines.certificate.boxes import (

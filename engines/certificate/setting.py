@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic import roots
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.blocked import roots
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
-from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.certificate import columns, formulas
 from exactgam.engines.certificate.boxes import (
     SMALL,

@@ -8,7 +8,7 @@ penalty is diagonal. Results are given in the *declared* coefficients of the pro
    are in `splines`, `columns` and `thin_plate`, which draw on `pieces`, `b_splines`, `radial` and
    `multipole`.
 2. `layout` puts a model's raw columns side by side, and `kernel_plan` writes them as the flat
-   tables that the kernels read.
+   tables that the kernels read. `grouping` finds the columns that a large factor lets go first.
 3. `roughness` writes each declared penalty as a sum of squares, and `eigenbasis` finds coordinates
    in which such sums are diagonal.
 4. `spectra` applies these to one margin, `blocks` to one term, and `coordinates` joins the terms.

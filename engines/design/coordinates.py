@@ -13,10 +13,10 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.blocked.groups import Groups
+from exactgam.engines.arithmetic.blocked.structured import BlockMap
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
-from exactgam.engines.arithmetic.groups import Groups
 from exactgam.engines.arithmetic.sparse import Sparse
-from exactgam.engines.arithmetic.structured import BlockMap
 from exactgam.engines.design import eigenbasis
 from exactgam.engines.design.blocks import Block
 from exactgam.engines.design.layout import Layout

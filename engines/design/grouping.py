@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic.groups import Groups
+from exactgam.engines.arithmetic.blocked.groups import Groups
 from exactgam.engines.design.bases import Margin
 
 LARGE = 250

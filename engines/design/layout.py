@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
+from exactgam.engines.arithmetic.blocked.groups import Groups
 from exactgam.engines.arithmetic.double_double import DoubleDouble, rounded
-from exactgam.engines.arithmetic.groups import Groups
 from exactgam.engines.design import grouping, splines, thin_plate  # noqa: F401  Two register bases.
 from exactgam.engines.design.bases import Basis, Margin, Setting, margin_of
 from exactgam.engines.design.columns import INTERCEPT, LINE, as_given, indicators, line, unit_vector

@@ -10,13 +10,13 @@ import numpy as np
 
 from exactgam.engines import devices
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot, Root, moved
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     concatenate,
     to_double,
     to_double_double,
 )
-from exactgam.engines.arithmetic.roots import AnyRoot, Root, moved
 from exactgam.engines.certificate import Bounds
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk

@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Numbers
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot, Root
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
-from exactgam.engines.arithmetic.roots import AnyRoot, Root
 from exactgam.engines.data.passes import Response
 from exactgam.engines.design.layout import Layout
 from exactgam.engines.estimator.fitted import Fitted, KnownDetails, Statistics

@@ -2,6 +2,7 @@
 
 - `objective`: the deviance, held as its latest quadratic expansion (the *working model*)
 - `factorisations`, `subspaces`: the working model's Hessian, factorised
+- `elimination`: the same with a large factor's blocks eliminated
 - `error_bound`, `whitening`: whether the rows must be read again for more digits, and how
 - `family_passes`: what a chunk of rows adds to the expansion, outside least squares
 - `newton`: the damped Newton loop; `minimiser` runs it on the objective

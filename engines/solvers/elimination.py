@@ -13,13 +13,13 @@ import numpy as np
 
 from exactgam.engines.arithmetic import dense
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Flags, Floats, Numbers
+from exactgam.engines.arithmetic.blocked.groups import Array, put, tall_inner, tall_times
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot, Root
+from exactgam.engines.arithmetic.blocked.structured import BlockMap, LowRank, bordered, parts, units
+from exactgam.engines.arithmetic.blocked.traces import row_squares
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.arithmetic.double_double_kernels import reciprocal, square_root
-from exactgam.engines.arithmetic.groups import Array, put, tall_inner, tall_times
-from exactgam.engines.arithmetic.roots import AnyRoot, Root
 from exactgam.engines.arithmetic.simd import add_product, kernel
-from exactgam.engines.arithmetic.structured import BlockMap, LowRank, bordered, parts, units
-from exactgam.engines.arithmetic.traces import row_squares
 from exactgam.engines.solvers.factorisations import PreciseCholesky, Quadratic, System, square_roots
 
 _DEPENDENT = 1e-25

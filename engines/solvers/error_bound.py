@@ -13,11 +13,11 @@ from functools import cached_property
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.blocked.groups import Groups, put
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot, Root, as_root, mapped
+from exactgam.engines.arithmetic.blocked.structured import bordered
+from exactgam.engines.arithmetic.blocked.traces import row_squares
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
-from exactgam.engines.arithmetic.groups import Groups, put
-from exactgam.engines.arithmetic.roots import AnyRoot, Root, as_root, mapped
-from exactgam.engines.arithmetic.structured import bordered
-from exactgam.engines.arithmetic.traces import row_squares
 from exactgam.engines.design.bases import Margin
 from exactgam.engines.design.coordinates import Coordinates
 from exactgam.engines.design.pieces import Roundings, Table

@@ -15,6 +15,7 @@ from scipy.linalg import lapack
 
 from exactgam.engines.arithmetic import dense, double_double_kernels
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     cholesky,
@@ -24,7 +25,6 @@ from exactgam.engines.arithmetic.double_double import (
     to_double,
     to_double_double,
 )
-from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.arithmetic.simd import two_sum
 from exactgam.engines.solvers.error_bound import Sums
 from exactgam.result import Status

@@ -13,9 +13,9 @@ from exactgam.display.progress import Progress
 from exactgam.engines import devices
 from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Flags, Floats, Numbers
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot
+from exactgam.engines.arithmetic.blocked.structured import diagonal_matrix
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
-from exactgam.engines.arithmetic.roots import AnyRoot
-from exactgam.engines.arithmetic.structured import diagonal_matrix
 from exactgam.engines.data import passes
 from exactgam.engines.data.moments import Survey
 from exactgam.engines.data.passes import Response

@@ -1,7 +1,7 @@
 import mpmath
 import pytest
 
-from exactgam.engines.term_tests import chi_squared_tail, mixture_tail
+from exactgam.engines.tails import chi_squared_tail, mixture_tail
 
 
 @pytest.mark.parametrize("count", [1, 2, 9, 50, 400])

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactgam.engines.arithmetic import roots
 from exactgam.engines.arithmetic.arrays import Floats, Integers
+from exactgam.engines.arithmetic.blocked import roots
 from exactgam.engines.arithmetic.double_double import to_double, to_double_double
 from exactgam.engines.arithmetic.sparse import Sparse
 from exactgam.engines.estimator.data.table import table_of
@@ -23,7 +23,7 @@ from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.inference import effects
 from exactgam.engines.estimator.inference.details import is_parametric
 from exactgam.engines.estimator.inference.identify import column
-from exactgam.engines.term_tests import chi_squared_tail
+from exactgam.engines.tails import chi_squared_tail
 from exactgam.terms import BaseTerm
 from exactgam.values.levels import Level, level_text
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from exactgam.engines import smoothness
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot, Root, mapped
 from exactgam.engines.arithmetic.double_double import to_double
-from exactgam.engines.arithmetic.roots import AnyRoot, Root, mapped
 from exactgam.engines.certificate.proof import Bounds, Proof, prove
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.estimator.inference.identify import Rule

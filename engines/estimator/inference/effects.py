@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgam.engines import devices
-from exactgam.engines.arithmetic import roots
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.blocked import roots
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot, Root
 from exactgam.engines.arithmetic.double_double import to_double
-from exactgam.engines.arithmetic.roots import AnyRoot, Root
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.design.kernel_plan import Reader

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot, as_root, moved
+from exactgam.engines.arithmetic.blocked.structured import units
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
-from exactgam.engines.arithmetic.roots import AnyRoot, as_root, moved
-from exactgam.engines.arithmetic.structured import units
 from exactgam.engines.design.coordinates import by_simplicity
 from exactgam.engines.estimator.data.table import table_of
 from exactgam.engines.estimator.extreme_levels import Extreme, limits

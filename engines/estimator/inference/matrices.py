@@ -6,8 +6,9 @@ coordinates, which the model's layout can rebuild, so that is the way from one t
 
 import numpy as np
 
-from exactgam.engines.arithmetic import memory, roots
+from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.blocked import roots
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.design.blocks import Block
 from exactgam.engines.estimator.data.table import Table

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from exactgam.engines.term_tests import chi_squared_tail
+from exactgam.engines.tails import chi_squared_tail
 from exactgam.errors import InputError
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.blocked.roots import dense
 from exactgam.engines.arithmetic.double_double import concatenate, to_double
-from exactgam.engines.arithmetic.roots import dense
 from exactgam.engines.design.blocks import Block
 from exactgam.engines.design.layout import Layout
 from exactgam.engines.estimator.data.table import table_of

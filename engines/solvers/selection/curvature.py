@@ -6,8 +6,9 @@ derivative of H in the variable a, the whole is tr(H⁻¹H_ab) − tr(H⁻¹H_a�
 
 import numpy as np
 
-from exactgam.engines.arithmetic import memory, traces
+from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.blocked import traces
 from exactgam.engines.arithmetic.double_double import concatenate
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response

@@ -9,12 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from exactgam.engines.arithmetic import roots
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
+from exactgam.engines.arithmetic.blocked import roots
+from exactgam.engines.arithmetic.blocked.roots import AnyRoot
+from exactgam.engines.arithmetic.blocked.traces import less_square, paired, row_squares
 from exactgam.engines.arithmetic.double_double import to_double
-from exactgam.engines.arithmetic.roots import AnyRoot
 from exactgam.engines.arithmetic.simd import kernel
-from exactgam.engines.arithmetic.traces import less_square, paired, row_squares
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response
 from exactgam.engines.data.rows import Chunk

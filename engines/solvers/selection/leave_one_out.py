@@ -6,8 +6,8 @@ v = bᵀH⁻¹b. That is exact for least squares, and otherwise one Newton step 
 
 import math
 
-from exactgam.engines.arithmetic import traces
 from exactgam.engines.arithmetic.arrays import Numbers
+from exactgam.engines.arithmetic.blocked import traces
 from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.data import passes
 from exactgam.engines.data.passes import Response

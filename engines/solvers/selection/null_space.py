@@ -9,10 +9,10 @@ from scipy.linalg import block_diag
 
 from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Flags, Floats
+from exactgam.engines.arithmetic.blocked.groups import Groups
+from exactgam.engines.arithmetic.blocked.structured import BlockMap
 from exactgam.engines.arithmetic.double_double import to_double, to_double_double
-from exactgam.engines.arithmetic.groups import Groups
 from exactgam.engines.arithmetic.sparse import Sparse
-from exactgam.engines.arithmetic.structured import BlockMap
 from exactgam.engines.data.moments import Survey
 from exactgam.engines.solvers.elimination import Eliminated, Restriction
 from exactgam.engines.solvers.factorisations import Revealing, System

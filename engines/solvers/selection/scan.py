@@ -10,8 +10,8 @@ import numpy as np
 
 from exactgam.engines.arithmetic import dense
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.blocked.structured import LowRank
 from exactgam.engines.arithmetic.simd import kernel
-from exactgam.engines.arithmetic.structured import LowRank
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.selection.approach import approach
 from exactgam.engines.solvers.selection.criteria import Score, Sums

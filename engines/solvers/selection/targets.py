@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats
-from exactgam.engines.arithmetic.traces import paired
+from exactgam.engines.arithmetic.blocked.traces import paired
 from exactgam.engines.solvers.factorisations import Failure
 from exactgam.engines.solvers.minimiser import minimise
 from exactgam.engines.solvers.objective import ACCURATE, Objective

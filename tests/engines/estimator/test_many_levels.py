@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from exactgam import GAM, fit
-from exactgam.engines.arithmetic import pencil
-from exactgam.engines.arithmetic.roots import Root
+from exactgam.engines.arithmetic.blocked import pencil
+from exactgam.engines.arithmetic.blocked.roots import Root
 from exactgam.engines.estimator.outcomes import NoMinimiserError
 from exactgam.errors import LimitError
 from tests.engines.levels import DATA, G, eliminating  # noqa: F401

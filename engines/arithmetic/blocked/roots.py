@@ -12,6 +12,8 @@ import numpy as np
 
 from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Floats, Integers, Numbers
+from exactgam.engines.arithmetic.blocked.structured import is_bordered, parts
+from exactgam.engines.arithmetic.blocked.traces import row_squares
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     concatenate,
@@ -19,8 +21,6 @@ from exactgam.engines.arithmetic.double_double import (
     to_double_double,
 )
 from exactgam.engines.arithmetic.sparse import Sparse
-from exactgam.engines.arithmetic.structured import is_bordered, parts
-from exactgam.engines.arithmetic.traces import row_squares
 
 
 @dataclass(frozen=True, eq=False)

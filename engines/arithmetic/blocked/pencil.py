@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg import eigh, eigh_tridiagonal
 
 from exactgam.engines.arithmetic.arrays import Floats
-from exactgam.engines.arithmetic.groups import weighted_inner
+from exactgam.engines.arithmetic.blocked.groups import weighted_inner
 
 KEPT = 200
 """Rows that are kept whole, besides one for each column of Y."""

@@ -15,13 +15,13 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from exactgam.engines.arithmetic import elementwise, memory
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.blocked.groups import Array, Groups, put, tall_inner, tall_times
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
     Operand,
     to_double,
     to_double_double,
 )
-from exactgam.engines.arithmetic.groups import Array, Groups, put, tall_inner, tall_times
 from exactgam.engines.arithmetic.sparse import Sparse
 
 

@@ -5,9 +5,15 @@ from typing import cast
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
+from exactgam.engines.arithmetic.blocked.groups import tall_times, weighted_inner
+from exactgam.engines.arithmetic.blocked.structured import (
+    Bordered,
+    LowRank,
+    bordered,
+    is_bordered,
+    parts,
+)
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
-from exactgam.engines.arithmetic.groups import tall_times, weighted_inner
-from exactgam.engines.arithmetic.structured import Bordered, LowRank, bordered, is_bordered, parts
 
 
 def row_squares(a: Floats) -> Floats:
