@@ -172,7 +172,7 @@ class Beta(Likelihood):
         odds = (phi * y + lift) / (phi * (1 - y) + lift)
         for _ in range(100):
             a, b = phi * odds / (1 + odds), phi / (1 + odds)
-            curvature = (trigamma(a) + trigamma(b)) * (a * b / phi)
+            curvature = (trigamma(a, rough=True) + trigamma(b, rough=True)) * (a * b / phi)
             step = xp.clip((target - digamma(a) + digamma(b)) / curvature, -1, 1)
             odds = odds * xp.exp(step)
             if not float(abs(step).max()) > 1e-6 / (1 + phi) ** 0.25:

@@ -39,12 +39,13 @@ def stirling(device: Device, k: OnDevice | float) -> OnDevice:
     return xp.where(x < _LARGE, direct, -(math.log(2 * math.pi) + log) / 2 - tail)
 
 
-def trigamma(x: OnDevice) -> OnDevice:
-    """ψ′(x) for x > 0. SciPy's `polygamma` is several times slower."""
-    inverse = 1 / (x + _LARGE)
+def trigamma(x: OnDevice, rough: bool = False) -> OnDevice:
+    """ψ′(x) for x > 0, to 6 digits if `rough`. SciPy's `polygamma` is several times slower."""
+    shift, series = (3, _BERNOULLI[:3]) if rough else (_LARGE, _BERNOULLI)
+    inverse = 1 / (x + shift)
     square = inverse * inverse
-    tail = inverse + square * (0.5 + inverse * polynomial(_BERNOULLI, square))
-    return sum((1 / (x + j) ** 2 for j in range(_LARGE)), tail)
+    tail = inverse + square * (0.5 + inverse * polynomial(series, square))
+    return sum((1 / (x + j) ** 2 for j in range(shift)), tail)
 
 
 def tetragamma(x: OnDevice) -> OnDevice:

@@ -60,7 +60,8 @@ class _Gap:
         if len(x) == count:
             return jet
         first, second, move = map(float, (gradient[-1], self.jet.hessian[-1, -1], moves[-1]))
-        return jet.extended(first + second * move, 0.0, second) + (first + second * move / 2) * move
+        value = (first + second * move / 2) * move
+        return jet.extended(first + second * move, 0.0, second) + value
 
     def left(self, best: Trial, information: float) -> float:
         """An estimate, on the high side, of how far the exact minimum is below that at `best`.
@@ -72,9 +73,10 @@ class _Gap:
         active = np.maximum(self.activity, best.point.activity).clip(max=1)
         typical = (self.moved / 30) ** 2
         # The slopes may all be small by chance. Their usual size falls as the information grows.
-        noise = max(self.gains[:count].sum(), 0.3 / information)
+        gains = np.maximum(self.gains, _gains(self(best.x).gradient, best))
+        noise = max(gains[:count].sum(), 0.3 / information)
         in_rho = noise * ((squares[:count] * active).max() + typical) if count else 0.0
-        return float(in_rho + self.gains[count:] @ (squares[count:] + typical**2))
+        return float(in_rho + gains[count:] @ (squares[count:] + typical**2))
 
 
 class _StandIn(Search):
@@ -100,6 +102,9 @@ class _StandIn(Search):
         if not (exact.jet.finite and estimate.jet.finite):
             raise Failure("non_finite", "the criterion has no value")
         self.gap = _Gap(exact, estimate)
+        # Slight overdispersion, for one, is lost in a sample's noise.
+        if self.parameter and abs(self.gap.jet.hessian[-1, -1]) > exact.jet.hessian[-1, -1] / 2:
+            raise Failure("non_finite", "the sample says too little of the family's parameter")
         return estimate._replace(jet=estimate.jet + self.gap(x))
 
     def minimum(self, x: Floats, solution: Solution, stale: bool, count: int, near: bool) -> Trial:
@@ -151,6 +156,7 @@ def _rounds(search: Search, sample: Sample) -> tuple[Floats, Solution, float]:
         sample.anchor()
         anchor, solution = sample.quadratic.origin, sample.newton(search.penalty(x))
         gain, here = own.gain(solution)
+        here = max(here, 1e-300)
         gain *= whole.n / here
         # A round leaves about a millionth of its gain, so it need not search more closely.
         own.noise = max(min(1e-6 * gain, 1e-2), search.noise / 30)
@@ -162,7 +168,7 @@ def _rounds(search: Search, sample: Sample) -> tuple[Floats, Solution, float]:
         left, stale = moved**2 / 300, best is not None
         if best and own.gap:
             own.gap.moved += moved
-            left += _gains(best.jet.gradient, best).sum() / 100
+            left += _gains(best.jet.gradient, best) @ ((search.low < x) & (x < search.high)) / 100
             stale = own.gap.left(best, min(here, whole.n) if known else whole.n) > enough
         if count and left <= enough and moved <= 0.01 and not stale:
             return x, solution, moved

@@ -138,3 +138,14 @@ def test_separation_is_still_decided_on_all_the_rows():
     given = posed("event", "binomial", data, terms=[{"basis": "factor", "x": "g"}])
     with pytest.raises(Separated, match="separated by"):
         fit(given.model, rows_of(given), Options(select="reml"))
+
+
+def test_slight_overdispersion_is_estimated_from_all_the_rows(monkeypatch):
+    random = np.random.default_rng(1)
+    counts = random.poisson(np.exp(np.sin(DATA["x"])) * random.gamma(60, 1 / 60, N))
+    given = posed("count", "nb", DATA | {"count": 1.0 * counts})
+    quick = fit(given.model, rows_of(given), Options(select="reml"))
+    monkeypatch.setattr("exactgam.engines.solvers.selection.choice.draw", lambda _: None)
+    plain = fit(given.model, rows_of(given), Options(select="reml"))
+    assert quick.objective.parameter == pytest.approx(plain.objective.parameter, rel=1e-4)
+    assert quick.objective.passes <= plain.objective.passes + 8
