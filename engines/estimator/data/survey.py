@@ -171,12 +171,11 @@ def distinct(rows: TableRows, names: Sequence[str]) -> list[Floats]:
     """Each column's distinct values, sorted. Of more than `most_values`, those of least hash."""
     if rows.size > SORTED_ROWS:
         return list(map(values_of, hashes(rows, names, SAMPLE)))
-    keys, columns = tuple(map(Key, names)), [np.empty(rows.size) for _ in names]
+    keys, columns = tuple(map(Key, names)), np.empty((len(names), rows.size))
 
     def gather(chunk: Chunk) -> None:
-        for own, column in zip(chunk.device.host(chunk.stack(keys)[0]), columns, strict=True):
-            place = column[chunk.first - rows.earlier :][: chunk.size]
-            np.add(own, 0.0, out=place)  # Adding 0 turns −0 into 0.
+        place = columns[:, chunk.first - rows.earlier :][:, : chunk.size]
+        np.add(chunk.device.host(chunk.stack(keys)[0]), 0.0, out=place)  # This turns −0 into 0.
 
     def values(index: int) -> list[Floats]:
         columns[index].sort()

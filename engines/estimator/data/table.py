@@ -28,8 +28,8 @@ from exactgam.values.levels import Level, distinct_levels, level, places
 from exactgam.values.meaning import MISSING
 from exactgam.values.numbers import shown
 
-_SORTED_TOGETHER = 4
-"""The columns whose distinct values are held at once. Each may take 8 MB."""
+_SORTED_CELLS = 8 * survey.SORTED_ROWS
+"""The most cells that are sorted at once, for their distinct values. They take 64 MB."""
 
 
 class Table:
@@ -149,7 +149,7 @@ class Table:
         expected = self._expected if self._expected and name in self._expected else {name: None}
         if (values := expected.pop(name)) is None:
             others = [other for other, known in expected.items() if known is None]
-            names = [name, *others[: _SORTED_TOGETHER - 1]]
+            names = [name, *others[: _SORTED_CELLS // min(self.size, survey.SORTED_ROWS) - 1]]
             values, *rest = survey.distinct(cast(TableRows, self.numbers(names)), names)
             expected.update(zip(names[1:], rest, strict=True))
         return values
