@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from exactgam.conformance.cases.facts import dimension
-from exactgam.conformance.grading.variants import SIZED, VARIANTS
+from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.records import text
 from exactgam.conformance.records.runs import Comparison, Finding
 from exactgam.conformance.reports import programs
@@ -22,7 +22,7 @@ FOLDER = "problems"
 MOST_ROWS = 8
 OTHER_SYMPTOMS = "Counted with it, since the experiments did not tell them apart from it"
 
-_OTHER_PROBLEMS = {*VARIANTS, *(family.of(1.0).name for family in SIZED)}
+_OTHER_PROBLEMS = {*VARIANTS, *merging.FITTED_CONSTANTS}
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,8 @@ class Shown:
         """A sentence for each other way in which the cause shows."""
         sentences = {self.finding.title: ""}
         for other in sorted(self._symptoms, key=merging.harm, reverse=True):
-            sentences.setdefault(other.title, sentence(other))
+            if not other.diagnosis or other.verdict == "crashed":  # one that lost is no claim
+                sentences.setdefault(other.title, sentence(other))
         return list(filter(None, sentences.values()))
 
     @property
@@ -141,7 +142,7 @@ class Shown:
             finding.outside_contract,
             finding.message if self.kind == "admitted" else "",
         ]
-        because = "; ".join(text.clipped(words, 200) for words in said if words)
+        because = "; ".join(text.clipped(" ".join(words.split()), 200) for words in said if words)
         size = f", such as one on which {self.error}" * bool(self.error)
         cases = text.counted(self.cases, "case")
         return f"{finding.title.rstrip('.')}{f' ({because})' * bool(because)}: {cases}{size}."

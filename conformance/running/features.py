@@ -46,4 +46,5 @@ def principal(features: Features) -> Features:
 def in_words(features: Collection[str]) -> str:
     """`a large λ and a linear term`."""
     words = {name: regime.summary for name, regime in REGIMES.items()} | CONDITIONS
-    return " and ".join(summary for name, summary in words.items() if name in features)
+    *others, last = [summary for name, summary in words.items() if name in features] or [""]
+    return " and ".join(filter(None, [", ".join(others), last]))

@@ -24,6 +24,7 @@ _TITLES = {
     "refused": "Refuses a well-posed problem",
     "edf": "The EDF is wrong",
     "term_edf": "A term's EDF is wrong",
+    "rss": "The deviance is wrong",
     "scale": "The scale is wrong",
     "standard_errors": "Standard errors are wrong",
     "log_likelihood": "The log-likelihood is wrong",

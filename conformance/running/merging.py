@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, TypeVar
 
 from exactgam.conformance.grading.admissions import CRITERIA
-from exactgam.conformance.grading.variants import VARIANTS
+from exactgam.conformance.grading.variants import SIZED, VARIANTS
 from exactgam.conformance.records.runs import FAILING, STAGES, Finding, Run, rank
 from exactgam.families import FAMILIES
 from exactgam.result import KEYS
@@ -44,6 +44,9 @@ _STRAINS = {
     },
 }
 """The features that spoil a fit in the same way whatever its terms, with the way's name."""
+
+FITTED_CONSTANTS = frozenset(family.of(1.0).name for family in SIZED)
+"""The diagnoses whose size is fitted to the answer."""
 
 _SMALL_DIGITS = 4
 _FAR_WORSE = 2
@@ -111,6 +114,8 @@ def _is_chance(named: Finding, other: Finding) -> bool:
     assert named.diagnosis
     if named.diagnosis.name == "last_places":
         return "shifted_y" in other.blamed
+    if named.diagnosis.name in FITTED_CONSTANTS:  # digits that a strain costs can look like one
+        return set() < _strain(other, other.blamed) <= _strain(named, named.regimes)
     if named.verdict != other.verdict or named.topic != other.topic:
         return False
     if named.diagnosis.name == "local_optimum":  # a search that stops anywhere stops there too
@@ -134,14 +139,14 @@ def _follows(named: Finding, other: Finding) -> bool:
         return True  # it is what rounding leaves of an error that the right values allow for
     if harm(other) > harm(named) + _FAR_WORSE:
         return False  # without an experiment, a grave fault is not hidden under a mild one
-    strain, same_key = _strain(other, other.blamed), named.topic == other.topic
+    strain, worst = _strain(other, other.blamed), named.grown or named
+    same_key = other.topic in (named.topic, worst.topic)
     if _spares_the_fit(named.diagnosis.name):
         # Shrinking leaves a problem only the features that its failure needs.
         needed = set() < set(named.blamed) <= set(other.regimes)
         return needed and (same_key or other.topic == "choice")
-    worst = named.grown or named
     at_its_worst = same_key and set() < strain <= _strain(worst, worst.regimes)
-    return at_its_worst or _needs_no_more(named, other)
+    return at_its_worst or (_is_slight(other) and not other.settled) or _needs_no_more(named, other)
 
 
 def _needs_no_more(one: Finding, other: Finding) -> bool:
@@ -149,8 +154,11 @@ def _needs_no_more(one: Finding, other: Finding) -> bool:
     # A search for λ is a program of its own, and cannot spoil a fit at a given λ.
     if one.topic == "choice" and "selection" not in other.regimes:
         return False
-    if any(a.topic in CRITERIA and b.verdict != "wrong" for a, b in [(one, other), (other, one)]):
-        return False  # a formula that is worked out after the fit has no part in stopping it
+    # A criterion is worked out after the fit, so only a wrong fit can be behind a wrong one.
+    if (one.topic in CRITERIA) != (other.topic in CRITERIA) and one.topic != "fitted":
+        return False
+    if any(f.verdict == "wrong" and not f.comparisons for f in (one, other)):
+        return False  # a false claim, such as of convergence, is no matter of arithmetic
     # Where the blame is open or rests on a slight error, any feature that was kept may matter.
     open_ = _is_slight(other) or not other.settled
     features = other.regimes if open_ else other.blamed
@@ -184,18 +192,26 @@ def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
     named lead first, then the settled, then the most harmful, and among equals the earliest.
     """
 
-    def precedence(place: int) -> tuple[bool, bool, int, bool]:
+    def precedence(place: int) -> tuple[float, ...]:
         this = findings[place]
         chance = this.diagnosis and any(_is_chance(this, f) for f in findings if not f.diagnosis)
-        named, doubtful = this.diagnosis and this.failed and not chance, chance or not this.settled
-        return not named, bool(doubtful), -round(harm(this) / 2), this.verdict != "wrong"
+        named = this.diagnosis and this.failed and not chance
+        doubtful = bool(chance) or not this.settled or this.topic in CRITERIA
+        plainness = (this.verdict != "wrong", this.topic != "fitted", len(this.blamed))
+        return not named, kind(this) != "fault", doubtful, -round(harm(this) / 2), *plainness
+
+    def with_message(this: Finding) -> list[Finding]:
+        """An error message is one cause, so it stands for all the findings that have it."""
+        every = (part for f in findings for part in (f, *f.also))
+        return [f for f in every if f.id == this.id] if this.verdict != "wrong" else [this]
 
     def belongs(this: Finding, group: list[int]) -> bool:
         lead = findings[group[0]]
-        # An error message is one cause, so it goes with another only if all its findings do.
-        every = (part for f in findings for part in (f, *f.also))
-        alike = [f for f in every if f.id == this.id] if this.verdict != "wrong" else [this]
-        if all(_explains(lead, f) or (not lead.diagnosis and _explains(f, lead)) for f in alike):
+        leads = [lead] if this.verdict == "wrong" else with_message(lead)
+        if all(
+            any(_explains(a, b) or (not a.diagnosis and _explains(b, a)) for a in leads)
+            for b in with_message(this)
+        ):
             return True
         return any(f.id == this.id for k in group for f in (findings[k], *findings[k].also))
 

@@ -26,6 +26,10 @@ ONE_CAUSE = {
     ),
     "families": (finding("edf", "binomial"), finding("edf", "poisson")),
     "named": (finding("edf", named="ridge"), finding("scale", "weights", follows=("ridge",))),
+    "a fitted constant": (
+        finding("edf", "near_ties", named="other_lambda"),
+        finding("fitted", "near_ties"),
+    ),
     "small": (finding("edf", "weights", digits=5), finding("scale", "offset", digits=4.5)),
     "unsettled": (
         finding("fitted", "near_concurvity"),
@@ -43,6 +47,10 @@ TWO_CAUSES = {
     "harm": (
         finding("fitted", "large_lambda", named="ridge", digits=3),
         finding("fitted", "large_lambda", "linear", level="everyday"),
+    ),
+    "a claim": (
+        finding("fitted", "zero_weights"),
+        finding("minimiser", settled=False, regimes=("zero_weights",), comparisons=[]),
     ),
     "names": (finding("edf", named="ridge"), finding("edf", named="edf_upper")),
     "sizes": (finding("edf", "weights", digits=5), finding("scale", "offset")),
