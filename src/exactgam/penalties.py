@@ -25,9 +25,8 @@ Lambda = Fraction | float
 
 def read_lambda(value: Any) -> Lambda:
     """One λ: a number that is not negative, or "inf"."""
-    if type(value) is float and 0 <= value < math.inf:
-        return Fraction(*value.as_integer_ratio())
-    if isinstance(value, str | float | Decimal) and str(value) in ("inf", "Infinity", "∞"):
+    spelt = isinstance(value, str | Decimal) and str(value) in ("inf", "Infinity", "∞")
+    if spelt or (isinstance(value, float) and value == math.inf):
         return math.inf
     if (lam := exact(value)).numerator < 0:
         raise InputError("λ must not be negative")

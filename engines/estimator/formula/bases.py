@@ -170,12 +170,14 @@ def _thin_plate(request: Request, sites: Sites, shrunk: bool = False) -> BaseTer
         request = replace(request, size=term.polynomials + (8, 27, 100)[len(names) - 1])
     if request.knots[0] and request.size > len(points):
         raise InputError(f"k is {request.size}, but there are only {len(points)} knots")
-    keys = {"x": names, "m": order, "k": request.size_within(len(points)), "knots": points.tolist()}
-    if not shrunk:
-        return terms.ThinPlate.parse(keys | {"lambda": 1})
-    least = knots.least_energy(points, term)
-    penalty = {"derivative": term.order, "shrink": _SHRINKAGE * least, "lambda": 1}
-    return terms.ThinPlate.parse(keys | {"penalties": [penalty]})
+    keys: dict[str, object] = {"x": names, "m": order, "k": request.size_within(len(points))}
+    if shrunk:
+        least = knots.least_energy(points, term)
+        keys["penalties"] = [{"derivative": term.order, "shrink": _SHRINKAGE * least, "lambda": 1}]
+    term = terms.ThinPlate.parse(keys if shrunk else keys | {"lambda": 1})
+    # The points are distinct and number at least k, and validating thousands of them is slow.
+    columns = (map(Fraction, column) for column in points.T.tolist())
+    return term.model_copy(update={"knots": tuple(zip(*columns, strict=True))})
 
 
 def _random(request: Request, sites: Sites) -> BaseTerm:

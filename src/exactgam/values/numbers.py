@@ -87,6 +87,8 @@ def exact(value: object) -> Fraction:
     """
     if type(value) is Fraction:
         return value
+    if type(value) is float and math.isfinite(value):
+        return Fraction(*value.as_integer_ratio())
     if isinstance(value, str | Decimal):
         return _from_text(_tidy(str(value)))
     if isinstance(value, RATIONALS) and not isinstance(value, bool):

@@ -1,13 +1,19 @@
 """B-splines in double-double are within their stated errors of the exact ones."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from flint import fmpq
 
 from exactgam.engines.arithmetic.arrays import DD_EPSILON
 from exactgam.engines.arithmetic.double_double import rounded
+from exactgam.engines.design import splines  # noqa: F401  It registers its bases.
 from exactgam.engines.design.b_splines import BSplines
+from exactgam.engines.design.bases import EvenKnots, Setting, margin_of
+from exactgam.engines.design.kernel_plan import reader_of
 from exactgam.engines.design.pieces import bsplines
+from exactgam.engines.estimator.formula.knots import even_bspline
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -35,3 +41,15 @@ def test_the_table_and_the_penalty_are_within_their_bounds(seed):
         (root, bounds), (rows, weights) = ours.integral(order), pieces.integral(order)
         wanted = rounded(rows) * np.sqrt(rounded(weights).hi)[:, None]
         assert (abs((root - wanted).hi) <= DD_EPSILON * bounds).all()
+
+
+@pytest.mark.parametrize("degree", [0, 1, 3])
+@pytest.mark.parametrize("ends", [(-3.1, 2.7), (1e12, 1e12 + 5), (-1e-200, 3e-201)])
+def test_even_knots_are_placed_as_any_others_are(degree, ends):
+    even = even_bspline("x", ends, 9, degree, ("difference", 1), Fraction(1))
+    plain = even.model_copy(update={"knots": tuple(even.knots)})
+    assert isinstance(even.knots, EvenKnots) and not isinstance(plain.knots, EvenKnots)
+    first, second = (margin_of(term, Setting()) for term in (even, plain))
+    assert first.basis is second.basis and list(first.breaks) == list(second.breaks)
+    plans = [reader_of([(0, [margin])]).plan for margin in (first, second)]
+    assert plans[0].spans.tobytes() == plans[1].spans.tobytes()
