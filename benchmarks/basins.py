@@ -1,6 +1,6 @@
 """How often the search for λ ends in a poorer basin than the best that is known, beside mgcv's.
 
-    uv run python -m benchmarks.basins [gcv] [ubre] [reml] [--count 1000] [--first 100000]
+    uv run python -m benchmarks.basins [gcv ubre reml] [--count 1000] [--peer 400] [--first 100000]
 
 The best is the least of our search, of mgcv's, and of 16 or 27 descents from a grid. `gam` stops
 short where a criterion is flat, so its λ are first taken to the bottom of their basin. The search
@@ -44,18 +44,19 @@ def peer_lambdas(problems, family, method):
     return {int(seed): lambdas for seed, *lambdas in lines}
 
 
-def row(name, seeds):
+def row(name, seeds, beside):
     family, criterion, method = SEARCHES[name]
     problems = {seed: random_problem(seed, family) for seed in seeds}
-    peer, ours, theirs = peer_lambdas(problems, family, method), {}, {}
+    posed, ours, theirs = {seed: problems[seed] for seed in seeds[:beside]}, {}, {}
+    peer = peer_lambdas(posed, family, method) if posed else {}
     for seed, given in problems.items():
         own, separated = searched(given, criterion)
         others = grid_descents(given, criterion)
-        if peer[seed]:
+        if peer.get(seed):
             others.append(found := descent(given, criterion, np.log(peer[seed])))
         least = min((v for v, ran in [(own, separated), *others] if not ran), default=math.inf)
         ours[seed] = least < math.inf and (separated or own > least + MISSED)
-        if peer[seed]:
+        if peer.get(seed):
             theirs[seed] = found[0] > least + MISSED
     counts = (f"{sum(own.values())} of {len(own):,}" for own in (ours, theirs))
     missed = ", ".join(str(seed) for seed in seeds if ours[seed])
@@ -67,10 +68,11 @@ def main():
     parser.add_argument("searches", nargs="*", default=list(SEARCHES))
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--first", type=int, default=100_000)
+    parser.add_argument("--peer", type=int, default=400, help="how many of them gam also fits")
     given = parser.parse_args()
     print("| Search | We missed | `gam` missed | The seeds that we missed |\n|---|--:|--:|---|")
     for name in given.searches:
-        print(row(name, range(given.first, given.first + given.count)), flush=True)
+        print(row(name, range(given.first, given.first + given.count), given.peer), flush=True)
 
 
 if __name__ == "__main__":
