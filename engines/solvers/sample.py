@@ -33,7 +33,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 def _drawn(response: Response, chances: OnDevice | float, chunk: Chunk) -> tuple[list[Encoded]]:
     """The rows that are drawn, with their prior weights and the number that each stands for."""
     xp, host, w = chunk.xp, chunk.device.host, response.read(chunk)[2]
-    chances = xp.minimum(chances, 1.0) * (w > 0)
+    chances = xp.fmin(chances, 1.0) * (w > 0)  # A row that overflows is drawn, and so is noticed.
     numbers = xp.arange(chunk.first + 1, chunk.first + 1 + chunk.size, dtype=np.uint64)
     (rows,) = ((numbers * _GOLDEN).astype(np.float64) < chances * 2.0**64).nonzero()
     added = {COPIES: 1 / host(chances[rows]), Key(SAMPLE_WEIGHTS): host(w[rows])}
