@@ -30,7 +30,13 @@ EVERYDAY: Recipe = {
 _ANY_BASIS: Recipe = {**EVERYDAY, "basis": lambda: (*SMOOTHS * 3, *every_basis())}
 _Y_UNITS: Recipe = {"y_scale": (1e-5, 1e5)}
 _GLM: Recipe = {**_ANY_BASIS, "family": OTHER_FAMILY["family"], "terms": (1, 2), "size": (5, 6, 7)}
-_CLOSE: Recipe = {**EVERYDAY, "terms": (2,), "relation": ("correlated",), "units": ("percent",)}
+_CLOSE: Recipe = {
+    **EVERYDAY,
+    "terms": (2,),
+    "relation": ("correlated",),
+    "units": ("percent",),
+    "many": (40,),
+}
 _LARGE: Recipe = {**EVERYDAY, "basis": (*SMOOTHS * 4, "linear"), "terms": (1, 2), "size": (6, 8)}
 
 
