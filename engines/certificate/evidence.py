@@ -219,12 +219,8 @@ def gather(probe: Probe, chunk: Chunk) -> Evidence:
     scores, moves, noise = abs(score.mid), residual.swing * pace, score.rad / xp.sqrt(fisher.mid)
     each = [total(deviance.rad) + SUM_ERROR * total(abs(deviance.mid))]
     each += [total(residual.rad, residual.rad), total(moves, moves)]
-    each += [
-        total(scores),
-        total(noise, noise),
-        total(score.rad, near.length),
-        total(scores, drift),
-    ]
+    each += [total(scores), total(noise, noise)]
+    each += [total(score.rad, near.length), total(scores, drift)]
     drift = drift + 4 * EPSILON * near.size * (not probe.precise)  # A row is multiplied by √w.
     for weight in filter(None, (fisher, newton)):
         sizes, reach = abs(weight.mid), drift if weight is fisher else 2 * near.length + drift

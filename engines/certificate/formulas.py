@@ -221,7 +221,7 @@ def _beta(at: Mean, observed: Observed, canonical: bool) -> Row:
     def slope(a: Ball, b: Ball) -> Ball:
         return phi * (odds - digamma(xp, a) + digamma(xp, b))
 
-    complement, best = exp(xp, at.log_complement), Ball(likelihood._best(y.mid)[0])
+    complement, best = exp(xp, at.log_complement), Ball(likelihood.best(y.mid)[0])
     a, b, best_a, best_b = (phi * share for share in (at.mean, complement, best, ONE - best))
     half = (log_gamma(xp, a) - log_gamma(xp, best_a)) + (log_gamma(xp, b) - log_gamma(xp, best_b))
     left = slope(best_a, best_b)

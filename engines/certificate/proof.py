@@ -82,7 +82,7 @@ class Proof(Setting):
         """What summing in doubles adds to the error of KᵀGK, as a sum of singular values."""
         if self.fit.objective.precise:
             return 0.0
-        return float(sums._errors[1] @ (self.raw_root.hi**2).sum(axis=1))
+        return float(sums.errors[1] @ (self.raw_root.hi**2).sum(axis=1))
 
     def _whitened(self, gram: DoubleDouble, weight: float) -> tuple[Whitened, float]:
         """Kᵀ(G + D)K for weights whose sizes sum to `weight`, and the error of that product."""
@@ -115,7 +115,7 @@ class Proof(Setting):
 
     def _sums(self, half: DoubleDouble) -> Sums:
         objective = self.fit.objective
-        return Sums(objective.coordinates, half, objective._on_gpu, objective.n)
+        return Sums(objective.coordinates, half, objective.on_gpu, objective.n)
 
     def _gradient(self, found: evidence.Evidence) -> tuple[Floats, float]:
         """Half the gradient at φ = 0, and a bound on its error."""
@@ -219,6 +219,8 @@ class Proof(Setting):
         """A standard error is σ·‖z‖, to within a factor 1/√(1 ± δ)."""
         if (sigma := self.fit.deviation) is None or self.shown is None:
             return math.nan
+        if not sigma * max(self.leverage, norm(self.raw_root.hi)) < 1e150:
+            return math.nan  # An estimator's variances might overflow.
         miss, totals = 0.0, self.totals
         if not self.fit.model.distribution.known_scale:
             freedom = self.fit.objective.n - self.rank + spent

@@ -104,7 +104,9 @@ class Chunk:
             self._stacked[keys] = x, x_lo
         return self._stacked[keys]
 
-    def _map(self, functions: RowMap, keys: tuple[Key, ...], precise: bool) -> Numbers:
+    def mapped(self, functions: RowMap, keys: tuple[Key, ...], precise: bool) -> Numbers:
+        """The values of a `RowMap` on these columns, with a row for each function."""
+
         def evaluate() -> Numbers:
             x, x_lo = map(self.device.host, self.stack(keys))
             return functions.evaluate(DoubleDouble(x, x_lo if len(x_lo) else x * 0.0), precise)
@@ -118,7 +120,7 @@ class Chunk:
         x, x_lo = self.stack(reader.keys)
         if not reader.maps:
             return x, x_lo
-        xp, values = self.xp, [self._map(*entry, precise) for entry in reader.maps]
+        xp, values = self.xp, [self.mapped(*entry, precise) for entry in reader.maps]
         stacked = xp.concatenate([x, *(xp.asarray(to_double(own)) for own in values)])
         if precise or len(x_lo):
             lows = (xp.asarray(to_double_double(own).lo) for own in values)

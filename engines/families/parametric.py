@@ -163,7 +163,7 @@ class Beta(Likelihood):
         odds = xp.log(phi * (mean / y) * (complement / (1 - y)))
         return gammas - stirling(device, phi) + odds - phi * apart
 
-    def _best(self, y: OnDevice) -> tuple[OnDevice, OnDevice]:
+    def best(self, y: OnDevice) -> tuple[OnDevice, OnDevice]:
         """The μ and 1 − μ of greatest density. Their shapes a and b solve ψ(a) − ψ(b) = logit y."""
         xp, phi, digamma = self.xp, self.parameter, self.device.special.digamma
         target = xp.log(y / (1 - y))
@@ -183,11 +183,11 @@ class Beta(Likelihood):
         return w * self._log_density(y, self.link.mean(eta), self.link.complement(eta))
 
     def saturated(self, y: OnDevice, w: OnDevice, scale: float) -> OnDevice:
-        return w * self._log_density(y, *self._best(y))
+        return w * self._log_density(y, *self.best(y))
 
     def deviance(self, y: OnDevice, eta: OnDevice) -> OnDevice:
         (best, best_rest), mean, rest = (
-            self._best(y),
+            self.best(y),
             self.link.mean(eta),
             self.link.complement(eta),
         )

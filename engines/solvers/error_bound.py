@@ -93,7 +93,7 @@ class Sums:
         return coordinates.pull_back(coordinates.pull_back(self.raw).T)
 
     @cached_property
-    def _errors(self) -> tuple[Floats, Floats]:
+    def errors(self) -> tuple[Floats, Floats]:
         """Λ, and a diagonal matrix that bounds the error of the sums as a quadratic form."""
         layout = self.coordinates.layout
         rows, traces, count = np.zeros(layout.size), self.diagonal.copy(), 1
@@ -128,7 +128,7 @@ class Sums:
                 square += float(own.sum(axis=1).max())
             return square
 
-        rows, sums = self._errors
+        rows, sums = self.errors
         rest = squared_norm(sums, enough / 10)
         return math.sqrt(squared_norm(rows, (enough - rest) ** 2)) + rest
 

@@ -115,7 +115,7 @@ class Objective:
         _check_memory(self.layout)
         survey = Survey.of(self.layout)
         tasks = partial(passes.together, (task, passes.on_gpu, survey.task))
-        totals, self._on_gpu, *moments = rows.fold(tasks, passes.add)
+        totals, self.on_gpu, *moments = rows.fold(tasks, passes.add)
         if not np.isfinite(totals).all():
             raise Failure("non_finite", "the sums over the rows overflow")
         self.all_rows, self.n, self.weight = int(totals[0]), int(totals[1]), float(totals[2])
@@ -203,7 +203,7 @@ class Objective:
         coordinates, precise = self.coordinates, precise or self.precise
         sums = None
         if products.shape[0] > 1:
-            sums = Sums(coordinates, products[1:], self._on_gpu, self.n)
+            sums = Sums(coordinates, products[1:], self.on_gpu, self.n)
         if sums and not self._balanced:
             coordinates.balance(sums.diagonal)
             self._balanced = True

@@ -23,6 +23,8 @@ class _Equalities:
     def __init__(self, normals: DoubleDouble) -> None:
         self.normals = normals
         self.across, self.factor = np.linalg.qr(normals.hi.T)
+        if len(self.factor) < normals.shape[0] or not self.factor.diagonal().all():
+            raise Failure("rank_failed", "the inequalities that bind are too nearly dependent")
 
     def shortest(self, h: Floats) -> Floats:
         """The shortest solution, in doubles."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
-from exactgam.engines.arithmetic.double_double import to_double
+from exactgam.engines.arithmetic.double_double import split, to_double
 from exactgam.engines.certificate.boxes import SMALL
 from exactgam.engines.certificate.terms.thin_plate import ExactSpline, exact_spline
 from exactgam.engines.data import passes
@@ -62,7 +62,7 @@ def _extent(reader: Reader, sites: Sequence[Sites], chunk: Chunk) -> Floats:
         chunk.device.host(chunk.xp.stack([x.max(axis=1), -x.min(axis=1)]))[:, : len(reader.keys)]
     ]
     for functions, keys in reader.maps:
-        precise, rough = (to_double(chunk._map(functions, keys, own)) for own in (True, False))
+        precise, rough = (to_double(chunk.mapped(functions, keys, own)) for own in (True, False))
         found.append(np.stack([abs(precise).max(axis=1), abs(rough - precise).max(axis=1)]))
     for own, knots in sites:
         exact = not (len(x_lo) and x_lo[own].any())
@@ -132,7 +132,7 @@ def values_of(margin: Margin, rows: Seen) -> Values:
     bound = float((abs(table.coefficients.hi).sum(axis=1).max(axis=1) * reach).max())
     # Where x or a knot is no double, or x wraps, u errs by a rounding of x over the span's width.
     # No row crosses a jump: `inputs.encode` keeps each on its own side of every break.
-    inexact = rows.inexact or periodic or any(b != float(b) for b in margin.breaks)
+    inexact = rows.inexact or periodic or any(split(b)[1] for b in margin.breaks)
     blur = 4 * far * float(rates.max()) if inexact else 0.0
     if periodic:
         # A row may wrap to four roundings of the period beyond an end, and follow the tangent
