@@ -241,13 +241,15 @@ class _Surroundings:
         search, x, count = self.search, self.best.x, len(self.search.penalties)
         probes, plenty = [], search.objective.n > 15 * self.size
         for k, centre in enumerate(x[:count].tolist()):
-            line = self.line(k)
+            line, level = self.line(k), 0.0
+            if line and not (self.faithful or self.refit):  # `here` lacks the search's last step.
+                level = np.interp(centre, *map(np.concatenate, zip(*line, strict=True)))
             # Each stretch offers its own best, since one near interpolation may be rounding.
             for least, place in sorted([(h[i := h.argmin()], grid[i]) for grid, h in line]):
                 if self.faithful:
                     if least < -1e-7 - search.noise:
                         yield _moved(x, k, place)
-                elif least < -1e-4 and abs(place - centre) > 2:  # Too shallow to be a floor.
+                elif least < level - 1e-4 and abs(place - centre) > 2:  # A dip, however shallow.
                     yield _moved(x, k, place)
             hopeful = [place for grid, h in line for place in grid[h <= _HOPE].tolist()]
             if not hopeful or centre - 2 <= hopeful[0] <= hopeful[-1] <= centre + 2:
