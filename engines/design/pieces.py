@@ -72,12 +72,11 @@ class Table:
             return Roundings(math.inf, of_each_value=False)
         # The ratio of the terms' sizes to the row's norm varies slowly, and is taken on a grid.
         orders, inner = np.arange(self.degree + 1), self.coefficients.hi[1:-1]
-        terms = np.linalg.norm(inner, axis=2) * (5.0 * orders + 2)
-        ratios = (
-            terms @ u**orders / np.linalg.norm(u**orders @ inner, axis=1)
-            for u in np.linspace(0, 1, 9)
-        )
-        return Roundings(float(max(map(np.max, ratios))), of_each_value=False)
+        powers = np.linspace(0, 1, 9)[:, None] ** orders
+        values = np.tensordot(powers, inner, (1, 1))
+        terms = powers @ (np.sqrt(np.einsum("skj,skj->sk", inner, inner)) * (5.0 * orders + 2)).T
+        ratios = terms / np.sqrt(np.einsum("usj,usj->us", values, values))
+        return Roundings(float(ratios.max()), of_each_value=False)
 
     def derivative(self, order: int, length: DoubleDouble) -> "Table":
         """The derivatives in x, where the domain has this `length` in the units of x."""

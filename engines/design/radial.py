@@ -5,7 +5,7 @@ rⁿ log r if n is even. Points are arrays with one row for each variable.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cache
@@ -137,34 +137,52 @@ def precise_values(
 
 
 @kernel
-def _power_sums(gh: Floats, gl: Floats, wh: Floats, wl: Floats, oh: Floats, ol: Floats) -> None:
-    """out[s, j] = Σ weightᵢ·(knotₛ − knotᵢ)ʲ over i < s, from the gaps g between the knots."""
-    top = oh.shape[1] - 1
-    for s in range(1, len(wh)):
-        ah, al, h, h_lo = oh[s], ol[s], gh[s - 1], gl[s - 1]
-        ah[:], al[:] = oh[s - 1], ol[s - 1]
-        for c in range(wh.shape[1]):
-            ah[0, c], al[0, c] = plus(ah[0, c], al[0, c], wh[s - 1, c], wl[s - 1, c])
-        for first in range(top):  # The binomial theorem, by Pascal's triangle.
-            for j in range(top, first, -1):
-                for c in range(wh.shape[1]):
-                    ah[j, c], al[j, c] = add_product(
-                        ah[j, c], al[j, c], h, h_lo, ah[j - 1, c], al[j - 1, c]
-                    )
+def _power_sums(
+    gh: Floats, gl: Floats, wh: Floats, wl: Floats, power: int, way: int, oh: Floats, ol: Floats
+) -> None:
+    """Add Σ weightᵢ·|knotₛ − knotᵢ|ʲ over the knots before s, going one `way`, from their gaps g.
+
+    out[s] takes the highest j up to `power` that it has room for.
+    """
+    width, skipped = np.uint64(wh.shape[1]), power + 1 - oh.shape[1]
+    ah, al = np.zeros((power + 1, wh.shape[1])), np.zeros((power + 1, wh.shape[1]))
+    for count in range(1, len(wh)):
+        s = count if way > 0 else len(wh) - 1 - count
+        h, h_lo = gh[min(s, s - way)], gl[min(s, s - way)]
+        for c in range(width):
+            ah[0, c], al[0, c] = plus(ah[0, c], al[0, c], wh[s - way, c], wl[s - way, c])
+        for first in range(power):  # The binomial theorem, by Pascal's triangle.
+            for j in range(power, first, -1):
+                to, to_lo, own, own_lo = ah[j], al[j], ah[j - 1], al[j - 1]
+                for c in range(width):
+                    to[c], to_lo[c] = add_product(to[c], to_lo[c], h, h_lo, own[c], own_lo[c])
+        for j in range(oh.shape[1]):
+            to, to_lo, own, own_lo = oh[s, j], ol[s, j], ah[skipped + j], al[skipped + j]
+            for c in range(width):
+                to[c], to_lo[c] = plus(to[c], to_lo[c], own[c], own_lo[c])
+
+
+def _on_line(
+    gaps: DoubleDouble, weights: DoubleDouble, power: int, ways: Sequence[int], count: int
+) -> DoubleDouble:
+    g, w = gaps.map(np.ascontiguousarray), weights.map(np.ascontiguousarray)
+    out = to_double_double(np.zeros((w.shape[0], count, w.shape[1])))
+    for way in ways:
+        _power_sums(g.hi, g.lo, w.hi, w.lo, power, way, out.hi, out.lo)
+    return out
 
 
 def power_sums(
     gaps: DoubleDouble, weights: DoubleDouble, power: int
 ) -> tuple[DoubleDouble, DoubleDouble]:
     """On a line, Σ weightᵢ·|knotₛ − knotᵢ|ʲ at [s, j], over the knots left of s and right of s."""
+    left, right = (_on_line(gaps, weights, power, [way], power + 1) for way in (1, -1))
+    return left, right
 
-    def one_side(way: slice) -> DoubleDouble:
-        g, w = gaps[way].map(np.copy), weights[way].map(np.ascontiguousarray)
-        out = to_double_double(np.zeros((w.shape[0], power + 1, w.shape[1])))
-        _power_sums(g.hi, g.lo, w.hi, w.lo, out.hi, out.lo)
-        return out[way]
 
-    return one_side(slice(None)), one_side(slice(None, None, -1))
+def line_product(gaps: DoubleDouble, weights: DoubleDouble, power: int) -> DoubleDouble:
+    """The two `power_sums` at j = `power`, added."""
+    return _on_line(gaps, weights, power, (1, -1), 1)[:, 0]
 
 
 def leading_eigenvectors(

@@ -198,8 +198,7 @@ class _Knots:
         """E·weights."""
         if self.variables > 1:
             return (to_double_double(weights).T @ self.matrix).T
-        left, right = radial.power_sums(self.gaps, to_double_double(weights), self.power)
-        return left[:, -1] + right[:, -1]
+        return radial.line_product(self.gaps, to_double_double(weights), self.power)
 
     def roughly_times(self, weights: Floats) -> Floats:
         return self.matrix.hi @ weights if self.variables > 1 else self.times(weights).hi
