@@ -193,7 +193,8 @@ def sum_of_squares(root: Exact, weights: Exact, null: Exact, constant: Exact | N
 def null_columns(rows: Exact) -> DoubleDouble:
     """`Roughness.null`, given rows that span the null space."""
     spanning = rounded(rational.orthogonal(rows).T)
-    return spanning * (1 / np.sqrt((spanning.hi**2).sum(axis=0)))
+    lengths: Floats = np.sqrt((spanning.hi**2).sum(axis=0))
+    return spanning * (1 / lengths)
 
 
 def check_range(sizes: Floats) -> None:

@@ -97,7 +97,7 @@ def reader_of(terms: Sequence[tuple[int, Sequence[Margin]]]) -> Reader:
     plan, rates = _outline(outline)
     keys: list[Key] = []
     maps, spans, filled = [], plan.spans.copy(), 0
-    numbers = spans.view(np.float64).reshape(-1, len(SPAN))[:, 1:].T
+    numbers = spans.view(np.float64).reshape(-1, SPAN.itemsize // 8)[:, 1:].T
     for term, margins in terms:
         for margin in margins:
             own = tuple([Key(name, term if margin.levels else None) for name in margin.columns])

@@ -82,7 +82,8 @@ def rise(point: Point, score: Score, k: int, factors: Floats) -> Floats:
             values = score(Sums(-better, -spent, unused, unused, 0))
         else:
             values = score(Sums(_less(deviance, better), _less(df, spent), unused, unused, 0))
-    return np.fmin(values[1:] - values[0], np.inf)  # This takes infinity in place of NaN.
+    rises: Floats = np.fmin(values[1:] - values[0], np.inf)  # This takes infinity in place of NaN.
+    return rises
 
 
 def _spans_levels(search: Search, k: int) -> bool:

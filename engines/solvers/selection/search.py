@@ -102,7 +102,8 @@ class Search:
 
     def penalty(self, x: Floats) -> Floats:
         """The diagonal of D."""
-        return self.base + np.exp(x[: len(self.penalties)]).dot(self.penalties)
+        chosen: Floats = np.exp(x[: len(self.penalties)]).dot(self.penalties)
+        return self.base + chosen
 
     def parameter_at(self, x: Floats) -> float | None:
         """The family's parameter."""
