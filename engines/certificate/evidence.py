@@ -228,10 +228,15 @@ def gather(probe: Probe, chunk: Chunk) -> Evidence:
         each.append(total(sizes, drift * reach))
     sums = concatenate([_total(kept(deviance.mid)), _total(kept(residual.mid**2)), np.array(each)])
 
-    def products(weights: OnDevice | None) -> DoubleDouble:
+    def products(weights: OnDevice) -> DoubleDouble:
         return chunk.products(probe.reader, kept(score.mid), weights, probe.precise)
 
     sides = () if newton is None else (xp.maximum(s * kept(newton.mid), 0.0) for s in (1, -1))
     curvatures = tuple(products(own)[1:] if own.any() else 0.0 for own in sides)
-    found = products(None if probe.least_squares else kept(fisher.mid))
+    found = None if probe.least_squares else products(kept(fisher.mid))
+    # In doubles a GPU sums the scores plainly. Only the CPU keeps the errors of that sum.
+    (plain,) = passes.on_gpu(chunk)
+    if found is None or plain:
+        own = chunk.products(probe.reader, kept(score.mid), None, probe.precise or plain)
+        found = own if found is None else concatenate([own, found[1:]])
     return Evidence(found, curvatures, to_double_double(sums), near.peaks)
