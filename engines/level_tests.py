@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag
+from scipy.linalg import block_diag, solve_triangular
 
 from exactgam.engines.arithmetic.arrays import EPSILON, Flags, Floats
 from exactgam.engines.arithmetic.blocked.groups import Groups, tall_triangle
@@ -95,6 +95,12 @@ def _inverse(stack: Floats) -> Floats:
     return np.asarray(np.linalg.inv(stack * units + np.eye(stack.shape[1]) * (sizes == 0)) * units)
 
 
+def _inverse_root(upper: Floats) -> Floats:
+    """The inverse of a triangular root, leaving out the coordinates that are dropped."""
+    dropped = np.diag(upper.diagonal() == 0)
+    return np.asarray(solve_triangular(upper + dropped, np.eye(len(upper))) - dropped)
+
+
 class NullHypothesis:
     """The covariances of a term that is zero, while the random effects on the `others` vary."""
 
@@ -131,8 +137,11 @@ class NullHypothesis:
         n, columns = groups.unstack(_inverse(groups.stack(blocks))), columns * kept(border)
         w = -groups.times(n, columns)
         corner = columns[border] + np.diag(signed[border]) + columns.T @ w
-        w[border] = np.eye(len(border))
-        return Covariance(groups, n, [w], _inverse(corner[None])[0])
+        w[border], core = np.eye(len(border)), _inverse(corner[None])[0]
+        if others[groups.inside].any():
+            return Covariance(groups, n, [w], core)
+        change = _inverse_root(self._u[border])  # Then the blocks are H's own, and W = U·J⁻¹.
+        return Covariance(groups, n, [self._u], change @ core @ change.T)
 
     def pencil(self, marked: Flags) -> tuple[Floats, Floats, Floats, Floats]:
         """The arguments of `pencil.eigenvalues`, for the estimate against the inverse precision."""

@@ -210,10 +210,10 @@ class TermTests:
         if not (rank := null.rank(marked)):
             return None
         (n, y, a, b), tail = null.pencil(marked), math.nan
-        for depth in (1, 3, 8):
+        for depth in (1, 2, 4, 8):
             values, counts = pencil.eigenvalues(n, y, a, b, depth)
             before, tail = tail, _whole_tail(total, values, self._residual_df, counts)
-            if not tail or abs(tail - before) < 1e-7 * tail or depth * y.shape[1] > 1000:
+            if not tail or abs(tail - before) < 1e-7 * tail or depth * y.shape[1] > 750:
                 break
         return TermTest(total, rank, tail)
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Floats
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
@@ -26,6 +27,7 @@ class Backfitting:
     """
 
     def __init__(self, model: Model, objective: Objective, options: Options) -> None:
+        memory.require_dense(objective.coordinates.size, "backfitting")
         objective.use_double_double()
         self.objective, self.coordinates = objective, objective.coordinates
         self.intercept = np.arange(int(model.intercept))

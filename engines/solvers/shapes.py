@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import qr, solve_triangular
 
+from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.solvers.factorisations import Failure, System
@@ -42,6 +43,7 @@ class _Equalities:
 
     def along(self) -> DoubleDouble:
         """An orthonormal basis of the solutions of Nz = 0."""
+        memory.require_dense(len(self.across), "a shape that binds")
         complete = np.linalg.qr(self.across, mode="complete").Q
         return self.onto(to_double_double(complete[:, len(self.factor) :]))
 
