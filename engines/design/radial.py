@@ -64,6 +64,13 @@ def _logarithms(s: Floats, doublings: int, constants: Floats, out: Floats) -> No
         hi[k], lo[k] = add_product(vh, vl, twos[k], 0.0, two, two_lo)
 
 
+def logarithms(s: DoubleDouble) -> DoubleDouble:
+    """Those of a vector of positive numbers."""
+    out = np.empty((2, s.shape[0]))
+    _logarithms(np.array([s.hi, s.lo]), 0, _constants(), out)
+    return DoubleDouble(*out)
+
+
 @kernel
 def _multiply(values: Floats, factors: Floats, repeats: int) -> None:
     vh, vl, fh, fl = values[0], values[1], factors[0], factors[1]

@@ -105,7 +105,9 @@ class _Surface(RowMap):
 
     @cached_property
     def _cells(self) -> multipole.Cells:
-        return multipole.cells_of(self.knots.hi, self.functions.weights.hi, self.quick)
+        if self.quick:
+            return multipole.cells_of(self.knots, self.functions.weights, self.functions.polynomial)
+        return multipole.one_cell(self.knots.hi, self.size)
 
     def __getstate__(self) -> dict[str, object]:
         """The cells are large, and soon made again."""
@@ -139,13 +141,13 @@ class _Surface(RowMap):
             for _ in range(self.monomials.order):
                 values = values / self.monomials.length
             return values
-        sums = multipole.weighted_sums(t.hi, self.knots.hi, self.power, own.weights.hi, self._cells)
+        sums = multipole.weighted_sums(t.hi, self.power, own.weights.hi, self._cells)
+        if not self.quick:  # The series has the polynomial in it.
+            sums += self.monomials.at(t).hi.T @ own.polynomial.hi
         # Far from the knots the radial functions are large, and cancel all the more.
         if (far := (abs(t.hi) > multipole.REACH).any(axis=0)).any():
-            sums[far] = self._radial_part(t[:, far]).hi.T
-        values: Floats = own.polynomial.hi.T @ self.monomials.at(t).hi
-        values += sums.T
-        return values
+            sums[far] = to_double(self.evaluate(x[:, far], True)).T
+        return sums.T
 
     def derivative(self, axis: int, order: int) -> RowMap:
         return replace(self, monomials=replace(self.monomials, axis=axis, order=order))
