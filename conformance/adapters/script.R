@@ -51,11 +51,21 @@ another_way <- function(name, expression) {
   else if (!length(tried$warnings)) case$ways[[name]] <- tried$fitted
 }
 
-# Report a key again with a suspected cause taken away, if that call works.
-without <- function(name, summary, expression, key = "fitted") {
-  tried <- attempt(setNames(list(as.double(peek(expression))), key))
-  found <- setNames(list(c(list(summary = summary), tried[key])), name)
+# Report some keys again with a suspected cause taken away, if their expressions work.
+without <- function(name, summary, ...) {
+  expressions <- c(...)
+  tried <- attempt(lapply(expressions, function(expression) as.double(peek(expression))))
+  found <- setNames(list(c(list(summary = summary), tried[names(expressions)])), name)
   if (tried$status == "ok") case$reply$without <- c(case$reply$without, found)
+}
+
+# The value of an expression, while some of a package's functions see `stand_ins` for what they call.
+patched <- function(package, functions, stand_ins, expression) {
+  originals <- mget(functions, asNamespace(package))
+  on.exit(Map(assignInNamespace, functions, originals, package))
+  seen <- list2env(stand_ins, parent = asNamespace(package))
+  Map(assignInNamespace, functions, lapply(originals, `environment<-`, seen), package)
+  expression
 }
 
 not_converged <- function() {

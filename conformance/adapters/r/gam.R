@@ -15,19 +15,19 @@ description <- list(
 )
 
 # s() takes no lambda, but it shares smooth.spline's spar.
-formula_part <- function(j, problem) {
+formula_part <- function(j, problem, digits) {
   term <- problem$terms[[j]]
   name <- paste0("x", j)
   if (term$basis != "natural") return(name)
   require_that(length(term$knots) < 50, "50 knots or more, which it thins")
   require_that(term$lambda > 0, "a lambda of 0")
-  # It rounds x to 6 digits, and a spar gives the lambda that was asked for only on those x.
+  # It rounds x, and a spar gives the lambda that was asked for only on those x.
   x_source <- paste0("d$", name)
-  rounded <- signif(problem$data[[term$x]], 6)
+  rounded <- signif(problem$data[[term$x]], digits)
   if (length(unique(rounded)) >= 4) {
     problem$data[[term$x]] <- rounded
     term$knots <- sort(unique(rounded))
-    x_source <- sprintf("signif(%s, 6)", x_source)
+    x_source <- sprintf("signif(%s, %d)", x_source, digits)
   }
   spar <- spar_of(term$lambda / lambda_unit(term, problem), term, problem, x_source)
   note_unreliable(spar)
@@ -35,17 +35,36 @@ formula_part <- function(j, problem) {
   sprintf("s(%s, spar = %s)", name, literal(spar))
 }
 
+call_source <- function(problem, digits = 6L) {
+  parts <- c(sapply(seq_along(problem$terms), formula_part, problem, digits),
+             if (length(problem$offset)) "offset(o)")
+  sprintf("gam(y ~ %s, data = d%s, control = control)", paste(parts, collapse = " + "),
+          if (length(problem$weights)) ", weights = w" else "")
+}
+
+unrounded <- function(expression) {
+  patched("gam", c("s.wam", "gam.match", "gam.s"), list(signif = function(x, ...) x),
+          expression)
+}
+
+report_without_rounding <- function(problem) {
+  x <- unlist(lapply(problem$terms, function(term) if (length(term$knots)) term$knots))
+  if (any(x != signif(x, 6))) {
+    without("x_six_digits", "a smooth's x is rounded to 6 significant digits",
+            fitted = sprintf("fitted(other <- unrounded(%s))", call_source(problem, 22L)),
+            predicted = if (length(problem$predict)) "unrounded(predict(other, new))")
+  }
+}
+
 fit <- scripted(function(problem, options) {
   bases <- vapply(problem$terms, function(term) term$basis, "")
   require_that("natural" %in% bases, "a model with no smooth")
   run("library(gam)")
   load_data(problem)
-  parts <- c(sapply(seq_along(problem$terms), formula_part, problem),
-             if (length(problem$offset)) "offset(o)")
   control <- "gam.control(epsilon = 1e-12, bf.epsilon = 1e-14, maxit = 10, bf.maxit = %d)"
   run(paste("control <-", control), 1000L)
-  run("model <- gam(y ~ %s, data = d%s, control = control)", paste(parts, collapse = " + "),
-      if (length(problem$weights)) ", weights = w" else "")
+  report_without_rounding(problem)
+  run("model <- %s", call_source(problem))
   # It does not say when it runs out of sweeps. If more of them move a curve, ours were too few.
   if (length(problem$terms) > 1) {
     longer <- peek(sprintf(paste0("update(model, control = ", control, ")"), 2000L))

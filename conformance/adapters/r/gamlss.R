@@ -20,12 +20,8 @@ is_pivoted <- function(design) {
 
 # The value of an expression, while pb() gets its triangular factor in the columns' own order.
 unpivoted <- function(expression) {
-  original <- patched <- gamlss.pb
   in_order <- function(qr) base::qr.R(qr)[, order(qr$pivot)]
-  environment(patched) <- list2env(list(qr.R = in_order), parent = environment(original))
-  assignInNamespace("gamlss.pb", patched, "gamlss")
-  on.exit(assignInNamespace("gamlss.pb", original, "gamlss"))
-  expression
+  patched("gamlss", "gamlss.pb", list(qr.R = in_order), expression)
 }
 
 fit <- scripted(function(problem, options) {
@@ -53,7 +49,7 @@ fit <- scripted(function(problem, options) {
                    if (length(problem$weights)) "sqrt(w) * " else "", smooth))) {
     without("pivot_ignored",
             "pb() ignores the pivoting of its QR factorisation, where x leaves its basis dependent",
-            sprintf("unpivoted(fitted(%s))", call))
+            fitted = sprintf("unpivoted(fitted(%s))", call))
   }
   withCallingHandlers(
     run("model <- %s", call),

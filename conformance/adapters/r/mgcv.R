@@ -165,7 +165,7 @@ report_concurvity <- function(terms) {
         peek("model$smooth"), function(s) worst_concurvity(design, s$first.para:s$last.para), 0
       ))
       without("concurvity_full_rank", "concurvity() takes dependent columns for independent ones",
-              "index", "concurvity")
+              concurvity = "index")
     }
   }
 }

@@ -17,11 +17,12 @@ try_other_solver <- function() {
   again <- sprintf("fitted(update(model, method = \"REML\"%s))",
                    if (length(sp)) ", sp = model$sp" else "")
   if (peek("model$rank < length(coef(model))")) {
-    without("rank_lost", paste("the default solver silently drops what is small beside a large",
-                               "covariate or penalty"), again)
+    without("rank_lost", paste("gam()'s default solver silently drops what is small beside a large",
+                               "covariate or penalty"), fitted = again)
   } else if (length(sp) > 1 && max(sp) > 1e8 * min(sp)) {
     without("sp_far_apart",
-            "where GCV chooses sp that are far apart, the fit is not the one for those sp", again)
+            "where GCV chooses sp that are far apart, the fit is not the one for those sp",
+            fitted = again)
   }
 }
 

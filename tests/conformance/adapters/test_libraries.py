@@ -253,6 +253,7 @@ P_SPLINE = PS | {"penalty": {"difference": 2}, "constraint": "none"}
         ("scipy", "search_up_to_n", [CR | {"knots": None, "constraint": "none"}], {"x": 1e3}),
         ("mgcv", "rank_lost", [LINE_U, CR], {"u": 1e9}),
         ("mgcv", "concurvity_full_rank", [CR, CR, CR_U], {}),
+        ("gam", "x_six_digits", [CR | {"knots": None}], {"x": [1e4 + x / 3 for x in X]}),
         ("gamlss", "pivot_ignored", [P_SPLINE], {"x": [*range(len(X) - 2), 150, 400]}),
     ],
 )
