@@ -29,6 +29,8 @@ LOCAL_AMONG_SEVERAL = "local_optimum_among_several"
 LAMBDA_GRID = "lambda_grid"
 """The convention of a subject that documents that it takes λ from a grid."""
 
+SHORTCUTS = (LOCAL_OPTIMUM, LOCAL_AMONG_SEVERAL, LAMBDA_GRID)
+
 _STEP = 1.005
 _LEVEL = 1e-9
 

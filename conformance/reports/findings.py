@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from exactgam.conformance.cases.facts import dimension
+from exactgam.conformance.checks.selection import SHORTCUTS
 from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.records import text
 from exactgam.conformance.records.runs import Comparison, Finding
@@ -157,7 +158,12 @@ class Shown:
     @property
     def versions(self) -> str:
         """What a bug report must say that it was seen with."""
-        titles = dict.fromkeys(item.summary.title for item in (self, *self.repeats))
+        alike = (
+            item
+            for item in (self, *self.repeats)
+            if self.finding.id in (f.id for f in (item.finding, *item.finding.also))
+        )
+        titles = dict.fromkeys(item.summary.title for item in alike)
         runtime = self.summary.entry.runtime
         return ", ".join(titles) + f" ({runtime})" * bool(runtime)
 
@@ -243,8 +249,10 @@ class Shown:
         if not found or self.finding.verdict not in ("wrong", "convention", "crashed"):
             return None
         summary = "" if found.summary in self.finding.title else f": {found.summary}"
-        if self.finding.topic == "choice":
-            return f"The choice of λ fits the diagnosis {found.name}{summary}."
+        if self.finding.topic == "choice" and found.name in VARIANTS:
+            return f"The chosen λ is the optimum of another criterion ({found.name}){summary}."
+        if self.finding.topic == "choice" and found.name in SHORTCUTS:
+            return None
         if not set(found.name.split("+")) <= _OTHER_PROBLEMS:
             return f"With that taken out of the library, the error goes ({found.name}){summary}."
         declared = "which the adapter declares" if found.declared else "which is not declared"

@@ -163,7 +163,9 @@ def _needs_no_more(one: Finding, other: Finding) -> bool:
     open_ = _is_slight(other) or not other.settled
     features = other.regimes if open_ else other.blamed
     if strain := _strain(one, one.blamed):
-        return strain <= _strain(other, features)
+        # An error stands for a wrong value only if they need the very same strain.
+        exactly = one.verdict != "wrong" and other.verdict == "wrong"
+        return strain == _strain(other, features) if exactly else strain <= _strain(other, features)
     downstream = _symptom(one) == _symptom(other) or (one.topic == "fitted" and not one.diagnosis)
     structure = set() < _structure(one.blamed) <= _structure(features)
     return downstream and structure and not _strain(other, other.blamed)
@@ -196,7 +198,8 @@ def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
         this = findings[place]
         chance = this.diagnosis and any(_is_chance(this, f) for f in findings if not f.diagnosis)
         named = this.diagnosis and this.failed and not chance
-        doubtful = bool(chance) or not this.settled or this.topic in CRITERIA
+        compound = len(_strain(this, this.blamed)) > 1
+        doubtful = bool(chance) or not this.settled or this.topic in CRITERIA or compound
         plainness = (this.verdict != "wrong", this.topic != "fitted", len(this.blamed))
         return not named, kind(this) != "fault", doubtful, -round(harm(this) / 2), *plainness
 

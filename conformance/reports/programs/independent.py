@@ -72,6 +72,12 @@ def _run(lines: Sequence[Line], problem: Problem) -> dict[str, Any]:
 
 def _matrices(problem: Problem) -> Iterator[list[Line]]:
     """Ways to define B and E, the most readable first."""
+    limits = [100 * _NEARLY * unit for unit in Truth(problem).unit_lambdas]
+    pairs = list(zip(problem.lambdas, limits, strict=True))
+    if any(lam > 2 * limit for lam, limit in pairs):
+        note = Line(*["# A smaller lambda, which doubles can solve, gives the same fit."] * 2)
+        capped = problem.with_lambdas(min(lam, float(f"{limit:.1g}")) for lam, limit in pairs)
+        yield from ([note, *lines] for lines in _matrices(capped))
     if all(map(design.is_plain, problem.terms)) and math.inf not in problem.lambdas:
         lines = [*design.design(problem), design.penalty(problem), formulas.response(problem)]
         scope = _run(lines, problem)
@@ -84,16 +90,10 @@ def _matrices(problem: Problem) -> Iterator[list[Line]]:
         yield lines
     if problem.rows * sum(term.size for term in problem.terms) <= design.MOST_NUMBERS:
         yield [*design.written_out(problem), formulas.response(problem)]
-    limits = [100 * _NEARLY * unit for unit in Truth(problem).unit_lambdas]
-    pairs = list(zip(problem.lambdas, limits, strict=True))
-    if any(lam > 2 * limit for lam, limit in pairs):
-        note = Line(*["# A smaller lambda, which doubles can solve, gives the same fit."] * 2)
-        capped = problem.with_lambdas(min(lam, float(f"{limit:.1g}")) for lam, limit in pairs)
-        yield from ([note, *lines] for lines in _matrices(capped))
 
 
 def _entry(at: int) -> Line:
-    return printing(Line(f"np.ravel(right)[{at}]", f"right[{at + 1}]"))
+    return Line(f"print(np.ravel(right)[{at}])", printing(Line("", f"right[{at + 1}]")).r)
 
 
 def _value(problem: Problem, shown: Comparison, own: Line | None = None) -> Iterator[Check]:
@@ -102,7 +102,8 @@ def _value(problem: Problem, shown: Comparison, own: Line | None = None) -> Iter
     exact, got = shown.exact[at], shown.got[at]
     if exact is None or got is None:
         return
-    allowed = max(shown.allowed[at], abs(got - exact) / _CLOSER if math.isfinite(got) else 0)
+    closer = min(abs(got - exact) / _CLOSER, 1e-3 * abs(exact)) if math.isfinite(got) else 0
+    allowed = max(shown.allowed[at], closer)
     solution = list(formulas.solution(problem))
     if key == "predicted":
         ways = [[*solution, *formulas.prediction(problem), _entry(at)]]
