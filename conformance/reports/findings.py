@@ -97,19 +97,19 @@ class Shown:
     @property
     def harm(self) -> float:
         """The harm of its worst symptom."""
-        return max(map(merging.harm, self._symptoms))
-
-    @property
-    def _symptoms(self) -> list[Finding]:
-        return [f for item in (self, *self.repeats) for f in (item.finding, *item.finding.also)]
+        found = (f for item in (self, *self.repeats) for f in (item.finding, *item.finding.also))
+        return max(map(merging.harm, found))
 
     @property
     def other_symptoms(self) -> list[str]:
         """A sentence for each other way in which the cause shows."""
         sentences = {self.finding.title: ""}
-        for other in sorted(self._symptoms, key=merging.harm, reverse=True):
-            if not other.diagnosis or other.verdict == "crashed":  # one that lost is no claim
-                sentences.setdefault(other.title, sentence(other))
+        for item in (self, *self.repeats):
+            variant = f"With {item.summary.entry.key}: " * (item.summary is not self.summary)
+            for other in (item.finding, *item.finding.also):
+                # A diagnosis that lost to this one is no claim to repeat.
+                if not other.diagnosis or other.verdict == "crashed":
+                    sentences.setdefault(other.title, variant + sentence(other))
         return list(filter(None, sentences.values()))
 
     @property

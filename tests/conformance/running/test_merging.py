@@ -75,8 +75,10 @@ def test_a_cause_is_shown_once_for_the_variants_of_a_library():
     fitted, crash = ONE_CAUSE["verdicts"]
     first, second = Layout(Report((run("a", crash), run("b", fitted))), Path()).sections
     (shown,) = second.faults
-    assert not first.faults and shown.versions == "b 1.2, a 1.2"
-    assert [sentence.split(";")[0] for sentence in shown.other_symptoms] == [crash.title]
+    assert not first.faults and shown.versions == "b 1.2"
+    assert [sentence.split(";")[0] for sentence in shown.other_symptoms] == [
+        f"With a: {crash.title}"
+    ]
 
 
 def test_a_saved_run_is_merged_again_with_each_outcome_under_its_own_finding():
