@@ -11,6 +11,7 @@ import subprocess
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path, PurePath
+from statistics import median
 
 import exactgam
 from exactgam.conformance.confirm import confirm
@@ -47,9 +48,9 @@ page with its findings, each of which is a bug report with a program that needs 
 [The CUDA engine's report](cuda/README.md) is apart, and [the manual](../docs/reports.md) explains
 the levels and verdicts.
 
-The libraries are in order of the share of everyday cases that they fail, and then of hard ones.
-Each is posed only what it can do, so a library that does more has more ways to fail. Under the
-table are each library's most harmful faults.
+The libraries are in order of their median correct digits on everyday data. Each is posed only what
+it can do, so one that does more has more ways to fail, and a case fails if any one of its values
+does. Under the table are each library's most harmful faults, with their sizes.
 
 `python reports/regenerate.py` writes these pages. The command under each heading of a library's
 page repeats that run, and writes the full report with its plots and problem files."""
@@ -122,13 +123,9 @@ def library_page(name: str, sections: list[Section]) -> Iterator[str]:
         yield from markdown.facts(section)
 
 
-def failing_shares(sections: list[Section]) -> list[float]:
-    """The share of a library's cases that fail at each level. A grown fault counts as a case."""
-    cells = [[s.levels[level] for s in sections if level in s.levels] for level in LEVELS]
-    return [
-        sum(c.failing_cases + c.grown for c in level) / (sum(c.cases for c in level) or 1)
-        for level in cells
-    ]
+def usual_digits(sections: list[Section]) -> float:
+    """The median digits on everyday data, of the library's middle variant."""
+    return median(section.levels[LEVELS[0]].median or 0.0 for section in sections)
 
 
 def summary_page(layout: Layout) -> Iterator[str]:
@@ -141,7 +138,7 @@ def summary_page(layout: Layout) -> Iterator[str]:
         f"Measured on {', '.join(dates)} with the {profiles} profile, at {', '.join(commits)}. "
         "Each library's page gives its own commit and versions."
     )
-    libraries = sorted(layout.libraries.items(), key=lambda pair: failing_shares(pair[1]))
+    libraries = sorted(layout.libraries.items(), key=lambda pair: -usual_digits(pair[1]))
     yield markdown.overview([section for _, sections in libraries for section in sections])
     for name, sections in libraries:
         yield f"## [{markdown.escaped(name)}]({text.slug(name)}.md)"

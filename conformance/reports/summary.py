@@ -54,18 +54,19 @@ class Cell:
 
     @property
     def result(self) -> str:
-        """`fails in 3 of 40 cases, median 8.2 digits`, or the least digits if none fails."""
+        """`fails in 3 of 40 cases, median 8.2 digits`, with the least digits if none fails."""
         cases = text.counted(self.cases, "case")
+        usual = f", median {text.digits(self.median)} digits" * (self.median is not None)
         if self.failing_cases:
-            usual = f", median {text.digits(self.median)} digits" * (self.median is not None)
             return f"fails in {self.failing_cases:,} of {cases}{usual}"
         if self.grown:
-            return f"no failure in {cases}, but in {text.counted(self.grown, 'grown finding')}"
+            grown = text.counted(self.grown, "grown finding")
+            return f"no failure in {cases}, but in {grown}{usual}"
         if self.state == "ungraded":
             return "nothing graded"
-        least = f", at least {text.digits(self.least)} digits" * (self.least is not None)
+        least = f", at least {text.digits(self.least)}" * (self.least is not None)
         refused = f" ({n:,} refused)" if (n := self.counts.get("refused")) else ""
-        return f"no failure in {cases}{refused}{least}"
+        return f"no failure in {cases}{refused}{usual}{least}"
 
     @property
     def brief(self) -> str:
