@@ -132,6 +132,7 @@ class Sparse:
         bl = np.ascontiguousarray(other.lo) if isinstance(other, DoubleDouble) else _NO_LOW_PARTS
         hi = np.zeros((self.shape[0], *given[1:]))
         lo = np.zeros(hi.shape) if precise else _NO_LOW_PARTS
+        parts: tuple[Floats, Floats, Floats, Floats]
         if len(given) == 1:
             parts = bh[:, None], bl.reshape(-1, 1), hi[:, None], lo.reshape(-1, 1)
         else:

@@ -276,9 +276,8 @@ class Block:
         """Whether a step changes each of the `coefficients` by more than rounding."""
         if self.own.is_diagonal:
             sizes = abs(self.to_raw @ step.hi)
-            return np.greater(
-                abs(self.coefficients(step)), 1e-15 * (sizes + sizes.mean() * self.absorbed)
-            )
+            least = 1e-15 * (sizes + sizes.mean() * self.absorbed)
+            return np.asarray(abs(self.coefficients(step)) > least)
         own = (
             Sparse.of(self.to_declared) if self.absorbed else self._level_by_level(self._least_norm)
         )

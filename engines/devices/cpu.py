@@ -110,7 +110,7 @@ class Cpu:
         hi, lo = np.zeros((2, size + 3 + count * (count + 3)))
         levels = np.zeros((2, size * (plan.reach + 4))) if grouped else (_NOTHING, _NOTHING)
         arithmetic = cpu_sums.PRECISE if precise else cpu_sums.ROUGH if rough else cpu_sums.DOUBLES
-        arguments = (u, _NOTHING if w is None else w, hi, lo, *levels, _SCRATCH.tiles)
+        arguments = (u, _NOTHING if w is None else w, hi, lo, levels[0], levels[1], _SCRATCH.tiles)
         cpu_sums.products(plan, x, x_lo, arithmetic, *arguments, *_SCRATCH.of(plan))
         if not grouped:
             return DoubleDouble(hi.reshape(-1, size + 3)[:, :-3], lo.reshape(-1, size + 3)[:, :-3])

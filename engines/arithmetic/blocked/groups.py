@@ -116,7 +116,7 @@ def tall_times(tall: Array, small: Numbers, out: Array | None = None) -> Array:
     elif out is None:
         out = DoubleDouble(np.empty(shape), np.empty(shape))
     for first in range(0, shape[0], _RUN):
-        out[first : first + _RUN] = tall[first : first + _RUN] @ small
+        put(out, slice(first, first + _RUN), tall[first : first + _RUN] @ small)
     return out
 
 
@@ -151,7 +151,7 @@ def weighted_inner(weights: Floats, x: Floats, y: Floats) -> Floats:
     return found.reshape(len(weights), x.shape[1] * y.shape[1])
 
 
-def put(target: Numbers, rows: Integers, values: Numbers) -> None:
+def put(target: Numbers, rows: Integers | slice, values: Numbers) -> None:
     """Write some rows of an array, in its precision."""
     if isinstance(target, DoubleDouble):
         target[rows] = values

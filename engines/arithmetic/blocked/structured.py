@@ -188,9 +188,9 @@ def bordered(
     groups: Groups, blocks: Array, columns: Array, down: bool = True, across: bool = True
 ) -> Array:
     """A `Bordered` matrix in the precision of its parts, typed as the array that it stands for."""
-    if not isinstance(blocks, DoubleDouble):
-        return cast(Floats, Bordered(groups, blocks, columns, down, across))
-    high = Bordered(groups, blocks.hi, columns.hi, down, across)
+    high = Bordered(groups, to_double(blocks), to_double(columns), down, across)
+    if not (isinstance(blocks, DoubleDouble) and isinstance(columns, DoubleDouble)):
+        return cast(Array, high)
     return Precise(high, Bordered(groups, blocks.lo, columns.lo, down, across))
 
 
