@@ -102,6 +102,7 @@ class _StandIn(Search):
         if not (exact.jet.finite and estimate.jet.finite):
             raise Failure("non_finite", "the criterion has no value")
         self.gap = _Gap(exact, estimate)
+        self._trodden.clear()  # Those descents were on another criterion.
         # Slight overdispersion, for one, is lost in a sample's noise.
         if self.parameter and abs(self.gap.jet.hessian[-1, -1]) > exact.jet.hessian[-1, -1] / 2:
             raise Failure("non_finite", "the sample says too little of the family's parameter")

@@ -287,7 +287,7 @@ def deeper(search: Search, best: Trial, separated: bool) -> Trial | None:
     for start in chain(smooth, _Surroundings(search, best).starts()):
         with suppress(Failure):
             if first := search.attempt(start, True, best):
-                other = search.descend(first)
+                other = search.descend(first, rival=math.inf if separated else best.jet.value)
                 lower = other.jet.value < best.jet.value - 1e-8 - 100 * search.noise
                 if (separated or lower) and not search.separates(other):
                     return other

@@ -84,6 +84,7 @@ class Search:
         # Where η is bounded, a λ at which the fit runs to the bound takes many passes to find out.
         self.patience = 4 if objective.likelihood.bounded else math.inf
         closed_form = score.known_scale or objective.likelihood.normal_scale
+        self._trodden: list[Floats] = []
         self._known_normals: dict[bool, Floats | Restriction] = {}
         self.profile = Profile(objective, score, bool(self.parameter), stencil)
         self.profiled = score.marginal and (bool(self.parameter) or not closed_form)
@@ -238,21 +239,30 @@ class Search:
                 step[k] *= 3 if hessian[k, k] <= 0 else 10 if activity > 1e-3 else 40
         return step
 
-    def descend(self, here: Trial, exact: bool = True, held: int | None = None) -> Trial:
+    def descend(
+        self, here: Trial, exact: bool = True, held: int | None = None, rival: float = math.inf
+    ) -> Trial:
         """A local minimum, with one variable `held` if that is given.
 
-        The trial's x has taken the last short step, and its jet has not.
+        The trial's x has taken the last short step, and its jet has not. A descent that is still
+        above a `rival` value stops where it joins the path of an earlier one, which led no lower.
         """
         enough = self.noise if exact else 1e-4
         many = self.objective.n > FEW_ROWS
         approximate = here.point.exact or (exact and self.score.name == "loocv")
         last, before, earlier, measured = here.x, here.jet.hessian, math.inf, False
+        trodden = self._trodden.copy()
         for count in range(MAX_STEPS):
             self.objective.report(f"choosing λ, step {count + 1}")
             # Deep in separation the criterion has kinks, and nothing that is worth finding.
             suspect = count % 12 == 11 or (count % 3 == 2 and here.point.solution.deviance < 0.01)
             if here.point.exact and suspect and self.separates(here, arrived=False):
                 return here
+            above = count and trodden and here.jet.value > rival
+            if above and abs(np.array(trodden) - here.x).max(axis=1).min() < 0.5:
+                return here
+            if exact and held is None:
+                self._trodden.append(here.x)
             gradient = here.jet.gradient
             hessian = self.exact_hessian(here) if measured else here.jet.hessian
             step = self._step(here, hessian, held)
