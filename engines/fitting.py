@@ -296,7 +296,8 @@ def fit(
     with _quiet(size):
         objective = Objective(model, rows, progress)
         larger = objective.magnified()
-        return _solve(objective, options, choice, larger and _solve(larger, options, choice, None))
+        magnified = _solve(larger, options, choice, None) if larger else None
+        return _solve(objective, options, choice, magnified)
 
 
 def _solve(

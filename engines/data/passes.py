@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Numbers, OnDevice
-from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate
+from exactgam.engines.arithmetic.double_double import DoubleDouble, concatenate, to_double_double
 from exactgam.engines.arithmetic.simd import two_sum
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk
@@ -139,7 +139,7 @@ def exact_residuals(
     """
     _, _, w = response.read(chunk)
     scale = response.magnification
-    signed = concatenate([-c, np.array([scale, -scale][: 1 + bool(response.offset)])])
+    signed = concatenate([-c, to_double_double([scale, -scale][: 1 + bool(response.offset)])])
     if response.y_origin != response.offset_origin:  # Then the first column is the intercept.
         signed[:1] = signed[:1] - scale * response.y_origin + scale * response.offset_origin
     u = w * (residual := chunk.dot(misfit, signed))

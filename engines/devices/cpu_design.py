@@ -208,12 +208,13 @@ def is_cubic(slot: Any, factor: Any, span: Any) -> bool:
 
 @loop
 def expand(
-    plan: Plan, x: Floats, x_lo: Floats, begin: int, rows: int, precise: bool, cubics: bool,
-    start: Integers, hi: Floats, lo: Floats, work: Floats,
+    plan: Plan, x: Floats, x_lo: Floats, begin: int, rows: int, precise: bool,
+    cubics: bool | np.bool_, start: Integers, hi: Floats, lo: Floats, work: Floats,
 ) -> None:  # fmt: skip
     """Write every slot for a block of rows.
 
     Without `cubics`, a slot that `is_cubic` gets no values, and has each row's span in `start`.
+    Callers wrap a constant in a NumPy type, or Numba would compile a copy for its value.
 
     Past the plan's slots come a spare one, which is left alone, and one for each factor of a
     product. `start` has two more rows. `work` is scratch too, but its last row must stay zero.

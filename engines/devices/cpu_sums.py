@@ -114,7 +114,7 @@ def _add_in_registers(rows: int, left: Floats, right: Floats, offset: float, til
 def add_in_double_double(
     rows: int, lanes: int, share: float, left: Floats, left_lo: Floats, first_left: Integers,
     right: Floats, right_lo: Floats, first_right: Integers, sums: Floats, sums_lo: Floats,
-    origin: int, down: int, across: int,
+    origin: int | np.int64, down: int | np.int64, across: int | np.int64,
 ) -> None:  # fmt: skip
     """Add a `share` of each row's outer product of two slots, at origin + i·down + j·across."""
     for r in range(rows):

@@ -146,8 +146,8 @@ class Table:
 
     def distinct(self, name: str) -> Floats:
         """A numeric column's distinct values, as `survey.distinct` gives them."""
-        expected = self._expected if self._expected and name in self._expected else {name: None}
-        if (values := expected.pop(name)) is None:
+        expected = self._expected if self._expected and name in self._expected else {}
+        if (values := expected.pop(name, None)) is None:
             others = [other for other, known in expected.items() if known is None]
             names = [name, *others[: _SORTED_CELLS // min(self.size, survey.SORTED_ROWS) - 1]]
             values, *rest = survey.distinct(cast(TableRows, self.numbers(names)), names)
