@@ -122,10 +122,9 @@ def _closer(
         if variant.mimicked_in and variant.name not in known and other.rank() < truth.rank():
             continue  # A solver that drops a nearly dependent column gives the same answer.
         gain = _KNOWN_GAIN if variant.name in known else LEAST_GAIN
-        rivals = [
-            truth,
-            *(under(truth, [*truth.variants, f]) for f in filter(None, [variant.foil])),
-        ]
+        # The size of a known variant has been shown elsewhere, so this answer need not show it.
+        foils = [variant.foil] if variant.foil and variant.name not in known else []
+        rivals = [truth, *(under(truth, [*truth.variants, foil]) for foil in foils)]
         if all(gain * left < error(rival, quantity, got) for rival in rivals) and not _spoils(
             truth, other, fitted
         ):
