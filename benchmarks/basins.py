@@ -1,10 +1,10 @@
 """How often the search for λ ends in a poorer basin than the best that is known, beside mgcv's.
 
-    uv run python -m benchmarks.basins [gcv ubre reml] [--count 1000] [--peer 400] [--first 100000]
+    uv run python -m benchmarks.basins [gcv ubre reml] [--count 1000] [--peer 300] [--first 300000]
 
 The best is the least of our search, of mgcv's, and of 16 or 27 descents from a grid. `gam` stops
 short where a criterion is flat, so its λ are first taken to the bottom of their basin. The search
-was tuned on seeds below 100,000. Prints a Markdown table.
+was tuned on seeds below 300,000. Prints a Markdown table.
 """
 
 import argparse
@@ -67,8 +67,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("searches", nargs="*", default=list(SEARCHES))
     parser.add_argument("--count", type=int, default=1000)
-    parser.add_argument("--first", type=int, default=100_000)
-    parser.add_argument("--peer", type=int, default=400, help="how many of them gam also fits")
+    parser.add_argument("--first", type=int, default=300_000)
+    parser.add_argument("--peer", type=int, default=300, help="how many of them gam also fits")
     given = parser.parse_args()
     print("| Search | We missed | `gam` missed | The seeds that we missed |\n|---|--:|--:|---|")
     for name in given.searches:

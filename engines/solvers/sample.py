@@ -51,7 +51,8 @@ def _importance(
     likelihood, y, w = response.read(chunk)
     weights = response.weighted(chunk, w, next(likelihood.fisher(start.eta(likelihood, y))))
     variances = abs(chunk.quadratic(reader, m))
-    return weights * variances * chunk.xp.sqrt(variances)
+    importance: OnDevice = weights * variances * chunk.xp.sqrt(variances)
+    return importance
 
 
 def _by_importance(
@@ -117,7 +118,7 @@ class Sample(Objective):
         found = super().log_likelihoods(theta, points)
         if theta is None or self._rest is None:
             return found
-        return found - self._rest.at(theta) / 2 / np.array([scale for _, scale in points])
+        return np.asarray(found - self._rest.at(theta) / 2 / np.array([s for _, s in points]))
 
     def factorise(self, penalty: Floats, limit: float = USABLE, fisher: bool = False) -> System:
         quadratic = self.expand(self.quadratic.origin, fisher=True) if fisher else self.quadratic

@@ -169,7 +169,8 @@ def _rounds(search: Search, sample: Sample) -> tuple[Floats, Solution, float]:
         left, stale = moved**2 / 300, best is not None
         if best and own.gap:
             own.gap.moved += moved
-            left += _gains(best.jet.gradient, best) @ ((search.low < x) & (x < search.high)) / 100
+            inside = (search.low < x) & (x < search.high)
+            left += float(_gains(best.jet.gradient, best) @ inside) / 100
             stale = own.gap.left(best, min(here, whole.n) if known else whole.n) > enough
         if count and left <= enough and moved <= 0.01 and not stale:
             return x, solution, moved

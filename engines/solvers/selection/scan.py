@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, product
 
 import numpy as np
 
@@ -244,7 +244,8 @@ class _Surroundings:
         for k, centre in enumerate(x[:count].tolist()):
             line, level = self.line(k), 0.0
             if line and not (self.faithful or self.refit):  # `here` lacks the search's last step.
-                level = np.interp(centre, *map(np.concatenate, zip(*line, strict=True)))
+                grid, heights = map(np.concatenate, zip(*line, strict=True))
+                level = float(np.interp(centre, grid, heights))
             # Each stretch offers its own best, since one near interpolation may be rounding.
             for least, place in sorted([(h[i := h.argmin()], grid[i]) for grid, h in line]):
                 if self.faithful:
@@ -278,6 +279,11 @@ class _Surroundings:
         # Near interpolation a working model sees little of a line, so each λ also starts from 0.
         if not (self.faithful or search.score.marginal) and search.objective.n <= 2 * self.size:
             yield from (_moved(x, k, search.start[k] - 14) for k in range(count))
+        # Among fits that interpolate, GCV depends on the ratios of the λ, and has many minima.
+        if self.faithful and not search.score.marginal and search.objective.n <= self.size:
+            rough = search.high - MARGIN - 24
+            for k, shift in product(range(count), (-9, 9)):
+                yield _moved(rough, k, rough[k] + shift)
 
 
 def deeper(search: Search, best: Trial, separated: bool) -> Trial | None:

@@ -232,7 +232,8 @@ class Search:
         # Towards λ = 0 or ∞ the criterion levels off like exp(−|ρ|), and Newton's steps stay near
         # 1. Once the fit has all but stopped changing, stride out instead. τ levels off likewise.
         for k, move in enumerate(step.tolist()):
-            if not (0.8 < abs(move) < 1.2 and move * g[k] < 0):
+            # Several λ may run out together, along a valley that none of them can leave.
+            if not (0.8 < abs(move) < 1.2 and move * g[k] < 0 and hessian[k, k] < 3 * abs(g[k])):
                 continue
             activity = here.point.activity[k] if k < len(self.penalties) else 8 / np.exp(abs(x[k]))
             if activity < 0.02:

@@ -58,14 +58,17 @@ def random_problem(seed, family):
 
 @np.errstate(all="ignore")
 def searched(given, criterion):
-    """The criterion where the engine's search ends, and whether it ran to separation."""
-    found, separated = optimise(search_on(given, criterion))
+    """The criterion where the engine's search ends, and whether it failed or ran to separation."""
+    try:
+        found, separated = optimise(search_on(given, criterion))
+    except Failure:
+        return math.inf, True
     return found.jet.value, separated
 
 
 @np.errstate(all="ignore")
 def descent(given, criterion, x, search=None):
-    """As `searched`, for one descent from x = log λ. One that fails counts as separated."""
+    """As `searched`, for one descent from x = log λ."""
     search = search or search_on(given, criterion)
     try:
         if not search.objective.gaussian:

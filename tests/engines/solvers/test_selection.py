@@ -94,7 +94,7 @@ def test_a_fixed_lambda_stays():
     [
         *(
             ("gaussian", "gcv_per_term", seed)
-            for seed in (27, 49, 203, 222, 254, 271, 10216, 10292)
+            for seed in (27, 49, 203, 222, 254, 271, 10216, 10292, 100337, 200172, 200854)
         ),
         ("gaussian", "reml", 113),
         *(("poisson", "ubre", seed) for seed in (42, 20071, 20073, 20137)),
