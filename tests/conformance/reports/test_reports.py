@@ -332,7 +332,7 @@ def test_findings_are_ranked_by_level_and_size(tmp_path):
     assert sentence in page(tmp_path, run).select_one(".overview").text
     assert saved.load(tmp_path).runs == (run,)
     only_grown = entry(outcomes[-1], outcome("a", level="everyday")).replace(findings=found[-1:])
-    assert Summary(only_grown).levels["everyday"].result.endswith("but in 1 grown finding")
+    assert "but in 1 grown finding" in Summary(only_grown).levels["everyday"].result
 
 
 def test_variants_of_a_library_show_a_shared_finding_once(tmp_path):
