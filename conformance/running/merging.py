@@ -243,7 +243,8 @@ def merged(findings: Sequence[Finding]) -> list[tuple[Finding, list[int]]]:
 
 def merged_again(run: RunT) -> RunT:
     """A saved run with its symptoms merged by the present rules."""
-    parts, places = [], {}
+    parts: list[Finding] = []
+    places: dict[tuple[str, str], int] = {}
     for whole in run.findings:
         theirs = {case for other in whole.also for case in other.cases}
         own = tuple(case for case in whole.cases if case not in theirs) or whole.cases[:1]
