@@ -11,7 +11,7 @@ from exactgam.conformance.checks.selection import SHORTCUTS
 from exactgam.conformance.grading.variants import VARIANTS
 from exactgam.conformance.records import text
 from exactgam.conformance.records.runs import Comparison, Finding
-from exactgam.conformance.reports import programs
+from exactgam.conformance.reports import programs, sentences
 from exactgam.conformance.reports.summary import Cell, State, Summary
 from exactgam.conformance.running import merging
 from exactgam.conformance.subjects.wire import plain_data
@@ -103,14 +103,14 @@ class Shown:
     @property
     def other_symptoms(self) -> list[str]:
         """A sentence for each other way in which the cause shows."""
-        sentences = {self.finding.title: ""}
+        told = {self.finding.title: ""}
         for item in (self, *self.repeats):
             variant = f"With {item.summary.entry.key}: " * (item.summary is not self.summary)
             for other in (item.finding, *item.finding.also):
                 # A diagnosis that lost to this one is no claim to repeat.
                 if not other.diagnosis or other.verdict == "crashed":
-                    sentences.setdefault(other.title, variant + sentence(other))
-        return list(filter(None, sentences.values()))
+                    told.setdefault(other.title, variant + sentences.sentence(other))
+        return list(filter(None, told.values()))
 
     @property
     def cases(self) -> int:
@@ -120,17 +120,17 @@ class Shown:
     @property
     def error(self) -> str | None:
         """The size of the error in a user's terms."""
-        return _error(self.finding)
+        return sentences.error(self.finding)
 
     @property
     def sentence(self) -> str:
         """The finding in one sentence."""
-        return sentence(self.finding)
+        return sentences.sentence(self.finding)
 
     @property
     def extent(self) -> str:
         """On what data it was seen, how large it was there, and from what size it occurs."""
-        return _extent(self.finding)
+        return sentences.extent(self.finding)
 
     @property
     def brief(self) -> str:
@@ -278,37 +278,6 @@ class Shown:
             next(iter(self.files.values())).rstrip(),
         ]
         return text.lines("\n".join(filter(None, parts)))
-
-
-def _error(finding: Finding) -> str | None:
-    if not (shown := next(iter(finding.comparisons), None)):
-        return None
-    sizes = []
-    if shown.edf and abs(shown.edf[0] - shown.edf[1]) >= 0.15:
-        sizes.append(f"the EDF is {shown.edf[0]:.1f} for {shown.edf[1]:.1f}")
-    if shown.in_errors:
-        size = text.rounded(shown.in_errors, 2)
-        sizes.append(f"the fit is off by up to {size} standard error{'s' * (size != '1')}")
-    if sizes or finding.topic in ("choice", "estimate"):
-        return " and ".join(sizes) or finding.message
-    row = rows(shown)[shown.worst]
-    got, exact = text.told_apart(row.got, row.exact)
-    key = "fitted" if shown.quantity.startswith("way:") else shown.quantity
-    return f"{'an entry of ' * bool(row.place)}`{key}` is {got} for {exact}"
-
-
-def _extent(finding: Finding) -> str:
-    example = finding.grown or finding
-    count = len(example.problem["data"][example.problem["response"]])
-    where = f"{example.level or 'the smallest'} data ({text.counted(count, 'row')})"
-    size = f"on {where}, {error}" if (error := _error(example)) else f"seen on {where}"
-    threshold = finding.threshold and f"the minimal problem fails {finding.threshold}"
-    return "; ".join(filter(None, [size, threshold]))
-
-
-def sentence(finding: Finding) -> str:
-    """A finding in one sentence."""
-    return f"{finding.title.rstrip('.')}; {_extent(finding)}."
 
 
 def digest(content: bytes) -> str:
