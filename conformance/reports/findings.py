@@ -107,8 +107,7 @@ class Shown:
         for item in (self, *self.repeats):
             variant = f"With {item.summary.entry.key}: " * (item.summary is not self.summary)
             for other in (item.finding, *item.finding.also):
-                # A diagnosis that lost to this one is no claim to repeat.
-                if not other.diagnosis or other.verdict == "crashed":
+                if merging.adds_to(self.finding, other):
                     told.setdefault(other.title, variant + sentences.sentence(other))
         return list(filter(None, told.values()))
 

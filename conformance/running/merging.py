@@ -227,6 +227,18 @@ def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
     return groups
 
 
+def adds_to(lead: Finding, other: Finding) -> bool:
+    """Whether a merged finding is worth listing as a symptom.
+
+    A diagnosis that gave way is no claim to repeat, and an error in the very formula that is named
+    is that fault again, whatever else it was blamed on.
+    """
+    if other.diagnosis:
+        return other.verdict == "crashed"
+    same_formula = lead.diagnosis and _spares_the_fit(lead.diagnosis.name)
+    return not (same_formula and lead.topic == other.topic)
+
+
 def merged(findings: Sequence[Finding]) -> list[tuple[Finding, list[int]]]:
     """One finding for each cause, in stage order, with the places of those that it stands for."""
     found = []
