@@ -3,7 +3,7 @@
     python benchmarks/certificate_fuzz.py [--cases 20000] [--seconds 300] [--first 0]
 
 Case k is drawn from seed k. The run ends after the cases or the CPU seconds, and exits with status
-1 if a bound is false.
+1 if a bound is false or a case crashes.
 """
 
 import argparse
@@ -276,6 +276,9 @@ def _within_a_second(seed):
         return outcome(seed)
     except TimeoutError:
         return "too slow", {}
+    except Exception as error:  # The other cases are still worth running.
+        print("crash", seed, repr(error), flush=True)
+        return "crash", {}
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
@@ -303,7 +306,7 @@ def main():
     print(f"{counts.total() - counts['bounds']} cases: {dict(counts)}")
     print(f"Certified, by kind: {dict(kinds.most_common())}")
     print(f"The greatest share of each bound that an error took: {dict(closest)}")
-    return bool(counts["false"])
+    return bool(counts["false"] or counts["crash"])
 
 
 if __name__ == "__main__":

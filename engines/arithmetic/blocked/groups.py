@@ -45,6 +45,8 @@ class Groups:
         """The rows of an array, by level and place. A place that a level lacks has zeros."""
         if isinstance(values, DoubleDouble):
             return values.map(self.stack)
+        if not len(values):  # An infinite λ can leave no column at all.
+            return np.zeros((*self.members.shape, *values.shape[1:]), values.dtype)
         stacked: Floats = values.take(self.members, axis=0)
         stacked[self.members < 0] = 0
         return stacked
