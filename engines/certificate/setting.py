@@ -162,8 +162,8 @@ class Setting:
             precise=precise,
             drift=SLACK * (drift + (not precise) * rough) + FLOOR,
             gaps=tuple(
-                (*gap[:3], *(SLACK * raw(gap.drift, c.hi) for c in (exact, raw_root)))
-                for gap in own.gaps
+                (name, knots, shares, SLACK * raw(most, exact.hi), SLACK * raw(most, raw_root.hi))
+                for name, knots, shares, most in own.gaps
             ),
         )
 

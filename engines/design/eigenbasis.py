@@ -113,7 +113,7 @@ def distance_from_orthonormal(columns: Floats) -> float:
     excess = (high.T @ high - np.eye(count)) + (high.T @ low + low.T @ columns)
     found = float(np.linalg.norm(excess))
     rounding = (2 * rows + 8) * float(np.linalg.norm(low)) + 6 * math.sqrt(1 + found)
-    return found + 1.001 * EPSILON * (rounding * size + 2 * found)
+    return float(found + 1.001 * EPSILON * (rounding * size + 2 * found))
 
 
 def diagonal_of(root: DoubleDouble, vectors: DoubleDouble) -> tuple[Floats, float]:
