@@ -246,9 +246,14 @@ class Truth(Exact):
         """The greatest error of some fitted values, in standard errors of the exact fit."""
 
         def moves(fit: Fit) -> list[Scalar | None]:
+            """Each standard error on the scale of the mean, on the side where that is larger."""
             rows = zip(fit.predictor(fit.data.design), fit.standard_errors or (), strict=False)
-            ends = [(fit.mean(eta), fit.mean(eta + se)) if se else (None, None) for eta, se in rows]
-            return [None if a is None or b is None else abs(b - a) for a, b in ends]
+            steps: list[Scalar | None] = []
+            for eta, se in rows:
+                mean, *ends = (fit.mean(eta + k * se) if se else None for k in (0, 1, -1))
+                sides = [abs(end - mean) for end in ends if end is not None and mean is not None]
+                steps.append(max(sides, key=float, default=None))
+            return steps
 
         with suppress(Undecided):
             if steps := self.read(moves):

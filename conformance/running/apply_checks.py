@@ -1,5 +1,6 @@
 """Pose one case and apply every check that has something to say about the reply."""
 
+import math
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -238,6 +239,8 @@ def _own_programme(trial: Trial) -> bool:
 def _stopped_early(grade: Grade) -> Grade:
     """An error of the stopping rule. It is a fault only if a user would notice it."""
     shown, said = grade.comparison, "the error goes when the library's tolerances are tightened"
+    if shown and shown.share is not None and not math.isfinite(shown.share):
+        return grade  # stopping early gives a rough value, never a NaN
     size = shown.share if shown else None
     if shown and shown.standard_errors is not None:
         size = shown.standard_errors / 100

@@ -55,6 +55,7 @@ def _prominence(item: Evidence) -> tuple[int, int, float]:
     if shown and shown.in_errors:
         digits = 1 - math.log10(shown.in_errors)
     digits += (rows > _BRIEF_ROWS) / 2 + (not item.problem.lambdas)  # a GAM has a smooth
+    digits += 2 * bool(item.reply.warnings)  # a silent failure says more
     return rank(item.outcome.level), max(rows, READABLE_ROWS), digits
 
 
