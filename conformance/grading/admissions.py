@@ -27,8 +27,10 @@ CRITERIA = {"gcv", "ubre", "reml", "ml", "loocv", "log_likelihood", "aic"}
 
 _ABOUT = {
     "minimiser": f"{_NOT_CONVERGED}|{_NO_MINIMISER}",
-    **dict.fromkeys(("choice", "estimate", "shape"), _NOT_CONVERGED),
+    **dict.fromkeys(("estimate", "shape"), _NOT_CONVERGED),
     **dict.fromkeys(KEYS.keys() - CRITERIA, _OF_THE_FIT),
+    "choice": f"{_NOT_CONVERGED}|selection may be unreliable",
+    "nan": "divide by zero",
 }
 """For each topic of a grade, the words of a warning that bears on it.
 

@@ -43,6 +43,7 @@ _MAY_BE_NULL = (
 
 _LEAST_BACKFIT_DIGITS = 4
 _FRESH_GAIN = 10
+_MENDED_GAIN = 20
 _AS_LARGE = 30
 
 
@@ -194,7 +195,7 @@ class Trial(Answered):
             # The key may have a fault of its own as well, which must not hide this one's going.
             truth = self.suspects.closest(self.assumed, quantity, other)
             before, after = (diagnosis.error(truth, quantity, answer) for answer in (got, other))
-            if before > max(diagnosis.LEAST_GAIN * after, 10.0**-self.promised_digits):
+            if before > max(_MENDED_GAIN * after, 10.0**-self.promised_digits):
                 named = Diagnosis(name=name, summary=without.summary, digits=digits_of(after))
                 return replace(self._against(truth, quantity, got), diagnosis=named)
         return None
@@ -224,7 +225,7 @@ class Trial(Answered):
         added = set(closest.variants) - set(self.assumed.variants)
         nearly = all(v.formulas for v in added) and diagnosis.LEAST_GAIN * errors[0] < errors[2]
         if closest is self.assumed or not compared or (compared.verdict == "wrong" and not nearly):
-            if quantity == "fitted" and diagnosis.LEAST_GAIN * errors[0] < errors[1]:
+            if quantity == "fitted" and _FRESH_GAIN * errors[0] < errors[1]:
                 self.made = closest
             formulas = [variant for variant in closest.variants if variant.formulas]
             shown = dict.fromkeys([*self.made.variants, *formulas])

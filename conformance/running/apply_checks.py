@@ -199,9 +199,16 @@ def _no_minimiser(trial: Trial) -> Grade:
     return holds("minimiser", "no minimiser exists, yet the status is ok and no warning says so")
 
 
+def _is_due_a_fit(trial: Trial) -> bool:
+    """Where no minimiser exists any error is honest, but for a subject that is strict."""
+    with suppress(*_BEYOND_US):
+        return trial.description.strict or trial.truth.exists
+    return True
+
+
 def _fit_grade(trial: Trial) -> Grade | None:
     reply = trial.reply
-    if reply.status in ("crashed", "timeout"):
+    if reply.status == "timeout" or (reply.status == "crashed" and _is_due_a_fit(trial)):
         return Grade(reply.status, "status", diagnosis=trial.cause_of_error, message=reply.message)
     if not (truth := trial.truth).exists:
         return _no_minimiser(trial)
@@ -253,11 +260,19 @@ def _stopped_early(grade: Grade) -> Grade:
 
 def _fairly(trial: Trial, grade: Grade | None) -> Grade | None:
     """A grade, with a failure taken as a refusal if the library disowned it."""
-    if not grade or grade.diagnosis or trial.description.strict:
+    if not grade or trial.description.strict:
+        return grade
+    # Rounding on input that the library disclaims can pass for a local minimum.
+    stuck = grade.topic == "choice" and grade.verdict == "wrong" and trial.reply.outside_contract
+    if grade.diagnosis and not stuck:
         return grade
     wrong = grade.verdict == "wrong"
     failing = wrong or grade.unwarranted or grade.verdict == "crashed"
-    if wrong and (said := admission(grade.topic, trial.reply.warnings)):
+    lost = grade.topic == "fitted" and np.isnan(np.array(trial.reply.fitted, dtype=float)).any()
+    admitted = (
+        admission(topic, trial.reply.warnings) for topic in (grade.topic, "nan" * bool(lost))
+    )
+    if wrong and (said := next(filter(None, admitted), None)):
         name, summary = "warned", "the answer is off, and the library warned of it"
     elif failing and (said := trial.reply.outside_contract):
         name, summary = "outside_contract", "it fails on input that the library disclaims"

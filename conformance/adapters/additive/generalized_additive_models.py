@@ -12,9 +12,11 @@ model = copy.deepcopy(model)
 dropped = np.flatnonzero(model.coef_ == 0)
 model.results_.covariance[dropped, dropped] = 0
 """
-_NO_RIDGE = """
+_UPPER_TRIANGLE = "lambda *a, **k: np.triu(gram(*a, **k))"
+_PATCHED = """
 from unittest import mock
-with mock.patch("generalized_additive_models.optimizers.EPSILON", 0):
+from generalized_additive_models.optimizers import X_T_W_X_plus_D_T_D as gram
+with mock.patch("generalized_additive_models.{}", {}):
     model = {}
 """
 
@@ -62,12 +64,24 @@ def fit(script: Script) -> None:
         terms += f", distribution={DISTRIBUTIONS.get(family, family)!r}"
         terms += f", link={problem['link']!r}, tol={script.tolerance(1e-12):g}"
     data = f"X, y{script.weights('sample_weight')}"
-    script.run(f"model = GAM({terms}).fit({data})")
+    call = f"GAM({terms}).fit({data})"
+    script.run(f"model = {call}")
     for j, term in smooths.items():
         term["knots"] = script.peek(f"model.terms[{j}].spline_transformer_.bsplines_[0].t")
         term["constraint"] = "none"
     script.reply["terms"] = script.terms
     script.predictions("model.predict(X{})")
+    if "weights" in problem and script.peek("w.min() == 0"):
+        script.without(
+            "doubled_entries",
+            "with a zero weight, the solver for a singular system doubles its off-diagonal entries",
+            _PATCHED.format("optimizers.X_T_W_X_plus_D_T_D", _UPPER_TRIANGLE, call),
+        )
+    script.without(
+        "absolute_rank",
+        "a column is silently dropped if its pivot is below 2⁻²⁶, whatever its units",
+        _PATCHED.format("utils.EPSILON", 1e-12, call),
+    )
     if family == "gaussian":
         script.another_way("second_fit", f"GAM({terms}).fit(2 * X, y).fit({data}).predict(X)")
     if family == "gamma":  # its EDF takes the observed information, and its scale is Fletcher's
@@ -89,5 +103,5 @@ def fit(script: Script) -> None:
     script.without(
         "statistics_ridge",
         "the EDF and the covariance, but not the fit, have a ridge of 2⁻²⁶",
-        _NO_RIDGE.format(f"GAM({terms}).fit({data})"),
+        _PATCHED.format("optimizers.EPSILON", 0, call),
     )

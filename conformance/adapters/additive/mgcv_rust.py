@@ -76,8 +76,10 @@ def fit(script: Script) -> None:
     script.run("import mgcv_rust")
     script.load()
     smooths = ports.smooths(script)
+    rows = len(script.column(script.terms[0]))
     sizes = {f"x{j}": len(term["knots"]) for j, term in smooths.items()}
     lines = {f"x{j}": "linear" for j in range(len(script.terms)) if j not in smooths}
+    require(rows > 1 + sum(sizes.values()) + len(lines), "no more rows than basis functions")
     arguments = f"term_k_mapping={sizes}" + f", predictor_basis_map={lines}" * bool(lines)
     model = f"mgcv_rust.Gam({arguments}, family={script.problem['family']!r})"
     script.run(f"model = {model}.fit(X, y{script.weights('sample_weight')})")
@@ -105,3 +107,10 @@ def fit(script: Script) -> None:
     if not lines:
         script.report(term_edf="model.edf_")
     _report_without_ridge(script)
+    if "weights" in script.problem and script.problem["family"] == "gaussian":
+        script.without(
+            "unweighted_scale",
+            "the covariance takes its scale from the unweighted residuals",
+            "squares = (y - model.predict(X)) ** 2",
+            standard_errors=f"{ports.STANDARD_ERRORS} * np.sqrt(w @ squares / squares.sum())",
+        )

@@ -98,7 +98,7 @@ def fit(script: Script) -> None:
     if script.peek("model._constraint_l2 > pygam.GAM()._constraint_l2"):
         script.without(
             "fallback_ridge",
-            "if the penalty's Cholesky factorisation fails, a ridge of 0.009 or more is added",
+            "the ridge that rescues its Cholesky step is 0.009 or more, and is not reported",
             _ROOT_BY_EIGENVALUES.format(f"{model}.fit({data})"),
         )
     if model.startswith("pygam.LinearGAM"):

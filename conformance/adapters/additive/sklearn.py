@@ -68,10 +68,19 @@ def fit(script: Script) -> None:
         | {"penalty": {"difference": 0}, "knots": script.peek(f"basis.bsplines_[{j}].t{period}")}
         for j, term in enumerate(script.terms)
     ]
+    call = "predict_proba({})[:, 1]" if family == "binomial" else "predict({})"
+    script.predictions("model." + call.format("basis.transform(X{})"))
+    if degree == 1 and len(script.terms) > 1:
+        script.without(
+            "degree_carried_over",
+            "at degree 1 with linear extrapolation, each feature after the first has a wrong basis",
+            "from sklearn.compose import make_column_transformer\n"
+            f"parts = [({basis}), [j]) for j in range(X.shape[1])]\n"
+            "B = (basis := make_column_transformer(*parts)).fit_transform(X)\n"
+            f"model = {model}).fit({data})",
+        )
     if family == "binomial":
-        script.predictions("model.predict_proba(basis.transform(X{}))[:, 1]")
         return
-    script.predictions("model.predict(basis.transform(X{}))")
     script.another_way("sparse", f"model.predict({basis}, sparse_output=True).fit_transform(X))")
     script.another_way("second_fit", f"model.predict({basis}).fit(2 * X).fit_transform(X))")
     if family == "gaussian":

@@ -18,6 +18,10 @@ description <- list(
 fit <- scripted(function(problem, options) {
   term <- problem$terms[[1]]
   require_that(is.null(term[["k"]]) && has_knots_on_rows(term, problem), "knots off the rows")
+  rounded <- signif(do.call(cbind, problem$data[term$x]), 8)
+  if (nrow(unique(rounded)) < NROW(term$knots)) {
+    case$reply$outside_contract <- "?sreg takes x that agree to `digits` = 8 digits for replicates"
+  }
   run("library(fields)")
   load_data(problem)
   rows <- function(table) {

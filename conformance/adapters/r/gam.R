@@ -47,15 +47,6 @@ unrounded <- function(expression) {
           expression)
 }
 
-report_without_rounding <- function(problem) {
-  x <- unlist(lapply(problem$terms, function(term) if (length(term$knots)) term$knots))
-  if (any(x != signif(x, 6))) {
-    without("x_six_digits", "a smooth's x is rounded to 6 significant digits",
-            fitted = sprintf("fitted(other <- unrounded(%s))", call_source(problem, 22L)),
-            predicted = if (length(problem$predict)) "unrounded(predict(other, new))")
-  }
-}
-
 fit <- scripted(function(problem, options) {
   bases <- vapply(problem$terms, function(term) term$basis, "")
   require_that("natural" %in% bases, "a model with no smooth")
@@ -63,7 +54,12 @@ fit <- scripted(function(problem, options) {
   load_data(problem)
   control <- "gam.control(epsilon = 1e-12, bf.epsilon = 1e-14, maxit = 10, bf.maxit = %d)"
   run(paste("control <-", control), 1000L)
-  report_without_rounding(problem)
+  x <- as.double(unlist(lapply(problem$terms, `[[`, "knots")))
+  rounds <- any(x != signif(x, 6))
+  if (rounds) {
+    without("x_six_digits", "a smooth's x is rounded to 6 significant digits",
+            fitted = sprintf("fitted(unrounded(%s))", call_source(problem, 22L)))
+  }
   run("model <- %s", call_source(problem))
   # It does not say when it runs out of sweeps. If more of them move a curve, ours were too few.
   if (length(problem$terms) > 1) {
@@ -72,7 +68,10 @@ fit <- scripted(function(problem, options) {
     if (isTRUE(moved > 1e-9 * diff(range(problem$data[[problem$response]])))) not_converged()
   }
   report(fitted = "fitted(model)", rss = "deviance(model)")
-  if (length(problem$predict)) report(predicted = "predict(model, new, type = \"response\")")
+  # A prediction fits each curve again, and rounds x otherwise, so that no one lambda is its own.
+  if (length(problem$predict) && !rounds) {
+    report(predicted = "predict(model, new, type = \"response\")")
+  }
   # It adds up the traces of the separate smoothers, which is the joint trace only for one term.
   if (length(problem$terms) == 1) report(edf = "model$df.null + 1 - model$df.residual")
 })

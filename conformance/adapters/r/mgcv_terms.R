@@ -14,14 +14,18 @@ tolerances <- function(least_squares) {
 # above another, the solver that REML uses shows at the same sp whether that spoilt the fit.
 try_other_solver <- function() {
   sp <- peek("model$sp") # only those that were chosen
-  again <- sprintf("fitted(update(model, method = \"REML\"%s))",
-                   if (length(sp)) ", sp = model$sp" else "")
+  fixed <- if (length(sp)) ", sp = model$sp" else ""
+  again <- sprintf("fitted(update(model, method = \"REML\"%s))", fixed)
+  # REML has no value on an exact fit, so there the same solver is told to drop nothing.
+  again <- sprintf("tryCatch(%s, error = function(e) fitted(update(model, control = %s%s)))", again,
+                   "modifyList(model$control, list(rank.tol = 1e-30))", fixed)
+  sp <- if (length(sp)) sp else peek("model$full.sp")
   if (peek("model$rank < length(coef(model))")) {
     without("rank_lost", paste("gam()'s default solver silently drops what is small beside a large",
                                "covariate or penalty"), fitted = again)
   } else if (length(sp) > 1 && max(sp) > 1e8 * min(sp)) {
     without("sp_far_apart",
-            "where GCV chooses sp that are far apart, the fit is not the one for those sp",
+            "with sp that are far apart, gam()'s default solver loses part of the weaker penalty",
             fitted = again)
   }
 }

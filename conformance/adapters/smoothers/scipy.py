@@ -45,4 +45,12 @@ def fit(script: Script) -> None:
         )
     script.run(f"spline = make_smoothing_spline({data}, lam={lam})")
     script.predictions("spline(X{}[:, 0])")
+    if lam is not None:
+        script.without(
+            "penalised_line",
+            "rounding lets the penalty act on a straight line, the more as λ or |y| grows",
+            "line = np.polynomial.Polynomial.fit(X[:, 0], y, 1); y = y - line(X[:, 0])\n"
+            f"rest = make_smoothing_spline({data}, lam={lam})\n"
+            "spline = lambda x: rest(x) + line(x)",
+        )
     report_slopes(script, "spline({}, nu=1)")

@@ -47,7 +47,7 @@ KNOWN_FAULTS = {
     "gam": {"third_0.333"},
     "pygam": {"likelihood_sd_over_weight", "way:second_fit"},
     "generalized-additive-models": {"gcv_unweighted"},
-    "mgcv-rust": {"standard_errors"},
+    "mgcv-rust": {"unweighted_scale"},
     "gamlss": {"predicted"},
     "gamfit": {"choice"},  # its search stops at a gradient of about 0.1
     **{name: {"concurvity"} for name in ("mgcv", "mgcv-reml", "mgcv-own-knots")},
@@ -240,6 +240,7 @@ def test_a_basis_that_repeats_the_intercept_is_graded_on_its_own_matrices(tmp_pa
 
 LINE_U = {"basis": "linear", "x": "u"}
 P_SPLINE = PS | {"penalty": {"difference": 2}, "constraint": "none"}
+RIDGED = P_SPLINE | {"degree": 1, "knots": list(range(-2, 12, 2)), "penalty": {"difference": 0}}
 
 
 @pytest.mark.parametrize(
@@ -254,6 +255,11 @@ P_SPLINE = PS | {"penalty": {"difference": 2}, "constraint": "none"}
         ("mgcv", "rank_lost", [LINE_U, CR], {"u": 1e9}),
         ("mgcv", "concurvity_full_rank", [CR, CR, CR_U], {}),
         ("gam", "x_six_digits", [CR | {"knots": None}], {"x": [1e4 + x / 3 for x in X]}),
+        ("generalized-additive-models", "absolute_rank", [LINE_U], {"u": 1e-10}),
+        ("gamrs", "small_variance", [CR], {"y": 1e-5}),
+        ("scikit-learn", "degree_carried_over", [RIDGED, RIDGED | {"x": "u"}], {}),
+        ("scipy", "penalised_line", [CR | {"knots": None, "lambda": 1e10}], {}),
+        ("mgcv", "rank_lost", [CR | {"lambda": 1e18}], {"y": [3.0] * len(X)}),
         ("gamlss", "pivot_ignored", [P_SPLINE], {"x": [*range(len(X) - 2), 150, 400]}),
     ],
 )
@@ -263,7 +269,8 @@ def test_an_error_is_traced_to_what_the_adapter_takes_away(opened, name, cause, 
         key: given if isinstance(given, list) else [given * value for value in DATA[key]]
         for key, given in columns.items()
     }
-    options = {"mgcv-rust": {"select": "reml"}, "scipy": {"select": "gcv"}}.get(name)
+    options = {"select": "reml"} if name in ("mgcv-rust", "gamrs") else None
+    options = {"select": "gcv"} if cause == "search_up_to_n" else options
     problem = Problem.parse({"data": data, "response": "y", "terms": terms, "options": options})
     evidence = Examiner(opened(name), 6).problem(problem).evidence
     assert cause in {item.grade.diagnosis.name for item in evidence if item.grade.diagnosis}
