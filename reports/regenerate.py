@@ -10,6 +10,7 @@ import argparse
 import subprocess
 import tomllib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path, PurePath
 from statistics import median
 
@@ -85,10 +86,10 @@ def is_confirmed(item: Shown) -> bool:
 
 def confirmation(item: Shown, grown: bool) -> str:
     """Whether the finding's programs, run alone, showed the fault and bore it out."""
-    if not (is_confirmed(item) and (not grown or is_confirmed(item.ordinary))):
+    if not (is_confirmed(item.exhibit) and (not grown or is_confirmed(item.ordinary))):
         print("not confirmed:", item.summary.title, item.finding.id)
         return "**Run alone in a new process, the program did not confirm this.**"
-    if not item.program.check:
+    if not item.exhibit.program.check:
         print("no independent check:", item.summary.title, item.finding.id)
         return "Run alone in a new process, the program showed this. It has no check of its own."
     return "Run alone in a new process, the program showed this, and its own check agreed."
@@ -96,8 +97,11 @@ def confirmation(item: Shown, grown: bool) -> str:
 
 def causes(name: str, item: Shown) -> list[str]:
     """What the library's source or manual says of a finding's cause."""
-    known = CAUSES.get(name, {}).items()
-    return [f"Cause: {why}" for start, why in known if item.finding.id.startswith(start)]
+    known, found = CAUSES.get(name, {}).items(), item.finding.id
+    # A diagnosis that is combined with another has not that one's cause.
+    starts = (pair for pair in known if found.startswith(pair[0]))
+    combined = item.finding.diagnosis and "+" in found
+    return [f"Cause: {why}" for start, why in starts if not combined or "+" in start]
 
 
 def library_page(name: str, sections: list[Section]) -> Iterator[str]:
@@ -108,7 +112,7 @@ def library_page(name: str, sections: list[Section]) -> Iterator[str]:
     if faults := of_kind(found, "fault"):
         yield "## Faults, the most harmful first"
     for place, item in enumerate(faults):
-        grown = place < MOST_HARMFUL and item.ordinary.finding.level == LEVELS[0]
+        grown = place < MOST_HARMFUL
         yield from markdown.bug_report(item, files=False, grown=grown, notes=causes(name, item))
         if item.program:
             yield confirmation(item, grown)
@@ -142,7 +146,7 @@ def summary_page(layout: Layout) -> Iterator[str]:
     yield markdown.overview([section for _, sections in libraries for section in sections])
     for name, sections in libraries:
         yield f"## [{markdown.escaped(name)}]({text.slug(name)}.md)"
-        yield markdown.most_harmful(most_harmful(findings_of(sections)))
+        yield markdown.most_harmful(most_harmful(findings_of(sections)), partial(causes, name))
 
 
 def write_pages() -> None:

@@ -21,6 +21,7 @@ from exactgam.terms import BaseTerm
 
 FOLDER = "problems"
 MOST_ROWS = 8
+SHORT_ROWS = 40
 OTHER_SYMPTOMS = "Counted with it, since the experiments did not tell them apart from it"
 
 _OTHER_PROBLEMS = {*VARIANTS, *merging.FITTED_CONSTANTS}
@@ -90,6 +91,11 @@ class Shown:
         return self.grown or self
 
     @property
+    def exhibit(self) -> "Shown":
+        """The problem for a report with only one: the most ordinary, if that is short."""
+        return self.ordinary if self.ordinary.problem.rows <= SHORT_ROWS else self
+
+    @property
     def kind(self) -> merging.Kind:
         """Whether it is a fault, and if not, why not."""
         return merging.kind(self.finding)
@@ -143,9 +149,15 @@ class Shown:
             finding.message if self.kind == "admitted" else "",
         ]
         because = "; ".join(text.clipped(" ".join(words.split()), 200) for words in said if words)
-        size = f", such as one on which {self.error}" * bool(self.error)
+        # An answer that was warned of may be off for other reasons too, so it is given no size.
+        size = f", such as one on which {self.error}" * bool(self.error and self.kind != "admitted")
         cases = text.counted(self.cases, "case")
-        return f"{finding.title.rstrip('.')}{f' ({because})' * bool(because)}: {cases}{size}."
+        title = finding.title
+        if (
+            self.kind == "refusal" and finding.has_fit
+        ):  # its message is its own account of the cause
+            title = title.partition(": ")[2] or title
+        return f"{title.rstrip('.')}{f' ({because})' * bool(because)}: {cases}{size}."
 
     @property
     def caveat(self) -> str | None:

@@ -128,9 +128,12 @@ class Layout:
 
 def _link_repeats(variants: list[Section]) -> None:
     """Show a cause that several variants of one release share once, where it does most harm."""
-    # A stated basis comes first, since a program can build it again without the library.
-    ordered = sorted(variants, key=lambda section: section.entry.own_basis)
-    items = [item for section in ordered for item in section.shown]
+
+    def is_unchecked(item: findings.Shown) -> bool:
+        """A basis of the library's own leaves some programs with no check, so these go last."""
+        return item.summary.entry.own_basis and not (item.program and item.program.check)
+
+    items = sorted((item for section in variants for item in section.shown), key=is_unchecked)
     for lead, *others in merging.by_cause([item.finding for item in items]):
         for place in others:
             items[place].same_as = items[lead]

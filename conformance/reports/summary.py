@@ -123,7 +123,7 @@ class Summary:
         self.findings = self._by("finding", [finding.id for finding in entry.findings])
 
     def _with_grown(self, level: str, cell: Cell) -> Cell:
-        grown = [f for f in self.entry.findings if f.failed and f.grown and f.grown.level == level]
+        grown = [f for f in self.entry.findings if f.failed and (f.grown or f).level == level]
         if cell.failing_cases or not grown:
             return cell
         return replace(cell, grown=len(grown), state="known" if self.entry.passed else "fail")

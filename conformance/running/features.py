@@ -5,10 +5,17 @@ a random effect at λ = 0 both leave no unique minimiser, and a solver that mish
 fault, not two.
 """
 
+import math
 from collections.abc import Collection
+from contextlib import suppress
 
-from exactgam.conformance.cases.facts import Facts, dimension
+import numpy as np
+
+from exactgam.conformance.cases.facts import PLAIN_RANGE, Facts, dimension
 from exactgam.conformance.cases.regimes import REGIMES
+from exactgam.conformance.records.runs import Finding
+from exactgam.conformance.truth import Truth
+from exactgam.errors import ExactgamError
 from exactgam.problem import Problem
 
 Features = frozenset[str]
@@ -48,3 +55,43 @@ def in_words(features: Collection[str]) -> str:
     words = {name: regime.summary for name, regime in REGIMES.items()} | CONDITIONS
     *others, last = [summary for name, summary in words.items() if name in features] or [""]
     return " and ".join(filter(None, [", ".join(others), last]))
+
+
+def _particulars(problem: Problem) -> dict[str, str]:
+    """For the features that go either way, which way they go in a problem."""
+    facts = Facts(problem)
+    degrees = sorted({spline.degree for spline in facts.splines} - {3})
+    spreads = [float(np.ptp(x)) / PLAIN_RANGE or 1.0 for x in facts.x.values()]
+    furthest = max(spreads, key=lambda spread: abs(math.log(spread)), default=1.0)
+    return {
+        "other_degree": f"degree {' or '.join(map(str, degrees))}",
+        "scaled_x": f"x in {'large' if furthest > 1 else 'small'} numbers",
+        "scaled_y": f"y in {'large' if np.ptp(facts.y) > 1 else 'small'} numbers",
+    }
+
+
+def made_specific(finding: Finding) -> Finding:
+    """A finding whose title says no more than its problems show."""
+    problems = [Problem.parse(f.problem) for f in (finding, finding.grown) if f]
+    title, blamed = finding.title, set(finding.blamed)
+    if finding.verdict == "crashed" and not finding.diagnosis and not _has_fit(problems[0]):
+        title = f"Gives an unclear error where no fit exists: {title.partition(': ')[2]}"
+        return finding.model_copy(update={"title": title, "has_fit": False, "blamed": ()})
+    if blamed & CONDITIONS.keys() and "zero_weights" in finding.regimes:
+        # Few solvers count their rows by weight, so this is another thing than too few rows.
+        words = in_words(blamed)
+        title = (
+            title if "zero weights" in title else title.replace(words, f"zero weights and {words}")
+        )
+    ways = [_particulars(problem) for problem in problems] if blamed else []
+    for name in blamed.intersection(*ways):
+        seen = sorted({way[name] for way in ways})
+        if len(seen) == 1 or name == "other_degree":
+            title = title.replace(REGIMES[name].summary, " or ".join(seen))
+    return finding.model_copy(update={"title": title})
+
+
+def _has_fit(problem: Problem) -> bool:
+    with suppress(ExactgamError, ArithmeticError):
+        return Truth(problem).exists
+    return True

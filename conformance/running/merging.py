@@ -13,6 +13,7 @@ from typing import Literal, TypeVar
 from exactgam.conformance.grading.admissions import CRITERIA
 from exactgam.conformance.grading.variants import SIZED, VARIANTS
 from exactgam.conformance.records.runs import FAILING, STAGES, Finding, Run, rank
+from exactgam.conformance.running.features import made_specific
 from exactgam.families import FAMILIES
 from exactgam.result import KEYS
 
@@ -39,6 +40,7 @@ _STRAINS = {
         name: name
         for name in (
             *("shifted_x", "scaled_x", "shifted_y", "scaled_y", "near_ties", "wide"),
+            "repeated_knots",
             *("zero_weights", "scaled_weights", "uneven_weights"),
         )
     },
@@ -65,6 +67,8 @@ def kind(finding: Finding) -> Kind:
         return "adapter"
     if named and (named.declared or named.name in _KINDS):
         return _KINDS.get(named.name, "documented")
+    if not finding.has_fit:
+        return "refusal"
     if not finding.failed and (finding.grown or finding).level != "everyday":
         return "refusal"
     return "fault"
@@ -88,6 +92,8 @@ def harm(finding: Finding) -> float:
 def _strain(finding: Finding, features: Collection[str]) -> frozenset[str]:
     # A linear term's column is x itself, which a shift makes large just as other units do.
     ways = _STRAINS | ({"shifted_x": "scaled_x"} if "linear" in features else {})
+    if finding.topic in ("choice", "scale"):  # the scale is in the units of w·y²
+        ways |= {"scaled_weights": "scaled_y"}
     if finding.topic == "concurvity":  # read off the design alone, whose rank ties lower too
         ways = {name: f"{way} of the design" for name, way in (ways | {"ties": "rank"}).items()}
     return frozenset(ways[name] for name in features if name in ways)
@@ -130,6 +136,12 @@ def _spares_the_fit(diagnosis: str) -> bool:
     return all(variant and variant.shows_in for variant in variants)
 
 
+def _of_one_formula(diagnoses: Collection[str]) -> bool:
+    """Whether some diagnoses all change the formula of one key, and nothing else."""
+    keys = [set(VARIANTS[name].shows_in) if name in VARIANTS else set() for name in diagnoses]
+    return all(len(own) == 1 and own == keys[0] for own in keys)
+
+
 def _follows(named: Finding, other: Finding) -> bool:
     """Whether a finding with no diagnosis may be what a named fault does where it does not fit."""
     assert named.diagnosis
@@ -137,6 +149,8 @@ def _follows(named: Finding, other: Finding) -> bool:
         return True
     if _is_slight(other) and f"`{named.diagnosis.name}`" in (other.message or ""):
         return True  # it is what rounding leaves of an error that the right values allow for
+    if other.topic == "minimiser":  # under a ridge on the fit there is always one
+        return "ridge" in named.diagnosis.name and named.topic == "fitted" and not named.blamed
     if harm(other) > harm(named) + _FAR_WORSE:
         return False  # without an experiment, a grave fault is not hidden under a mild one
     strain, worst = _strain(other, other.blamed), named.grown or named
@@ -152,7 +166,8 @@ def _follows(named: Finding, other: Finding) -> bool:
 def _needs_no_more(one: Finding, other: Finding) -> bool:
     """Whether what `one` is blamed on is enough to account for `other`."""
     # A search for λ is a program of its own, and cannot spoil a fit at a given λ.
-    if one.topic == "choice" and "selection" not in other.regimes:
+    more = _structure(other.blamed) - _structure(one.blamed) - {"selection"}
+    if one.topic == "choice" != other.topic and (more or "selection" not in other.regimes):
         return False
     # A criterion is worked out after the fit, so only a wrong fit can be behind a wrong one.
     if (one.topic in CRITERIA) != (other.topic in CRITERIA) and one.topic != "fitted":
@@ -174,7 +189,8 @@ def _needs_no_more(one: Finding, other: Finding) -> bool:
 def _explains(one: Finding, other: Finding) -> bool:
     """Whether `other` is a symptom of the cause of `one`, or cannot be told apart from it."""
     if one.diagnosis and other.diagnosis:
-        return one.diagnosis.name == other.diagnosis.name
+        names = {one.diagnosis.name, other.diagnosis.name}
+        return len(names) == 1 or (one.failed and other.failed and _of_one_formula(names))
     if other.diagnosis:
         return _is_chance(other, one)
     if _symptom(one) == _symptom(other) and (one.verdict != "wrong" or one.blamed == other.blamed):
@@ -187,11 +203,33 @@ def _explains(one: Finding, other: Finding) -> bool:
     return slight or _needs_no_more(one, other)
 
 
+def _has_the_cause(group: Sequence[Finding], this: Finding) -> bool:
+    lead = group[0]
+    if lead.verdict == "wrong" != this.verdict and harm(this) > harm(lead) + _FAR_WORSE:
+        return False
+    if _explains(lead, this) or (not lead.diagnosis and _explains(this, lead)):
+        return True
+    parts = (part for member in group for part in (member, *member.also))
+    return any((part.id, part.blamed) == (this.id, this.blamed) for part in parts)
+
+
+def _has_the_message(group: Sequence[Finding], this: Finding) -> bool:
+    """An error that no other cause accounts for goes with the errors that have its message."""
+    return group[0].verdict != "wrong" and any(member.id == this.id for member in group)
+
+
+def _has_such_rounding(group: Sequence[Finding], this: Finding) -> bool:
+    """Digits that a solve loses under one strain, it loses a few of under another."""
+    lead = group[0]
+    strained = _strain(lead, lead.blamed) and not lead.diagnosis
+    return bool(strained) and _is_slight(this) and this.topic == lead.topic == "fitted"
+
+
 def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
     """The places of the findings with each cause. The first of each is the one to show.
 
-    A finding joins the first cause whose lead accounts for it, or has it among its symptoms. The
-    named lead first, then the settled, then the most harmful, and among equals the earliest.
+    A finding joins the first cause that accounts for it. The named lead first, then wrong values,
+    the settled, the most harmful, and among equals the earliest.
     """
 
     def precedence(place: int) -> tuple[float, ...]:
@@ -200,27 +238,25 @@ def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
         named = this.diagnosis and this.failed and not chance
         compound = len(_strain(this, this.blamed)) > 1
         doubtful = bool(chance) or not this.settled or this.topic in CRITERIA or compound
-        plainness = (this.verdict != "wrong", this.topic != "fitted", len(this.blamed))
-        return not named, kind(this) != "fault", doubtful, -round(harm(this) / 2), *plainness
-
-    def with_message(this: Finding) -> list[Finding]:
-        """An error message is one cause, so it stands for all the findings that have it."""
-        every = (part for f in findings for part in (f, *f.also))
-        return [f for f in every if f.id == this.id] if this.verdict != "wrong" else [this]
-
-    def belongs(this: Finding, group: list[int]) -> bool:
-        lead = findings[group[0]]
-        leads = [lead] if this.verdict == "wrong" else with_message(lead)
-        if all(
-            any(_explains(a, b) or (not a.diagnosis and _explains(b, a)) for a in leads)
-            for b in with_message(this)
-        ):
-            return True
-        return any(f.id == this.id for k in group for f in (findings[k], *findings[k].also))
+        ranks = (not named, kind(this) != "fault", this.verdict != "wrong", doubtful)
+        # Of slight errors, the commonest is nearest to their cause.
+        size = (1, -len(this.cases)) if _is_slight(this) else (0, -round(harm(this) / 2))
+        return *ranks, *size, this.topic != "fitted", len(this.blamed), -len(this.cases) * ranks[2]
 
     groups: list[list[int]] = []
     for place in sorted(range(len(findings)), key=precedence):
-        if home := next((group for group in groups if belongs(findings[place], group)), None):
+        this = findings[place]
+        # A strain that has other symptoms too is a cause in its own right.
+        shared = any(
+            f.verdict != "wrong" and not f.diagnosis and _explains(this, f) for f in findings
+        )
+        homes = (
+            group
+            for test in (_has_the_cause, _has_the_message, *[_has_such_rounding] * (not shared))
+            for group in groups
+            if test([findings[k] for k in group], this)
+        )
+        if home := next(homes, None):
             home.append(place)
         else:
             groups.append([place])
@@ -234,14 +270,15 @@ def adds_to(lead: Finding, other: Finding) -> bool:
     is that fault again, whatever else it was blamed on.
     """
     if other.diagnosis:
-        return other.verdict == "crashed"
+        named = lead.diagnosis and lead.diagnosis.name != other.diagnosis.name
+        return other.verdict == "crashed" or bool(named and other.failed and lead.topic in CRITERIA)
     same_formula = lead.diagnosis and _spares_the_fit(lead.diagnosis.name)
     return not (same_formula and lead.topic == other.topic)
 
 
 def merged(findings: Sequence[Finding]) -> list[tuple[Finding, list[int]]]:
     """One finding for each cause, in stage order, with the places of those that it stands for."""
-    found = []
+    findings, found = list(map(made_specific, findings)), []
     for group in by_cause(findings):
         lead, *others = members = [findings[place] for place in group]
         whole = {

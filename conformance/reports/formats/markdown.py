@@ -1,17 +1,16 @@
 """report.md: the report as GitHub-flavoured Markdown, for a CI summary or an issue."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from exactgam.conformance.records import text
 from exactgam.conformance.records.runs import LEVELS
-from exactgam.conformance.reports.findings import OTHER_SYMPTOMS, Shown
+from exactgam.conformance.reports.findings import OTHER_SYMPTOMS, SHORT_ROWS, Shown
 from exactgam.conformance.reports.layout import Layout, Section
 from exactgam.conformance.reports.summary import Cell, described
 from exactgam.conformance.running.causes import READABLE_ROWS
 from exactgam.errors import printable
 
-_PRINTED_ROWS = 40
 _SIGNS = {"fail": "✗ ", "known": "known: ", "pass": "✓ "}
 _MARKUP = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -59,9 +58,9 @@ def overview(sections: list[Section]) -> str:
     return _table(["implementation", "result", *LEVELS, "cases"], rows)
 
 
-def most_harmful(items: list[Shown]) -> str:
-    """A numbered list of findings, in one sentence each."""
-    lines = (f"{n}. {_prose(item.sentence)}" for n, item in enumerate(items, 1))
+def most_harmful(items: list[Shown], notes: Callable[[Shown], list[str]] = lambda _: []) -> str:
+    """A numbered list of findings, in one sentence each. Any `notes` on one are Markdown."""
+    lines = (" ".join([f"{n}. {_prose(i.sentence)}", *notes(i)]) for n, i in enumerate(items, 1))
     return "\n".join(lines) or "No fault was found."
 
 
@@ -78,7 +77,7 @@ def _example(item: Shown, files: bool) -> Iterator[str]:
     if files:
         name, content = next(iter(item.files.items()))
         yield f"The [problem]({name}) has {item.size}."
-        if item.problem.rows <= _PRINTED_ROWS:
+        if item.problem.rows <= SHORT_ROWS:
             yield _code(content, "json")
         yield _code("\n".join(item.commands), "console")
     if item.problem.rows <= READABLE_ROWS and item.program and finding.snippet:
@@ -106,8 +105,9 @@ def bug_report(
     yield from notes
     if item.other_symptoms:
         yield from (f"{OTHER_SYMPTOMS}:", _bullets(item.other_symptoms))
-    yield from _example(item, files)
-    if item.grown and grown:
+    first = item if files else item.exhibit
+    yield from _example(first, files)
+    if item.grown and grown and first is item:
         title = f"On {item.grown.finding.level} data: {item.grown.size}"
         yield _details(title, "\n\n".join(_example(item.grown, files)))
 

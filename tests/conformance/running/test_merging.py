@@ -6,8 +6,8 @@ import pytest
 
 from exactgam.conformance.records.entries import Report
 from exactgam.conformance.reports.layout import Layout
-from exactgam.conformance.running.merging import by_cause, merged_again
-from tests.conformance.made_up import FITTED, entry, wrong
+from exactgam.conformance.running.merging import by_cause, kind, merged, merged_again
+from tests.conformance.made_up import FITTED, PROBLEM, entry, wrong
 
 
 def finding(topic, *blamed, digits=1.0, verdict="wrong", named=None, **fields):
@@ -30,6 +30,15 @@ ONE_CAUSE = {
         finding("edf", "near_ties", named="other_lambda"),
         finding("fitted", "near_ties"),
     ),
+    "the scale": (
+        finding("choice", "scaled_y"),
+        finding("scale", "scaled_weights", regimes=["selection"]),
+    ),
+    "one formula": (
+        finding("gcv", named="gcv_unweighted"),
+        finding("gcv", named="gcv_linear_predictor"),
+    ),
+    "rounding": (finding("fitted", "large_lambda"), finding("fitted", "shifted_y", digits=5)),
     "small": (finding("edf", "weights", digits=5), finding("scale", "offset", digits=4.5)),
     "unsettled": (
         finding("fitted", "near_concurvity"),
@@ -88,3 +97,13 @@ def test_a_saved_run_is_merged_again_with_each_outcome_under_its_own_finding():
     again = merged_again(run)
     assert [outcome.finding for outcome in again.outcomes] == [one.id, other.id]
     assert [(f.cases, f.also) for f in again.findings] == [(("a",), ()), (("b",), ())]
+
+
+def test_a_crash_where_no_fit_exists_is_no_fault_and_a_title_says_which_units():
+    separated = PROBLEM | {"family": "binomial", "data": {"x": [0, 1, 2], "y": [0, 0, 1]}}
+    crash = finding("status", "binomial", verdict="crashed", problem=separated)
+    tiny = PROBLEM | {"data": {"x": [0, 1, 2], "y": [1e-9, 3e-9, 2e-9]}}
+    small = finding("edf", "scaled_y", problem=tiny, title="Off with y in large or small units")
+    found = {f.topic: f for f, _ in merged([crash, small])}
+    assert kind(found["status"]) == "refusal" and "no fit exists" in found["status"].title
+    assert found["edf"].title == "Off with y in small numbers"
