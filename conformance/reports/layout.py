@@ -24,7 +24,7 @@ _NO_FAULTS: dict[merging.Kind, str] = {
 def of_kind(items: Iterable[findings.Shown], kind: merging.Kind) -> list[findings.Shown]:
     """The findings of one kind: the most harmful first, and last those that a baseline lists."""
     chosen = (item for item in items if item.kind == kind)
-    return sorted(chosen, key=lambda item: (item.state == "known", -item.harm))
+    return sorted(chosen, key=lambda item: (item.state == "known", -item.harm, -item.cases))
 
 
 def most_harmful(items: Sequence[findings.Shown]) -> list[findings.Shown]:

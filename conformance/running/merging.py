@@ -247,9 +247,8 @@ def by_cause(findings: Sequence[Finding]) -> list[list[int]]:
     for place in sorted(range(len(findings)), key=precedence):
         this = findings[place]
         # A strain that has other symptoms too is a cause in its own right.
-        shared = any(
-            f.verdict != "wrong" and not f.diagnosis and _explains(this, f) for f in findings
-        )
+        errors = (f for f in (*findings, *this.also) if f.verdict != "wrong" and not f.diagnosis)
+        shared = any(_explains(this, error) for error in errors)
         homes = (
             group
             for test in (_has_the_cause, _has_the_message, *[_has_such_rounding] * (not shared))
