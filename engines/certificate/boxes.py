@@ -18,6 +18,7 @@ from exactgam.engines.certificate.evidence import FLOOR, SLACK
 SMALL = 1e-6
 """The proof needs every relative error to be below this."""
 
+OUT_OF_RANGE = "some numbers are too large or too small for a proof in double-double"
 ILL_CONDITIONED = "the problem is too ill-conditioned for a proof in double-double"
 
 

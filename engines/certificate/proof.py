@@ -173,14 +173,14 @@ class Proof(Setting):
         """A bound on the error of the means at new rows, if one is proven."""
         layout = self.fit.objective.layout
         with np.errstate(all="ignore"):
-            extent = np.maximum(self.extent, values.extent(layout, rows, few=False))
             try:
+                extent = np.maximum(self.extent, values.extent(layout, rows, few=False))
                 probe = self.probe(
                     columns.columns_of(self.fit, self.enclosures, extent), self.root, None
                 )
             except Unproven:
                 return None
-            peaks = rows.fold(partial(evidence.peaks, probe), passes.larger, layout.reader.plan)
+            peaks = rows.fold(partial(evidence.peaks, probe), passes.larger, probe.reader.plan)
             return _finite(self._mean_error(Peaks(*peaks)))
 
     def _objective_gap(self) -> float:
@@ -211,7 +211,9 @@ class Proof(Setting):
         objective, own = self.fit.objective, self.columns
         root = Box.of(self.root) @ self.shapes.along
         task = partial(evidence.peaks, self.probe(own, root.mid, self.shown))
-        found = Peaks(*objective.rows.fold(task, passes.larger, objective.layout.reader.plan))
+        found = Peaks(
+            *objective.rows.fold(task, passes.larger, objective.layout.compact_reader.plan)
+        )
         error = norm((own.working + own.shift) @ root.rad) + self.shapes.turn * self.peaks.length
         return found.length + error, found.length_error + error
 
@@ -234,7 +236,9 @@ class Proof(Setting):
         relative = self.delta + 8 * EPSILON  # 1/√(1 − δ) ≤ 1 + δ for δ ≤ ½.
         longest, length_error = self._lengths()
         factor = miss * (1 + relative) + sigma * relative
-        return float(sigma * length_error + factor * longest + FLOOR)
+        # An estimator scales the root before it squares it, and those products may underflow.
+        lost = 1e-160 * math.sqrt(self.rank + 2) * (1 + self.columns.raw.sum())
+        return float(sigma * length_error + factor * longest + lost + FLOOR)
 
     def bounds(self, new: Rows | None = None) -> Bounds:
         """The certificate, with that of the predictions at `new` rows."""

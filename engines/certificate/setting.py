@@ -12,6 +12,7 @@ from exactgam.engines.arithmetic.blocked.roots import AnyRoot
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
 from exactgam.engines.certificate import columns, formulas
 from exactgam.engines.certificate.boxes import (
+    OUT_OF_RANGE,
     SMALL,
     Unproven,
     norm,
@@ -128,10 +129,7 @@ class Setting:
         coordinates, layout = objective.coordinates, objective.layout
         working = partial(at_a_row, groups=coordinates.groups)
         raw = partial(at_a_row, groups=layout.groups)
-        require(
-            own.in_range(working(own.working, root.hi)),
-            "some numbers are too large or too small for a proof in double-double",
-        )
+        require(own.in_range(working(own.working, root.hi)), OUT_OF_RANGE)
         require(own.error < SMALL)
         exact = coordinates.to_raw(self.theta)
         raw_root = self.raw_root if root is self.root else coordinates.to_raw(root)

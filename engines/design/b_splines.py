@@ -82,7 +82,7 @@ class BSplines:
         """Those of a full knot vector."""
         (knots, scale), size = unit, len(unit[0]) - degree - 1
         gaps = [b - a for a, b in pairwise(knots)]
-        if min(filter(None, gaps)) * 10**280 < scale:
+        if min(filter(None, gaps)) * 10**280 < max(scale, knots[-1] - knots[0]):
             raise LimitError("the distance between two knots is beyond double precision")
         inside = [i for i in range(degree, size) if gaps[i]]
         spans = np.array([inside[0], *inside, inside[-1]])

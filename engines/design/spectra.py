@@ -230,7 +230,9 @@ def _in_declared_norm(own: Spectrum) -> Spectrum:
     lengths, error = diagonal_of(norm, vectors)
     error += own.error + float(abs(lengths - 1).max())
     error += diagonal_of(root.root, change[:, nullity:])[1] if nullity < own.size else 0.0
-    return Spectrum(own.basis, vectors, values, error, abs(own.dense.hi) @ abs(change.hi))
+    sizes = abs(own.dense.hi) @ abs(change.hi)  # The product that made the vectors may cancel.
+    error += 3 * (own.size + 2) * DD_EPSILON * float(np.linalg.norm(abs(norm.hi) @ sizes))
+    return Spectrum(own.basis, vectors, values, error, sizes)
 
 
 def margin_spectrum(

@@ -76,7 +76,9 @@ class Analysis(Results):
         if proof is None or not table.size or table.rounded:
             return None
         table.check_finite(names)
-        return proof.predicted_error(table.rows(fitted.model, names))
+        bound = proof.predicted_error(table.rows(fitted.model, names))
+        # A classifier takes the first class's probability from 1, which rounds once more.
+        return bound and bound + 2.0**-53 * hasattr(self, "predict_proba")
 
     def _effect(
         self,

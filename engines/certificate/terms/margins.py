@@ -13,6 +13,7 @@ from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
 from exactgam.engines.certificate import boxes
 from exactgam.engines.certificate.boxes import Box, lengths, require, whitener
+from exactgam.engines.certificate.evidence import FLOOR
 from exactgam.engines.certificate.terms import values
 from exactgam.engines.certificate.terms.values import Seen, spline_of, values_of
 from exactgam.engines.data import moments, passes
@@ -111,7 +112,7 @@ class Averages:
         exponents = np.array(monomial_exponents(len(ranges), count))
         sizes = np.append(self.values.sizes, (reach**exponents).prod(axis=1))
         roundings = 16 * (exponents @ (far / np.maximum(reach, 1e-300) + 1)).max()
-        errors = (self._rounding + roundings * DD_EPSILON) * np.outer(sizes, sizes)
+        errors = (self._rounding + roundings * DD_EPSILON) * np.outer(sizes, sizes) + FLOOR
         return Box.of(self._found["gram"][: len(sizes), : len(sizes)], errors)
 
 

@@ -16,7 +16,7 @@ from scipy.linalg import qr
 
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
 from exactgam.engines.arithmetic.double_double import rounded, to_double_double
-from exactgam.engines.certificate.boxes import Box, lengths, norm, require, whitener
+from exactgam.engines.certificate.boxes import OUT_OF_RANGE, Box, lengths, norm, require, whitener
 from exactgam.engines.certificate.terms import eigenspace
 from exactgam.engines.design import radial
 from exactgam.engines.design.thin_plate import Construction
@@ -32,6 +32,7 @@ class ExactSpline:
         self.functions = functions = made.functions
         size, free = functions.weights.shape[1], knots.monomials.size
         assert made.eigenvectors is not None
+        require(1e-280 < knots.length < 1e280, OUT_OF_RANGE)  # Else low parts could underflow.
         # The first functions must be a basis of the polynomials, and start with 1.
         one = functions.polynomial[:, 0] - np.eye(free)[0]
         require(not (functions.weights.hi[:, :free].any() or one.hi.any()))

@@ -1,6 +1,7 @@
 """Bounds on a margin's raw functions over some rows, and on the errors of their values."""
 
 import math
+import zlib
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats
 from exactgam.engines.arithmetic.double_double import split, to_double
-from exactgam.engines.certificate.boxes import SMALL
+from exactgam.engines.certificate.boxes import SMALL, require
 from exactgam.engines.certificate.terms.thin_plate import ExactSpline, exact_spline
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Chunk, Rows
@@ -71,8 +72,17 @@ def _extent(reader: Reader, sites: Sequence[Sites], chunk: Chunk) -> Floats:
     return np.hstack([*found, np.full((2, 1), float(len(x_lo) > 0))])
 
 
+def _checksum(reader: Reader, chunk: Chunk) -> tuple[int]:
+    """Of a chunk's rows, in their order."""
+    return (zlib.crc32(chunk.device.host(chunk.stack(reader.keys)[0]).tobytes()),)
+
+
 def extent(layout: Layout, rows: Rows, few: bool) -> Floats:
     """Maxima over the rows, for `seen`. Only `few` rows are compared with the knots."""
+    if layout.reader.maps:  # Their doubles are measured, and depend on the other rows of a chunk.
+        task, plans = partial(_checksum, layout.reader), (None, layout.compact_reader.plan)
+        cuts = {rows.fold(task, passes.add, plan) for plan in plans}
+        require(len(cuts) == 1, "a surface is fitted and predicted in different chunks of rows")
     sites, start = list[Sites](), 0
     for margin in (margin for margins in layout.terms for margin in margins):
         own, start = slice(start, start + len(margin.columns)), start + len(margin.columns)

@@ -60,3 +60,11 @@ def test_predictions_have_no_bound_without_the_proof_or_at_a_row_too_far_for_it(
         model.predicted_error({"x": [np.inf]})
     with pytest.raises(InputError, match="certify=True"):
         model.set_params(certify=False).fit(TABLE).predicted_error(NEW)
+
+
+def test_the_bound_counts_variances_that_underflow():
+    table = pd.DataFrame({"x": DATA["x"] * 2.0**125, "y": DATA["y"] * 2.0**-420})
+    model = GAM(formula="y ~ x", certify=True).fit(table)
+    right = [float(value) for value in reference.solve(model.problem(table)).standard_errors]
+    errors = abs(model.band(table, linear=True).standard_error - right)
+    assert errors.max() <= model.certificate_.se_error

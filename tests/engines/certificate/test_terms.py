@@ -13,6 +13,8 @@ from exactgam.engines.arithmetic.double_double import to_double_double
 from exactgam.engines.certificate.terms.thin_plate import ExactSpline
 from exactgam.engines.design import blocks, radial, thin_plate
 from exactgam.engines.design.layout import Layout
+from exactgam.engines.devices.cpu import Cpu
+from exactgam.errors import LimitError
 from tests.engines.awkward import (
     DATA,
     FACTOR,
@@ -157,3 +159,25 @@ def test_radial_functions_err_by_less_than_the_proof_allows(variables, order):
             right = (r / float(knots.length)) ** knots.power if i != j else arb(0)
             right *= r.log() if variables == 2 and i != j else 1
             assert abs(right - found.hi[i, j] - found.lo[i, j]) < allowed / 100
+
+
+def test_a_surface_whose_low_parts_underflow_gets_no_certificate():
+    tiny = {name: DATA[name] * 1e-300 for name in "xz"}
+    term = {"basis": "thin_plate", "x": ["x", "z"], "k": 5, "lambda": 0}
+    assert "too large or too small" in engines.solve(problem(term, data=tiny, predict=None)).message
+
+
+def test_b_splines_whose_outer_knots_would_cost_digits_are_refused():
+    term = {
+        "basis": "bspline",
+        "x": "x",
+        "degree": 2,
+        "knots": [-1e307] * 2 + [0, 3, 8] + [1e307] * 2,
+    }
+    with pytest.raises(LimitError, match="between two knots"):
+        engines.solve(problem(term))
+
+
+def test_a_surface_that_a_prediction_would_cut_differently_gets_no_certificate(monkeypatch):
+    monkeypatch.setattr(Cpu, "chunks", lambda self, rows, plan: 1 if plan else 2)
+    assert "different chunks" in engines.solve(problem(*TERMS["surface"])).message
