@@ -12,6 +12,7 @@ import sys
 import tempfile
 from functools import partial
 from pathlib import Path
+from random import uniform
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from timing import timed
 import exactgam
 
 SIZES = (1_000, 200_000)
-PEER_SECONDS = 60
+PEER_SECONDS = 10
 
 PLAIN = 's(age, bs="cr") + s(income, bs="cr") + s(dose, bs="cr")'
 FITS = {
@@ -96,8 +97,17 @@ def table(rows):
 
 
 def warm(job):
-    """The least time of the calls after the first that fit in about a second."""
-    return timed(job, max(1, min(20, int(1 / timed(job)[0]))))[0]
+    """The least time of the calls after the first that fit in 0.3 s."""
+    return timed(job, max(1, min(20, int(0.3 / timed(job)[0]))))[0]
+
+
+def warm_fit(data, formula, settings):
+    """The least time of a few fits, each in other units, so that no basis comes from a cache."""
+    numbers, times = ["age", "income", "dose", "east", "north", "hour"], []
+    while len(times) < 2 or (sum(times[1:]) < 0.3 and len(times) < 20):
+        data = data.assign(**{name: data[name] * (1 + 1e-6 * uniform(0, 1)) for name in numbers})
+        times.append(timed(partial(exactgam.fit, data, formula, **settings))[0])
+    return min(times)
 
 
 def command(path, formula, settings):
@@ -133,7 +143,7 @@ def fits(tables, folder, wanted, with_peer):
     )
     for name, (formula, settings) in FITS.items():
         for rows, data in tables.items() if wanted(name) else ():
-            ours = warm(partial(exactgam.fit, data, formula, **settings))
+            ours = warm_fit(data, formula, settings)
             cells = [name, f"{rows:,}", f"{ours:.3g}"]
             cells += [f"{command(folder / f'{rows}.parquet', formula, settings):.2f}"]
             theirs = with_peer and peer(folder / f"{rows}.csv", formula, settings, rows == SIZES[0])

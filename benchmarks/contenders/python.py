@@ -63,11 +63,13 @@ def main(name, folder):
     result = job()
     cold, times = time.perf_counter() - start, [time.perf_counter() - first]
     memory = megabytes("VmHWM") - before
+    fitted = result[:: work["stride"]] if model else result.predict(x[:: work["stride"]])
     while sum(times[1:]) + min(times) < work["repeat_seconds"] and len(times) < 50:
+        # With the same x again, a library could take its basis from a cache.
+        x[:, bool(work["levels"]) :] *= 1 + 1e-6
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
-    fitted = result[:: work["stride"]] if model else result.predict(x[:: work["stride"]])
     np.asarray(fitted, dtype=float).tofile(folder / "fitted.bin")
     figures = {"cold": cold, "warm": min(times), "memory": memory}
     (folder / "figures.json").write_text(json.dumps(figures))

@@ -187,7 +187,8 @@ class Dense(Splines):
                 target = (target + self.theta) / 2
             self.theta, best, eta = target, value, self.X @ target + offset
             if step <= self.irls_tolerance * max(np.abs(eta).max(), 0.01):
-                return True
+                # Under separation the steps also end, once some rows' weights are lost in rounding.
+                return self.family != "binomial" or (self.w @ self.spread**2).sum() < 1e20
         return False
 
     def eta(self, table):
