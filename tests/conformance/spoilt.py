@@ -279,6 +279,14 @@ def numbered_levels_are_taken_for_a_range(request):
     return request.solve() | {"coefficients": None}
 
 
+@caught_by("everyday.correlated")
+def drops_a_term_that_follows_another(request):
+    columns = [request.data[term["x"]] for term in request.terms]
+    if len(columns) == 2 and abs(np.corrcoef(*columns)[0, 1]) > 0.9:
+        request.terms.pop()
+        return {"fitted": request.solve()["fitted"]}
+
+
 @caught_by("everyday.families", "offset_ignored")
 def offset_is_lost_on_many_rows(request):
     if request.rows >= 50:

@@ -48,7 +48,8 @@ def test_the_older_checks_pose_the_cases_that_older_baselines_name():
     for name, digest in digests.items():
         names, so_far = [], []
         for k, recipe in enumerate(CHECKS[name].recipes):
-            for sketch in islice(draw(menu(recipe, can), f"0 {name} {k} 0"), 2):
+            choices = menu(recipe, can)
+            for sketch in islice(draw(choices, f"0 {name} {k} 0"), 2) if choices else ():
                 names.append(case_id(built) if (built := build(sketch, can)) else "-")
             so_far.append(hashlib.sha256(" ".join(names).encode()).hexdigest()[:8])
         assert digest in so_far, name  # A check may have gained recipes after its old ones.

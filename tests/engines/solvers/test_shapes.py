@@ -54,7 +54,7 @@ def test_lambda_is_chosen_without_the_shape(family):
     result = engines.solve(shaped)
     assert result.lambdas == engines.solve(free).lambdas
     assert np.diff(np.array(result.fitted)[X.argsort()]).min() > -1e-14
-    assert result.certificate is None
+    assert result.certificate.fitted_error < 1e-9
 
 
 def test_backfitting_refuses_a_shape():
