@@ -284,7 +284,7 @@ def drops_a_term_that_follows_another(request):
     columns = [request.data[term["x"]] for term in request.terms]
     if len(columns) == 2 and abs(np.corrcoef(*columns)[0, 1]) > 0.9:
         request.terms.pop()
-        return {"fitted": request.solve()["fitted"]}
+    return {"fitted": request.solve()["fitted"]}
 
 
 @caught_by("everyday.families", "offset_ignored")
