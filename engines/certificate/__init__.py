@@ -13,7 +13,6 @@ docs/mathematics.md gives the argument. Read the modules in this order:
 - `setting`: all that is known before the pass
 - `shapes`: which inequalities bind
 - `proof`: from the sums of the pass to the bounds
-- `spline`, `spline_variances`: another proof, for a smoothing spline in O(n) time
 """
 
 from exactgam.engines.certificate.proof import Bounds, certify

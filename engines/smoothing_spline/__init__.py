@@ -7,6 +7,7 @@
 - `sweeps`: several splines by backfitting, and other families by Newton's method
 - `fitting`: such a fit as a `Fit`; `criterion` and `tuning` choose its λ
 - `posterior`, `term_tests`: its uncertainty at any x, and its tests
+- `certificate`: the proven bounds of a lone spline
 - `answer`: its `Result`
 - `routing`: which problems come this way
 

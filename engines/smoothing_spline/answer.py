@@ -11,10 +11,10 @@ import numpy as np
 from exactgam.engines import answer
 from exactgam.engines.arithmetic.double_double import to_double_double
 from exactgam.engines.certificate import Bounds
-from exactgam.engines.certificate.spline import Reported
 from exactgam.engines.data.inputs import Key, encode
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.fitting import Fit, fit
+from exactgam.engines.smoothing_spline.certificate.proof import Reported
 from exactgam.engines.smoothing_spline.fitting import (
     SplineFit,
     certificate,

@@ -16,8 +16,6 @@ from exactgam.engines.arithmetic import double_double
 from exactgam.engines.arithmetic.arrays import Floats, Numbers
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.certificate import Bounds
-from exactgam.engines.certificate import spline as proof
-from exactgam.engines.certificate.spline import Reported
 from exactgam.engines.estimator import storage
 from exactgam.engines.estimator.data import reading, survey
 from exactgam.engines.estimator.data.table import Table, on_host, table_of
@@ -25,6 +23,8 @@ from exactgam.engines.estimator.formula.design import smoothing
 from exactgam.engines.estimator.inference.effects import Band, check_level
 from exactgam.engines.estimator.outcomes import ERRORS
 from exactgam.engines.estimator.parameters import Settings
+from exactgam.engines.smoothing_spline.certificate import proof
+from exactgam.engines.smoothing_spline.certificate.proof import Reported
 from exactgam.engines.smoothing_spline.search import choose
 from exactgam.engines.smoothing_spline.smoother import Curve, Knots, Smoother
 from exactgam.engines.solvers.factorisations import Failure

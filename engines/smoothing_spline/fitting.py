@@ -10,11 +10,11 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import Floats, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble
 from exactgam.engines.certificate import Bounds
-from exactgam.engines.certificate.spline import Reported, certify
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk, TableRows
 from exactgam.engines.fitting import Fit
 from exactgam.engines.predictor import Predictor
+from exactgam.engines.smoothing_spline.certificate.proof import Reported, certify
 from exactgam.engines.smoothing_spline.joint import Block, Freedom, Spline
 from exactgam.engines.smoothing_spline.smoother import Curve
 from exactgam.engines.smoothing_spline.sweeps import Outcome, Sweeps

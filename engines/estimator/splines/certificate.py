@@ -6,11 +6,11 @@ import numpy as np
 
 from exactgam.engines.arithmetic.double_double import to_double
 from exactgam.engines.certificate import Bounds
-from exactgam.engines.certificate.spline import Reported
 from exactgam.engines.estimator.data.table import Table
 from exactgam.engines.estimator.fitted import Fitted
 from exactgam.engines.estimator.inference import effects
 from exactgam.engines.smoothing_spline import fitting
+from exactgam.engines.smoothing_spline.certificate.proof import Reported
 from exactgam.engines.smoothing_spline.fitting import SplineFit, SplinePredictor
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from exactgam import LimitError, Problem, SmoothingSpline, engines, fit, reference
-from exactgam.engines.certificate.spline import Reported, certify
 from exactgam.engines.estimator.formula import bases
+from exactgam.engines.smoothing_spline.certificate.proof import Reported, certify
 from exactgam.engines.smoothing_spline.smoother import Knots
 from tests.engines.awkward import LINE, X, Y, assert_certificate_holds, problem
 from tests.engines.smoothing_spline.test_solve import DATA, forced, spline

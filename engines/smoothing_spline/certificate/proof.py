@@ -14,10 +14,10 @@ import numpy as np
 from exactgam.engines.arithmetic.arrays import DD_EPSILON, EPSILON, Floats, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double_double
 from exactgam.engines.arithmetic.simd import add_product, kernel, plus, times
-from exactgam.engines.certificate import spline_variances
 from exactgam.engines.certificate.columns import RANGE
 from exactgam.engines.certificate.evidence import FLOOR, SLACK
 from exactgam.engines.certificate.proof import Bounds
+from exactgam.engines.smoothing_spline.certificate.variances import ROUNDINGS, variances
 from exactgam.engines.smoothing_spline.smoother import Curve, Knots, Smoother
 from exactgam.engines.solvers.factorisations import Failure
 
@@ -162,9 +162,9 @@ class _Proof:
         self.distance = misfit + self.leak
 
         # Steps 7 to 10: `deviations` are √diag(H⁻¹) at the rows, within a factor 1 ± `doubt`.
-        self.doubt = 6 * EPSILON + (spline_variances.ROUNDINGS + 1) * n * DD_EPSILON
+        self.doubt = 6 * EPSILON + (ROUNDINGS + 1) * n * DD_EPSILON
         self.doubt += 3 * moved * self.slope * math.sqrt(w.sum())
-        found = spline_variances.variances(_gaps(x), dual.smoother.weights, lam)
+        found = variances(_gaps(x), dual.smoother.weights, lam)
         self.deviations = None
         if found is not None and self.doubt < 1e-6 and np.isfinite(found).all():
             self.deviations = np.sqrt(found)[self.index]
