@@ -49,7 +49,8 @@ def fit(script: Script) -> None:
         script.without(
             "penalised_line",
             "rounding lets the penalty act on a straight line, the more as λ or |y| grows",
-            "line = np.polynomial.Polynomial.fit(X[:, 0], y, 1); y = y - line(X[:, 0])\n"
+            f"line = np.polynomial.Polynomial.fit(X[:, 0], y, 1{script.weights('w', 'w**0.5')})\n"
+            "y = y - line(X[:, 0])\n"
             f"rest = make_smoothing_spline({data}, lam={lam})\n"
             "spline = lambda x: rest(x) + line(x)",
         )
