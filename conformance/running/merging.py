@@ -126,6 +126,8 @@ def _is_chance(named: Finding, other: Finding) -> bool:
         return False
     if named.diagnosis.name == "local_optimum":  # a search that stops anywhere stops there too
         return not other.blamed
+    if not VARIANTS.keys() & named.diagnosis.name.split("+"):
+        return False  # the error went when its cause was taken out of the library
     few = _FEW * len(named.cases) <= len(other.cases)
     return few and set() < set(other.blamed) <= set(named.regimes)
 
@@ -160,6 +162,9 @@ def _follows(named: Finding, other: Finding) -> bool:
         needed = set() < set(named.blamed) <= set(other.regimes)
         return needed and (same_key or other.topic == "choice")
     at_its_worst = same_key and set() < strain <= _strain(worst, worst.regimes)
+    # Columns that nearly coincide are another matter than a rank that zero weights take away.
+    if "near_concurvity" in other.blamed and "zero_weights" in worst.regimes:
+        at_its_worst = at_its_worst and "near_concurvity" in worst.regimes
     return at_its_worst or (_is_slight(other) and not other.settled) or _needs_no_more(named, other)
 
 
