@@ -30,7 +30,7 @@ from exactgam.conformance.reports.layout import (
     no_faults,
     of_kind,
 )
-from exactgam.conformance.running.merging import merged_again
+from exactgam.conformance.running.merging import RunT, merged_again
 from exactgam.conformance.subjects.libraries import LIBRARIES
 from exactgam.io import safe_write
 
@@ -104,6 +104,23 @@ def causes(name: str, item: Shown) -> list[str]:
     return [f"Cause: {why}" for start, why in starts if not combined or "+" in start]
 
 
+def with_traced_repeats(run: RunT) -> RunT:
+    """A run in which findings that were traced to one line of the library are one finding."""
+    leads = CAUSES["same-cause"].get(run.name, {})
+    findings = {finding.id: finding for finding in run.findings}
+    leads = {one: lead for one, lead in leads.items() if {one, lead} <= findings.keys()}
+    for one, name in leads.items():
+        lead, other = findings[name], findings.pop(one)
+        also = (*lead.also, other.model_copy(update={"also": ()}), *other.also)
+        cases = tuple(dict.fromkeys(lead.cases + other.cases))
+        findings[name] = lead.model_copy(update={"also": also, "cases": cases})
+    outcomes = tuple(
+        o.model_copy(update={"finding": leads[o.finding]}) if o.finding in leads else o
+        for o in run.outcomes
+    )
+    return run.model_copy(update={"findings": tuple(findings.values()), "outcomes": outcomes})
+
+
 def library_page(name: str, sections: list[Section]) -> Iterator[str]:
     """The blocks of one library's page."""
     yield f"{text.STAMP}\n# {markdown.escaped(name)}"
@@ -153,7 +170,7 @@ def write_pages() -> None:
     """Replace the pages by those of the kept runs."""
     paths = [path for name in SUBJECTS if (path := RUNS / f"{name}.json").exists()]
     runs = saved.merge(map(saved.load, paths)).runs
-    layout = Layout(Report(tuple(map(merged_again, runs))), PurePath())
+    layout = Layout(Report(tuple(with_traced_repeats(merged_again(r)) for r in runs)), PurePath())
     pages = {f"{text.slug(k)}.md": library_page(k, v) for k, v in layout.libraries.items()}
     pages["README.md"] = summary_page(layout)
     safe_write.write_together(

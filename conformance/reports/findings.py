@@ -22,7 +22,9 @@ from exactgam.terms import BaseTerm
 FOLDER = "problems"
 MOST_ROWS = 8
 SHORT_ROWS = 40
-OTHER_SYMPTOMS = "Counted with it, since the experiments did not tell them apart from it"
+OTHER_SYMPTOMS = (
+    "Other failures on like input, which are counted here but not shown to have this cause"
+)
 
 _OTHER_PROBLEMS = {*VARIANTS, *merging.FITTED_CONSTANTS}
 
@@ -109,12 +111,16 @@ class Shown:
     @property
     def other_symptoms(self) -> list[str]:
         """A sentence for each other way in which the cause shows."""
-        told = {self.finding.title: ""}
+
+        def claim(finding: Finding) -> object:
+            return (finding.id, finding.blamed) if finding.blamed else finding.title
+
+        told = {claim(self.finding): ""}
         for item in (self, *self.repeats):
             variant = f"With {item.summary.entry.key}: " * (item.summary is not self.summary)
             for other in (item.finding, *item.finding.also):
                 if merging.adds_to(self.finding, other):
-                    told.setdefault(other.title, variant + sentences.sentence(other))
+                    told.setdefault(claim(other), variant + sentences.sentence(other))
         return list(filter(None, told.values()))
 
     @property

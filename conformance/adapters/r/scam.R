@@ -38,7 +38,8 @@ fit <- scripted(function(problem, options) {
   setup <- sprintf("mgcv::gam(%s, data = d, fit = FALSE)$smooth", toString(terms))
   factors <- if (shaped) 1 else
     penalty_factors(tryCatch(peek(setup), error = function(e) unsupported("what mgcv cannot set up")))
-  tolerance <- if (case$tighten) "1e-15" else "1e-13"
+  # Least squares needs no finer rule than the default, and one can make its step control fail.
+  tolerance <- if (case$tighten) "1e-15" else if (problem$family != "gaussian") "1e-13"
   run("model <- scam(\n  %s\n)", paste(collapse = ",\n  ", c(terms, toString(c(
     "data = d", if (length(problem$weights)) "weights = w", paste("sp =", literal(lambdas * factors)),
     paste("family =", problem$family),
