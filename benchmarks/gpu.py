@@ -18,7 +18,7 @@ import numpy as np
 from workloads import Workload
 
 from exactgam import GAM, engines
-from exactgam.engines import devices
+from exactgam.engines.arithmetic.threads import cores
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -76,7 +76,7 @@ def resident():
 
 
 def from_host():
-    yield f"\n| Data in host memory | CUDA, s | The CPU engine on {devices.cores()} cores, s | Largest gap between the fits |"
+    yield f"\n| Data in host memory | CUDA, s | The CPU engine on {cores()} cores, s | Largest gap between the fits |"
     yield "|---|--:|--:|--:|"
     sizes = {"gaussian": (10**5, 10**6, 10**7), "binomial": (10**6, 10**7)}
     for work in (Workload(rows, 10, family) for family in sizes for rows in sizes[family]):

@@ -12,8 +12,8 @@ from exactgam.engines import devices
 from exactgam.engines.arithmetic import memory
 from exactgam.engines.arithmetic.arrays import Flags, Floats, Integers, Numbers, OnDevice
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.threads import merged
 from exactgam.engines.data.inputs import Encoded, Key
-from exactgam.engines.data.threads import merged
 from exactgam.engines.design.bases import RowMap
 from exactgam.engines.design.kernel_plan import Plan, Reader
 

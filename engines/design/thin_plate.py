@@ -5,16 +5,17 @@ In one variable they are piecewise polynomials, so a row costs the same for any 
 """
 
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from exactgam.engines.arithmetic import memory, rational
+from exactgam.engines.arithmetic import memory, rational, threads
 from exactgam.engines.arithmetic.arrays import EPSILON, Floats, Integers, Numbers
 from exactgam.engines.arithmetic.double_double import (
     DoubleDouble,
@@ -34,6 +35,9 @@ from exactgam.limits import MAX_DENSE_KNOTS, MAX_THIN_PLATE_KNOTS
 from exactgam.terms import ThinPlate
 from exactgam.terms.thin_plate import monomial_exponents
 
+Part = TypeVar("Part")
+
+_RUN = 256
 _TIE = 1e-10
 """Eigenvalues this close, relative to their size, count as equal. The knots of a grid are often
 rounded, and the choice between such eigenvectors would then rest on that rounding."""
@@ -153,6 +157,12 @@ class _Surface(RowMap):
         return replace(self, monomials=replace(self.monomials, axis=axis, order=order))
 
 
+def _shared(work: Callable[[slice], Part], knots: int) -> list[Part]:
+    """What `work` gives for each run of some knots, in order. The runs are shared among threads."""
+    runs = [slice(start, start + _RUN) for start in range(0, knots, _RUN)]
+    return threads.merged(lambda k: [work(runs[k])], operator.add, len(runs), threads.cores())
+
+
 class _Knots:
     """The knots, in units that make their extent about 1."""
 
@@ -194,16 +204,23 @@ class _Knots:
     @cached_property
     def matrix(self) -> DoubleDouble:
         """E, up to a factor."""
-        return radial.precise_values(self.t, self.t, self.power, self.doublings)
+        t, power, doublings = self.t, self.power, self.doublings
+        return concatenate(
+            _shared(lambda s: radial.precise_values(t[:, s], t, power, doublings), t.shape[1])
+        )
 
     def times(self, weights: Numbers) -> DoubleDouble:
         """E·weights."""
         if self.variables > 1:
-            return (to_double_double(weights).T @ self.matrix).T
+            rows, matrix = to_double_double(weights).T, self.matrix
+            return concatenate(_shared(lambda s: rows @ matrix[:, s], matrix.shape[1]), axis=1).T
         return radial.line_product(self.gaps, to_double_double(weights), self.power)
 
     def roughly_times(self, weights: Floats) -> Floats:
-        return self.matrix.hi @ weights if self.variables > 1 else self.times(weights).hi
+        if self.variables == 1:
+            return self.times(weights).hi
+        matrix = self.matrix.hi
+        return np.vstack(_shared(lambda s: matrix[s] @ weights, len(matrix)))
 
     @property
     def factor(self) -> float:

@@ -6,7 +6,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -107,10 +106,3 @@ def choose(name: str, rows: int, size: int, resident: bool = False) -> str:
         with suppress(SetupError):
             return choose("cuda", rows, size)
     return "cpu"
-
-
-def cores() -> int:
-    """`EXACTGAM_THREADS`, or else the cores that this process may use."""
-    from joblib import cpu_count
-
-    return max(1, int(os.environ.get("EXACTGAM_THREADS") or cpu_count()))

@@ -10,8 +10,9 @@ import numpy as np
 
 from exactgam.engines.arithmetic.arrays import Floats, Integers, Numbers
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double
+from exactgam.engines.arithmetic.threads import cores
 from exactgam.engines.design.kernel_plan import Plan
-from exactgam.engines.devices import cores, cpu_columns, cpu_kernels, cpu_roots, cpu_sums
+from exactgam.engines.devices import cpu_columns, cpu_kernels, cpu_roots, cpu_sums
 from exactgam.engines.devices.cpu_design import STRIDE
 
 _NOTHING = np.zeros(0)

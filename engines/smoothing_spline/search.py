@@ -14,7 +14,7 @@ from numpy.polynomial import Chebyshev
 from numpy.polynomial.chebyshev import chebpts1
 
 from exactgam.engines.arithmetic.arrays import EPSILON, Floats
-from exactgam.engines.devices import cores
+from exactgam.engines.arithmetic.threads import cores
 from exactgam.engines.smoothing_spline import kernels
 from exactgam.engines.smoothing_spline.arithmetic import LANES
 from exactgam.engines.smoothing_spline.smoother import LEAST_LAMBDA, Smoother, power_of_two

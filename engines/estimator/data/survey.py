@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactgam.engines.arithmetic.arrays import Floats
+from exactgam.engines.arithmetic.threads import merged
 from exactgam.engines.data.inputs import Key
 from exactgam.engines.data.rows import Chunk, Rows, TableRows
-from exactgam.engines.data.threads import merged
 from exactgam.errors import InputError, LimitError, in_cell
 from exactgam.limits import MAX_LEVELS
 

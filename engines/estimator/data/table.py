@@ -14,6 +14,7 @@ import numpy as np
 
 from exactgam.engines import devices
 from exactgam.engines.arithmetic.arrays import Floats, OnDevice
+from exactgam.engines.arithmetic.threads import cores
 from exactgam.engines.data.dask_rows import Blocks, is_lazy
 from exactgam.engines.data.inputs import Key, encode
 from exactgam.engines.data.rows import Chunk, Rows, TableRows
@@ -74,7 +75,7 @@ class Table:
         device = devices.get(self.device if arrays else "cpu")
         if 0 < 8 * self.size * len(arrays) <= 4 * device.memory:
             arrays = {name: a for name, a in arrays.items() if fits_doubles(a)}
-            with ThreadPoolExecutor(devices.cores()) as pool:  # Strided columns are slow to gather.
+            with ThreadPoolExecutor(cores()) as pool:  # Strided columns are slow to gather.
                 gathered = pool.map(partial(np.ascontiguousarray, dtype="f8"), arrays.values())
                 sent = zip(arrays, map(device.xp.asarray, gathered), strict=True)
                 table.columns = self.columns | dict(sent)

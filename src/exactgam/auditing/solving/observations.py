@@ -12,6 +12,7 @@ from exactgam.auditing.arrays import AnyMatrix, Floats, Indices, OnDisk, take_ro
 from exactgam.auditing.fit_file import FitFile
 from exactgam.display.progress import Progress
 from exactgam.engines import devices
+from exactgam.engines.arithmetic.threads import cores
 from exactgam.engines.families import Likelihood, likelihood_named
 from exactgam.families import Family
 
@@ -90,7 +91,7 @@ class Observations:
         large = n * (self.design.shape[1] + 100) >= _WORTH_PROCESSES
         given = self.y if extra is None else extra
         runs = (self._run(slice(start, start + step), given) for start in range(0, n, step))
-        workers = Parallel(devices.cores() if large else 1, return_as="generator", max_nbytes=None)
+        workers = Parallel(cores() if large else 1, return_as="generator", max_nbytes=None)
         for done, results in enumerate(workers(delayed(_chunks)(task, *run) for run in runs)):
             yield from results
             if large:

@@ -12,6 +12,13 @@ import numpy as np
 Summary = TypeVar("Summary")
 
 
+def cores() -> int:
+    """`EXACTGAM_THREADS`, or else the cores that this process may use."""
+    from joblib import cpu_count
+
+    return max(1, int(os.environ.get("EXACTGAM_THREADS") or cpu_count()))
+
+
 @cache
 def _pool(process: int, threads: int) -> ThreadPoolExecutor:
     """Threads are kept, with their work arrays. A forked `process` inherits none of them."""

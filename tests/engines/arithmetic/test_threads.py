@@ -3,9 +3,9 @@ import threading
 import numpy as np
 import pytest
 
+from exactgam.engines.arithmetic.threads import merged
 from exactgam.engines.data.inputs import encode
 from exactgam.engines.data.rows import TableRows
-from exactgam.engines.data.threads import merged
 from exactgam.engines.fitting import fit
 from exactgam.problem import Model, Options
 from tests.engines.awkward import natural, pspline
