@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from exactgam.display.progress import Progress
 from exactgam.engines.arithmetic.arrays import Flags, Floats
 from exactgam.engines.arithmetic.blocked.roots import AnyRoot
 from exactgam.engines.arithmetic.double_double import DoubleDouble, to_double, to_double_double
+from exactgam.engines.arithmetic.threads import one_blas_thread
 from exactgam.engines.data import passes
 from exactgam.engines.data.rows import Rows
 from exactgam.engines.predictor import Predictor
@@ -26,9 +26,6 @@ from exactgam.engines.solvers.selection import Choice, Chosen, choose, head_star
 from exactgam.engines.solvers.shapes import Shapes
 from exactgam.errors import InputError
 from exactgam.problem import Model, Options
-
-if TYPE_CHECKING:
-    from threadpoolctl import ThreadpoolController
 
 SEPARATED = (
     "the search for λ ran to separation: the criterion falls for ever as some means go to the end "
@@ -259,20 +256,13 @@ class Fit:
         return move(self.null_direction)
 
 
-@cache
-def _thread_pools() -> "ThreadpoolController":
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
 @contextmanager
 def _quiet(size: int) -> Iterator[None]:
     """Leave overflow to the statuses, and keep BLAS's threads from spinning on modest matrices.
 
     They would take the cores from the passes. The smallest matrices never wake them.
     """
-    limit = _thread_pools().limit(limits=1, user_api="blas") if 64 <= size < 600 else nullcontext()
+    limit = one_blas_thread() if 64 <= size < 600 else nullcontext()
     with limit, np.errstate(all="ignore"):
         yield
 

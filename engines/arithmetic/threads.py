@@ -4,10 +4,14 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 Summary = TypeVar("Summary")
 
@@ -17,6 +21,19 @@ def cores() -> int:
     from joblib import cpu_count
 
     return max(1, int(os.environ.get("EXACTGAM_THREADS") or cpu_count()))
+
+
+@cache
+def _thread_pools() -> "ThreadpoolController":
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """A block in which BLAS uses one thread. Its others would take the cores from ours."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
 
 
 @cache

@@ -246,7 +246,10 @@ def _span(knots: _Knots, size: int) -> Floats:
     count = knots.t.shape[1]
     if size == count:  # Any basis would do, but this one has nearly orthogonal functions.
         return np.linalg.eigh(knots.roughly_times(np.eye(count))).eigenvectors
-    vectors, magnitudes = radial.leading_eigenvectors(knots.times, knots.roughly_times, count, size)
+    with threads.one_blas_thread():
+        vectors, magnitudes = radial.leading_eigenvectors(
+            knots.times, knots.roughly_times, count, size
+        )
     apart = np.append(magnitudes[1:], 0.0) < magnitudes * (1 - _TIE)
     if not apart[size - 1]:
         below, above = np.flatnonzero(apart[:size]) + 1, size + int(apart[size:].argmax()) + 1
