@@ -136,7 +136,6 @@ class Finding(_Saved):
     - `regimes`: the features that the problem kept when it was shrunk
     - `blamed`: those of them without which the fault was seen to go
     - `settled`: false if the problem kept features, and the experiments could blame none
-    - `has_fit`: false for a crash on a problem that has no minimiser
     - `follows`: the subject's named faults that it could not be told apart from
     - `also`: the other symptoms of the same cause, each as a finding. `cases` counts theirs too.
     - `outside_contract`: where the library documents that it is unreliable for such input
@@ -167,7 +166,6 @@ class Finding(_Saved):
     grown: "Finding | None" = None
     blamed: tuple[str, ...] = ()
     settled: bool = True
-    has_fit: bool = True
     follows: tuple[str, ...] = ()
     also: "tuple[Finding, ...]" = ()
     outside_contract: str | None = None

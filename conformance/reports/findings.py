@@ -159,9 +159,7 @@ class Shown:
         size = f", such as one on which {self.error}" * bool(self.error and self.kind != "admitted")
         cases = text.counted(self.cases, "case")
         title = finding.title
-        if (
-            self.kind == "refusal" and finding.has_fit
-        ):  # its message is its own account of the cause
+        if self.kind == "refusal":  # its message is its own account of the cause
             title = title.partition(": ")[2] or title
         return f"{title.rstrip('.')}{f' ({because})' * bool(because)}: {cases}{size}."
 

@@ -7,15 +7,12 @@ fault, not two.
 
 import math
 from collections.abc import Collection
-from contextlib import suppress
 
 import numpy as np
 
 from exactgam.conformance.cases.facts import PLAIN_RANGE, Facts, dimension
 from exactgam.conformance.cases.regimes import REGIMES
 from exactgam.conformance.records.runs import Finding
-from exactgam.conformance.truth import Truth
-from exactgam.errors import ExactgamError
 from exactgam.problem import Problem
 
 Features = frozenset[str]
@@ -74,9 +71,6 @@ def made_specific(finding: Finding) -> Finding:
     """A finding whose title says no more than its problems show."""
     problems = [Problem.parse(f.problem) for f in (finding, finding.grown) if f]
     title, blamed = finding.title, set(finding.blamed)
-    if finding.verdict == "crashed" and not finding.diagnosis and not _has_fit(problems[0]):
-        title = f"Gives an unclear error where no fit exists: {title.partition(': ')[2]}"
-        return finding.model_copy(update={"title": title, "has_fit": False, "blamed": ()})
     if blamed & CONDITIONS.keys() and "zero_weights" in finding.regimes:
         # Few solvers count their rows by weight, so this is another thing than too few rows.
         words = in_words(blamed)
@@ -89,9 +83,3 @@ def made_specific(finding: Finding) -> Finding:
         if len(seen) == 1 or name == "other_degree":
             title = title.replace(REGIMES[name].summary, " or ".join(seen))
     return finding.model_copy(update={"title": title})
-
-
-def _has_fit(problem: Problem) -> bool:
-    with suppress(ExactgamError, ArithmeticError):
-        return Truth(problem).exists
-    return True

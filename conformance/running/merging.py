@@ -67,8 +67,6 @@ def kind(finding: Finding) -> Kind:
         return "adapter"
     if named and (named.declared or named.name in _KINDS):
         return _KINDS.get(named.name, "documented")
-    if not finding.has_fit:
-        return "refusal"
     if not finding.failed and (finding.grown or finding).level != "everyday":
         return "refusal"
     return "fault"

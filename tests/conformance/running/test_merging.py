@@ -6,7 +6,7 @@ import pytest
 
 from exactgam.conformance.records.entries import Report
 from exactgam.conformance.reports.layout import Layout
-from exactgam.conformance.running.merging import by_cause, kind, merged, merged_again
+from exactgam.conformance.running.merging import by_cause, merged, merged_again
 from tests.conformance.made_up import FITTED, PROBLEM, entry, wrong
 
 
@@ -99,11 +99,7 @@ def test_a_saved_run_is_merged_again_with_each_outcome_under_its_own_finding():
     assert [(f.cases, f.also) for f in again.findings] == [(("a",), ()), (("b",), ())]
 
 
-def test_a_crash_where_no_fit_exists_is_no_fault_and_a_title_says_which_units():
-    separated = PROBLEM | {"family": "binomial", "data": {"x": [0, 1, 2], "y": [0, 0, 1]}}
-    crash = finding("status", "binomial", verdict="crashed", problem=separated)
+def test_a_title_says_which_units_were_seen():
     tiny = PROBLEM | {"data": {"x": [0, 1, 2], "y": [1e-9, 3e-9, 2e-9]}}
     small = finding("edf", "scaled_y", problem=tiny, title="Off with y in large or small units")
-    found = {f.topic: f for f, _ in merged([crash, small])}
-    assert kind(found["status"]) == "refusal" and "no fit exists" in found["status"].title
-    assert found["edf"].title == "Off with y in small numbers"
+    assert [f.title for f, _ in merged([small])] == ["Off with y in small numbers"]
