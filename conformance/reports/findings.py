@@ -22,9 +22,7 @@ from exactgam.terms import BaseTerm
 FOLDER = "problems"
 MOST_ROWS = 8
 SHORT_ROWS = 40
-OTHER_SYMPTOMS = (
-    "Other failures on like input, which are counted here but not shown to have this cause"
-)
+OTHER_SYMPTOMS = "Other failures on like input, which are counted here but may have another cause"
 
 _OTHER_PROBLEMS = {*VARIANTS, *merging.FITTED_CONSTANTS}
 
